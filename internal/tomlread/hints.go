@@ -1,0 +1,79 @@
+package tomlread
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/regimen/regimen/internal/tree"
+)
+
+// The hints show the TOML spelling for habits from Python, Thinc, YAML and word processors.
+
+const curlyQuoteHint = `TOML takes straight quotes only: " or '`
+
+func isCurlyQuote(r rune) bool { return strings.ContainsRune("“”‘’„", r) }
+
+func keyHint(rest string) string {
+	first, _ := utf8.DecodeRuneInString(rest)
+	end := strings.IndexAny(rest, " \t=.]\r\n")
+	switch {
+	case first == ';' || strings.HasPrefix(rest, "//"):
+		return "a comment starts with #"
+	case first == '\r':
+		return "save the file with LF or CRLF line endings"
+	case isCurlyQuote(first):
+		return curlyQuoteHint
+	case end > 0 && (first == '@' || first == '*' || unicode.IsLetter(first)):
+		return "put the key in quotes: " + tree.Brief(rest[:end])
+	}
+	return ""
+}
+
+func separatorHint(found byte) string {
+	switch {
+	case found == ':':
+		return "write key = value"
+	case found > ' ':
+		return "a key with spaces or signs in it needs quotes"
+	}
+	return ""
+}
+
+// valueHint gets the bad token, and the text from its start on.
+func valueHint(token, rest string) string {
+	first, _ := utf8.DecodeRuneInString(token)
+	line, _, _ := strings.Cut(rest, "\n")
+	switch lower := strings.ToLower(token); {
+	case first == '"' || first == '\'':
+		return backslashHint(token)
+	case lower == "true" || lower == "false":
+		return "write " + lower + ", in lower case"
+	case lower == "none" || lower == "null" || lower == "nil":
+		return `for no value write "${null}", or leave the key out`
+	case strings.HasPrefix(token, "${") && strings.Contains(line, "}"):
+		line, _, _ = strings.Cut(line, " #")
+		return "a reference is a string; put it in quotes: " + tree.Brief(strings.TrimSpace(line))
+	case isCurlyQuote(first):
+		return curlyQuoteHint
+	case first == '(':
+		return "write an array in square brackets: [1, 2]"
+	}
+	if f, err := strconv.ParseFloat(token, 64); err == nil {
+		if strings.ContainsAny(token, ".eEnN") || len(token) > 18 {
+			return "write " + tree.FormatFloat(f)
+		}
+		return fmt.Sprintf("write %.0f, or put it in quotes if it is text", f)
+	}
+	return "if it is text, put it in quotes: " + tree.Brief(token)
+}
+
+func backslashHint(token string) string {
+	if !strings.HasPrefix(token, `"`) || strings.HasPrefix(token, `"""`) || !strings.Contains(token, `\`) {
+		return ""
+	}
+	content := tree.Printable(tree.Shorten(strings.Trim(token, `"`)))
+	return fmt.Sprintf("in double quotes a backslash starts an escape; use single quotes: '%s'", content)
+}

@@ -1,0 +1,181 @@
+package tree
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Quote returns text as a TOML string in which nothing is invisible or steers a terminal.
+func Quote(text string) string {
+	var b strings.Builder
+	b.WriteByte('"')
+	for _, r := range text {
+		switch i := strings.IndexRune("\"\\\n\r\t", r); {
+		case i >= 0:
+			b.WriteByte('\\')
+			b.WriteByte(`"\nrt`[i])
+		case unicode.IsPrint(r):
+			b.WriteRune(r)
+		case r <= 0xFFFF:
+			fmt.Fprintf(&b, `\u%04X`, r)
+		default:
+			fmt.Fprintf(&b, `\U%08X`, r)
+		}
+	}
+	b.WriteByte('"')
+	return b.String()
+}
+
+// Printable replaces what is invisible in text, or would steer a terminal, with its escape.
+func Printable(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(Quote(string(r)), `"`))
+		}
+	}
+	return b.String()
+}
+
+// Shorten cuts text that is too long for a message.
+func Shorten(text string) string {
+	const most = 120
+	if len(text) <= most {
+		return text
+	}
+	end := most
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end] + "…"
+}
+
+// Brief quotes text for a message.
+func Brief(text string) string { return Quote(Shorten(text)) }
+
+// Escape returns the string of the config language that means exactly text.
+func Escape(text string) string { return strings.ReplaceAll(text, "${", "$${") }
+
+// FormatFloat returns the shortest text that reads back as f, spelt as Python does.
+func FormatFloat(f float64) string {
+	switch size := math.Abs(f); {
+	case math.IsNaN(f):
+		return "nan"
+	case math.IsInf(f, 0):
+		return strings.TrimPrefix(strings.ToLower(fmt.Sprint(f)), "+")
+	case size != 0 && (size < 1e-4 || size >= 1e16):
+		return strconv.FormatFloat(f, 'e', -1, 64)
+	case f == math.Trunc(f):
+		return strconv.FormatFloat(f, 'f', 1, 64)
+	}
+	return strconv.FormatFloat(f, 'f', -1, 64)
+}
+
+// ScalarText returns a scalar as it reads inside a string.
+func ScalarText(value any) string {
+	switch v := value.(type) {
+	case string:
+		return v
+	case float64:
+		return FormatFloat(v)
+	case time.Time:
+		return v.Format(timeLayout(v))
+	}
+	return fmt.Sprint(value)
+}
+
+// timeLayout relies on BurntSushi/toml marking times that have no offset with the name of their zone.
+func timeLayout(t time.Time) string {
+	switch t.Location().String() {
+	case "datetime-local":
+		return "2006-01-02T15:04:05.999999999"
+	case "date-local":
+		return time.DateOnly
+	case "time-local":
+		return "15:04:05.999999999"
+	}
+	return time.RFC3339Nano
+}
+
+// Literal returns a scalar as a config spells it. Nil is no value.
+func Literal(value any) string {
+	switch v := value.(type) {
+	case nil:
+		return `"${null}"`
+	case string:
+		return Quote(Escape(v))
+	case float64:
+		if math.IsNaN(v) && math.Signbit(v) {
+			return "-nan"
+		}
+	}
+	return ScalarText(value)
+}
+
+// Inline returns n as TOML on one line.
+func (n *Node) Inline() string {
+	if !n.IsContainer() {
+		return Literal(n.Value)
+	}
+	items := make([]string, len(n.Items))
+	for i, item := range n.Items {
+		items[i] = item.Inline()
+		if n.Kind == Table {
+			items[i] = FormatKey(item.Key) + " = " + items[i]
+		}
+	}
+	return Enclose(n.Kind, items)
+}
+
+// Enclose returns the inline table or array of items.
+func Enclose(kind Kind, items []string) string {
+	switch {
+	case kind == Array:
+		return "[" + strings.Join(items, ", ") + "]"
+	case len(items) == 0:
+		return "{}"
+	}
+	return "{ " + strings.Join(items, ", ") + " }"
+}
+
+// Describe says what n is, for a message. It never shows a variable's value.
+func (n *Node) Describe() string {
+	switch {
+	case n.Masked() != "":
+		return "the value of " + Printable(Shorten(n.Masked()))
+	case n.Kind == Null:
+		return "${null}"
+	case n.Kind == String:
+		return Brief(n.Text())
+	case n.Kind == Array && len(n.Items) == 1:
+		return "an array of 1 item"
+	case n.Kind == Array:
+		return fmt.Sprintf("an array of %d items", len(n.Items))
+	case n.Marker() != nil:
+		return "a block of " + Printable(n.Marker().Key)
+	case n.Kind == Table:
+		return "a table"
+	}
+	return Printable(Shorten(ScalarText(n.Value)))
+}
+
+// ParseNumber reads a variable's text as an int64 or a float64.
+func ParseNumber(text string) (number any, ok bool) {
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, "_") || strings.HasSuffix(text, "_") || strings.Contains(text, "__") {
+		return nil, false
+	}
+	text = strings.ReplaceAll(text, "_", "")
+	if i, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return i, true
+	}
+	f, err := strconv.ParseFloat(text, 64)
+	return f, err == nil && !strings.ContainsAny(text, "xX")
+}

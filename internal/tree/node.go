@@ -1,0 +1,199 @@
+// Package tree holds a config as the stages pass it on: values that know where they came from.
+package tree
+
+import (
+	"slices"
+	"strings"
+)
+
+// ExtendsKey is the one key that starts with "@" and names no registry.
+const ExtendsKey = "@extends"
+
+// Kind says what a [Node] holds.
+type Kind uint8
+
+// The kinds of node.
+const (
+	// Invalid stands in for a value whose fault has been reported, so that later stages stay silent.
+	Invalid Kind = iota
+	Null
+	Bool
+	Int
+	Float
+	String
+	Time
+	Array
+	Table
+	// Object holds a Go value that a program, not a file, supplied.
+	Object
+)
+
+// Form says how a table or an array was written.
+type Form uint8
+
+// The ways to write a table or an array.
+const (
+	Inline  Form = iota // {a = 1} or [1, 2]
+	Header              // [table] or [[array]]
+	Dotted              // the a of a.b = 1
+	Implied             // the a of [a.b]
+)
+
+// Node is one value of a config.
+type Node struct {
+	Key    string // in a table
+	Index  int32  // in an array
+	Kind   Kind
+	Form   Form
+	Value  any     // bool, int64, float64, string, time.Time or an Object's value
+	Items  []*Node // of a table, in order, or of an array
+	Parent *Node
+	Origin Origin
+	Ref    *Ref // set once a reference in the value has been resolved
+
+	byKey map[string]*Node // only in tables too long to search
+}
+
+// Ref records how a reference gave a node its value.
+type Ref struct {
+	// Written is the string as the config has it.
+	Written string
+	// Def is the node that defines the value, if a whole reference passed it on.
+	Def *Node
+	// Masked is set if an environment variable went into the value. It is a
+	// string of the config language that means the same and does not show the variable's value.
+	Masked string
+	// Untyped marks a variable's text, which may serve as a number or a boolean.
+	Untyped bool
+	// FromWorkDir marks text that starts with a variable's, so that as a path it starts at the working directory.
+	FromWorkDir bool
+}
+
+// maxSearched is the length up to which scanning a table beats a map.
+const maxSearched = 12
+
+// Get returns a table's value for key, or nil.
+func (n *Node) Get(key string) *Node {
+	if n.Kind != Table {
+		return nil
+	}
+	if n.byKey != nil {
+		return n.byKey[key]
+	}
+	for _, item := range n.Items {
+		if item.Key == key {
+			return item
+		}
+	}
+	return nil
+}
+
+// Child returns what one segment of a path names in a table or an array, or nil.
+func (n *Node) Child(segment string) *Node {
+	if n.Kind != Array {
+		return n.Get(segment)
+	}
+	if i, ok := ParseIndex(segment); ok && i < len(n.Items) {
+		return n.Items[i]
+	}
+	return nil
+}
+
+// Add appends item to an array, or to a table that lacks its key, and becomes its parent.
+func (n *Node) Add(item *Node) {
+	item.Parent, item.Index = n, int32(len(n.Items))
+	n.Items = append(n.Items, item)
+	switch {
+	case n.Kind != Table || len(n.Items) <= maxSearched:
+	case n.byKey != nil:
+		n.byKey[item.Key] = item
+	default:
+		n.byKey = make(map[string]*Node, 2*len(n.Items))
+		for _, item := range n.Items {
+			n.byKey[item.Key] = item
+		}
+	}
+}
+
+// Become gives n the value of other. It keeps its own place and origin, and shares other's items.
+func (n *Node) Become(other *Node) {
+	n.Kind, n.Form, n.Value, n.Items, n.byKey = other.Kind, other.Form, other.Value, other.Items, other.byKey
+}
+
+// Replace puts other in n's place, under n's key.
+func (n *Node) Replace(other *Node) {
+	n.Become(other)
+	n.Origin = other.Origin
+	for _, item := range n.Items {
+		item.Parent = n
+	}
+}
+
+// Clone returns a deep copy of n.
+func (n *Node) Clone() *Node {
+	clone := *n
+	clone.Items, clone.byKey = slices.Grow([]*Node(nil), len(n.Items)), nil
+	for _, item := range n.Items {
+		clone.Add(item.Clone())
+	}
+	return &clone
+}
+
+// Def returns the node that defines n's value: n itself, unless a whole reference passed the value on.
+func (n *Node) Def() *Node {
+	if n.Ref != nil && n.Ref.Def != nil {
+		return n.Ref.Def
+	}
+	return n
+}
+
+// Masked returns what to show in place of a value that depends on the environment, or "".
+func (n *Node) Masked() string {
+	if n.Ref == nil {
+		return ""
+	}
+	return n.Ref.Masked
+}
+
+// Text returns a string's value, or "".
+func (n *Node) Text() string {
+	text, _ := n.Value.(string)
+	return text
+}
+
+// IsContainer reports whether n is a table or an array.
+func (n *Node) IsContainer() bool { return n.Kind == Table || n.Kind == Array }
+
+// Keys returns a table's keys in order.
+func (n *Node) Keys() []string {
+	keys := make([]string, len(n.Items))
+	for i, item := range n.Items {
+		keys[i] = item.Key
+	}
+	return keys
+}
+
+// Registry returns the registry that n's key names, if it has the form "@REGISTRY".
+func (n *Node) Registry() (name string, ok bool) {
+	name, ok = strings.CutPrefix(n.Key, "@")
+	return name, ok && name != "" && n.Key != ExtendsKey
+}
+
+// IsMarker reports whether n is a "@REGISTRY" = "NAME" pair, or was one before its reference failed.
+func (n *Node) IsMarker() bool {
+	_, ok := n.Registry()
+	return ok && (n.Kind == String || n.Kind == Invalid)
+}
+
+// Marker returns the first "@REGISTRY" key of a block, or nil if n is no block.
+func (n *Node) Marker() *Node {
+	if n.Kind != Table {
+		return nil
+	}
+	for _, item := range n.Items {
+		if item.IsMarker() {
+			return item
+		}
+	}
+	return nil
+}

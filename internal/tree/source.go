@@ -1,0 +1,103 @@
+package tree
+
+import (
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// Source is a text that values come from: a file or an override.
+type Source struct {
+	Name string // as shown to the user
+	Text string
+	// Dir is where the source's relative paths start, in FS or else in the operating system's files.
+	Dir string
+	FS  fs.FS
+	// Order is the source's place among those of one config; the top file's is 0.
+	Order      int
+	IsOverride bool
+	// Directives are the comments that contain "regimen:".
+	Directives []Span
+
+	indexOnce   sync.Once
+	lineStarts  []int32
+	runesBefore []int32 // at every multiple of runeStride, so that a column in a very long line is cheap
+}
+
+// Span is a range of bytes in a [Source].
+type Span struct{ Start, End int32 }
+
+// SpanOf returns the span from start up to end.
+func SpanOf(start, end int) Span { return Span{int32(start), int32(end)} }
+
+// Origin says where a value was written. It has no source if a program supplied the value.
+type Origin struct {
+	Source     *Source
+	Key, Value Span
+}
+
+// String returns "file:line", or the override.
+func (o Origin) String() string {
+	switch {
+	case o.Source == nil:
+		return "default"
+	case o.Source.IsOverride:
+		return o.Source.Name
+	}
+	line, _ := o.Source.Position(o.Key.Start)
+	return fmt.Sprintf("%s:%d", o.Source.Name, line)
+}
+
+const runeStride = 256
+
+// Position returns the line and the column, in characters, of a byte. Both count from 1.
+func (s *Source) Position(offset int32) (line, column int) {
+	s.indexOnce.Do(s.index)
+	line, _ = slices.BinarySearch(s.lineStarts, offset+1)
+	return line, s.runes(offset) - s.runes(s.lineStarts[line-1]) + 1
+}
+
+// Line returns the span of a line, without its ending.
+func (s *Source) Line(number int) Span {
+	s.indexOnce.Do(s.index)
+	start, end := int(s.lineStarts[number-1]), len(s.Text)
+	if number < len(s.lineStarts) {
+		end = int(s.lineStarts[number]) - 1
+	}
+	return SpanOf(start, start+len(strings.TrimSuffix(s.Text[start:end], "\r")))
+}
+
+// Slice returns the text of a span.
+func (s *Source) Slice(span Span) string { return s.Text[span.Start:span.End] }
+
+func (s *Source) index() {
+	s.lineStarts = []int32{0}
+	var runes int32
+	for i := 0; i <= len(s.Text); i++ {
+		if i%runeStride == 0 {
+			s.runesBefore = append(s.runesBefore, runes)
+		}
+		if i == len(s.Text) {
+			break
+		}
+		if utf8.RuneStart(s.Text[i]) {
+			runes++
+		}
+		if s.Text[i] == '\n' {
+			s.lineStarts = append(s.lineStarts, int32(i+1))
+		}
+	}
+}
+
+func (s *Source) runes(offset int32) int {
+	count := int(s.runesBefore[offset/runeStride])
+	for i := offset - offset%runeStride; i < offset; i++ {
+		if utf8.RuneStart(s.Text[i]) {
+			count++
+		}
+	}
+	return count
+}
