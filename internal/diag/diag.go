@@ -46,6 +46,7 @@ type Problem struct {
 	Path    string
 	Message string
 	Hint    string
+	Err     error // what a component's own code returned, if that is the problem
 	// Incomplete marks something absent, which a config that extends this one may supply.
 	Incomplete bool
 	// Cause, if set, is the same in problems that are one mistake seen from several keys.

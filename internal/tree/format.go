@@ -163,6 +163,9 @@ func (n *Node) Describe() string {
 	case n.Kind == Table:
 		return "a table"
 	}
+	if _, printable := n.Value.(fmt.Stringer); n.Kind == Object && !printable {
+		return fmt.Sprintf("a %T", n.Value)
+	}
 	return Printable(Shorten(ScalarText(n.Value)))
 }
 

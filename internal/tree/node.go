@@ -41,15 +41,17 @@ const (
 
 // Node is one value of a config.
 type Node struct {
-	Key    string // in a table
-	Index  int32  // in an array
-	Kind   Kind
-	Form   Form
-	Value  any     // bool, int64, float64, string, time.Time or an Object's value
-	Items  []*Node // of a table, in order, or of an array
-	Parent *Node
-	Origin Origin
-	Ref    *Ref // set once a reference in the value has been resolved
+	Key   string // in a table
+	Index int32  // in an array
+	Kind  Kind
+	Form  Form
+	// IsDefault marks a value that no file has. Its origin is that of the block that lacks it.
+	IsDefault bool
+	Value     any     // bool, int64, float64, string, time.Time or an Object's value
+	Items     []*Node // of a table, in order, or of an array
+	Parent    *Node
+	Origin    Origin
+	Ref       *Ref // set once a reference in the value has been resolved
 
 	byKey map[string]*Node // only in tables too long to search
 }

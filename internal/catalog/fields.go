@@ -1,0 +1,181 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/regimen/regimen/internal/tomlread"
+	"github.com/regimen/regimen/internal/tree"
+)
+
+// Field is one parameter, or one key of the caller's own struct.
+type Field struct {
+	Key, Doc string
+	GoName   string
+	Index    []int // as for reflect.Value.FieldByIndex
+	Type     *Type
+	Default  *tree.Node
+	Optional bool // it may be absent, and then has its zero value
+	Open     bool // its table lets unknown keys pass
+	Validate string
+	Rules    *Rules // Validate, parsed
+}
+
+// Required reports whether a config must give the field. A nested struct needs only its own required fields.
+func (f *Field) Required() bool {
+	if f.Default != nil || f.Optional {
+		return false
+	}
+	return f.Type.Kind != Struct || slices.ContainsFunc(f.Type.Fields, (*Field).Required)
+}
+
+// StandIn returns what counts as the field's value in a table that lacks it: its default,
+// an empty table for a nested struct, or nil. The node is new, and placed in the table.
+func (f *Field) StandIn(table *tree.Node) *tree.Node {
+	var n *tree.Node
+	switch {
+	case f.Default != nil:
+		n = f.Default.Clone()
+	case f.Type.Kind == Struct && !f.Optional:
+		n = &tree.Node{Kind: tree.Table}
+	default:
+		return nil
+	}
+	n.Key, n.Parent = f.Key, table
+	origin := table.Origin
+	if marker := table.Marker(); marker != nil {
+		origin = marker.Origin
+	}
+	setOrigin(n, origin)
+	return n
+}
+
+func setOrigin(n *tree.Node, origin tree.Origin) {
+	n.Origin, n.IsDefault = origin, true
+	for _, item := range n.Items {
+		setOrigin(item, origin)
+	}
+}
+
+func (d describer) describeStruct(t *Type) error {
+	if err := d.addFields(t, t.Go, nil); err != nil {
+		return err
+	}
+	for _, f := range t.Fields {
+		if err := f.ParseRules(t); err != nil {
+			return fmt.Errorf("field %s: %w", f.GoName, err)
+		}
+	}
+	return nil
+}
+
+func (d describer) addFields(t *Type, from reflect.Type, index []int) error {
+	for goField := range from.Fields() {
+		tag := goField.Tag.Get("toml")
+		index := slices.Concat(index, goField.Index)
+		kind, _ := kindOf(goField.Type)
+		var err error
+		switch {
+		case goField.Name == "_":
+			t.Open = t.Open || tag == ",open"
+		case tag == "-":
+		case goField.Anonymous && tag == "" && kind == Struct:
+			err = d.addFields(t, goField.Type, index)
+		case goField.IsExported():
+			err = d.addField(t, goField, index)
+		case tag != "":
+			err = errors.New("it has a toml tag but is not exported")
+		}
+		if err != nil {
+			return fmt.Errorf("field %s: %w", goField.Name, err)
+		}
+	}
+	return nil
+}
+
+func (d describer) addField(t *Type, goField reflect.StructField, index []int) (err error) {
+	key, options, _ := strings.Cut(goField.Tag.Get("toml"), ",")
+	if key == "" {
+		key = snakeCase(goField.Name)
+	}
+	if strings.HasPrefix(key, "@") || t.Field(key) != nil {
+		return fmt.Errorf("the key %q is taken", key)
+	}
+	f := &Field{Key: key, GoName: goField.Name, Index: index, Doc: goField.Tag.Get("doc"), Validate: goField.Tag.Get("validate")}
+	if f.Type, err = d.describe(goField.Type); err != nil {
+		return err
+	}
+	f.Optional = f.Type.Kind == Pointer
+	for option := range strings.SplitSeq(options, ",") {
+		switch option {
+		case "optional":
+			f.Optional = true
+		case "open":
+			f.Open = true
+		case "", "omitempty", "omitzero": // These are for encoders that share the struct.
+		default:
+			return fmt.Errorf("unknown option %q in the toml tag; the options are optional and open", option)
+		}
+	}
+	if text, ok := goField.Tag.Lookup("default"); ok {
+		if f.Default, err = parseDefault(text, f.Type); err != nil {
+			return err
+		}
+	}
+	t.Fields = append(t.Fields, f)
+	return nil
+}
+
+var wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])`)
+
+func snakeCase(name string) string {
+	return strings.ToLower(wordStart.ReplaceAllString(name, "${1}${3}_${2}${4}"))
+}
+
+// IsTextual reports whether t's values are written as strings.
+func (t *Type) IsTextual() bool {
+	kind := t.Target().Kind
+	return kind == String || kind == Duration || kind == Text || kind == Path
+}
+
+func parseDefault(text string, t *Type) (*tree.Node, error) {
+	if t.IsTextual() {
+		return &tree.Node{Kind: tree.String, Value: text}, nil
+	}
+	n, problem := tomlread.Value(&tree.Source{Text: text}, 0)
+	if problem != nil {
+		return nil, fmt.Errorf("default %q: %s", text, problem.Message)
+	}
+	return AsDefault(n, t), nil
+}
+
+// AsDefault spells the numbers in n as type t has them, so that a reference to a
+// default gives what a reference to the filled-in parameter would.
+func AsDefault(n *tree.Node, t *Type) *tree.Node {
+	if t == nil {
+		return n
+	}
+	switch value := n.Value.(type) {
+	case int64:
+		if t.Target().Kind == Float {
+			n.Kind, n.Value = tree.Float, float64(value)
+		}
+	case float64:
+		if whole, ok := WholeNumber(value); ok && t.Target().Kind == Int {
+			n.Kind, n.Value = tree.Int, whole
+		}
+	}
+	for _, item := range n.Items {
+		AsDefault(item, t.Child(item.Key))
+	}
+	return n
+}
+
+// WholeNumber returns f as an integer, if it is one that an int64 holds.
+func WholeNumber(f float64) (int64, bool) {
+	return int64(f), f >= -1<<63 && f < 1<<63 && float64(int64(f)) == f
+}

@@ -1,0 +1,175 @@
+package catalog
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"sync"
+)
+
+// Registry is one kind of component.
+type Registry struct {
+	Name, Doc string
+	Type      reflect.Type // of its components; nil if they live in another language
+	// A number stands for the entry ShorthandName, with the number as its parameter ShorthandKey.
+	ShorthandName, ShorthandKey string
+	Site                        Site
+}
+
+// Site is where something was registered or declared.
+type Site struct{ Package, Position string }
+
+// String returns the package with the position.
+func (s Site) String() string {
+	if s.Package == "" {
+		return s.Position
+	}
+	return fmt.Sprintf("%s (%s)", s.Package, s.Position)
+}
+
+// Entry is one component.
+type Entry struct {
+	Registry   *Registry
+	Name, Doc  string
+	Params     *Type
+	Pure       bool
+	ReplacedBy string // set if it is deprecated
+	Site       Site
+	// New builds the component from a pointer to its parameters. It is nil if the component lives in another language.
+	New func(params any) (any, error)
+}
+
+// FullName returns REGISTRY/NAME.
+func (e *Entry) FullName() string { return e.Registry.Name + "/" + e.Name }
+
+var (
+	registryName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]*$`)
+	entryName    = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_-]*(\.[A-Za-z0-9_][A-Za-z0-9_-]*)*\.v(0|[1-9][0-9]*)$`)
+)
+
+// CheckRegistryName returns an error if no registry can have the name.
+func CheckRegistryName(name string) error {
+	if !registryName.MatchString(name) || name == "extends" {
+		return fmt.Errorf(`%q is no name for a registry: use letters, digits, _ and -, and not "extends"`, name)
+	}
+	return nil
+}
+
+// CheckEntryName returns an error if no component can have the name.
+func CheckEntryName(name string) error {
+	if !entryName.MatchString(name) {
+		return fmt.Errorf(`%q is no versioned name, such as "acme.cosine.v1"`, name)
+	}
+	return nil
+}
+
+// registries finds a registry by the Go type of its components. A type that two registries share maps to nil.
+var registries sync.Map
+
+// Announce lets parameters of r's type be recognised as taking its blocks.
+func Announce(r *Registry) {
+	if _, taken := registries.LoadOrStore(r.Type, r); taken {
+		if other := registryOf(r.Type); other == nil || other.Name != r.Name {
+			registries.Store(r.Type, (*Registry)(nil))
+		}
+	}
+}
+
+func registryOf(t reflect.Type) *Registry {
+	found, _ := registries.Load(t)
+	r, _ := found.(*Registry)
+	return r
+}
+
+// Set holds entries. Its zero value is empty, and it is safe for concurrent use.
+type Set struct {
+	mu         sync.RWMutex
+	registries map[string]*Registry
+	entries    map[entryKey]*Entry
+}
+
+type entryKey struct{ registry, name string }
+
+// Default is the set that components register in unless they name another.
+var Default = &Set{}
+
+// AddRegistry makes r known, if it is not yet.
+func (s *Set) AddRegistry(r *Registry) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.registries == nil {
+		s.registries, s.entries = map[string]*Registry{}, map[entryKey]*Entry{}
+	}
+	if first := s.registries[r.Name]; first != nil && first != r {
+		return fmt.Errorf("the registry @%s is made twice: by %s and by %s", r.Name, first.Site, r.Site)
+	}
+	s.registries[r.Name] = r
+	return nil
+}
+
+// Add adds an entry, and its registry.
+func (s *Set) Add(e *Entry) error {
+	if err := s.AddRegistry(e.Registry); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	key := entryKey{e.Registry.Name, e.Name}
+	if first := s.entries[key]; first != nil {
+		return fmt.Errorf("%s is registered twice: by %s and by %s", e.FullName(), first.Site, e.Site)
+	}
+	s.entries[key] = e
+	return nil
+}
+
+// Clone returns a set that starts with the same entries.
+func (s *Set) Clone() *Set {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return &Set{registries: maps.Clone(s.registries), entries: maps.Clone(s.entries)}
+}
+
+// Registry returns the registry of that name, or nil.
+func (s *Set) Registry(name string) *Registry {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.registries[name]
+}
+
+// RegistryNames returns the names of all registries, sorted.
+func (s *Set) RegistryNames() []string {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.Sorted(maps.Keys(s.registries))
+}
+
+// Entry returns an entry, or nil.
+func (s *Set) Entry(registry, name string) *Entry {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.entries[entryKey{registry, name}]
+}
+
+// Entries returns all entries, sorted by registry and name.
+func (s *Set) Entries() []*Entry {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.SortedFunc(maps.Values(s.entries), func(a, b *Entry) int {
+		return slices.Compare([]string{a.Registry.Name, a.Name}, []string{b.Registry.Name, b.Name})
+	})
+}
+
+// Shorthand returns the entry that a number stands for where t is wanted, and the parameter that takes the number.
+func (s *Set) Shorthand(t *Type) (*Entry, *Field) {
+	if t.Kind != Component {
+		return nil, nil
+	}
+	if r := s.Registry(t.Registry()); r != nil {
+		if e := s.Entry(r.Name, r.ShorthandName); e != nil {
+			return e, e.Params.Field(r.ShorthandKey)
+		}
+	}
+	return nil, nil
+}

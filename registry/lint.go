@@ -1,0 +1,50 @@
+package registry
+
+import "math"
+
+// Linter is an object that can tell when it would waste a run.
+type Linter interface {
+	// Lint reports warnings, and hands spans down to the components inside the object.
+	// Its time must not grow with the span, and where it cannot decide it stays silent.
+	Lint(*Pass)
+}
+
+// Pass is one look at one object.
+type Pass struct {
+	// Span is the steps that the object will be asked for.
+	Span Span
+	// Report records a warning.
+	Report func(Warning)
+	// Descend lints the component at a key path among the object's parameters, such
+	// as "schedule" or "schedules.1". One that is left out gets the whole run if it
+	// is of another registry than the object, and otherwise the zero Span.
+	Descend func(param string, span Span)
+}
+
+// Warning is a finding of a [Linter].
+type Warning struct {
+	// Code is stable, in lower case with hyphens. It is what "# regimen:ignore" takes.
+	Code string
+	// Param is the key to point at. If it is empty or left at its default, the block's "@" key serves.
+	Param string
+	// Message says what will happen, in the user's own numbers. The block's path is put before it.
+	Message string
+	// Hint says how to mend it.
+	Hint string
+}
+
+// Endless is the End of a [Span] in a run of unknown length.
+const Endless = math.MaxInt64
+
+// Span is the steps from First up to, and not including, End, as the object itself
+// counts them. The zero Span says that nothing is known.
+type Span struct {
+	First, End int64
+	// Offset turns one of these steps into a step of the run, when added to it.
+	Offset int64
+	// Muted are the codes of warnings that an enclosing component makes harmless, as a clamp does a negative value.
+	Muted []string
+}
+
+// Bounded reports whether the span has steps and a known end. Rules about the run's length need that.
+func (s Span) Bounded() bool { return s.First < s.End && s.End != Endless }

@@ -1,0 +1,17 @@
+package registry
+
+// Described is an object that tells what it was built from. [Set.Identify] reads
+// it back, and a cursor uses it to notice that its sampler has changed.
+type Described interface {
+	// Params returns the parameter struct that the constructor got.
+	Params() any
+}
+
+// Stateful is an object that changes during a run, and can be saved and restored.
+type Stateful interface {
+	// SaveState returns the object's state as JSON.
+	SaveState() ([]byte, error)
+	// PrepareRestore checks a saved state and changes nothing. Commit then takes it
+	// on, and cannot fail. Two phases let many objects be restored all or nothing.
+	PrepareRestore(state []byte) (commit func(), err error)
+}

@@ -1,0 +1,91 @@
+package registry
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/regimen/regimen/internal/bind"
+	"github.com/regimen/regimen/internal/catalog"
+)
+
+// Component is how Go code builds a registered component: a T, from the parameters P.
+type Component[P, T any] struct {
+	entry *catalog.Entry
+	set   *Set
+}
+
+// Register adds a component to the default set, or to the one given by [Into].
+//
+// The name ends in a version, as in "acme.cosine.v1", and is a contract: other
+// behaviour, parameters or defaults get another version. Register panics on a
+// malformed name, a bad tag or default, or a name that is taken.
+func Register[P, T any](r *Registry[T], name, doc string, construct func(P) (T, error), options ...Option) *Component[P, T] {
+	reg := registration{set: Default(), entry: &catalog.Entry{Registry: r.info, Name: name, Doc: doc, Site: callSite()}}
+	reg.entry.New = func(params any) (any, error) { return construct(*params.(*P)) }
+	for _, option := range options {
+		option.apply(&reg)
+	}
+	if err := reg.add(reflect.TypeFor[P]()); err != nil {
+		panic(fmt.Sprintf("registry: %s cannot register %q: %v", reg.entry.Site.Package, name, err))
+	}
+	return &Component[P, T]{reg.entry, reg.set}
+}
+
+type registration struct {
+	entry *catalog.Entry
+	set   *Set
+}
+
+func (r registration) add(params reflect.Type) (err error) {
+	if err := catalog.CheckEntryName(r.entry.Name); err != nil {
+		return err
+	}
+	if r.entry.Params, err = catalog.TypeOf(params); err != nil {
+		return err
+	}
+	if r.entry.Params.Kind != catalog.Struct {
+		return errors.New("its parameters must be a struct")
+	}
+	if kind := r.entry.Registry; kind.ShorthandName == r.entry.Name && r.entry.Params.Field(kind.ShorthandKey) == nil {
+		return fmt.Errorf("it lacks the parameter %s that the registry's shorthand sets", kind.ShorthandKey)
+	}
+	if err := bind.CheckDefaults(r.set.catalog(), r.entry.Params); err != nil {
+		return err
+	}
+	return r.set.catalog().Add(r.entry)
+}
+
+// An Option adjusts what [Register] does.
+type Option struct{ apply func(*registration) }
+
+// Pure says that the constructor is quick and touches nothing outside itself,
+// so that lint may run it. Only a pure component's [Linter] is consulted.
+func Pure() Option { return Option{func(r *registration) { r.entry.Pure = true }} }
+
+// Deprecated makes lint warn of the component, and recommend another. It still builds.
+func Deprecated(replacement string) Option {
+	return Option{func(r *registration) { r.entry.ReplacedBy = replacement }}
+}
+
+// Into registers the component in set, and not in the default one.
+func Into(set *Set) Option { return Option{func(r *registration) { r.set = set }} }
+
+// Name returns the component's versioned name.
+func (c *Component[P, T]) Name() string { return c.entry.Name }
+
+// Defaults returns parameters that have their defaults, and are otherwise zero.
+func (c *Component[P, T]) Defaults() P {
+	var params P
+	bind.SetDefaults(c.set.catalog(), c.entry.Params, reflect.ValueOf(&params).Elem())
+	return params
+}
+
+// New validates params and builds the component. A zero in params is a zero, not a default: start from [Component.Defaults].
+func (c *Component[P, T]) New(params P) (T, error) { return build[T](c.set, c.entry, params) }
+
+// ParamErrorf returns an error about the parameter with the given key, for a constructor
+// or a Validate method. Its diagnostic points at that key, and reads "KEY: MESSAGE".
+func ParamErrorf(key, format string, args ...any) error {
+	return &catalog.ParamError{Key: key, Err: fmt.Errorf(format, args...)}
+}
