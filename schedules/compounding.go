@@ -1,0 +1,55 @@
+package schedules
+
+import (
+	"github.com/regimen/regimen/internal/pymath"
+	"github.com/regimen/regimen/registry"
+)
+
+// CompoundingV1Params are the parameters of [CompoundingV1].
+type CompoundingV1Params struct {
+	Start    float64 `toml:"start" validate:"finite" doc:"The value at step 0."`
+	Stop     float64 `toml:"stop" validate:"finite" doc:"The value that it holds once it gets there."`
+	Compound float64 `toml:"compound" validate:"finite,gt=0" doc:"The factor from one step to the next."`
+	T        float64 `toml:"t" default:"0" validate:"finite" doc:"Added to the step."`
+}
+
+// CompoundingV1 is Thinc's compounding. Where Python overflows, it gives Stop if the value was heading there.
+var CompoundingV1 = registry.Register(Registry, "compounding.v1", "Exponential growth or decay from start, up to stop.",
+	newCompounding, registry.Pure())
+
+type compounding struct {
+	CompoundingV1Params
+	base pymath.Base
+}
+
+func newCompounding(p CompoundingV1Params) (Schedule, error) {
+	return &formula{p, &compounding{p, pymath.NewBase(p.Compound)}}, nil
+}
+
+func (c *compounding) at(step int64) float64 {
+	value := c.Start * c.base.Pow(float64(step)+c.T)
+	if c.Start > c.Stop {
+		return max(value, c.Stop)
+	}
+	return min(value, c.Stop)
+}
+
+func (c *compounding) lint(pass *registry.Pass) {
+	if c.Compound == 1 && c.T != 0 {
+		overruled(pass, "t", c.T, "compound is 1")
+	}
+	slope := c.Start * (c.Compound - 1)
+	if slope == 0 || slope < 0 == (c.Start > c.Stop) {
+		lintSign(pass, c, "start", "make start and stop positive")
+		return
+	}
+	moves, hint := "falls", "make compound greater than 1, or swap start and stop"
+	if slope > 0 {
+		moves = "rises"
+	}
+	if c.Compound > 1 {
+		hint = "make compound less than 1, or swap start and stop"
+	}
+	warnf(pass, wrongDirection, "compound", hint,
+		"with compound = %v the value %s from %v for ever, away from stop = %v", c.Compound, moves, c.Start, c.Stop)
+}

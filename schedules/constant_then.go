@@ -1,0 +1,45 @@
+package schedules
+
+import (
+	"github.com/regimen/regimen/registry"
+)
+
+// ConstantThenV1Params are the parameters of [ConstantThenV1].
+type ConstantThenV1Params struct {
+	Rate     float64  `toml:"rate" validate:"finite" doc:"The value during the constant phase."`
+	Steps    int64    `toml:"steps" validate:"gte=0" doc:"Length of the constant phase."`
+	Schedule Schedule `toml:"schedule" doc:"What follows. It gets the absolute step, and no scores during the constant phase."`
+}
+
+// ConstantThenV1 is Thinc's constant_then.
+var ConstantThenV1 = registry.Register(Registry, "constant_then.v1", "A constant, and then another schedule.",
+	newConstantThen, registry.Pure())
+
+type constantThen struct{ wrapper[ConstantThenV1Params] }
+
+func newConstantThen(p ConstantThenV1Params) (Schedule, error) {
+	return &constantThen{wrap(p, p.Schedule)}, nil
+}
+
+func (s *constantThen) At(p Progress) (float64, error) {
+	switch {
+	case p.Step < 0:
+		return 0, negativeStep(p.Step)
+	case p.Step < s.p.Steps:
+		return s.p.Rate, nil
+	}
+	return s.p.Schedule.At(p)
+}
+
+func (s *constantThen) Lint(pass *registry.Pass) {
+	span := pass.Span
+	if span.First < s.p.Steps {
+		ConstantV1Params{s.p.Rate}.lint(pass)
+	}
+	lintUnreached(pass, "steps", "inner schedule", []int64{s.p.Steps})
+	if span.Bounded() && s.p.Steps >= span.End {
+		return
+	}
+	span.First = max(span.First, s.p.Steps)
+	pass.Descend("schedule", span)
+}

@@ -1,0 +1,53 @@
+package schedules
+
+import (
+	"math"
+
+	"github.com/regimen/regimen/registry"
+)
+
+// CosineRestartsV1Params are the parameters of [CosineRestartsV1].
+type CosineRestartsV1Params struct {
+	MaxRate    float64 `toml:"max_rate" validate:"finite,gt=0" doc:"The value at each restart."`
+	Period     int64   `toml:"period" validate:"gte=1" doc:"Length of the first cycle."`
+	PeriodMult int64   `toml:"period_mult" default:"1" validate:"gte=1" doc:"How many times longer each cycle is than the one before."`
+	MinRate    float64 `toml:"min_rate" default:"0" validate:"finite,gte=0,ltefield=MaxRate" doc:"The value that each cycle falls towards."`
+}
+
+// CosineRestartsV1 is torch's CosineAnnealingWarmRestarts.
+var CosineRestartsV1 = registry.Register(Registry, "cosine_restarts.v1", "Half a cosine wave down, again and again.",
+	newCosineRestarts, registry.Pure())
+
+type cosineRestarts struct {
+	CosineRestartsV1Params
+	// Cycles that grow are few: fewer than 64 start at a step that an int64 holds.
+	starts  []int64
+	lengths []float64
+}
+
+func newCosineRestarts(p CosineRestartsV1Params) (Schedule, error) {
+	c := &cosineRestarts{CosineRestartsV1Params: p}
+	for start, length := int64(0), p.Period; p.PeriodMult > 1; start, length = start+length, length*p.PeriodMult {
+		c.starts, c.lengths = append(c.starts, start), append(c.lengths, float64(length))
+		if length > math.MaxInt64-start {
+			break
+		}
+		if length > math.MaxInt64/p.PeriodMult {
+			c.starts, c.lengths = append(c.starts, start+length), append(c.lengths, float64(length)*float64(p.PeriodMult))
+			break
+		}
+	}
+	return &formula{p, c}, nil
+}
+
+func (c *cosineRestarts) at(step int64) float64 {
+	progress := fraction(step%c.Period, c.Period)
+	if cycle := passed(c.starts, step) - 1; cycle >= 0 {
+		progress = float64(step-c.starts[cycle]) / c.lengths[cycle]
+	}
+	return between(c.MinRate, c.MaxRate, cosineFall(progress))
+}
+
+func (c *cosineRestarts) lint(pass *registry.Pass) {
+	lintDecay(pass, landmark{"period", c.Period}, false)
+}

@@ -1,0 +1,31 @@
+package schedules
+
+import (
+	"math"
+
+	"github.com/regimen/regimen/registry"
+)
+
+// CyclicTriangularV1Params are the parameters of [CyclicTriangularV1].
+type CyclicTriangularV1Params struct {
+	MinLR  float64 `toml:"min_lr" validate:"finite" doc:"The value at the troughs."`
+	MaxLR  float64 `toml:"max_lr" validate:"finite" doc:"The value at the peaks."`
+	Period int64   `toml:"period" validate:"gte=1" doc:"Steps from a trough to a peak: half a cycle."`
+}
+
+// CyclicTriangularV1 is Thinc's cyclic_triangular.
+var CyclicTriangularV1 = registry.Register(Registry, "cyclic_triangular.v1", "A triangle wave between two values.",
+	newFormula[CyclicTriangularV1Params], registry.Pure())
+
+func (p CyclicTriangularV1Params) at(step int64) float64 {
+	now, period := float64(step)+1, float64(p.Period)
+	cycle := math.Floor(1 + now/(2*period))
+	fromPeak := math.Abs(now/period - float64(2*cycle) + 1)
+	return between(p.MinLR, p.MaxLR, max(0, 1-fromPeak))
+}
+
+func (p CyclicTriangularV1Params) lint(pass *registry.Pass) {
+	lintUnreached(pass, "period", "first peak", []int64{p.Period - 1})
+	turn := pass.Span.First/p.Period*p.Period + p.Period - 1
+	lintSign(pass, p, "min_lr", "make min_lr and max_lr positive", turn, turn+p.Period)
+}

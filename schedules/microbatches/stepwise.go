@@ -1,0 +1,116 @@
+package microbatches
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/regimen/regimen/registry"
+)
+
+// StepwiseV1Params are the parameters of [StepwiseV1].
+type StepwiseV1Params struct {
+	MicroBatchSize   int64  `toml:"micro_batch_size" validate:"gte=1,lte=2147483647" doc:"Samples in one forward pass of one rank."`
+	DataParallelSize int64  `toml:"data_parallel_size" validate:"gte=1,lte=2147483647" doc:"The number of data-parallel ranks."`
+	Schedule         string `toml:"schedule" doc:"THRESHOLD:SIZE pairs such as \"0:768 250B:1536\", one of them at 0. K, M, B and T stand for thousands to trillions."`
+	SeqLength        *int64 `toml:"seq_length" validate:"gte=1" doc:"Tokens in a sample. With it, thresholds count tokens, not samples."`
+}
+
+// StepwiseV1 is Megatron-LM's StepBatchsizeNumMicroBatchesCalculator.
+var StepwiseV1 = registry.Register(Registry, "stepwise.v1", "A batch size that changes at given thresholds.", newStepwise, registry.Pure())
+
+// Validate checks the schedule's text, and that each of its sizes can be split.
+func (p StepwiseV1Params) Validate() error {
+	_, err := p.stages()
+	return at("schedule", err)
+}
+
+type stage struct {
+	from, size int64 // in samples
+	written    string
+}
+
+func (p StepwiseV1Params) splitter() splitter {
+	return splitter{micro: p.MicroBatchSize, ranks: p.DataParallelSize}
+}
+
+func (p StepwiseV1Params) stages() ([]stage, error) {
+	var stages []stage
+	for pair := range strings.FieldsFuncSeq(p.Schedule, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+		threshold, size, _ := strings.Cut(pair, ":")
+		from, fromOK := parseCount(threshold)
+		global, globalOK := parseCount(size)
+		if !fromOK || !globalOK {
+			return nil, fmt.Errorf("%q is not THRESHOLD:SIZE, such as 250B:1536", pair)
+		}
+		if err := p.splitter().check(global); err != nil {
+			return nil, err
+		}
+		if p.SeqLength != nil {
+			from /= *p.SeqLength
+		}
+		stages = append(stages, stage{from, global, pair})
+	}
+	slices.SortStableFunc(stages, func(a, b stage) int { return cmp.Compare(a.from, b.from) })
+	if len(stages) == 0 || stages[0].from != 0 {
+		return nil, errors.New("one threshold must be 0, to give the size at the start")
+	}
+	for i := 1; i < len(stages); i++ {
+		if stages[i].from == stages[i-1].from {
+			return nil, fmt.Errorf("%q and %q start at the same sample", stages[i-1].written, stages[i].written)
+		}
+	}
+	return stages, nil
+}
+
+// parseCount multiplies in floats and truncates, as Megatron does.
+func parseCount(text string) (int64, bool) {
+	scale := 1.0
+	if last := len(text) - 1; last > 0 {
+		if power := strings.Index("KMBT", strings.ToUpper(text[last:])); power >= 0 {
+			text, scale = text[:last], math.Pow10(3*(power+1))
+		}
+	}
+	number, err := strconv.ParseFloat(text, 64)
+	count := number * scale
+	return int64(count), err == nil && count >= 0 && count < 1<<62 && (scale > 1 || count == math.Trunc(count))
+}
+
+type stepwise struct {
+	p      StepwiseV1Params
+	stages []stage
+}
+
+func newStepwise(p StepwiseV1Params) (Calculator, error) {
+	stages, err := p.stages()
+	return &stepwise{p, stages}, err
+}
+
+func (s *stepwise) Params() any { return s.p }
+
+func (s *stepwise) At(consumed int64) (Batch, error) {
+	next := sort.Search(len(s.stages), func(i int) bool { return s.stages[i].from > consumed })
+	return s.p.splitter().split(s.stages[max(0, next-1)].size, consumed)
+}
+
+func (s *stepwise) Lint(pass *registry.Pass) {
+	var step, consumed int64
+	for i := 1; i < len(s.stages) && pass.Span.Bounded(); i++ {
+		size := s.stages[i-1].size
+		steps := stepsToReach(s.stages[i].from, consumed, size)
+		if step, consumed = step+steps, consumed+steps*size; step >= pass.Span.End {
+			pass.Report(registry.Warning{
+				Code: "never-reached", Param: "schedule",
+				Message: fmt.Sprintf("the stage %q would start at step %d, but the run has %d steps", s.stages[i].written, step, pass.Span.End),
+				Hint:    "lower the threshold, or set seq_length if the thresholds count tokens",
+			})
+			return
+		}
+	}
+}

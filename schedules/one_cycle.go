@@ -1,0 +1,46 @@
+package schedules
+
+import (
+	"math"
+
+	"github.com/regimen/regimen/registry"
+)
+
+// OneCycleV1Params are the parameters of [OneCycleV1].
+type OneCycleV1Params struct {
+	MaxRate        float64 `toml:"max_rate" validate:"finite,gt=0" doc:"The value at the peak."`
+	TotalSteps     int64   `toml:"total_steps" validate:"gte=1" doc:"Length of the cycle. Its last value holds from then on."`
+	PctStart       float64 `toml:"pct_start" default:"0.3" validate:"finite,gte=0,lte=1" doc:"The share of the steps spent rising."`
+	DivFactor      float64 `toml:"div_factor" default:"25" validate:"finite,gt=0" doc:"The peak divided by the first value."`
+	FinalDivFactor float64 `toml:"final_div_factor" default:"1e4" validate:"finite,gt=0" doc:"The first value divided by the last."`
+}
+
+// OneCycleV1 is torch's OneCycleLR, with two cosine phases.
+var OneCycleV1 = registry.Register(Registry, "one_cycle.v1", "A cosine rise and a cosine fall to almost nothing.",
+	newFormula[OneCycleV1Params], registry.Pure())
+
+// Validate refuses a rise that ends where it starts, by which the original would divide.
+func (p OneCycleV1Params) Validate() error {
+	if p.peak() == 0 {
+		return registry.ParamErrorf("pct_start", "%v of total_steps = %d leaves the rise no length; raise either", p.PctStart, p.TotalSteps)
+	}
+	return nil
+}
+
+func (p OneCycleV1Params) peak() float64 { return float64(p.PctStart*float64(p.TotalSteps)) - 1 }
+
+func (p OneCycleV1Params) at(step int64) float64 {
+	first, last := p.MaxRate/p.DivFactor, float64(p.TotalSteps-1)
+	now, peak := min(float64(step), last), p.peak()
+	if now <= peak {
+		return between(p.MaxRate, first, cosineFall(now/peak))
+	}
+	return between(first/p.FinalDivFactor, p.MaxRate, cosineFall((now-peak)/(last-peak)))
+}
+
+func (p OneCycleV1Params) lint(pass *registry.Pass) {
+	// A rate this far below the peak trains no more than zero does.
+	const negligible = 1e-4
+	peak := landmark{"pct_start", min(int64(math.Round(p.PctStart*float64(p.TotalSteps))), p.TotalSteps)}
+	lintShape(pass, peak, landmark{"total_steps", p.TotalSteps}, p.at(p.TotalSteps) <= negligible*p.MaxRate)
+}

@@ -1,0 +1,76 @@
+package schedules
+
+import (
+	"github.com/regimen/regimen/internal/pymath"
+	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/registry"
+)
+
+// PlateauV1Params are the parameters of [PlateauV1].
+type PlateauV1Params struct {
+	MaxPatience int64    `toml:"max_patience" validate:"gte=1" doc:"How many scores in a row must fail to beat the best."`
+	Scale       float64  `toml:"scale" validate:"finite,gt=0" doc:"The factor applied at each plateau."`
+	Schedule    Schedule `toml:"schedule" doc:"The schedule to scale."`
+}
+
+// PlateauV1 is Thinc's plateau. It is stateful, and higher scores are better.
+var PlateauV1 = registry.Register(Registry, "plateau.v1", "Scales a schedule each time the score stops rising.",
+	newPlateau, registry.Pure())
+
+type plateau struct {
+	wrapper[PlateauV1Params]
+	scoreKeeper[plateauState]
+	scale pymath.Base
+}
+
+type plateauState struct {
+	HasScore  bool            `json:"has_score"`
+	Best      statejson.Float `json:"best"`
+	ScoreStep int64           `json:"score_step"`
+	Patience  int64           `json:"patience"`
+	Plateaus  int64           `json:"plateaus"`
+}
+
+func newPlateau(p PlateauV1Params) (Schedule, error) {
+	s := &plateau{wrapper: wrap(p, p.Schedule), scale: pymath.NewBase(p.Scale)}
+	s.valid = func(state plateauState) bool { return state.Patience >= 0 && state.Plateaus >= 0 }
+	return s, nil
+}
+
+func (s *plateau) At(p Progress) (float64, error) {
+	if p.Step < 0 {
+		return 0, negativeStep(p.Step)
+	}
+	state, err := s.observe(p, s.update)
+	if err != nil {
+		return 0, err
+	}
+	inner, err := s.p.Schedule.At(p)
+	if err != nil || state.Plateaus == 0 {
+		return inner, err
+	}
+	return finite(s.scale.Pow(float64(state.Plateaus))*inner, p.Step)
+}
+
+func (s *plateau) update(state plateauState, p Progress) (plateauState, error) {
+	switch {
+	case !state.HasScore || p.Score > float64(state.Best):
+		state.HasScore, state.Best, state.Patience = true, statejson.Float(p.Score), 0
+	case p.ScoreStep < state.ScoreStep:
+		return state, staleScore(p.ScoreStep, state.ScoreStep)
+	case p.ScoreStep > state.ScoreStep:
+		if state.Patience++; state.Patience >= s.p.MaxPatience {
+			state.Plateaus, state.Patience = state.Plateaus+1, 0
+		}
+	}
+	state.ScoreStep = p.ScoreStep
+	return state, nil
+}
+
+func (s *plateau) Lint(pass *registry.Pass) {
+	if s.p.Scale > 1 {
+		warnf(pass, wrongDirection, "scale", "scale multiplies the rate: make it less than 1",
+			"with scale = %v each plateau raises the rate", s.p.Scale)
+	}
+	pass.Descend("schedule", pass.Span)
+}

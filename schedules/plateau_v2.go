@@ -1,0 +1,96 @@
+package schedules
+
+import (
+	"math"
+
+	"github.com/regimen/regimen/internal/pymath"
+	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/registry"
+)
+
+// PlateauV2Params are the parameters of [PlateauV2].
+type PlateauV2Params struct {
+	Schedule  Schedule `toml:"schedule" doc:"The schedule to scale."`
+	Mode      string   `toml:"mode" default:"min" validate:"oneof=min max" doc:"Whether lower or higher scores are better."`
+	Factor    float64  `toml:"factor" default:"0.1" validate:"finite,gte=0,lt=1" doc:"The factor applied at each cut."`
+	Patience  int64    `toml:"patience" default:"10" validate:"gte=0" doc:"How many bad scores in a row are put up with."`
+	Threshold float64  `toml:"threshold" default:"1e-4" validate:"finite,gte=0,lt=1" doc:"The share by which a score must beat the best."`
+	Cooldown  int64    `toml:"cooldown" default:"0" validate:"gte=0" doc:"How many scores after a cut do not count as bad."`
+	MinRate   float64  `toml:"min_rate" default:"0" validate:"finite,gte=0" doc:"Cuts go no lower than this."`
+}
+
+// PlateauV2 is torch's ReduceLROnPlateau, with a relative threshold and eps = 0. It is stateful.
+var PlateauV2 = registry.Register(Registry, "plateau.v2", "Cuts a schedule each time the score stops improving.",
+	newPlateauV2, registry.Pure())
+
+type plateauV2 struct {
+	wrapper[PlateauV2Params]
+	scoreKeeper[plateauV2State]
+	factor pymath.Base
+}
+
+type plateauV2State struct {
+	Mode      string          `json:"mode"`
+	HasScore  bool            `json:"has_score"`
+	Best      statejson.Float `json:"best"`
+	ScoreStep int64           `json:"score_step"`
+	Bad       int64           `json:"bad_scores"`
+	Cooldown  int64           `json:"cooldown"`
+	Cuts      int64           `json:"cuts"`
+}
+
+func newPlateauV2(p PlateauV2Params) (Schedule, error) {
+	s := &plateauV2{wrapper: wrap(p, p.Schedule), factor: pymath.NewBase(p.Factor)}
+	s.state = plateauV2State{Mode: p.Mode, Best: statejson.Float(math.Inf(1))}
+	if p.Mode == "max" {
+		s.state.Best = -s.state.Best
+	}
+	s.valid = func(state plateauV2State) bool {
+		return state.Mode == p.Mode && min(state.Bad, state.Cooldown, state.Cuts) >= 0
+	}
+	return s, nil
+}
+
+func (s *plateauV2) At(p Progress) (float64, error) {
+	if p.Step < 0 {
+		return 0, negativeStep(p.Step)
+	}
+	state, err := s.observe(p, s.update)
+	if err != nil {
+		return 0, err
+	}
+	inner, err := s.p.Schedule.At(p)
+	if err != nil || state.Cuts == 0 {
+		return inner, err
+	}
+	return finite(min(inner, max(inner*s.factor.Pow(float64(state.Cuts)), s.p.MinRate)), p.Step)
+}
+
+func (s *plateauV2) update(state plateauV2State, p Progress) (plateauV2State, error) {
+	switch {
+	case state.HasScore && p.ScoreStep == state.ScoreStep:
+		return state, nil
+	case state.HasScore && p.ScoreStep < state.ScoreStep:
+		return state, staleScore(p.ScoreStep, state.ScoreStep)
+	}
+	state.HasScore, state.ScoreStep = true, p.ScoreStep
+	if state.Bad++; s.beats(p.Score, float64(state.Best)) {
+		state.Best, state.Bad = statejson.Float(p.Score), 0
+	}
+	if state.Cooldown > 0 {
+		state.Cooldown, state.Bad = state.Cooldown-1, 0
+	}
+	if state.Bad > s.p.Patience {
+		state.Cuts, state.Cooldown, state.Bad = state.Cuts+1, s.p.Cooldown, 0
+	}
+	return state, nil
+}
+
+func (s *plateauV2) beats(score, best float64) bool {
+	if s.p.Mode == "min" {
+		return score < best*(1-s.p.Threshold)
+	}
+	return score > best*(1+s.p.Threshold)
+}
+
+func (s *plateauV2) Lint(pass *registry.Pass) { pass.Descend("schedule", pass.Span) }

@@ -1,0 +1,70 @@
+// Package schedules gives a value, such as a learning rate or a batch size, for each step of a run.
+//
+// Importing it registers its schedules under "@schedules". Each has a handle that
+// builds it from Go, such as [WarmupCosineV1]. They give the numbers of their
+// originals in Thinc, GPT-NeoX, transformers and torch, never NaN or infinity,
+// and are safe to share between goroutines.
+package schedules
+
+import (
+	"fmt"
+	"iter"
+	"math"
+
+	"github.com/regimen/regimen/registry"
+)
+
+// Schedule gives a value for each step.
+type Schedule interface {
+	// At returns the value at a point of the run. It changes no state unless it is given
+	// a score, and a score that it has seen changes nothing again. A negative step is an error.
+	At(Progress) (float64, error)
+}
+
+// Progress is a point of a run.
+type Progress struct {
+	// Step counts from 0.
+	Step int64
+	// Score is the latest evaluation, which was made at ScoreStep. Both count only if HasScore is set.
+	Score     float64
+	ScoreStep int64
+	HasScore  bool
+}
+
+// WithScore returns p with the latest evaluation: score, made at step.
+func (p Progress) WithScore(step int64, score float64) Progress {
+	p.Score, p.ScoreStep, p.HasScore = score, step, true
+	return p
+}
+
+// Registry holds schedules. Where one is wanted, a number stands for "constant.v1".
+var Registry = registry.New[Schedule]("schedules", "A value, such as a learning rate, for each step.",
+	registry.Shorthand("constant.v1", "rate"))
+
+// Values yields the values of s at start, start+stride and so on, with no scores.
+// It goes on until the caller stops, or it has yielded an error.
+func Values(s Schedule, start, stride int64) iter.Seq2[float64, error] {
+	return func(yield func(float64, error) bool) {
+		if stride < 0 {
+			yield(0, fmt.Errorf("the stride must be at least 0, but is %d", stride))
+			return
+		}
+		for step := start; ; step += stride {
+			if value, err := s.At(Progress{Step: step}); !yield(value, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func negativeStep(step int64) error {
+	return fmt.Errorf("the step must be at least 0, but is %d", step)
+}
+
+// finite returns value, unless it has overflowed.
+func finite(value float64, step int64) (float64, error) {
+	if math.Abs(value) <= math.MaxFloat64 {
+		return value, nil
+	}
+	return 0, fmt.Errorf("the value at step %d overflows, or is undefined", step)
+}

@@ -1,0 +1,66 @@
+package schedules
+
+import (
+	"fmt"
+
+	"github.com/regimen/regimen/registry"
+)
+
+// SequenceV1Params are the parameters of [SequenceV1].
+type SequenceV1Params struct {
+	Schedules  []Schedule `toml:"schedules" validate:"min=1" doc:"The parts, in order. Each starts from its own step 0."`
+	Boundaries []int64    `toml:"boundaries" validate:"dive,gte=0" doc:"The steps at which the second and later parts start: increasing, and one fewer than the parts."`
+}
+
+// SequenceV1 is torch's SequentialLR. A score reaches the part in use, with its step unchanged.
+var SequenceV1 = registry.Register(Registry, "sequence.v1", "Several schedules, one after another.",
+	newSequence, registry.Pure())
+
+// Validate checks the boundaries against each other and the parts.
+func (p SequenceV1Params) Validate() error {
+	if len(p.Boundaries) != len(p.Schedules)-1 {
+		return registry.ParamErrorf("boundaries", "%d schedules need %d, but there are %d", len(p.Schedules), len(p.Schedules)-1, len(p.Boundaries))
+	}
+	for i := 1; i < len(p.Boundaries); i++ {
+		if p.Boundaries[i] <= p.Boundaries[i-1] {
+			return registry.ParamErrorf("boundaries", "they must be increasing, but %d follows %d", p.Boundaries[i], p.Boundaries[i-1])
+		}
+	}
+	return nil
+}
+
+type sequence struct {
+	wrapper[SequenceV1Params]
+	starts []int64
+}
+
+func newSequence(p SequenceV1Params) (Schedule, error) {
+	return &sequence{wrap(p, p.Schedules...), append([]int64{0}, p.Boundaries...)}, nil
+}
+
+func (s *sequence) At(p Progress) (float64, error) {
+	if p.Step < 0 {
+		return 0, negativeStep(p.Step)
+	}
+	part := passed(s.starts, p.Step) - 1
+	p.Step -= s.starts[part]
+	return s.p.Schedules[part].At(p)
+}
+
+func (s *sequence) Lint(pass *registry.Pass) {
+	lintUnreached(pass, "boundaries", "boundary", s.p.Boundaries)
+	for i, start := range s.starts {
+		span := pass.Span
+		if span.Bounded() {
+			if start >= span.End {
+				return
+			}
+			if i+1 < len(s.starts) {
+				span.End = min(span.End, s.starts[i+1])
+			}
+			span.End -= start
+		}
+		span.First, span.Offset = max(0, span.First-start), span.Offset+start
+		pass.Descend(fmt.Sprintf("schedules.%d", i), span)
+	}
+}

@@ -1,0 +1,51 @@
+package schedules
+
+import (
+	"fmt"
+
+	"github.com/regimen/regimen/registry"
+)
+
+// SlantedTriangularV1Params are the parameters of [SlantedTriangularV1].
+type SlantedTriangularV1Params struct {
+	MaxRate  float64 `toml:"max_rate" validate:"finite" doc:"The value at the peak."`
+	NumSteps int64   `toml:"num_steps" validate:"gte=1" doc:"Length of the rise and the fall together. Past it the value goes negative."`
+	CutFrac  float64 `toml:"cut_frac" default:"0.1" validate:"finite,gt=0,lt=1" doc:"The share of the steps spent rising."`
+	Ratio    float64 `toml:"ratio" default:"32" validate:"finite,gt=0" doc:"How many times higher the peak is than the two ends."`
+	T        float64 `toml:"t" default:"0" validate:"finite" doc:"Added to the step."`
+}
+
+// SlantedTriangularV1 is Thinc's slanted_triangular, after Howard and Ruder.
+var SlantedTriangularV1 = registry.Register(Registry, "slanted_triangular.v1", "A short linear rise and a long linear fall.",
+	newFormula[SlantedTriangularV1Params], registry.Pure())
+
+// Validate refuses a rise of no steps, by which the original would divide.
+func (p SlantedTriangularV1Params) Validate() error {
+	if p.cut() == 0 {
+		return registry.ParamErrorf("cut_frac", "a cut of %v of num_steps = %d is zero steps; raise either", p.CutFrac, p.NumSteps)
+	}
+	return nil
+}
+
+func (p SlantedTriangularV1Params) cut() int64 { return int64(float64(p.NumSteps) * p.CutFrac) }
+
+func (p SlantedTriangularV1Params) at(step int64) float64 {
+	now, cut := float64(step)+p.T+1, float64(p.cut())
+	height := now / cut
+	if now >= cut {
+		height = 1 - (now-cut)/(cut*(1/p.CutFrac-1))
+	}
+	return p.MaxRate * (1 + float64(height*(p.Ratio-1))) * (1 / p.Ratio)
+}
+
+func (p SlantedTriangularV1Params) lint(pass *registry.Pass) {
+	shift := int64(min(max(p.T, -1e18), 1e18))
+	peak := landmark{"cut_frac", p.cut() - shift}
+	hint := "make max_rate and t positive"
+	if p.MaxRate > 0 && pass.Span.End > p.NumSteps-shift {
+		hint = fmt.Sprintf("set num_steps to %d", pass.Span.End+shift)
+	}
+	if lintWarmup(pass, peak) && lintSign(pass, p, "num_steps", hint, peak.step) {
+		lintDecay(pass, landmark{"num_steps", p.NumSteps - shift}, false)
+	}
+}

@@ -1,0 +1,65 @@
+package schedules
+
+import (
+	"encoding/json"
+	"errors"
+	"math"
+
+	"github.com/regimen/regimen/internal/statejson"
+)
+
+// Stepper walks a schedule one step at a time, and passes on the latest score. It is
+// [registry.Stateful]; its state is its position, without the schedule's own state.
+// It is for one goroutine.
+type Stepper struct {
+	schedule Schedule
+	next     Progress
+}
+
+// NewStepper returns a stepper before step 0 of s.
+func NewStepper(s Schedule) *Stepper { return &Stepper{schedule: s} }
+
+// Step returns the step that the next call of [Stepper.Next] is for.
+func (s *Stepper) Step() int64 { return s.next.Step }
+
+// Next returns the value at the current step, and moves on unless that is an error.
+func (s *Stepper) Next() (float64, error) {
+	value, err := s.schedule.At(s.next)
+	if err == nil {
+		s.next.Step++
+	}
+	return value, err
+}
+
+// Observe records an evaluation, which the current step and later ones see. NaN is an error, and changes nothing.
+func (s *Stepper) Observe(score float64) error {
+	if math.IsNaN(score) {
+		return nanScore(s.next.Step)
+	}
+	s.next = s.next.WithScore(s.next.Step, score)
+	return nil
+}
+
+type stepperState struct {
+	Step      int64           `json:"step"`
+	Score     statejson.Float `json:"score"`
+	ScoreStep int64           `json:"score_step"`
+	HasScore  bool            `json:"has_score"`
+}
+
+// SaveState returns the stepper's position as JSON.
+func (s *Stepper) SaveState() ([]byte, error) {
+	return json.Marshal(stepperState{s.next.Step, statejson.Float(s.next.Score), s.next.ScoreStep, s.next.HasScore})
+}
+
+// PrepareRestore checks a saved position. Calling commit moves the stepper there.
+func (s *Stepper) PrepareRestore(state []byte) (commit func(), err error) {
+	var saved stepperState
+	if err := statejson.Decode(state, &saved); err != nil {
+		return nil, err
+	}
+	if saved.ScoreStep < 0 || saved.ScoreStep > saved.Step {
+		return nil, errors.New("the state is damaged: its steps are negative or out of order")
+	}
+	return func() { s.next = Progress{saved.Step, float64(saved.Score), saved.ScoreStep, saved.HasScore} }, nil
+}

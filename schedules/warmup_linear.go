@@ -1,0 +1,28 @@
+package schedules
+
+import (
+	"github.com/regimen/regimen/registry"
+)
+
+// WarmupLinearV1Params are the parameters of [WarmupLinearV1].
+type WarmupLinearV1Params struct {
+	InitialRate float64 `toml:"initial_rate" validate:"finite" doc:"The value at the end of the warm-up."`
+	WarmupSteps int64   `toml:"warmup_steps" validate:"gte=0" doc:"Length of the rise from 0."`
+	TotalSteps  int64   `toml:"total_steps" validate:"gte=0" doc:"The step at which the value is back at 0."`
+}
+
+// WarmupLinearV1 is Thinc's warmup_linear.
+var WarmupLinearV1 = registry.Register(Registry, "warmup_linear.v1", "A linear rise from 0, then a linear fall to 0.",
+	newFormula[WarmupLinearV1Params], registry.Pure())
+
+func (p WarmupLinearV1Params) at(step int64) float64 {
+	if step < p.WarmupSteps {
+		return fraction(step, p.WarmupSteps) * p.InitialRate
+	}
+	return max(0, fraction(p.TotalSteps-step, p.TotalSteps-p.WarmupSteps)) * p.InitialRate
+}
+
+func (p WarmupLinearV1Params) lint(pass *registry.Pass) {
+	lintSign(pass, p, "initial_rate", "make initial_rate positive", p.WarmupSteps)
+	lintShape(pass, landmark{"warmup_steps", p.WarmupSteps}, landmark{"total_steps", p.TotalSteps}, true)
+}
