@@ -1,0 +1,186 @@
+package samplers
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/regimen/regimen/internal/pymath"
+	"github.com/regimen/regimen/internal/stream"
+	"github.com/regimen/regimen/registry"
+)
+
+// BucketV1Params are the parameters of [BucketV1].
+type BucketV1Params struct {
+	MaxPixelNums *int64    `toml:"max_pixel_nums" validate:"gte=1" doc:"The budget of a batch: count × width × height, at the bucket's upper edges. Without it there is no limit."`
+	FixBatchSize *int      `toml:"fix_batch_size" validate:"gte=1,lte=2147483647" doc:"One batch size for all buckets, in place of the largest that the budget allows."`
+	MaxBatchSize int       `toml:"max_batch_size" default:"8" validate:"gte=1,lte=2147483647" doc:"The most samples in a batch, unless fix_batch_size is set."`
+	MinBatchSize int       `toml:"min_batch_size" default:"1" validate:"gte=1" doc:"Smaller batches are dropped."`
+	Seps         []float64 `toml:"seps" default:"[100, 100, 20]" validate:"min=1,dive,finite,gt=0" doc:"The width of a bucket in each of the sizes."`
+	Seed         int64     `toml:"seed" default:"20" validate:"gte=0,lte=4294967295" doc:"Added to the epoch to seed its shuffle."`
+}
+
+// BucketV1 is the Python BucketSampler, index for index. The first two sizes
+// are width and height; with one, the height is 1. What it leaves out, a plan reports.
+var BucketV1 = registry.Register(Registry, "bucket.v1", "Batches from a grid of buckets of like sizes, within a budget of pixels.",
+	newBucketSampler, registry.Pure())
+
+// Validate requires a way to size batches, and one that can reach MinBatchSize.
+func (p BucketV1Params) Validate() error {
+	switch {
+	case p.MaxPixelNums == nil && p.FixBatchSize == nil:
+		return registry.ParamErrorf("max_pixel_nums", "at least one of max_pixel_nums and fix_batch_size is needed")
+	case p.FixBatchSize != nil && p.MinBatchSize > *p.FixBatchSize:
+		return registry.ParamErrorf("min_batch_size", "%d is above fix_batch_size = %d, so every batch would be dropped", p.MinBatchSize, *p.FixBatchSize)
+	case p.FixBatchSize == nil && p.MinBatchSize > p.MaxBatchSize:
+		return registry.ParamErrorf("min_batch_size", "%d is above max_batch_size = %d, so every batch would be dropped", p.MinBatchSize, p.MaxBatchSize)
+	}
+	return nil
+}
+
+type bucketSampler struct{ p BucketV1Params }
+
+func newBucketSampler(p BucketV1Params) (Sampler, error) { return &bucketSampler{p}, nil }
+
+func (s *bucketSampler) Params() any { return s.p }
+
+func (s *bucketSampler) Lint(pass *registry.Pass) {
+	const defaultMaxBatchSize = 8
+	if s.p.FixBatchSize != nil && s.p.MaxBatchSize != defaultMaxBatchSize {
+		overruled(pass, "max_batch_size", s.p.MaxBatchSize, "fix_batch_size is set")
+	}
+}
+
+type bucket struct {
+	key              string // such as "3-0-12"; the original sorts these as strings
+	area             float64
+	count, batchSize int
+	next             int // where its next sample goes
+}
+
+type bucketPlanner struct {
+	BucketV1Params
+	buckets []*bucket // those that are used, in order
+	samples []int32   // bucket by bucket
+	dropped []Group
+}
+
+func (s *bucketSampler) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
+	if len(s.p.Seps) != sizes.Dims() {
+		return nil, fmt.Errorf("seps has %d items, but each sample has %d sizes; give one for each size", len(s.p.Seps), sizes.Dims())
+	}
+	buckets, bucketOf := assignBuckets(sizes, s.p.Seps)
+	p := &bucketPlanner{BucketV1Params: s.p}
+	reasons := make([]string, len(buckets))
+	for i := range buckets {
+		if buckets[i].batchSize, reasons[i] = s.p.batchSize(&buckets[i]); reasons[i] == "" {
+			p.buckets = append(p.buckets, &buckets[i])
+		}
+	}
+	slices.SortFunc(p.buckets, func(a, b *bucket) int { return strings.Compare(a.key, b.key) })
+	used := 0
+	for _, b := range p.buckets {
+		b.next, used = used, used+b.count
+	}
+	p.samples = make([]int32, used)
+	for sample, i := range bucketOf {
+		if b := &buckets[i]; b.batchSize > 0 {
+			p.samples[b.next] = int32(sample)
+			b.next++
+		} else {
+			p.dropped = addToGroup(p.dropped, reasons[i], sample)
+		}
+	}
+	return p, nil
+}
+
+func assignBuckets(sizes *Sizes, seps []float64) (buckets []bucket, bucketOf []int32) {
+	least := slices.Repeat([]float64{math.Inf(1)}, len(seps))
+	for sample := range sizes.Len() {
+		for dim := range least {
+			least[dim] = min(least[dim], sizes.Size(sample, dim))
+		}
+	}
+	bucketOf = make([]int32, sizes.Len())
+	known := map[string]int32{}
+	cell, id := make([]float64, len(seps)), []byte{}
+	for sample := range bucketOf {
+		id = id[:0]
+		for dim, sep := range seps {
+			cell[dim] = pymath.FloorDiv(sizes.Size(sample, dim)-least[dim], sep)
+			id = binary.LittleEndian.AppendUint64(id, math.Float64bits(cell[dim]))
+		}
+		i, ok := known[string(id)]
+		if !ok {
+			i, buckets = int32(len(buckets)), append(buckets, newBucket(cell, least, seps))
+			known[string(id)] = i
+		}
+		bucketOf[sample] = i
+		buckets[i].count++
+	}
+	return buckets, bucketOf
+}
+
+func newBucket(cell, least, seps []float64) bucket {
+	b, names := bucket{area: 1}, make([]string, len(cell))
+	for dim, index := range cell {
+		if names[dim] = strconv.FormatFloat(index, 'f', 0, 64); dim < 2 {
+			b.area *= float64((index+1)*seps[dim]) + least[dim]
+		}
+	}
+	b.key = strings.Join(names, "-")
+	return b
+}
+
+// batchSize returns the size of a bucket's batches, or the reason to drop the bucket.
+func (p BucketV1Params) batchSize(b *bucket) (size int, reason string) {
+	least, fewReason := p.MinBatchSize, "in a bucket with fewer than min_batch_size"
+	if p.FixBatchSize != nil {
+		least, fewReason = *p.FixBatchSize, "in a bucket with fewer than fix_batch_size"
+	}
+	switch {
+	case b.count < least:
+		return 0, fewReason
+	case p.MaxPixelNums != nil && b.area*float64(least) > float64(*p.MaxPixelNums):
+		return 0, "in a bucket whose smallest batch is over max_pixel_nums"
+	case p.FixBatchSize != nil:
+		return least, ""
+	}
+	fits := pymath.FloorDiv(float64(*p.MaxPixelNums), b.area)
+	return max(int(min(fits, float64(min(p.MaxBatchSize, b.count)))), least), ""
+}
+
+func (p *bucketPlanner) Layout(epoch Epoch) (Layout, error) {
+	seed, err := epochSeed(p.Seed, epoch)
+	if err != nil {
+		return Layout{}, err
+	}
+	random, samples := stream.NewPython(seed), slices.Clone(p.samples)
+	var batches []stretch
+	var dropped []Group
+	for _, b := range p.buckets {
+		start, end := b.next-b.count, b.next
+		random.Shuffle(samples[start:end])
+		for ; end-start >= p.MinBatchSize; start += b.batchSize {
+			batches = append(batches, stretch{int32(start), int32(min(start+b.batchSize, end))})
+		}
+		dropped = addToGroup(dropped, "in a bucket's last batch, with fewer than min_batch_size", samples[min(start, end):end]...)
+	}
+	shuffled := stream.Identity(len(batches))
+	random.Shuffle(shuffled)
+	steps := len(batches) / epoch.WorldSize
+	for _, i := range shuffled[steps*epoch.WorldSize:] {
+		dropped = addToGroup(dropped, "in a batch left over once every rank had as many", batches[i].of(samples)...)
+	}
+	return Layout{
+		Steps: steps,
+		Batch: func(dst []int, step, rank int) []int {
+			return appendSamples(dst, batches[shuffled[step*epoch.WorldSize+rank]].of(samples))
+		},
+		Dropped: slices.Concat(p.dropped, dropped),
+	}, nil
+}

@@ -1,0 +1,124 @@
+package samplers
+
+import (
+	"cmp"
+	"container/heap"
+	"errors"
+	"fmt"
+
+	"github.com/regimen/regimen/internal/order"
+	"github.com/regimen/regimen/internal/stream"
+)
+
+// This file holds what the two samplers that fill a budget share.
+
+// withinBudget returns the samples to use, and those that oversize drops.
+func withinBudget(sizes *Sizes, maxTokens float64, oversize string) (kept []int32, dropped []Group, err error) {
+	kept = make([]int32, 0, sizes.Len())
+	for sample := range sizes.Len() {
+		switch size := sizes.first(sample); {
+		case size <= maxTokens || oversize == "alone":
+			kept = append(kept, int32(sample))
+		case oversize == "skip":
+			dropped = addToGroup(dropped, "larger than max_tokens", sample)
+		default:
+			return nil, nil, fmt.Errorf(`sample %d has the size %v, which is over max_tokens; raise that, or set oversize to "skip" or "alone"`,
+				sizes.Index(sample), size)
+		}
+	}
+	if len(kept) == 0 {
+		return nil, nil, errors.New("every sample is larger than max_tokens")
+	}
+	return kept, dropped, nil
+}
+
+// stretch is a batch, as a range of some order of the samples.
+type stretch struct{ start, end int32 }
+
+func (s stretch) of(samples []int32) []int32 { return samples[s.start:s.end] }
+
+// grouping is an epoch's batches before they are dealt to the ranks.
+type grouping struct {
+	samples []int32
+	batches []stretch
+	work    func(samples []int32) float64
+}
+
+// byWork returns the numbers of the batches, the lightest first.
+func (g *grouping) byWork() []int32 {
+	works := make([]float64, len(g.batches))
+	for i, batch := range g.batches {
+		works[i] = g.work(batch.of(g.samples))
+	}
+	return order.Ascending(len(works), func(i int) float64 { return works[i] })
+}
+
+// layout makes steps of batches of like work, and shuffles the steps.
+func (g *grouping) layout(worldSize int, random *stream.Own, dropped []Group) Layout {
+	steps := ceilDiv(len(g.batches), worldSize)
+	g.split(steps * worldSize)
+	var repeated []Group
+	for i := 0; len(g.batches) < steps*worldSize; i++ {
+		g.batches = append(g.batches, g.batches[i])
+		repeated = addToGroup(repeated, reasonEvenOut, g.batches[i].of(g.samples)...)
+	}
+	ranked, stepOrder := g.byWork(), stream.Identity(steps)
+	random.Shuffle(stepOrder)
+	for step := range steps {
+		random.Shuffle(ranked[step*worldSize:][:worldSize]) // No rank always gets the heaviest.
+	}
+	return Layout{
+		Steps: steps,
+		Batch: func(dst []int, step, rank int) []int {
+			return appendSamples(dst, g.batches[ranked[int(stepOrder[step])*worldSize+rank]].of(g.samples))
+		},
+		Dropped: dropped, Repeated: repeated,
+	}
+}
+
+// split halves the heaviest batch that has two samples, until there are enough batches or none is left.
+func (g *grouping) split(enough int) {
+	if len(g.batches) == enough {
+		return
+	}
+	var heaviest queue
+	offer := func(i int) {
+		if batch := g.batches[i].of(g.samples); len(batch) > 1 {
+			heap.Push(&heaviest, queued{-g.work(batch), i})
+		}
+	}
+	for i := range g.batches {
+		offer(i)
+	}
+	for len(g.batches) < enough && len(heaviest) > 0 {
+		i := heap.Pop(&heaviest).(queued).index
+		batch := g.batches[i]
+		middle := batch.start + (batch.end-batch.start)/2
+		g.batches[i].end, g.batches = middle, append(g.batches, stretch{middle, batch.end})
+		offer(i)
+		offer(len(g.batches) - 1)
+	}
+}
+
+type queued struct {
+	priority float64
+	index    int
+}
+
+// queue is a heap with the lowest priority on top. Ties go by index, so that results do not depend on how a heap is kept.
+type queue []queued
+
+func (q *queue) Len() int      { return len(*q) }
+func (q *queue) Swap(i, j int) { (*q)[i], (*q)[j] = (*q)[j], (*q)[i] }
+func (q *queue) Push(x any)    { *q = append(*q, x.(queued)) }
+
+func (q *queue) Less(i, j int) bool {
+	a, b := (*q)[i], (*q)[j]
+	return cmp.Or(cmp.Compare(a.priority, b.priority), cmp.Compare(a.index, b.index)) < 0
+}
+
+func (q *queue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}

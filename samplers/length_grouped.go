@@ -1,0 +1,80 @@
+package samplers
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/regimen/regimen/internal/stream"
+	"github.com/regimen/regimen/registry"
+)
+
+// LengthGroupedV1Params are the parameters of [LengthGroupedV1].
+type LengthGroupedV1Params struct {
+	BatchSize int   `toml:"batch_size" validate:"gte=1,lte=2147483647" doc:"Samples in a batch of one rank."`
+	DropLast  bool  `toml:"drop_last" default:"false" doc:"Drop a last batch that is short."`
+	Seed      int64 `toml:"seed" default:"0" validate:"gte=0,lte=4294967295" doc:"Added to the epoch to seed its shuffle."`
+}
+
+// LengthGroupedV1 is transformers' DistributedLengthGroupedSampler under torch's BatchSampler, which alone gets DropLast.
+var LengthGroupedV1 = registry.Register(Registry, "length_grouped.v1", "Random groups of up to 50 batches, each sorted by size.",
+	newLengthGrouped, registry.Pure())
+
+type lengthGrouped struct{ p LengthGroupedV1Params }
+
+func newLengthGrouped(p LengthGroupedV1Params) (Sampler, error) { return &lengthGrouped{p}, nil }
+
+func (s *lengthGrouped) Params() any { return s.p }
+
+func (s *lengthGrouped) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
+	return &lengthGroupedPlanner{s.p, sizes}, nil
+}
+
+type lengthGroupedPlanner struct {
+	LengthGroupedV1Params
+	sizes *Sizes
+}
+
+func (p *lengthGroupedPlanner) Layout(epoch Epoch) (Layout, error) {
+	seed, err := epochSeed(p.Seed, epoch)
+	if err != nil {
+		return Layout{}, err
+	}
+	shuffled := stream.TorchPermutation(p.sizes.Len(), seed)
+	groupSize := min(max(len(shuffled)/(4*p.BatchSize), 1), 50) * p.BatchSize
+	type sized struct {
+		size          float64
+		place, sample int32
+	}
+	var sorted []sized
+	var longest []float64
+	for group := range slices.Chunk(shuffled, groupSize) {
+		sorted = sorted[:0]
+		for place, sample := range group {
+			sorted = append(sorted, sized{p.sizes.first(int(sample)), int32(place), sample})
+		}
+		slices.SortFunc(sorted, func(a, b sized) int { return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(a.place, b.place)) })
+		for i := range group {
+			group[i] = sorted[i].sample
+		}
+		longest = append(longest, sorted[0].size)
+	}
+	// The longest sample of all goes first, so that a run that will lack memory fails at once.
+	first := torchArgmax(longest) * groupSize
+	shuffled[0], shuffled[first] = shuffled[first], shuffled[0]
+
+	samples := padded{shuffled, epoch.WorldSize}
+	steps := stepsFor(samples.perRank(), p.BatchSize, p.DropLast)
+	return samples.strided(steps, func(step int) int { return step * p.BatchSize }), nil
+}
+
+// torchArgmax compares as a tensor made from a Python list does: in 32 bits, unless all values are integers.
+func torchArgmax(values []float64) int {
+	if slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) }) {
+		for i, v := range values {
+			values[i] = float64(float32(v))
+		}
+	}
+	return slices.Index(values, slices.Max(values))
+}

@@ -1,0 +1,181 @@
+package samplers
+
+import (
+	"cmp"
+	"container/heap"
+	"context"
+	"math"
+	"slices"
+	"sort"
+	"sync"
+
+	"github.com/regimen/regimen/internal/order"
+	"github.com/regimen/regimen/internal/stream"
+	"github.com/regimen/regimen/registry"
+)
+
+// PackedV1Params are the parameters of [PackedV1].
+type PackedV1Params struct {
+	MaxTokens float64 `toml:"max_tokens" validate:"finite,gt=0" doc:"The most that a batch's sizes may add up to."`
+	Oversize  string  `toml:"oversize" default:"error" validate:"oneof=error skip alone" doc:"What becomes of a sample that is over the budget by itself."`
+	Seed      int64   `toml:"seed" default:"0" doc:"Hashed with the epoch to seed it."`
+}
+
+// PackedV1 packs sequences end to end. Every sample is used once an epoch,
+// packs differ between epochs, and the ranks get like work at each step.
+var PackedV1 = registry.Register(Registry, "packed.v1", "Batches of mixed sizes whose sum fills a budget, with no padding.",
+	newPacked, registry.Pure())
+
+type packed struct{ p PackedV1Params }
+
+func newPacked(p PackedV1Params) (Sampler, error) { return &packed{p}, nil }
+
+func (s *packed) Params() any { return s.p }
+
+type packedPlanner struct {
+	seed     int64
+	capacity float64
+	sizes    *Sizes
+	sorted   []int32 // from short to long
+	// Each distinct size, and the place in sorted after its last sample.
+	levels    []float64
+	levelEnds []int32
+	dropped   []Group
+	// Packs that no packing can do without, and those that the one with no randomness takes.
+	fewest int
+	greedy func() int
+}
+
+func (s *packed) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
+	kept, dropped, err := withinBudget(sizes, s.p.MaxTokens, s.p.Oversize)
+	if err != nil {
+		return nil, err
+	}
+	p := &packedPlanner{seed: s.p.Seed, capacity: s.p.MaxTokens, sizes: sizes, dropped: dropped}
+	p.sorted = order.Ascending(len(kept), func(i int) float64 { return sizes.first(int(kept[i])) })
+	total, whole := 0.0, true
+	for place, i := range p.sorted {
+		p.sorted[place] = kept[i]
+		size := p.sizeAt(place)
+		total, whole = total+min(size, p.capacity), whole && size == math.Trunc(size)
+		if place == 0 || size != p.levels[len(p.levels)-1] {
+			p.levels, p.levelEnds = append(p.levels, size), append(p.levelEnds, 0)
+		}
+		p.levelEnds[len(p.levelEnds)-1] = int32(place + 1)
+	}
+	if !whole { // Fractions must fit in whatever order someone adds them up.
+		p.capacity *= 1 - 1e-12
+	}
+	p.fewest = int(min(math.Ceil(total/p.capacity), float64(len(kept))))
+	p.greedy = sync.OnceValue(func() int { return len(p.pack(nil, 0).batches) })
+	return p, nil
+}
+
+func (p *packedPlanner) sizeAt(place int) float64 { return p.sizes.first(int(p.sorted[place])) }
+
+func (p *packedPlanner) Layout(epoch Epoch) (Layout, error) {
+	random := stream.NewOwn(p.seed, epoch.Number)
+	// Randomness may cost one pack in 700. Where it costs more, fewer packs get it.
+	affordable := func(packs, yardstick int) bool {
+		return ceilDiv(packs, epoch.WorldSize) <= ceilDiv(yardstick+yardstick/700, epoch.WorldSize)
+	}
+	var g *grouping
+	for _, percent := range []int{100, 25, 0} {
+		if g = p.pack(random, percent); affordable(len(g.batches), p.fewest) || affordable(len(g.batches), p.greedy()) {
+			break
+		}
+	}
+	// Samples of one size take each other's places.
+	shuffled, start := slices.Clone(p.sorted), int32(0)
+	for _, end := range p.levelEnds {
+		random.Shuffle(shuffled[start:end])
+		start = end
+	}
+	for i, place := range g.samples {
+		g.samples[i] = shuffled[place]
+	}
+	p.spreadLightest(g, epoch.WorldSize)
+	return g.layout(epoch.WorldSize, random, p.dropped), nil
+}
+
+// pack returns packs of places in the sorted order. Each starts with the longest sample
+// left. So many percent of them then take random ones, while any would fit. All are
+// topped up with the longest that fits, which alone is first-fit decreasing.
+func (p *packedPlanner) pack(random *stream.Own, percent int) *grouping {
+	n := len(p.sorted)
+	g := &grouping{samples: make([]int32, 0, n), work: p.totalSize}
+	left := order.NewRemaining(n)
+	var lottery []int32
+	if percent > 0 {
+		lottery = stream.Identity(n)
+		random.Shuffle(lottery)
+	}
+	for longest := n - 1; longest >= 0; longest = left.Floor(longest) {
+		start, room, longestSize := len(g.samples), p.capacity, p.sizeAt(longest)
+		mixed := percent > 0 && random.Below(100) < percent
+		for place := longest; place >= 0; {
+			left.Remove(place)
+			g.samples, room = append(g.samples, int32(place)), room-p.sizeAt(place)
+			if !mixed || room < longestSize || len(g.samples) == n {
+				place = left.Floor(p.lastThatFits(room))
+				continue
+			}
+			for !left.Has(int(lottery[0])) {
+				lottery = lottery[1:]
+			}
+			place = int(lottery[0])
+		}
+		g.batches = append(g.batches, stretch{int32(start), int32(len(g.samples))})
+	}
+	return g
+}
+
+// lastThatFits returns the last place in the sorted order whose size is at most room, or -1.
+func (p *packedPlanner) lastThatFits(room float64) int {
+	level := sort.Search(len(p.levels), func(i int) bool { return p.levels[i] > room })
+	if level == 0 {
+		return -1
+	}
+	return int(p.levelEnds[level-1]) - 1
+}
+
+func (p *packedPlanner) totalSize(samples []int32) (total float64) {
+	for _, sample := range samples {
+		total += p.sizes.first(int(sample))
+	}
+	return total
+}
+
+// spreadLightest makes a whole step of like packs from the lightest ones, which would leave
+// ranks idle. It gives each sample, the longest first, to the emptiest, and gives up if one overflows.
+func (p *packedPlanner) spreadLightest(g *grouping, worldSize int) {
+	var samples []int32
+	lightest := g.byWork()[:(len(g.batches)-1)%worldSize+1]
+	for _, i := range lightest {
+		samples = append(samples, g.batches[i].of(g.samples)...)
+	}
+	slices.SortStableFunc(samples, func(a, b int32) int { return cmp.Compare(p.sizes.first(int(b)), p.sizes.first(int(a))) })
+	if len(samples) < worldSize {
+		return
+	}
+	packs, emptiest := make([][]int32, worldSize), make(queue, 0, worldSize)
+	for i, sample := range samples {
+		pack := queued{index: i}
+		if i >= worldSize {
+			pack = heap.Pop(&emptiest).(queued)
+		}
+		if pack.priority += p.sizes.first(int(sample)); pack.priority > p.capacity {
+			return
+		}
+		packs[pack.index] = append(packs[pack.index], sample)
+		heap.Push(&emptiest, pack)
+	}
+	for i, pack := range packs {
+		batch := stretch{int32(len(g.samples)), int32(len(g.samples) + len(pack))}
+		if g.samples = append(g.samples, pack...); i < len(lightest) {
+			g.batches[lightest[i]] = batch
+		} else {
+			g.batches = append(g.batches, batch)
+		}
+	}
+}

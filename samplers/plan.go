@@ -1,0 +1,185 @@
+package samplers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"sync"
+)
+
+// Prepared is a sampler that is ready for one dataset. It is safe for concurrent use.
+type Prepared struct {
+	sampler Sampler
+	sizes   *Sizes
+	planner Planner
+	// dataDigest is computed when a cursor first needs it.
+	dataDigest func() string
+}
+
+// Prepare reads the dataset's sizes, and does the work that all epochs share.
+func Prepare(ctx context.Context, sampler Sampler, dataset Dataset) (*Prepared, error) {
+	if sampler == nil || dataset == nil {
+		return nil, errors.New("both a sampler and a dataset are needed")
+	}
+	sizes, err := dataset.Sizes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if sizes == nil || sizes.Len() == 0 {
+		return nil, errNoSamples
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	planner, err := sampler.Prepare(ctx, sizes)
+	if err != nil {
+		return nil, err
+	}
+	return &Prepared{sampler, sizes, planner, sync.OnceValue(sizes.digest)}, nil
+}
+
+// Position says whose batches are wanted, and from where.
+type Position struct {
+	// Epoch counts from 0.
+	Epoch int
+	// Rank, from 0, and WorldSize are those of the data-parallel group.
+	Rank, WorldSize int
+	// Done are the legs of this epoch that have been run, in order. The plan holds what they left.
+	Done []Leg
+}
+
+// Leg is a stretch of an epoch that was run on one number of ranks.
+type Leg struct {
+	// WorldSize is the number of ranks.
+	WorldSize int `json:"world_size"`
+	// Batches is how many each of them took.
+	Batches int `json:"batches"`
+}
+
+const maxWorldSize = 1 << 24
+
+func checkWorldSize(worldSize int) error {
+	if worldSize < 1 || worldSize > maxWorldSize {
+		return fmt.Errorf("the world size must be from 1 to %d, but is %d", maxWorldSize, worldSize)
+	}
+	return nil
+}
+
+func (at Position) check() error {
+	if err := checkWorldSize(at.WorldSize); err != nil {
+		return err
+	}
+	for _, leg := range at.Done {
+		if err := checkWorldSize(leg.WorldSize); err != nil {
+			return fmt.Errorf("in an earlier leg, %w", err)
+		}
+	}
+	switch {
+	case at.Epoch < 0:
+		return fmt.Errorf("the epoch must be at least 0, but is %d", at.Epoch)
+	case at.Rank < 0 || at.Rank >= at.WorldSize:
+		return fmt.Errorf("the rank must be from 0 to %d, but is %d", at.WorldSize-1, at.Rank)
+	}
+	return nil
+}
+
+// Plan is one rank's batches for an epoch, or for what is left of it. Batches
+// hold positions in the data as the user gave it. It is safe for concurrent use.
+type Plan struct {
+	sizes           *Sizes
+	rank, worldSize int
+	layout          Layout
+}
+
+// Plan lays out an epoch for one rank.
+//
+// After legs on other numbers of ranks, it delivers once what the old plan still
+// owed, and no batch grows. To give the ranks equal counts it splits the epoch's
+// last batches, and repeats samples only where splitting cannot do it.
+func (p *Prepared) Plan(at Position) (*Plan, error) {
+	plan, _, err := p.plan(at)
+	return plan, err
+}
+
+// plan also returns the whole epoch as it was first laid out.
+func (p *Prepared) plan(at Position) (plan, whole *Plan, err error) {
+	if err := at.check(); err != nil {
+		return nil, nil, err
+	}
+	legs := slices.Concat(at.Done, []Leg{{WorldSize: at.WorldSize}})
+	layout, err := p.planner.Layout(Epoch{Number: at.Epoch, WorldSize: legs[0].WorldSize})
+	if err != nil {
+		return nil, nil, err
+	}
+	whole = &Plan{p.sizes, 0, legs[0].WorldSize, layout}
+	for i, leg := range at.Done {
+		if leg.Batches < 0 || leg.Batches > layout.Steps {
+			return nil, nil, fmt.Errorf("leg %d took %d batches on each of %d ranks, but the epoch had %d left",
+				i+1, leg.Batches, leg.WorldSize, layout.Steps)
+		}
+		layout = resume(layout, leg, legs[i+1].WorldSize)
+	}
+	return &Plan{p.sizes, at.Rank, at.WorldSize, layout}, whole, nil
+}
+
+// Len returns the number of batches, which is the same for every rank.
+func (p *Plan) Len() int { return p.layout.Steps }
+
+// Batch returns batch number i, in a slice of its own. Like indexing, it panics if there is none.
+func (p *Plan) Batch(i int) []int {
+	if i < 0 || i >= p.Len() {
+		panic(fmt.Sprintf("samplers: batch %d of a plan that has %d", i, p.Len()))
+	}
+	return p.sizes.toIndices(p.layout.Batch(nil, i, p.rank))
+}
+
+// All yields each batch with its number. The caller may keep the batches.
+func (p *Plan) All() iter.Seq2[int, []int] {
+	return func(yield func(int, []int) bool) {
+		const slabSize = 4096 // Batches share allocations of this many samples.
+		var slab []int
+		for i, largest := 0, 0; i < p.Len(); i++ {
+			if cap(slab) < largest {
+				slab = make([]int, 0, max(slabSize, largest))
+			}
+			batch := p.sizes.toIndices(p.layout.Batch(slab, i, p.rank))
+			slab, largest = batch[len(batch):], max(largest, len(batch))
+			if !yield(i, slices.Clip(batch)) {
+				return
+			}
+		}
+	}
+}
+
+// Dropped returns the samples that no rank sees in this epoch, and why.
+func (p *Plan) Dropped() []Group {
+	var groups []Group
+	for _, group := range p.sizes.leftOut {
+		groups = addToGroup(groups, group.Reason, group.Samples...)
+	}
+	return append(groups, p.toIndices(p.layout.Dropped)...)
+}
+
+// Repeated returns the samples that are used again in this epoch, once for each further use, and why.
+func (p *Plan) Repeated() []Group { return p.toIndices(p.layout.Repeated) }
+
+func (p *Plan) toIndices(groups []Group) (converted []Group) {
+	for _, group := range groups {
+		converted = addToGroup(converted, group.Reason, p.sizes.toIndices(slices.Clone(group.Samples))...)
+	}
+	return converted
+}
+
+// everyBatch yields the batches of all ranks, step by step, in one reused slice.
+func (p *Plan) everyBatch(yield func([]int) bool) {
+	var batch []int
+	for step := range p.Len() {
+		for rank := range p.worldSize {
+			if batch = p.layout.Batch(batch[:0], step, rank); !yield(batch) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package samplers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/stream"
+	"github.com/regimen/regimen/registry"
+	"github.com/regimen/regimen/schedules"
+)
+
+// RandomV1Params are the parameters of [RandomV1].
+type RandomV1Params struct {
+	BatchSize schedules.Schedule `toml:"batch_size" validate:"whole,gte=1" doc:"Samples in a batch of one rank: a number, or a stateless schedule of the rank's batch number across epochs, floored and at least 1."`
+	Shuffle   bool               `toml:"shuffle" default:"true" doc:"Without it, samples keep the data's order."`
+	DropLast  bool               `toml:"drop_last" default:"false" doc:"Drop a last batch that is short."`
+	Seed      int64              `toml:"seed" default:"0" validate:"gte=0,lte=4294967295" doc:"Added to the epoch to seed its shuffle."`
+}
+
+// RandomV1 is torch's DistributedSampler under BatchSampler, which alone gets DropLast.
+// A batch-size schedule counts earlier epochs as if they had run on the same number of ranks.
+var RandomV1 = registry.Register(Registry, "random.v1", "Samples in random order, in batches whose size can follow a schedule.",
+	newRandom, registry.Pure())
+
+type random struct{ p RandomV1Params }
+
+func newRandom(p RandomV1Params) (Sampler, error) {
+	stateful := false
+	catalog.Walk(p.BatchSize, func(object any) {
+		_, is := object.(registry.Stateful)
+		stateful = stateful || is
+	})
+	if stateful {
+		return nil, registry.ParamErrorf("batch_size", "the schedule must be stateless, so that every rank can plan alone, but a part of it follows scores")
+	}
+	return &random{p}, nil
+}
+
+func (s *random) Params() any { return s.p }
+
+func (s *random) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
+	return &randomPlanner{RandomV1Params: s.p, count: sizes.Len()}, nil
+}
+
+type randomPlanner struct {
+	RandomV1Params
+	count int
+
+	mu sync.Mutex
+	// latest is the epoch that was last asked for, and firstStep the schedule's step at its start.
+	latest    Epoch
+	firstStep int64
+}
+
+func (p *randomPlanner) Layout(epoch Epoch) (Layout, error) {
+	seed, err := epochSeed(p.Seed, epoch)
+	if err != nil {
+		return Layout{}, err
+	}
+	perRank := ceilDiv(p.count, epoch.WorldSize)
+	firstStep, err := p.startOf(epoch, perRank)
+	if err != nil {
+		return Layout{}, err
+	}
+	starts, err := p.cut(nil, firstStep, perRank)
+	if err != nil {
+		return Layout{}, err
+	}
+	samples := padded{worldSize: epoch.WorldSize}
+	if p.Shuffle {
+		samples.order = stream.TorchPermutation(p.count, seed)
+	} else {
+		samples.order = stream.Identity(p.count)
+	}
+	return samples.strided(len(starts)-1, func(step int) int { return int(starts[step]) }), nil
+}
+
+// cut appends where each batch of an epoch starts among a rank's samples, and then where the last one ends.
+func (p *randomPlanner) cut(starts []int32, step int64, perRank int) ([]int32, error) {
+	starts = append(starts, 0)
+	for used := 0; used < perRank; step++ {
+		size, err := p.BatchSize.At(schedules.Progress{Step: step})
+		if err == nil && math.IsNaN(size) {
+			err = errors.New("the value is NaN")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("batch_size: %w", err)
+		}
+		if used += int(min(max(size, 1), maxSamples+1)); used > perRank && p.DropLast {
+			break
+		}
+		starts = append(starts, int32(min(used, perRank)))
+	}
+	return starts, nil
+}
+
+// startOf counts the batches of all earlier epochs.
+func (p *randomPlanner) startOf(epoch Epoch, perRank int) (step int64, err error) {
+	if described, ok := p.BatchSize.(registry.Described); ok {
+		if _, constant := described.Params().(schedules.ConstantV1Params); constant {
+			return 0, nil
+		}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.latest.WorldSize != epoch.WorldSize || p.latest.Number > epoch.Number {
+		p.latest, p.firstStep = Epoch{WorldSize: epoch.WorldSize}, 0
+	}
+	const mostSteps = 1 << 28 // some seconds of counting
+	var starts []int32
+	for from := p.firstStep; p.latest.Number < epoch.Number && len(starts) != 1; p.latest.Number++ {
+		if p.firstStep-from > mostSteps {
+			return 0, fmt.Errorf("batch_size: epoch %d starts past the limit of %d batches", epoch.Number, mostSteps)
+		}
+		if starts, err = p.cut(starts[:0], p.firstStep, perRank); err != nil {
+			return 0, err
+		}
+		p.firstStep += int64(len(starts) - 1)
+	}
+	return p.firstStep, nil
+}
+
+func (s *random) Lint(pass *registry.Pass) {
+	if !s.p.Shuffle && s.p.Seed != 0 {
+		overruled(pass, "seed", s.p.Seed, "shuffle is false")
+	}
+	span := pass.Span
+	span.Muted = []string{"negative-value", "ends-early"} // A batch has at least one sample.
+	pass.Descend("batch_size", span)
+}

@@ -1,0 +1,65 @@
+// Package samplers cuts a dataset into batches for every rank of a distributed run.
+//
+// Importing it registers its samplers under "@samplers". A program calls [Prepare]
+// once, and then takes batches from a [Plan] for each epoch, or from a [Cursor],
+// which can be saved. Ranks never talk to each other: each computes its share from
+// the same inputs, and all get the same number of batches.
+//
+// A new sampler implements [Sampler] and [Planner], and gets plans, statistics and
+// resuming on any number of ranks for nothing.
+package samplers
+
+import (
+	"context"
+
+	"github.com/regimen/regimen/registry"
+)
+
+// Dataset knows the sizes of its samples. A [*Sizes] is one.
+type Dataset interface {
+	// Sizes returns the same at every call. It may have to read them first.
+	Sizes(context.Context) (*Sizes, error)
+}
+
+// Sampler is a way of batching. It holds only its parameters.
+type Sampler interface {
+	// Prepare does the work that all epochs share. There is at least one sample.
+	Prepare(context.Context, *Sizes) (Planner, error)
+}
+
+// Planner is a sampler that has been prepared for one dataset.
+type Planner interface {
+	// Layout depends on its argument alone, and is safe for concurrent use.
+	Layout(Epoch) (Layout, error)
+}
+
+// Epoch says which layout is wanted.
+type Epoch struct {
+	// Number counts from 0.
+	Number int
+	// WorldSize is the number of data-parallel ranks, at least 1.
+	WorldSize int
+}
+
+// Layout is one epoch's batches for all ranks. It numbers samples as [Sizes] does, from 0 to Len()-1.
+type Layout struct {
+	// Steps is how many batches each rank gets.
+	Steps int
+	// Batch appends one batch, which is never empty, to dst. It can be called in any order, and concurrently.
+	Batch func(dst []int, step, rank int) []int
+	// Dropped are the samples in no batch. Repeated has a sample once for each use after its first.
+	Dropped, Repeated []Group
+}
+
+// Group is samples that were dropped, or repeated, for one reason.
+type Group struct {
+	// Reason follows a count in a message, as in "3 samples: larger than max_tokens".
+	Reason  string
+	Samples []int
+}
+
+// Registry holds samplers.
+var Registry = registry.New[Sampler]("samplers", "A way of cutting a dataset into batches for each rank.")
+
+// Datasets holds datasets. Package manifest has one that reads files.
+var Datasets = registry.New[Dataset]("datasets", "The sizes of a dataset's samples.")

@@ -1,0 +1,172 @@
+package samplers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Sizes is a dataset as samplers see it: samples that each have the same number of
+// sizes, such as a duration, or a width and a height. It never changes.
+//
+// It numbers the samples that it holds from 0. Where the dataset left some out, that
+// differs from their index in the user's data, which is what a [Plan] gives.
+type Sizes struct {
+	count, dims int
+	// chunks never move, so reading a manifest of unknown length copies nothing. With none, every size is 1.
+	chunks  [][]float64
+	indices []int32 // nil if nothing was left out
+	leftOut []Group
+}
+
+const (
+	chunkBits  = 15
+	maxSamples = math.MaxInt32
+)
+
+var errNoSamples = errors.New("the dataset has no samples")
+
+// NewSizes returns samples that have one size each. For more, or for a stream of them, see [SizesBuilder].
+func NewSizes(sizes []float64) (*Sizes, error) {
+	var b SizesBuilder
+	for i := range sizes {
+		if err := b.Add(sizes[i : i+1]...); err != nil {
+			return nil, err
+		}
+	}
+	return b.Build()
+}
+
+// EqualSizes returns count samples of size 1, which take no memory.
+func EqualSizes(count int) (*Sizes, error) {
+	if count < 1 || count > maxSamples {
+		return nil, fmt.Errorf("the number of samples must be from 1 to %d, but is %d", maxSamples, count)
+	}
+	return &Sizes{count: count, dims: 1}, nil
+}
+
+// Sizes returns s, which makes it a [Dataset].
+func (s *Sizes) Sizes(context.Context) (*Sizes, error) { return s, nil }
+
+// Len returns the number of samples.
+func (s *Sizes) Len() int { return s.count }
+
+// Dims returns how many sizes each sample has.
+func (s *Sizes) Dims() int { return s.dims }
+
+// Size returns one size of a sample. It is finite, and not negative.
+func (s *Sizes) Size(sample, dim int) float64 {
+	if s.chunks == nil {
+		return 1
+	}
+	return s.chunks[sample>>chunkBits][sample&(1<<chunkBits-1)*s.dims+dim]
+}
+
+// first returns a sample's first size, by which samplers sort.
+func (s *Sizes) first(sample int) float64 { return s.Size(sample, 0) }
+
+// Index returns a sample's position in the user's data, for messages.
+func (s *Sizes) Index(sample int) int {
+	if s.indices == nil {
+		return sample
+	}
+	return int(s.indices[sample])
+}
+
+// toIndices replaces samples with their indices.
+func (s *Sizes) toIndices(samples []int) []int {
+	for i := 0; s.indices != nil && i < len(samples); i++ {
+		samples[i] = int(s.indices[samples[i]])
+	}
+	return samples
+}
+
+// SizesBuilder collects [Sizes], one sample of the user's data at a time. Its zero value is ready.
+type SizesBuilder struct {
+	sizes Sizes
+	seen  int
+}
+
+// Add takes the next sample. Sizes that are negative or not finite, or more or fewer than before, are an error.
+func (b *SizesBuilder) Add(sizes ...float64) error {
+	s := &b.sizes
+	switch {
+	case len(sizes) == 0:
+		return fmt.Errorf("sample %d has no size", b.seen)
+	case s.count > 0 && len(sizes) != s.dims:
+		return fmt.Errorf("sample %d has %d sizes, but those before it have %d", b.seen, len(sizes), s.dims)
+	case b.seen >= maxSamples:
+		return fmt.Errorf("there are more samples than the limit of %d", maxSamples)
+	}
+	for _, size := range sizes {
+		if size < 0 || math.IsNaN(size) || math.IsInf(size, 0) {
+			return fmt.Errorf("sample %d has the size %v, which is negative or not finite", b.seen, size)
+		}
+	}
+	if s.dims = len(sizes); s.count>>chunkBits == len(s.chunks) {
+		s.chunks = append(s.chunks, make([]float64, 0, min(s.count, 1<<chunkBits)*s.dims))
+	}
+	chunk := &s.chunks[len(s.chunks)-1]
+	for _, size := range sizes {
+		*chunk = append(*chunk, math.Abs(size)) // Negative zero would sort last.
+	}
+	s.count++
+	b.seen++
+	return nil
+}
+
+// Skip leaves the next sample out. Plans report it as dropped, and later samples keep their indices.
+func (b *SizesBuilder) Skip(reason string) {
+	b.sizes.leftOut = addToGroup(b.sizes.leftOut, reason, b.seen)
+	b.seen++
+}
+
+// Build returns what was collected, and empties the builder. No samples is an error.
+func (b *SizesBuilder) Build() (*Sizes, error) {
+	s, seen := b.sizes, b.seen
+	*b = SizesBuilder{}
+	switch {
+	case seen == 0:
+		return nil, errNoSamples
+	case s.count == 0:
+		return nil, fmt.Errorf("%w left: all %d are left out (%s)", errNoSamples, seen, s.leftOut[0].Reason)
+	case s.count == seen:
+		return &s, nil
+	}
+	skipped := make([]bool, seen)
+	for _, group := range s.leftOut {
+		for _, index := range group.Samples {
+			skipped[index] = true
+		}
+	}
+	s.indices = make([]int32, 0, s.count)
+	for index := range skipped {
+		if !skipped[index] {
+			s.indices = append(s.indices, int32(index))
+		}
+	}
+	return &s, nil
+}
+
+// addToGroup adds samples to the group with the reason, which it makes if there is a sample for it.
+func addToGroup[T int | int32](groups []Group, reason string, samples ...T) []Group {
+	if len(samples) == 0 {
+		return groups
+	}
+	i := slices.IndexFunc(groups, func(g Group) bool { return g.Reason == reason })
+	if i < 0 {
+		i, groups = len(groups), append(groups, Group{Reason: reason})
+	}
+	groups[i].Samples = appendSamples(groups[i].Samples, samples)
+	return groups
+}
+
+func appendSamples[T int | int32](dst []int, samples []T) []int {
+	dst = slices.Grow(dst, len(samples))
+	for _, sample := range samples {
+		dst = append(dst, int(sample))
+	}
+	return dst
+}

@@ -1,0 +1,117 @@
+package samplers
+
+import (
+	"context"
+	"slices"
+
+	"github.com/regimen/regimen/internal/order"
+	"github.com/regimen/regimen/internal/stream"
+	"github.com/regimen/regimen/registry"
+)
+
+// TokenBudgetV1Params are the parameters of [TokenBudgetV1].
+type TokenBudgetV1Params struct {
+	MaxTokens    float64 `toml:"max_tokens" validate:"finite,gt=0" doc:"The most that a batch's count times its longest size may be, in the data's own unit."`
+	MaxBatchSize *int    `toml:"max_batch_size" validate:"gte=1" doc:"The most samples in a batch."`
+	Oversize     string  `toml:"oversize" default:"error" validate:"oneof=error skip alone" doc:"What becomes of a sample that is over the budget by itself."`
+	Seed         int64   `toml:"seed" default:"0" doc:"Hashed with the epoch to seed it."`
+}
+
+// TokenBudgetV1 fills a budget of padded size. Every sample is used once an epoch,
+// batches differ between epochs, and the ranks get like work at each step.
+var TokenBudgetV1 = registry.Register(Registry, "token_budget.v1", "Batches of like sizes that fill a budget, padding included.",
+	newTokenBudget, registry.Pure())
+
+type tokenBudget struct{ p TokenBudgetV1Params }
+
+func newTokenBudget(p TokenBudgetV1Params) (Sampler, error) { return &tokenBudget{p}, nil }
+
+func (s *tokenBudget) Params() any { return s.p }
+
+func (s *tokenBudget) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
+	kept, dropped, err := withinBudget(sizes, s.p.MaxTokens, s.p.Oversize)
+	if err != nil {
+		return nil, err
+	}
+	p := &tokenBudgetPlanner{s.p.MaxTokens, sizes.Len(), s.p.Seed, sizes, kept, dropped}
+	if s.p.MaxBatchSize != nil {
+		p.maxCount = *s.p.MaxBatchSize
+	}
+	return p, nil
+}
+
+type tokenBudgetPlanner struct {
+	maxTokens float64
+	maxCount  int
+	seed      int64
+	sizes     *Sizes
+	kept      []int32
+	dropped   []Group
+}
+
+func (p *tokenBudgetPlanner) Layout(epoch Epoch) (Layout, error) {
+	random := stream.NewOwn(p.seed, epoch.Number)
+	g := &grouping{samples: p.roughlySorted(random), work: p.paddedSize}
+	sizes := make([]float64, len(g.samples))
+	for i, sample := range g.samples {
+		sizes[i] = p.sizes.first(int(sample))
+	}
+	// The steps that the full budget needs are spread evenly by the lowest budget that needs no more.
+	g.batches = p.cut(nil, sizes, p.maxTokens, len(sizes))
+	allowed := ceilDiv(len(g.batches), epoch.WorldSize) * epoch.WorldSize
+	var tighter []stretch
+	for low, high, round := 0.0, p.maxTokens, 0; round < 12; round++ {
+		budget := (low + high) / 2
+		if tighter = p.cut(tighter[:0], sizes, budget, allowed+1); len(tighter) > allowed {
+			low = budget
+		} else {
+			high, g.batches, tighter = budget, tighter, g.batches
+		}
+	}
+	return g.layout(epoch.WorldSize, random, p.dropped), nil
+}
+
+// roughlySorted orders the samples from long to short, with enough noise to make other
+// batches each epoch: by size where sizes lie close, and by place where they lie far apart.
+func (p *tokenBudgetPlanner) roughlySorted(random *stream.Own) []int32 {
+	const jitter = 0.008
+	noise := random.Noise()
+	samples := order.Ascending(len(p.kept), func(i int) float64 {
+		return p.sizes.first(int(p.kept[i])) * (1 + float64(jitter*noise(i)))
+	})
+	for i, place := range samples {
+		samples[i] = p.kept[place]
+	}
+	slices.Reverse(samples)
+	for i := 1; i < len(samples); i++ {
+		if random.Below(2) == 0 {
+			samples[i-1], samples[i] = samples[i], samples[i-1]
+			i++
+		}
+	}
+	return samples
+}
+
+// cut appends batches that each take as many of the next samples as fit, and at least one. It stops at most batches.
+func (p *tokenBudgetPlanner) cut(batches []stretch, sizes []float64, budget float64, most int) []stretch {
+	for start, end := 0, 1; start < len(sizes) && len(batches) < most; start, end = end, end+1 {
+		for longest := sizes[start]; end < len(sizes) && end-start < p.maxCount; end++ {
+			if sizes[end] > longest {
+				longest = sizes[end]
+			}
+			if longest*float64(end-start+1) > budget {
+				break
+			}
+		}
+		batches = append(batches, stretch{int32(start), int32(end)})
+	}
+	return batches
+}
+
+func (p *tokenBudgetPlanner) paddedSize(samples []int32) float64 {
+	var longest float64
+	for _, sample := range samples {
+		longest = max(longest, p.sizes.first(int(sample)))
+	}
+	return longest * float64(len(samples))
+}
