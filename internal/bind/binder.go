@@ -10,7 +10,6 @@ import (
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/diag"
-	"github.com/regimen/regimen/internal/suggest"
 	"github.com/regimen/regimen/internal/tree"
 )
 
@@ -25,7 +24,6 @@ type Binder struct {
 	byNode   map[*tree.Node]*Block
 	buildAll bool
 	owner    *Block // the block whose parameters are in hand
-	budget   suggest.Budget
 }
 
 // outcome is how far a value got. A table or an array gets as far as its worst item.
@@ -63,24 +61,39 @@ func (b *Binder) checkMarkerType(n *tree.Node) (found bool) {
 	return found
 }
 
-// Fill checks n against t and, if nothing at all is wrong, builds what it needs and sets dst.
-// It returns the blocks that it used directly. Open lets n have unknown keys.
-func (b *Binder) Fill(n *tree.Node, t *catalog.Type, dst reflect.Value, open bool) []*Block {
+// Target is a Go value to fill from a node.
+type Target struct {
+	Node  *tree.Node
+	Type  *catalog.Type
+	Value reflect.Value
+	Rules *catalog.Rules
+	Open  bool // the node may have keys that the type lacks
+}
+
+// Fill checks the targets and, if nothing at all is wrong, builds what they need and sets them.
+// It returns the blocks that they use directly.
+func (b *Binder) Fill(targets ...Target) []*Block {
 	caller := &Block{}
 	b.owner = caller
 	defer func() { b.owner, b.buildAll = nil, false }()
+	drafts := make([]reflect.Value, len(targets))
 	for _, b.buildAll = range []bool{false, true} {
 		caller.Children = nil
-		draft := reflect.New(t.Go).Elem()
-		draft.Set(dst)
-		result := b.value(n, slot{Type: t, open: open}, draft)
+		result := built
+		for i, t := range targets {
+			drafts[i] = reflect.New(t.Type.Go).Elem()
+			drafts[i].Set(t.Value)
+			result = max(result, b.value(t.Node, slot{t.Type, t.Rules, t.Open}, drafts[i]))
+		}
 		if b.Problems.HasErrors() {
-			break
+			return nil
 		}
 		if result == built {
-			dst.Set(draft)
 			break
 		}
+	}
+	for i, t := range targets {
+		t.Value.Set(drafts[i])
 	}
 	return caller.Children
 }

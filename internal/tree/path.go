@@ -126,3 +126,11 @@ func cutSegment(text string, bare func(byte) bool) (segment, rest string, err er
 	}
 	return text[:end], text[end:], nil
 }
+
+// Find returns the node that a path leads to from n, or nil.
+func (n *Node) Find(path []string) *Node {
+	for i := 0; i < len(path) && n != nil; i++ {
+		n = n.Child(path[i])
+	}
+	return n
+}

@@ -1,0 +1,60 @@
+package config
+
+import (
+	"encoding/json"
+
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/declare"
+	"github.com/regimen/regimen/internal/diag"
+	"github.com/regimen/regimen/internal/schema"
+	"github.com/regimen/regimen/internal/thinccfg"
+	"github.com/regimen/regimen/internal/tomlread"
+	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/registry"
+)
+
+// This file holds the ways in and out for other languages and tools.
+
+// Declare adds components that live in another language to set, all or none. They get the same
+// errors and defaults as the rest, and are never built. Diagnostics call the text name.
+//
+//	[optimizers."Adam.v1"]
+//	doc = "Adam, with decoupled weight decay."
+//	params.learn_rate = { type = "@schedules", default = 0.001 }
+//	params.beta1 = { type = "float", default = 0.9, validate = "gte=0,lt=1" }
+//	params.groups = { type = "[]string", optional = true, doc = "Names of parameter groups." }
+//
+// The types are bool, int, float, string, path, table, any, @REGISTRY and []TYPE.
+func Declare(set *registry.Set, name string, text []byte) error {
+	source := &tree.Source{Name: name}
+	var root *tree.Node
+	_, problem := tomlread.Decode(source, text)
+	if problem == nil {
+		root, problem = tomlread.Document(source)
+	}
+	if problem != nil {
+		return standalone(source, problem)
+	}
+	return standalone(source, declare.Into((*catalog.Set)(set), root)...)
+}
+
+// Schema returns a JSON Schema (draft 7) of the configs that use set, for editors. It allows
+// a reference wherever a value may stand, and requires no key, as any may be inherited.
+func Schema(set *registry.Set) ([]byte, error) {
+	return json.MarshalIndent(schema.Of((*catalog.Set)(set)), "", "  ")
+}
+
+// Convert returns a Thinc or spaCy config as TOML of the same meaning, with its
+// references and comments. It reads as confection 0.1.5 does. Diagnostics call the text name.
+func Convert(name string, text []byte) ([]byte, error) {
+	source := &tree.Source{Name: name}
+	if _, problem := tomlread.Decode(source, text); problem != nil {
+		return nil, standalone(source, problem)
+	}
+	var problems diag.List
+	converted := thinccfg.Convert(source, &problems)
+	if err := standalone(source, problems...); err != nil {
+		return nil, err
+	}
+	return converted, nil
+}

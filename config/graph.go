@@ -1,0 +1,171 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/regimen/regimen/internal/bind"
+	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/registry"
+)
+
+// Graph is the objects that one call of [Config.Resolve] built. It saves and restores
+// their state, with that of whatever is attached. Do either between steps, while nothing else uses them.
+type Graph struct {
+	roots    []*bind.Block
+	attached map[string]registry.Stateful
+}
+
+// stateFormat is the version of the document that Save writes.
+const stateFormat = 1
+
+type savedGraph struct {
+	Format   int                        `json:"format"`
+	Blocks   map[string]savedBlock      `json:"blocks"`
+	Attached map[string]json.RawMessage `json:"attached"`
+}
+
+type savedBlock struct {
+	Component string          `json:"component"`
+	State     json.RawMessage `json:"state"`
+}
+
+// Attach makes a stepper, a tracker, a cursor or any state of yours part of the graph's, under a name of its own.
+func (g *Graph) Attach(name string, object registry.Stateful) error {
+	switch {
+	case object == nil:
+		return fmt.Errorf("there is nothing to attach as %q", name)
+	case g.attached[name] != nil:
+		return fmt.Errorf("something is already attached as %q", name)
+	case g.attached == nil:
+		g.attached = map[string]registry.Stateful{}
+	}
+	g.attached[name] = object
+	return nil
+}
+
+// statefulBlocks returns the blocks that have state, by the path that defines each.
+func (g *Graph) statefulBlocks() map[string]*bind.Block {
+	stateful, seen := map[string]*bind.Block{}, map[*bind.Block]bool{}
+	var visit func(blocks []*bind.Block)
+	visit = func(blocks []*bind.Block) {
+		for _, block := range blocks {
+			if seen[block] {
+				continue
+			}
+			seen[block] = true
+			if _, ok := block.Object.(registry.Stateful); ok {
+				stateful[block.Node.Path()] = block
+			}
+			visit(block.Children)
+		}
+	}
+	visit(g.roots)
+	return stateful
+}
+
+// Save returns the state of the graph as one JSON document, which every later release restores.
+func (g *Graph) Save() ([]byte, error) {
+	saved := savedGraph{stateFormat, map[string]savedBlock{}, map[string]json.RawMessage{}}
+	for path, block := range g.statefulBlocks() {
+		state, err := stateOf(block.Object.(registry.Stateful))
+		if err != nil {
+			return nil, fmt.Errorf("cannot save the block %q: %w", path, err)
+		}
+		saved.Blocks[path] = savedBlock{block.Entry.FullName(), state}
+	}
+	for name, object := range g.attached {
+		state, err := stateOf(object)
+		if err != nil {
+			return nil, fmt.Errorf("cannot save the attachment %q: %w", name, err)
+		}
+		saved.Attached[name] = state
+	}
+	return json.MarshalIndent(saved, "", "  ")
+}
+
+func stateOf(object registry.Stateful) (json.RawMessage, error) {
+	state, err := object.SaveState()
+	if err == nil && !json.Valid(state) {
+		err = errors.New("its state is not JSON")
+	}
+	return state, err
+}
+
+// Restore takes on a state that [Graph.Save] returned: all of it or, on an error, none.
+// The graph must have the same stateful blocks and the same attachments as the one that was saved.
+func (g *Graph) Restore(state []byte) error {
+	saved, err := decodeGraph(state)
+	if err != nil {
+		return fmt.Errorf("cannot restore: %w", err)
+	}
+	var r restoration
+	blocks := g.statefulBlocks()
+	for _, path := range matchNames(&r, "block", blocks, saved.Blocks) {
+		if component, now := saved.Blocks[path].Component, blocks[path].Entry.FullName(); component != now {
+			r.failf("the block %q is a %s, but its state is of a %s", path, now, component)
+			continue
+		}
+		r.prepare("block", path, blocks[path].Object.(registry.Stateful), saved.Blocks[path].State)
+	}
+	for _, name := range matchNames(&r, "attachment", g.attached, saved.Attached) {
+		r.prepare("attachment", name, g.attached[name], saved.Attached[name])
+	}
+	if len(r.errs) > 0 {
+		return fmt.Errorf("cannot restore: %w", errors.Join(r.errs...))
+	}
+	for _, commit := range r.commits {
+		commit()
+	}
+	return nil
+}
+
+func decodeGraph(state []byte) (saved savedGraph, err error) {
+	// A newer format may have any shape, so the version is read alone.
+	var header struct{ Format int }
+	if json.Unmarshal(state, &header) == nil && header.Format > stateFormat {
+		return saved, fmt.Errorf("the state has format %d, which is newer than this release's %d", header.Format, stateFormat)
+	}
+	if err = statejson.Decode(state, &saved); err == nil && saved.Format != stateFormat {
+		err = fmt.Errorf("the state has format %d, which never existed", saved.Format)
+	}
+	return saved, err
+}
+
+// restoration gathers the first phase of a restore.
+type restoration struct {
+	commits []func()
+	errs    []error
+}
+
+func (r *restoration) failf(format string, args ...any) {
+	r.errs = append(r.errs, fmt.Errorf(format, args...))
+}
+
+func (r *restoration) prepare(kind, name string, object registry.Stateful, state []byte) {
+	if commit, err := object.PrepareRestore(state); err != nil {
+		r.failf("the %s %q: %w", kind, name, err)
+	} else if commit != nil {
+		r.commits = append(r.commits, commit)
+	}
+}
+
+// matchNames returns the names that both the graph and the state have, and fails the others.
+func matchNames[A, B any](r *restoration, kind string, inGraph map[string]A, inState map[string]B) (both []string) {
+	for _, name := range slices.Sorted(maps.Keys(inGraph)) {
+		if _, ok := inState[name]; ok {
+			both = append(both, name)
+		} else {
+			r.failf("the state has nothing for the %s %q", kind, name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(inState)) {
+		if _, ok := inGraph[name]; !ok {
+			r.failf("the state has the %s %q, which the graph lacks", kind, name)
+		}
+	}
+	return both
+}

@@ -1,0 +1,60 @@
+package config
+
+import (
+	"io/fs"
+	"os"
+
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/registry"
+)
+
+// An Option adjusts how a config is loaded or linted.
+type Option struct{ apply func(*settings) }
+
+type settings struct {
+	set          *catalog.Set
+	fsys         fs.FS
+	overrides    []string
+	allowUnknown bool
+	lookupEnv    func(string) (string, bool)
+	steps        int64
+	stepsPath    string
+}
+
+func newSettings(options []Option) settings {
+	s := settings{set: catalog.Default, lookupEnv: os.LookupEnv}
+	for _, option := range options {
+		if option.apply != nil {
+			option.apply(&s)
+		}
+	}
+	return s
+}
+
+// Override sets values, in order, before references are resolved. Each is
+// path=value, for a key that exists or a parameter of a block, or +path=value, which adds a key.
+func Override(assignments ...string) Option {
+	return Option{func(s *settings) { s.overrides = append(s.overrides, assignments...) }}
+}
+
+// FS reads config files, and the relative paths in them, from fsys.
+func FS(fsys fs.FS) Option { return Option{func(s *settings) { s.fsys = fsys }} }
+
+// Components looks blocks up in set, and not in [registry.Default].
+func Components(set *registry.Set) Option {
+	return Option{func(s *settings) { s.set = (*catalog.Set)(set) }}
+}
+
+// AllowUnknown passes over blocks whose registry or name is unknown, and still checks the known ones inside them.
+func AllowUnknown() Option { return Option{func(s *settings) { s.allowUnknown = true }} }
+
+// Env looks up environment variables with lookup, and not with [os.LookupEnv].
+func Env(lookup func(name string) (value string, set bool)) Option {
+	return Option{func(s *settings) { s.lookupEnv = lookup }}
+}
+
+// Steps tells lint the run's length. Without it, or [StepsAt], rules about the length stay silent.
+func Steps(steps int64) Option { return Option{func(s *settings) { s.steps, s.stepsPath = steps, "" }} }
+
+// StepsAt tells lint the key that holds the run's length, such as "training.steps".
+func StepsAt(path string) Option { return Option{func(s *settings) { s.steps, s.stepsPath = 0, path }} }

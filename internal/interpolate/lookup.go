@@ -1,0 +1,114 @@
+package interpolate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/diag"
+	"github.com/regimen/regimen/internal/suggest"
+	"github.com/regimen/regimen/internal/tree"
+)
+
+// trail is how far a path led.
+type trail struct {
+	node *tree.Node
+	left []string // the segments that it did not get to follow
+}
+
+// follow goes along a path until it ends, lacks a key, or meets a string that is not resolved yet.
+func (r *Resolver) follow(path []string) trail {
+	n := r.root
+	for i, segment := range path {
+		if n.Kind == tree.Invalid || r.pending[n] != nil {
+			return trail{n, path[i:]}
+		}
+		child := n.Child(segment)
+		if child == nil || child.Kind == tree.Null {
+			if marker := n.Marker(); r.pending[marker] != nil {
+				return trail{marker, path[i:]}
+			}
+			if standIn := r.standIn(n.Def(), segment); standIn != nil {
+				child = standIn
+			}
+		}
+		if child == nil {
+			return trail{n, path[i:]}
+		}
+		r.Referenced[child], n = true, child
+	}
+	return trail{node: n}
+}
+
+// standIn returns what a parameter counts as when its table lacks it, or nil if the key is no parameter.
+func (r *Resolver) standIn(table *tree.Node, key string) *tree.Node {
+	t := r.typeOf(table)
+	if table.Marker() != nil && t == nil && !r.AllowUnknown {
+		return invalid // The unknown name is the mistake.
+	}
+	if t == nil || table.Kind != tree.Table || t.Field(key) == nil {
+		return nil
+	}
+	switch f := t.Field(key); {
+	case f.StandIn(table) != nil:
+		return f.StandIn(table)
+	case f.Optional:
+		return &tree.Node{Kind: tree.Null}
+	}
+	return invalid // It is reported missing.
+}
+
+// typeOf returns the type of a block, or of a value among a block's parameters, or nil.
+func (r *Resolver) typeOf(n *tree.Node) *catalog.Type {
+	if entry := r.Set.EntryOf(n); entry != nil {
+		return entry.Params
+	}
+	if n.Parent == nil || n.Marker() != nil {
+		return nil
+	}
+	if t := r.typeOf(n.Parent).Child(n.Key); t != nil {
+		return t.Target()
+	}
+	return nil
+}
+
+// Key implements [expr.Scope].
+func (r *Resolver) Key(path []string, written string) *tree.Node {
+	end := r.follow(path)
+	if end.left == nil || end.node.Kind == tree.Invalid {
+		return end.node
+	}
+	user, reached := r.current(), path[:len(path)-len(end.left)]
+	cause := fmt.Sprintf("there is no key %s", tree.FormatPath(path[:len(reached)+1]))
+	if end.node.Kind != tree.Table {
+		cause = fmt.Sprintf("%s is %s", tree.FormatPath(reached), end.node.Describe())
+	}
+	problem := r.Problems.Add(diag.AtValue(user, diag.DanglingReference, "%s refers to %s, but %s", user.Path(), tree.Shorten(written), cause))
+	problem.Hint, problem.Incomplete = r.danglingHint(path, end), true
+	return invalid
+}
+
+func (r *Resolver) danglingHint(path []string, end trail) string {
+	missing, reached := end.left[0], path[:len(path)-len(end.left)]
+	if end.node.Kind == tree.Table && r.budget.Allows(len(end.node.Items)) {
+		keys := slices.DeleteFunc(end.node.Keys(), func(key string) bool { return end.node.Get(key) == r.current() })
+		if t := r.typeOf(end.node.Def()); t != nil {
+			keys = append(keys, t.Keys()...)
+		}
+		if nearest, ok := suggest.Nearest(missing, keys); ok && !looksLikeVariable(path) {
+			return fmt.Sprintf("did you mean ${%s}?", tree.FormatPath(slices.Concat(reached, []string{nearest}, end.left[1:])))
+		}
+	}
+	if sibling := r.current().Parent.Get(path[0]); sibling != nil && sibling != r.current() && sibling.Parent != r.root {
+		return fmt.Sprintf("a path starts at the root: ${%s.%s}", sibling.Parent.Path(), tree.FormatPath(path))
+	}
+	if looksLikeVariable(path) {
+		return fmt.Sprintf("for an environment variable write ${env:%s}", path[0])
+	}
+	return ""
+}
+
+func looksLikeVariable(path []string) bool {
+	return len(path) == 1 && path[0] == strings.ToUpper(path[0]) && path[0] != strings.ToLower(path[0])
+}
