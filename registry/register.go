@@ -7,6 +7,8 @@ import (
 
 	"github.com/regimen/regimen/internal/bind"
 	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/tomlread"
+	"github.com/regimen/regimen/internal/tree"
 )
 
 // Component is how Go code builds a registered component: a T, from the parameters P.
@@ -50,6 +52,9 @@ func (r registration) add(params reflect.Type) (err error) {
 	if kind := r.entry.Registry; kind.ShorthandName == r.entry.Name && r.entry.Params.Field(kind.ShorthandKey) == nil {
 		return fmt.Errorf("it lacks the parameter %s that the registry's shorthand sets", kind.ShorthandKey)
 	}
+	if _, problem := tomlread.Document(&tree.Source{Text: r.entry.Example}); problem != nil {
+		return fmt.Errorf("its example is not TOML: %s", problem.Message)
+	}
 	if err := bind.CheckDefaults(r.set.catalog(), r.entry.Params); err != nil {
 		return err
 	}
@@ -67,6 +72,9 @@ func Pure() Option { return Option{func(r *registration) { r.entry.Pure = true }
 func Deprecated(replacement string) Option {
 	return Option{func(r *registration) { r.entry.ReplacedBy = replacement }}
 }
+
+// Example gives typical values of the required parameters, as lines of TOML, for the block that `describe` offers.
+func Example(toml string) Option { return Option{func(r *registration) { r.entry.Example = toml }} }
 
 // Into registers the component in set, and not in the default one.
 func Into(set *Set) Option { return Option{func(r *registration) { r.set = set }} }

@@ -25,6 +25,8 @@ type Entry struct {
 	Doc      string  `json:"doc"`
 	Params   []Param `json:"params"`
 	Pure     bool    `json:"pure"`
+	// Example is lines of TOML that set the required parameters, or "".
+	Example string `json:"example,omitempty"`
 	// ReplacedBy is set if the component is deprecated.
 	ReplacedBy string `json:"replaced_by,omitempty"`
 	// Package is the import path of the package that registered it. A declared component has none.
@@ -105,7 +107,7 @@ func (s *Set) Identify(object any) (entry Entry, params map[string]any, ok bool)
 func describe(e *catalog.Entry) Entry {
 	return Entry{
 		Registry: e.Registry.Name, Name: e.Name, Doc: e.Doc, Params: describeFields(e.Params, nil),
-		Pure: e.Pure, ReplacedBy: e.ReplacedBy, Package: e.Site.Package, Position: e.Site.Position,
+		Pure: e.Pure, Example: e.Example, ReplacedBy: e.ReplacedBy, Package: e.Site.Package, Position: e.Site.Position,
 	}
 }
 

@@ -24,10 +24,11 @@ type BucketV1Params struct {
 	Seed         int64     `toml:"seed" default:"20" validate:"gte=0,lte=4294967295" doc:"Added to the epoch to seed its shuffle."`
 }
 
-// BucketV1 is the Python BucketSampler, index for index. The first two sizes
+// BucketV1 is the BucketSampler of SEM (Split, Embed and Merge). The first two sizes
 // are width and height; with one, the height is 1. What it leaves out, a plan reports.
 var BucketV1 = registry.Register(Registry, "bucket.v1", "Batches from a grid of buckets of like sizes, within a budget of pixels.",
-	newBucketSampler, registry.Pure())
+	newBucketSampler, registry.Pure(),
+	registry.Example("max_pixel_nums = 4_000_000\nseps = [40, 32]"))
 
 // Validate requires a way to size batches, and one that can reach MinBatchSize.
 func (p BucketV1Params) Validate() error {

@@ -19,7 +19,8 @@ type LengthGroupedV1Params struct {
 
 // LengthGroupedV1 is transformers' DistributedLengthGroupedSampler under torch's BatchSampler, which alone gets DropLast.
 var LengthGroupedV1 = registry.Register(Registry, "length_grouped.v1", "Random groups of up to 50 batches, each sorted by size.",
-	newLengthGrouped, registry.Pure())
+	newLengthGrouped, registry.Pure(),
+	registry.Example("batch_size = 32"))
 
 type lengthGrouped struct{ p LengthGroupedV1Params }
 

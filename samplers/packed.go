@@ -24,7 +24,8 @@ type PackedV1Params struct {
 // PackedV1 packs sequences end to end. Every sample is used once an epoch,
 // packs differ between epochs, and the ranks get like work at each step.
 var PackedV1 = registry.Register(Registry, "packed.v1", "Batches of mixed sizes whose sum fills a budget, with no padding.",
-	newPacked, registry.Pure())
+	newPacked, registry.Pure(),
+	registry.Example("max_tokens = 4096"))
 
 type packed struct{ p PackedV1Params }
 

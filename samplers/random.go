@@ -24,7 +24,8 @@ type RandomV1Params struct {
 // RandomV1 is torch's DistributedSampler under BatchSampler, which alone gets DropLast.
 // A batch-size schedule counts earlier epochs as if they had run on the same number of ranks.
 var RandomV1 = registry.Register(Registry, "random.v1", "Samples in random order, in batches whose size can follow a schedule.",
-	newRandom, registry.Pure())
+	newRandom, registry.Pure(),
+	registry.Example("batch_size = 32"))
 
 type random struct{ p RandomV1Params }
 

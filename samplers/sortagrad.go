@@ -22,7 +22,8 @@ type SortagradV1Params struct {
 // SortagradV1 is PaddleSpeech's SortagradBatchSampler and SortagradDistributedBatchSampler.
 // They expect a sorted manifest; this sorts, stably, by the first size.
 var SortagradV1 = registry.Register(Registry, "sortagrad.v1", "Batches of like sizes: sorted in the first epoch, shuffled after it.",
-	newSortagrad, registry.Pure())
+	newSortagrad, registry.Pure(),
+	registry.Example("batch_size = 32"))
 
 type sortagrad struct{ p SortagradV1Params }
 

@@ -20,7 +20,8 @@ type TokenBudgetV1Params struct {
 // TokenBudgetV1 fills a budget of padded size. Every sample is used once an epoch,
 // batches differ between epochs, and the ranks get like work at each step.
 var TokenBudgetV1 = registry.Register(Registry, "token_budget.v1", "Batches of like sizes that fill a budget, padding included.",
-	newTokenBudget, registry.Pure())
+	newTokenBudget, registry.Pure(),
+	registry.Example("max_tokens = 4096"))
 
 type tokenBudget struct{ p TokenBudgetV1Params }
 

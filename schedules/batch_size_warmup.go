@@ -18,7 +18,8 @@ type BatchSizeWarmupV1Params struct {
 
 // BatchSizeWarmupV1 is GPT-NeoX's BatchSizeScheduler, with its float quirks. [Stages] lists its sizes.
 var BatchSizeWarmupV1 = registry.Register(Registry, "batch_size_warmup.v1", "A batch size that rises in even stages.",
-	newBatchSizeWarmup, registry.Pure())
+	newBatchSizeWarmup, registry.Pure(),
+	registry.Example("final_batch_size = 512\nwarmup_num_steps = 600"))
 
 // Stage is a batch size, and the step from which it holds.
 type Stage struct{ Step, BatchSize int64 }

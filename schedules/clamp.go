@@ -14,7 +14,10 @@ type ClampV1Params struct {
 }
 
 // ClampV1 keeps a schedule within bounds.
-var ClampV1 = registry.Register(Registry, "clamp.v1", "A schedule, kept within bounds.", newClamp, registry.Pure())
+var ClampV1 = registry.Register(Registry, "clamp.v1", "A schedule, kept within bounds.", newClamp, registry.Pure(),
+	registry.Example(`schedule = { "@schedules" = "one_cycle.v1", max_rate = 1e-3, total_steps = 1000 }
+min = 2e-4
+max = 8e-4`))
 
 // Validate requires a bound.
 func (p ClampV1Params) Validate() error {

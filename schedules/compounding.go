@@ -15,7 +15,8 @@ type CompoundingV1Params struct {
 
 // CompoundingV1 is Thinc's compounding. Where Python overflows, it gives Stop if the value was heading there.
 var CompoundingV1 = registry.Register(Registry, "compounding.v1", "Exponential growth or decay from start, up to stop.",
-	newCompounding, registry.Pure())
+	newCompounding, registry.Pure(),
+	registry.Example("start = 1e-3\nstop = 1e-4\ncompound = 0.997"))
 
 type compounding struct {
 	CompoundingV1Params

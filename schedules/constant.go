@@ -11,7 +11,8 @@ type ConstantV1Params struct {
 
 // ConstantV1 is Thinc's constant.
 var ConstantV1 = registry.Register(Registry, "constant.v1", "The same value at every step.",
-	newFormula[ConstantV1Params], registry.Pure())
+	newFormula[ConstantV1Params], registry.Pure(),
+	registry.Example("rate = 1e-3"))
 
 func (p ConstantV1Params) at(int64) float64 { return p.Rate }
 

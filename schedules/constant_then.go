@@ -13,7 +13,10 @@ type ConstantThenV1Params struct {
 
 // ConstantThenV1 is Thinc's constant_then.
 var ConstantThenV1 = registry.Register(Registry, "constant_then.v1", "A constant, and then another schedule.",
-	newConstantThen, registry.Pure())
+	newConstantThen, registry.Pure(),
+	registry.Example(`rate = 1e-3
+steps = 300
+schedule = { "@schedules" = "decaying.v1", base_rate = 1e-3, decay = 0.005 }`))
 
 type constantThen struct{ wrapper[ConstantThenV1Params] }
 

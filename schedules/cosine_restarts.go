@@ -16,7 +16,8 @@ type CosineRestartsV1Params struct {
 
 // CosineRestartsV1 is torch's CosineAnnealingWarmRestarts.
 var CosineRestartsV1 = registry.Register(Registry, "cosine_restarts.v1", "Half a cosine wave down, again and again.",
-	newCosineRestarts, registry.Pure())
+	newCosineRestarts, registry.Pure(),
+	registry.Example("max_rate = 1e-3\nperiod = 250"))
 
 type cosineRestarts struct {
 	CosineRestartsV1Params

@@ -15,7 +15,8 @@ type CyclicTriangularV1Params struct {
 
 // CyclicTriangularV1 is Thinc's cyclic_triangular.
 var CyclicTriangularV1 = registry.Register(Registry, "cyclic_triangular.v1", "A triangle wave between two values.",
-	newFormula[CyclicTriangularV1Params], registry.Pure())
+	newFormula[CyclicTriangularV1Params], registry.Pure(),
+	registry.Example("min_lr = 1e-4\nmax_lr = 1e-3\nperiod = 125"))
 
 func (p CyclicTriangularV1Params) at(step int64) float64 {
 	now, period := float64(step)+1, float64(p.Period)

@@ -13,7 +13,8 @@ type DecayingV1Params struct {
 
 // DecayingV1 is Thinc's decaying.
 var DecayingV1 = registry.Register(Registry, "decaying.v1", "Inverse-time decay: base_rate / (1 + decay * (step + t)).",
-	newFormula[DecayingV1Params], registry.Pure())
+	newFormula[DecayingV1Params], registry.Pure(),
+	registry.Example("base_rate = 1e-3\ndecay = 0.005"))
 
 func (p DecayingV1Params) at(step int64) float64 {
 	return p.BaseRate * (1 / (1 + float64(p.Decay*(float64(step)+p.T))))

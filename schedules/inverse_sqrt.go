@@ -16,7 +16,8 @@ type InverseSqrtV1Params struct {
 
 // InverseSqrtV1 is transformers' get_inverse_sqrt_schedule.
 var InverseSqrtV1 = registry.Register(Registry, "inverse_sqrt.v1", "A linear rise from 0, then a fall with the square root of the step.",
-	newFormula[InverseSqrtV1Params], registry.Pure())
+	newFormula[InverseSqrtV1Params], registry.Pure(),
+	registry.Example("max_rate = 1e-3\nwarmup_steps = 100"))
 
 func (p InverseSqrtV1Params) at(step int64) float64 {
 	if step < p.WarmupSteps {

@@ -13,7 +13,8 @@ type LinearV1Params struct {
 
 // LinearV1 is torch's LinearLR, with values in place of factors.
 var LinearV1 = registry.Register(Registry, "linear.v1", "A straight line from one value to another.",
-	newFormula[LinearV1Params], registry.Pure())
+	newFormula[LinearV1Params], registry.Pure(),
+	registry.Example("start = 1e-3\nstop = 1e-4\nsteps = 800"))
 
 func (p LinearV1Params) at(step int64) float64 {
 	if step >= p.Steps {

@@ -16,7 +16,8 @@ type MultiStepV1Params struct {
 
 // MultiStepV1 is torch's MultiStepLR.
 var MultiStepV1 = registry.Register(Registry, "multi_step.v1", "A value that is cut by a factor at given steps.",
-	newMultiStep, registry.Pure())
+	newMultiStep, registry.Pure(),
+	registry.Example("base_rate = 0.1\nmilestones = [500, 750]"))
 
 type multiStep struct {
 	gamma      float64

@@ -17,7 +17,8 @@ type OneCycleV1Params struct {
 
 // OneCycleV1 is torch's OneCycleLR, with two cosine phases.
 var OneCycleV1 = registry.Register(Registry, "one_cycle.v1", "A cosine rise and a cosine fall to almost nothing.",
-	newFormula[OneCycleV1Params], registry.Pure())
+	newFormula[OneCycleV1Params], registry.Pure(),
+	registry.Example("max_rate = 1e-3\ntotal_steps = 1000"))
 
 // Validate refuses a rise that ends where it starts, by which the original would divide.
 func (p OneCycleV1Params) Validate() error {

@@ -15,7 +15,8 @@ type PlateauV1Params struct {
 
 // PlateauV1 is Thinc's plateau. It is stateful, and higher scores are better.
 var PlateauV1 = registry.Register(Registry, "plateau.v1", "Scales a schedule each time the score stops rising.",
-	newPlateau, registry.Pure())
+	newPlateau, registry.Pure(),
+	registry.Example("max_patience = 3\nscale = 0.5\nschedule = 1e-3"))
 
 type plateau struct {
 	wrapper[PlateauV1Params]

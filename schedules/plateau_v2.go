@@ -21,7 +21,8 @@ type PlateauV2Params struct {
 
 // PlateauV2 is torch's ReduceLROnPlateau, with a relative threshold and eps = 0. It is stateful.
 var PlateauV2 = registry.Register(Registry, "plateau.v2", "Cuts a schedule each time the score stops improving.",
-	newPlateauV2, registry.Pure())
+	newPlateauV2, registry.Pure(),
+	registry.Example("schedule = 1e-3\nfactor = 0.5\npatience = 2"))
 
 type plateauV2 struct {
 	wrapper[PlateauV2Params]

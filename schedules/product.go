@@ -13,7 +13,8 @@ type ProductV1Params struct {
 }
 
 // ProductV1 is torch's ChainedScheduler.
-var ProductV1 = registry.Register(Registry, "product.v1", "Several schedules, multiplied.", newProduct, registry.Pure())
+var ProductV1 = registry.Register(Registry, "product.v1", "Several schedules, multiplied.", newProduct, registry.Pure(),
+	registry.Example(`schedules = [{ "@schedules" = "linear.v1", start = 0, stop = 1, steps = 200 }, { "@schedules" = "cosine_restarts.v1", max_rate = 1e-3, period = 250 }]`))
 
 type product struct{ wrapper[ProductV1Params] }
 

@@ -14,7 +14,9 @@ type SequenceV1Params struct {
 
 // SequenceV1 is torch's SequentialLR. A score reaches the part in use, with its step unchanged.
 var SequenceV1 = registry.Register(Registry, "sequence.v1", "Several schedules, one after another.",
-	newSequence, registry.Pure())
+	newSequence, registry.Pure(),
+	registry.Example(`schedules = [{ "@schedules" = "linear.v1", start = 0, stop = 1e-3, steps = 200 }, 5e-4]
+boundaries = [600]`))
 
 // Validate checks the boundaries against each other and the parts.
 func (p SequenceV1Params) Validate() error {

@@ -17,7 +17,8 @@ type SlantedTriangularV1Params struct {
 
 // SlantedTriangularV1 is Thinc's slanted_triangular, after Howard and Ruder.
 var SlantedTriangularV1 = registry.Register(Registry, "slanted_triangular.v1", "A short linear rise and a long linear fall.",
-	newFormula[SlantedTriangularV1Params], registry.Pure())
+	newFormula[SlantedTriangularV1Params], registry.Pure(),
+	registry.Example("max_rate = 1e-3\nnum_steps = 1000"))
 
 // Validate refuses a rise of no steps, by which the original would divide.
 func (p SlantedTriangularV1Params) Validate() error {

@@ -16,7 +16,8 @@ type WarmupCosineV1Params struct {
 
 // WarmupCosineV1 is transformers' get_cosine_with_min_lr_schedule_with_warmup. Past the end it holds MinRate.
 var WarmupCosineV1 = registry.Register(Registry, "warmup_cosine.v1", "A linear rise from 0, then half a cosine wave down.",
-	newFormula[WarmupCosineV1Params], registry.Pure())
+	newFormula[WarmupCosineV1Params], registry.Pure(),
+	registry.Example("max_rate = 1e-3\nwarmup_steps = 100\ntotal_steps = 1000"))
 
 func (p WarmupCosineV1Params) at(step int64) float64 {
 	switch {

@@ -13,7 +13,8 @@ type WarmupLinearV1Params struct {
 
 // WarmupLinearV1 is Thinc's warmup_linear.
 var WarmupLinearV1 = registry.Register(Registry, "warmup_linear.v1", "A linear rise from 0, then a linear fall to 0.",
-	newFormula[WarmupLinearV1Params], registry.Pure())
+	newFormula[WarmupLinearV1Params], registry.Pure(),
+	registry.Example("initial_rate = 1e-3\nwarmup_steps = 100\ntotal_steps = 1000"))
 
 func (p WarmupLinearV1Params) at(step int64) float64 {
 	if step < p.WarmupSteps {

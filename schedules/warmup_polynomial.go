@@ -16,7 +16,8 @@ type WarmupPolynomialV1Params struct {
 
 // WarmupPolynomialV1 is transformers' get_polynomial_decay_schedule_with_warmup.
 var WarmupPolynomialV1 = registry.Register(Registry, "warmup_polynomial.v1", "A linear rise from 0, then a polynomial fall.",
-	newFormula[WarmupPolynomialV1Params], registry.Pure())
+	newFormula[WarmupPolynomialV1Params], registry.Pure(),
+	registry.Example("max_rate = 1e-3\nwarmup_steps = 100\ntotal_steps = 1000\npower = 2"))
 
 func (p WarmupPolynomialV1Params) at(step int64) float64 {
 	switch {

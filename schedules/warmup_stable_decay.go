@@ -19,7 +19,8 @@ type WarmupStableDecayV1Params struct {
 
 // WarmupStableDecayV1 is transformers' get_wsd_schedule.
 var WarmupStableDecayV1 = registry.Register(Registry, "warmup_stable_decay.v1", "A linear rise, a constant phase, and a fall.",
-	newFormula[WarmupStableDecayV1Params], registry.Pure())
+	newFormula[WarmupStableDecayV1Params], registry.Pure(),
+	registry.Example("max_rate = 1e-3\nwarmup_steps = 100\ntotal_steps = 1000\ndecay_steps = 200"))
 
 func (p WarmupStableDecayV1Params) at(step int64) float64 {
 	decayStart := p.TotalSteps - p.DecaySteps

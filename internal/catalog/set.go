@@ -36,6 +36,7 @@ type Entry struct {
 	Params     *Type
 	Pure       bool
 	ReplacedBy string // set if it is deprecated
+	Example    string // parameters, as TOML
 	Site       Site
 	// New builds the component from a pointer to its parameters. It is nil if the component lives in another language.
 	New func(params any) (any, error)

@@ -17,6 +17,12 @@ type Calculator interface {
 	At(consumed int64) (Batch, error)
 }
 
+// Staged is a [Calculator] that knows when its batch changes, which lets tools leap through a long run. The built-in ones all are.
+type Staged interface {
+	// HoldsUntil returns the least number of samples above consumed at which the batch may be another, or [math.MaxInt64].
+	HoldsUntil(consumed int64) int64
+}
+
 // Batch is the sizes of one step.
 type Batch struct {
 	// GlobalSize is the size that the config asks for.

@@ -1,6 +1,8 @@
 package microbatches
 
 import (
+	"math"
+
 	"github.com/regimen/regimen/registry"
 )
 
@@ -13,7 +15,8 @@ type ConstantV1Params struct {
 }
 
 // ConstantV1 is Megatron-LM's ConstantNumMicroBatchesCalculator.
-var ConstantV1 = registry.Register(Registry, "constant.v1", "The same batch at every step.", newConstant, registry.Pure())
+var ConstantV1 = registry.Register(Registry, "constant.v1", "The same batch at every step.", newConstant, registry.Pure(),
+	registry.Example("global_batch_size = 512\nmicro_batch_size = 4\ndata_parallel_size = 8"))
 
 // Validate checks that the batch can be split.
 func (p ConstantV1Params) Validate() error {
@@ -29,6 +32,8 @@ type constant struct{ p ConstantV1Params }
 func newConstant(p ConstantV1Params) (Calculator, error) { return &constant{p}, nil }
 
 func (c *constant) Params() any { return c.p }
+
+func (c *constant) HoldsUntil(int64) int64 { return math.MaxInt64 }
 
 func (c *constant) At(consumed int64) (Batch, error) {
 	return c.p.splitter().split(c.p.GlobalBatchSize, consumed)

@@ -3,6 +3,7 @@ package microbatches
 import (
 	"errors"
 	"fmt"
+	"math"
 	"sort"
 
 	"github.com/regimen/regimen/registry"
@@ -20,7 +21,8 @@ type RampupV1Params struct {
 }
 
 // RampupV1 is Megatron-LM's RampupBatchsizeNumMicroBatchesCalculator. A stage that cannot be split is an error when it is reached.
-var RampupV1 = registry.Register(Registry, "rampup.v1", "A batch size that rises in even stages.", newRampup, registry.Pure())
+var RampupV1 = registry.Register(Registry, "rampup.v1", "A batch size that rises in even stages.", newRampup, registry.Pure(),
+	registry.Example("global_batch_size = 512\nmicro_batch_size = 4\ndata_parallel_size = 8\nstart_global_batch_size = 64\nbatch_size_increment = 64\nrampup_samples = 100_000"))
 
 // Validate checks the first and the final size, and the increment between them.
 func (p RampupV1Params) Validate() error {
@@ -60,6 +62,14 @@ func (r *rampup) size(consumed int64) int64 {
 	return p.StartGlobalBatchSize + min(int64(float64(consumed)/perStage), stages)*p.BatchSizeIncrement
 }
 
+func (r *rampup) HoldsUntil(consumed int64) int64 {
+	size := r.size(consumed)
+	if size == r.p.GlobalBatchSize {
+		return math.MaxInt64
+	}
+	return int64(sort.Search(int(r.p.RampupSamples+1), func(i int) bool { return r.size(int64(i)) > size }))
+}
+
 // Lint follows the run a stage at a time, since a step may leap over a stage.
 func (r *rampup) Lint(pass *registry.Pass) {
 	const mostStages = 100_000
@@ -86,8 +96,7 @@ func (r *rampup) Lint(pass *registry.Pass) {
 		if err != nil || size == r.p.GlobalBatchSize {
 			return
 		}
-		most := stepsToReach(r.p.RampupSamples+1, consumed, batch.RunningSize)
-		steps := int64(sort.Search(int(most), func(i int) bool { return r.size(consumed+int64(i)*batch.RunningSize) != size }))
+		steps := stepsToReach(r.HoldsUntil(consumed), consumed, batch.RunningSize)
 		step, consumed = step+steps, consumed+steps*batch.RunningSize
 	}
 }

@@ -23,7 +23,10 @@ type StepwiseV1Params struct {
 }
 
 // StepwiseV1 is Megatron-LM's StepBatchsizeNumMicroBatchesCalculator.
-var StepwiseV1 = registry.Register(Registry, "stepwise.v1", "A batch size that changes at given thresholds.", newStepwise, registry.Pure())
+var StepwiseV1 = registry.Register(Registry, "stepwise.v1", "A batch size that changes at given thresholds.", newStepwise, registry.Pure(),
+	registry.Example(`micro_batch_size = 4
+data_parallel_size = 8
+schedule = "0:128 30K:256 100K:512"`))
 
 // Validate checks the schedule's text, and that each of its sizes can be split.
 func (p StepwiseV1Params) Validate() error {
@@ -95,8 +98,19 @@ func newStepwise(p StepwiseV1Params) (Calculator, error) {
 func (s *stepwise) Params() any { return s.p }
 
 func (s *stepwise) At(consumed int64) (Batch, error) {
-	next := sort.Search(len(s.stages), func(i int) bool { return s.stages[i].from > consumed })
-	return s.p.splitter().split(s.stages[max(0, next-1)].size, consumed)
+	return s.p.splitter().split(s.stages[max(0, s.next(consumed)-1)].size, consumed)
+}
+
+// next returns the position of the first stage that has not been reached.
+func (s *stepwise) next(consumed int64) int {
+	return sort.Search(len(s.stages), func(i int) bool { return s.stages[i].from > consumed })
+}
+
+func (s *stepwise) HoldsUntil(consumed int64) int64 {
+	if next := s.next(consumed); next < len(s.stages) {
+		return s.stages[next].from
+	}
+	return math.MaxInt64
 }
 
 func (s *stepwise) Lint(pass *registry.Pass) {
