@@ -1,0 +1,192 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/suggest"
+	"github.com/regimen/regimen/registry"
+	"github.com/regimen/regimen/samplers"
+	"github.com/regimen/regimen/samplers/manifest"
+)
+
+type batchesCommand struct {
+	*configFlags
+	format        *choice
+	data, dataset string
+	fields        []string
+	count         int
+	at            samplers.Position
+	resume        []string
+	stats         bool
+}
+
+func newBatches() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "batches FILE [BLOCK]",
+		Short: "Print one rank's batches for one epoch",
+		Long:  "Print one rank's batches for one epoch, a JSON array of indices a line.",
+		Example: "  regimen batches run.toml --epoch 3 --rank 0 --world-size 8\n" +
+			"  regimen batches run.toml --data train.jsonl --fields duration --stats\n" +
+			"  regimen batches run.toml --resume 64:400,32:90 --rank 0 --world-size 16",
+		Args: cobra.RangeArgs(1, 2),
+	}
+	b := &batchesCommand{configFlags: newConfigFlags(command), format: formatFlag(command, "text", "json")}
+	flags := command.Flags()
+	flags.StringVar(&b.data, "data", "", "manifest `FILE` to use in place of the config's dataset")
+	flags.StringSliceVar(&b.fields, "fields", nil, "the `NAMES` of the fields of --data that hold the sizes")
+	flags.StringVar(&b.dataset, "dataset", "", "the `BLOCK` of @datasets to use, where there are several")
+	flags.IntVar(&b.count, "count", 0, "in place of data, so many samples of equal size")
+	flags.IntVar(&b.at.Epoch, "epoch", 0, "the epoch, from 0")
+	flags.IntVar(&b.at.Rank, "rank", 0, "the data-parallel rank")
+	flags.IntVar(&b.at.WorldSize, "world-size", 1, "the number of data-parallel ranks")
+	flags.StringSliceVar(&b.resume, "resume", nil, "this epoch's earlier legs, each as `RANKS:BATCHES` taken by a rank")
+	flags.BoolVar(&b.stats, "stats", false, "print a summary over all ranks, in --format")
+	command.MarkFlagsMutuallyExclusive("data", "dataset", "count")
+	command.RunE = b.run
+	return command
+}
+
+func (b *batchesCommand) checkFlags(command *cobra.Command) error {
+	changed := command.Flags().Changed
+	launched, _ := strconv.Atoi(strings.TrimSpace(os.Getenv("WORLD_SIZE")))
+	switch {
+	case launched > 1 && (!changed("world-size") || !changed("rank") && !b.stats):
+		return usagef("WORLD_SIZE is above 1, so give --rank and --world-size: RANK need not be the data-parallel rank")
+	case b.at.WorldSize < 1:
+		return usagef("--world-size must be at least 1")
+	case b.at.Rank < 0 || b.at.Rank >= b.at.WorldSize:
+		return usagef("--rank must be from 0 to %d, since --world-size is %d", b.at.WorldSize-1, b.at.WorldSize)
+	case b.at.Epoch < 0:
+		return usagef("--epoch must be at least 0")
+	case changed("count") && b.count < 1:
+		return usagef("--count must be at least 1")
+	case changed("fields") && b.data == "":
+		return usagef("--fields goes with --data; for a block of @datasets, --set its fields")
+	}
+	for _, text := range b.resume {
+		ranksText, batchesText, _ := strings.Cut(text, ":")
+		ranks, ranksOK := parseCount(ranksText)
+		batches, batchesOK := parseCount(batchesText)
+		if !ranksOK || !batchesOK || ranks < 1 {
+			return usagef("--resume: %q is not RANKS:BATCHES, such as 64:400", text)
+		}
+		b.at.Done = append(b.at.Done, samplers.Leg{WorldSize: int(ranks), Batches: int(batches)})
+	}
+	return nil
+}
+
+func (b *batchesCommand) run(command *cobra.Command, args []string) error {
+	if err := b.checkFlags(command); err != nil {
+		return err
+	}
+	cfg, err := b.loadChecked(args[0])
+	if err != nil {
+		return err
+	}
+	sampler, dataset, err := b.build(cfg, optionalArg(args, 1))
+	if err != nil {
+		return err
+	}
+	// The heap will be a few large arrays with no pointers, which are cheap to collect and costly to keep.
+	debug.SetGCPercent(10)
+	bar := newProgressBar()
+	prepared, err := samplers.Prepare(manifest.WithProgress(context.Background(), bar.update), sampler, dataset)
+	if bar.clear(); err != nil {
+		return err
+	}
+	plan, err := prepared.Plan(b.at)
+	if err != nil {
+		return err
+	}
+	for _, group := range plan.Dropped() {
+		notef("dropped %s", describeGroup(group))
+	}
+	if b.stats {
+		return printStats(command.OutOrStdout(), plan, b.format.value)
+	}
+	return printBatches(command.OutOrStdout(), plan)
+}
+
+func (b *batchesCommand) build(cfg *config.Config, named string) (sampler samplers.Sampler, dataset samplers.Dataset, err error) {
+	path, err := chooseBlock(cfg, named, samplers.Registry.Name())
+	if err != nil {
+		return nil, nil, err
+	}
+	dsts := map[string]any{path: &sampler}
+	switch {
+	case b.count > 0:
+		dataset, err = samplers.EqualSizes(b.count)
+	case b.data != "":
+		dataset, err = manifest.V1.New(manifest.V1Params{Path: registry.NewPath(nil, b.data), Fields: b.fields})
+	case b.dataset == "" && outermost(cfg, samplers.Datasets.Name()) == nil:
+		err = usagef("the config has no block of @datasets; give --data or --count")
+	default:
+		if path, err = chooseBlock(cfg, b.dataset, samplers.Datasets.Name()); err == nil && dsts[path] != nil {
+			err = usagef("%s cannot be both the sampler and the dataset", path)
+		}
+		dsts[path] = &dataset
+	}
+	if err == nil {
+		_, err = cfg.ResolveEach(dsts)
+	}
+	return sampler, dataset, err
+}
+
+func printBatches(out io.Writer, plan *samplers.Plan) error {
+	var line []byte
+	for _, batch := range plan.All() {
+		line = append(line[:0], '[')
+		for i, index := range batch {
+			if i > 0 {
+				line = append(line, ',')
+			}
+			line = strconv.AppendInt(line, int64(index), 10)
+		}
+		if _, err := out.Write(append(line, ']', '\n')); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func describeGroup(group samplers.Group) string {
+	const mostShown = 5
+	var shown []string
+	for _, index := range group.Samples[:min(len(group.Samples), mostShown)] {
+		shown = append(shown, strconv.Itoa(index))
+	}
+	if len(shown) == 1 {
+		return fmt.Sprintf("1 sample (index %s): %s", shown[0], group.Reason)
+	}
+	if len(group.Samples) > mostShown {
+		shown = append(shown, "more")
+	}
+	return fmt.Sprintf("%d samples (indices %s): %s", len(group.Samples), suggest.List(shown, "and"), group.Reason)
+}
+
+func printStats(out io.Writer, plan *samplers.Plan, format string) error {
+	stats := plan.Stats()
+	if format == "json" {
+		return printJSON(out, stats)
+	}
+	_, err := fmt.Fprintf(out, `ranks            %d
+batches a rank   %d
+batches          %d
+samples          %d
+dropped          %d
+repeated         %d
+padding          %.2f%%
+largest batch    %d samples; size %.7g padded, %.7g in sum
+`, stats.WorldSize, stats.BatchesPerRank, stats.Batches, stats.Samples, stats.Dropped, stats.Repeated,
+		100*stats.Padding, stats.LargestBatch, stats.LargestPaddedSize, stats.LargestTotalSize)
+	return err
+}

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/reference"
+	"github.com/regimen/regimen/internal/suggest"
+	"github.com/regimen/regimen/registry"
+)
+
+func newList() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "list [REGISTRY]",
+		Short:   "List the registered components",
+		Example: "  regimen list\n  regimen list schedules --format json",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	var components componentsFlag
+	components.register(command)
+	format := formatFlag(command, "text", "json", "markdown")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		set, err := components.set()
+		if err != nil {
+			return err
+		}
+		entries := set.Entries()
+		if name := strings.TrimPrefix(optionalArg(args, 0), "@"); name != "" {
+			if _, known := set.Registries()[name]; !known {
+				return usagef("there is no registry %q: %s", name, (*catalog.Set)(set).RegistryHint(name))
+			}
+			entries = slices.DeleteFunc(entries, func(e registry.Entry) bool { return e.Registry != name })
+		}
+		switch format.value {
+		case "json":
+			return printJSON(command.OutOrStdout(), entries)
+		case "markdown":
+			return printResult(command, reference.ListMarkdown(entries), nil)
+		}
+		return printResult(command, reference.ListText(entries, set.Registries()), nil)
+	}
+	return command
+}
+
+func newDescribe() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "describe [REGISTRY/]NAME",
+		Short:   "Print a component's parameters, with a block to paste",
+		Example: "  regimen describe warmup_cosine.v1\n  regimen describe microbatches/constant.v1",
+		Args:    cobra.ExactArgs(1),
+		ValidArgsFunction: func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
+			for _, e := range registry.Default().Entries() {
+				names = append(names, e.Name, e.Registry+"/"+e.Name)
+			}
+			return names, cobra.ShellCompDirectiveNoFileComp
+		},
+	}
+	var components componentsFlag
+	components.register(command)
+	format := formatFlag(command, "text", "json", "markdown")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		set, err := components.set()
+		if err != nil {
+			return err
+		}
+		switch entry, err := findEntry(set, args[0]); {
+		case err != nil:
+			return usageError{err}
+		case format.value == "json":
+			return printJSON(command.OutOrStdout(), entry)
+		case format.value == "markdown":
+			return printResult(command, reference.Markdown(entry), nil)
+		default:
+			return printResult(command, reference.Text(entry), nil)
+		}
+	}
+	return command
+}
+
+func findEntry(set *registry.Set, name string) (registry.Entry, error) {
+	if kind, name, qualified := strings.Cut(name, "/"); qualified {
+		return set.Lookup(strings.TrimPrefix(kind, "@"), name)
+	}
+	matches := slices.DeleteFunc(set.Entries(), func(e registry.Entry) bool { return e.Name != name })
+	if len(matches) == 0 {
+		return registry.Entry{}, usagef("there is no component %q: %s", name, (*catalog.Set)(set).NameHint("", name))
+	}
+	var names []string
+	for _, e := range matches {
+		names = append(names, e.Registry+"/"+e.Name)
+	}
+	if len(matches) > 1 {
+		return registry.Entry{}, usagef("say which is meant: %s", suggest.List(names, "or"))
+	}
+	return matches[0], nil
+}
+
+func newSchema() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "schema",
+		Short:   "Print a JSON Schema of configs, for editors",
+		Example: "  regimen schema --components components.toml > regimen.schema.json",
+		Args:    cobra.NoArgs,
+	}
+	var components componentsFlag
+	components.register(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		set, err := components.set()
+		if err != nil {
+			return err
+		}
+		schema, err := config.Schema(set)
+		return printResult(command, append(schema, '\n'), err)
+	}
+	return command
+}

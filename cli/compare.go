@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regimen/regimen/config"
+)
+
+func newDiff() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "diff A B",
+		Short: "Print what differs in meaning between two configs",
+		Long: "Print what differs in meaning between two configs, key by key. --set applies to both.\n" +
+			"The exit status is 0 if nothing differs, 1 if something does, and 2 on any error.",
+		Example: "  regimen diff small.toml large.toml",
+		Args:    cobra.ExactArgs(2),
+	}
+	flags := newConfigFlags(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		changes, err := diffFiles(flags, args[0], args[1])
+		if err != nil {
+			return exit{statusUsage, err}
+		}
+		for _, change := range changes {
+			fmt.Fprintf(command.OutOrStdout(), "%s: %s → %s\n", blockName(change.Path), cmp.Or(change.Old, "(absent)"), cmp.Or(change.New, "(absent)"))
+		}
+		if len(changes) > 0 {
+			return exit{status: 1}
+		}
+		return nil
+	}
+	return command
+}
+
+func diffFiles(flags *configFlags, first, second string) ([]config.Change, error) {
+	a, errA := flags.load(first)
+	b, errB := flags.load(second)
+	inA, _ := errors.AsType[config.Diagnostics](errA)
+	inB, _ := errors.AsType[config.Diagnostics](errB)
+	if len(inA) > 0 && len(inB) > 0 && inA.Error() != inB.Error() {
+		return nil, append(inA, inB...)
+	}
+	if errA != nil {
+		return nil, errA
+	}
+	if errB != nil {
+		return nil, errB
+	}
+	return config.Diff(a, b)
+}
+
+func newFingerprint() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "fingerprint FILE [BLOCK]",
+		Short:   "Print a hash of a config's meaning, stable across releases and checkouts",
+		Example: "  regimen fingerprint run.toml\n  regimen fingerprint run.toml data.sampler",
+		Args:    cobra.RangeArgs(1, 2),
+	}
+	flags := newConfigFlags(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		cfg, err := flags.load(args[0])
+		if err != nil {
+			return err
+		}
+		fingerprint, err := cfg.Fingerprint(optionalArg(args, 1))
+		return printResult(command, fingerprint+"\n", err)
+	}
+	return command
+}

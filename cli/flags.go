@@ -1,0 +1,187 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/compose"
+	"github.com/regimen/regimen/internal/suggest"
+	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/registry"
+)
+
+// choice is a flag that takes one of a few words. The first is its default.
+type choice struct {
+	value   string
+	options []string
+}
+
+func formatFlag(command *cobra.Command, options ...string) *choice {
+	c := &choice{options[0], options}
+	command.Flags().Var(c, "format", "output format")
+	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(options, cobra.ShellCompDirectiveNoFileComp)) // The flag is new.
+	return c
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return strings.Join(c.options, "|") }
+
+func (c *choice) Set(value string) error {
+	if !slices.Contains(c.options, value) {
+		return fmt.Errorf("it must be %s", suggest.List(c.options, "or"))
+	}
+	c.value = value
+	return nil
+}
+
+// stepsFlag is the length of a run: a number, or the key path of one.
+type stepsFlag struct {
+	number int64
+	path   string
+}
+
+func (s *stepsFlag) Type() string { return "N|KEY" }
+func (s *stepsFlag) given() bool  { return s.number > 0 || s.path != "" }
+
+func (s *stepsFlag) String() string {
+	if s.number > 0 {
+		return fmt.Sprint(s.number)
+	}
+	return s.path
+}
+
+func (s *stepsFlag) Set(value string) error {
+	if _, isNumber := tree.ParseNumber(value); !isNumber && value != "" {
+		*s = stepsFlag{path: value}
+		_, err := tree.ParsePath(value)
+		return err
+	}
+	number, ok := parseCount(value)
+	if *s = (stepsFlag{number: number}); !ok || number < 1 {
+		return errors.New("it must be a whole number of at least 1, or a key path")
+	}
+	return nil
+}
+
+// in returns the length of the run that cfg describes.
+func (s *stepsFlag) in(cfg *config.Config) (int64, error) {
+	if s.path == "" {
+		return s.number, nil
+	}
+	var steps int64
+	if _, err := cfg.ResolveAt(s.path, &steps); err != nil {
+		return 0, err
+	}
+	if steps < 1 {
+		return 0, fmt.Errorf("--steps: %s must be at least 1", s.path)
+	}
+	return steps, nil
+}
+
+// parseCount reads a whole number that is not negative, spelt as a config may: 20_000 or 2e4.
+func parseCount(text string) (int64, bool) {
+	number, ok := tree.ParseNumber(text)
+	count, whole := number.(int64)
+	if f, isFloat := number.(float64); isFloat {
+		count, whole = catalog.WholeNumber(f)
+	}
+	return count, ok && whole && count >= 0
+}
+
+// componentsFlag names the files that declare components of other languages.
+type componentsFlag []string
+
+func (f *componentsFlag) register(command *cobra.Command) {
+	command.Flags().StringArrayVar((*[]string)(f), "components", nil, "`FILE` that declares components of another language (repeatable)")
+}
+
+func (f *componentsFlag) set() (*registry.Set, error) {
+	set := registry.Default().Clone()
+	for _, file := range *f {
+		text, err := readFile(file)
+		if err == nil {
+			err = config.Declare(set, file, text)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return set, nil
+}
+
+func readFile(name string) ([]byte, error) {
+	text, err := compose.ReadFile(nil, name)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", name, err)
+	}
+	return text, nil
+}
+
+// configFlags are those of every command that reads a config.
+type configFlags struct {
+	overrides    []string
+	components   componentsFlag
+	allowUnknown bool
+}
+
+func newConfigFlags(command *cobra.Command) *configFlags {
+	f := &configFlags{}
+	command.Flags().StringArrayVar(&f.overrides, "set", nil, "override a key with `path=value`, or add one with +path=value (repeatable)")
+	command.Flags().BoolVar(&f.allowUnknown, "allow-unknown", false, "pass over blocks that this binary does not know")
+	f.components.register(command)
+	return f
+}
+
+func (f *configFlags) options() ([]config.Option, error) {
+	for _, override := range f.overrides {
+		if _, err := compose.ParseOverride(override); err != nil {
+			return nil, usagef("--set: %w", err)
+		}
+	}
+	set, err := f.components.set()
+	options := []config.Option{config.Components(set), config.Override(f.overrides...)}
+	if f.allowUnknown {
+		options = append(options, config.AllowUnknown())
+	}
+	return options, err
+}
+
+func (f *configFlags) load(file string) (*config.Config, error) {
+	options, err := f.options()
+	if err != nil {
+		return nil, err
+	}
+	return config.Load(file, options...)
+}
+
+// loadChecked is for commands that look at a config's blocks before they build any.
+func (f *configFlags) loadChecked(file string) (*config.Config, error) {
+	cfg, err := f.load(file)
+	if err != nil {
+		return nil, err
+	}
+	return cfg, cfg.Check()
+}
+
+// printResult writes a command's whole result, unless there is an error in its place.
+func printResult[T string | []byte](command *cobra.Command, result T, err error) error {
+	if err == nil {
+		_, err = command.OutOrStdout().Write([]byte(result))
+	}
+	return err
+}
+
+func printJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

@@ -1,0 +1,131 @@
+// Package cli is the regimen command. A binary with plugins is a main that imports them, and calls [Main].
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/tree"
+)
+
+// The exit statuses, beside 0.
+const (
+	statusFault = 1
+	statusUsage = 2
+)
+
+// Main runs the command that [os.Args] names, with every component of the default set, and exits.
+func Main() {
+	signal.Ignore(syscall.SIGPIPE) // A closed pipe then shows as an error, and ends the command quietly.
+	out := bufio.NewWriterSize(os.Stdout, 64<<10)
+	root := newRoot()
+	root.SetOut(out)
+	command, err := execute(root)
+	if flushErr := out.Flush(); err == nil {
+		err = flushErr
+	}
+	os.Exit(finish(command, err))
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "regimen",
+		Short:         "Check, print and run the TOML configs of training runs",
+		Example:       "  regimen lint configs --steps training.steps\n  regimen eval run.toml --steps 1000\n  regimen describe warmup_cosine.v1",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	cobra.EnableCommandSorting = false
+	root.AddCommand(newLint(), newResolve(), newFill(), newEval(), newBatches(), newPlot(),
+		newList(), newDescribe(), newSchema(), newDiff(), newFingerprint(), newConvert())
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return cmp.Or(info.Main.Version, "(devel)")
+	}
+	return "(devel)"
+}
+
+func execute(root *cobra.Command) (command *cobra.Command, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			command, err = root, exit{statusFault, fmt.Errorf("a component, or regimen itself, panicked: %v", cause)}
+		}
+	}()
+	started := false
+	for _, command := range root.Commands() {
+		command.PreRunE = func(command *cobra.Command, _ []string) error {
+			err := command.ValidateFlagGroups()
+			started = err == nil
+			return err
+		}
+	}
+	// Whatever cobra refuses before a command starts is wrong usage.
+	if command, err = root.ExecuteC(); err != nil && !started {
+		err = usageError{err}
+	}
+	return command, err
+}
+
+// usageError is a fault in the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// exit ends a command with a status, and with an error to print if there is one.
+type exit struct {
+	status int
+	err    error
+}
+
+func (e exit) Error() string { return fmt.Sprintf("exit status %d", e.status) }
+
+// finish prints what ended a command, and returns the exit status.
+func finish(command *cobra.Command, err error) int {
+	status := statusFault
+	if e, ok := errors.AsType[exit](err); ok {
+		status, err = e.status, e.err
+	} else if err == nil || errors.Is(err, syscall.EPIPE) {
+		return 0
+	}
+	_, isUsage := errors.AsType[usageError](err)
+	if diagnostics, ok := errors.AsType[config.Diagnostics](err); ok && !isUsage {
+		_ = diagnostics.Render(os.Stderr, config.RenderOptions{Color: usesColor(os.Stderr)}) // There is nowhere left to report a failure.
+	} else if err != nil {
+		notef("%v", err)
+	}
+	if isUsage {
+		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", command.CommandPath())
+		return statusUsage
+	}
+	return status
+}
+
+// notef writes to standard error. Users' text in the message cannot steer the terminal.
+func notef(format string, args ...any) {
+	lines := strings.Split(strings.TrimSpace(fmt.Sprintf(format, args...)), "\n")
+	for i, line := range lines {
+		lines[i] = tree.Printable(strings.TrimPrefix(line, "\t"))
+	}
+	fmt.Fprintln(os.Stderr, "regimen:", strings.Join(lines, "\n  "))
+}
+
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+func usesColor(file *os.File) bool { return isTerminal(file) && os.Getenv("NO_COLOR") == "" }

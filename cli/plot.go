@@ -1,0 +1,204 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/atomicfile"
+	"github.com/regimen/regimen/internal/chart"
+	"github.com/regimen/regimen/internal/trace"
+	"github.com/regimen/regimen/schedules"
+	"github.com/regimen/regimen/schedules/microbatches"
+)
+
+type plotCommand struct {
+	*configFlags
+	steps                     stepsFlag
+	block, output, scoresFile string
+	log                       bool
+}
+
+func newPlot() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "plot FILE...",
+		Short: "Draw schedules and batch-size ramps",
+		Long: "Draw schedules and batch-size ramps, in the terminal or to an image. Several files are overlaid.\n" +
+			"Without --steps, the length is guessed from the parameters.",
+		Example: "  regimen plot run.toml --steps training.steps\n  regimen plot small.toml large.toml --block optimizer.learn_rate --log --output rates.svg",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	p := &plotCommand{configFlags: newConfigFlags(command)}
+	flags := command.Flags()
+	flags.Var(&p.steps, "steps", "the run's length")
+	flags.StringVar(&p.block, "block", "", "draw only the block at this key `PATH`")
+	flags.StringVar(&p.output, "output", "", "write a `FILE` that ends in .svg or .png")
+	flags.StringVar(&p.scoresFile, "scores", "", "CSV `FILE` of step,score")
+	flags.BoolVar(&p.log, "log", false, "use a logarithmic axis for the values")
+	command.RunE = p.run
+	return command
+}
+
+// curve is one block of one file.
+type curve struct {
+	file, path, unit string
+	// steps is the run's length, or 0 if that was not given.
+	steps     int64
+	landmarks []int64
+	// at is called with rising steps.
+	at func(step int64) (float64, error)
+}
+
+func (p *plotCommand) run(command *cobra.Command, files []string) error {
+	extension := strings.ToLower(filepath.Ext(p.output))
+	if p.output != "" && extension != ".svg" && extension != ".png" {
+		return usagef("--output must end in .svg or .png")
+	}
+	scores, err := readScores(p.scoresFile)
+	if err != nil {
+		return err
+	}
+	var curves []curve
+	for _, file := range files {
+		more, err := p.curvesOf(file, scores)
+		if err != nil {
+			return err
+		}
+		curves = append(curves, more...)
+	}
+	panels, err := p.panelsOf(curves, len(curves) == len(files))
+	if err != nil {
+		return err
+	}
+	if p.output == "" {
+		width, _, err := term.GetSize(int(os.Stdout.Fd()))
+		if err != nil {
+			width = 80
+		}
+		return printResult(command, chart.Text(panels, min(width, 160), usesColor(os.Stdout)), nil)
+	}
+	image, err := chart.Image(panels, extension == ".svg")
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(p.output, image)
+}
+
+func (p *plotCommand) curvesOf(file string, scores []trace.Score) (curves []curve, _ error) {
+	cfg, err := p.loadChecked(file)
+	if err != nil {
+		return nil, err
+	}
+	steps, err := p.steps.in(cfg)
+	if err != nil {
+		return nil, err
+	}
+	registries := []string{schedules.Registry.Name(), microbatches.Registry.Name()}
+	paths := outermost(cfg, registries...)
+	if p.block != "" || len(paths) == 0 {
+		path, err := chooseBlock(cfg, p.block, registries...)
+		if paths = []string{path}; err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	for _, path := range paths {
+		c, err := newCurve(cfg, path, scores)
+		if err != nil {
+			return nil, err
+		}
+		c.file, c.path, c.steps = file, blockName(path), steps
+		curves = append(curves, c)
+	}
+	return curves, nil
+}
+
+func newCurve(cfg *config.Config, path string, scores []trace.Score) (curve, error) {
+	if isCalculator(cfg, path) {
+		ramp := &trace.Ramp{}
+		if _, err := cfg.ResolveAt(path, &ramp.Calculator); err != nil {
+			return curve{}, err
+		}
+		return curve{unit: "batch size", landmarks: ramp.Changes(math.MaxInt64), at: func(step int64) (float64, error) {
+			batch, err := ramp.At(step)
+			return float64(batch.RunningSize), err
+		}}, nil
+	}
+	player, err := newPlayer(cfg, []string{path}, scores)
+	if err != nil {
+		return curve{}, err
+	}
+	c := curve{unit: "value", landmarks: trace.Landmarks(player.Schedules[0]), at: func(step int64) (float64, error) {
+		values, err := player.At(step)
+		if err != nil {
+			return 0, err
+		}
+		return values[0], nil
+	}}
+	for _, score := range scores {
+		c.landmarks = append(c.landmarks, score.Step)
+	}
+	return c, nil
+}
+
+// panelsOf gives each key path a panel, since a rate and a batch size cannot share an axis.
+// Where each file has one curve, those of one kind share a panel whatever their paths.
+func (p *plotCommand) panelsOf(curves []curve, oneEach bool) (drawn []chart.Panel, _ error) {
+	var guess int64
+	for _, c := range curves {
+		guess = max(guess, slices.Max(append(c.landmarks, 0)))
+	}
+	var panels []chart.Panel
+	for _, c := range curves {
+		if c.steps == 0 {
+			c.steps = max(1000, guess+min(guess/20, math.MaxInt64-guess))
+		}
+		series, err := c.sample()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", c.file, err)
+		}
+		i := slices.IndexFunc(panels, func(panel chart.Panel) bool { return panel.Unit == c.unit && (oneEach || panel.Title == c.path) })
+		if i < 0 {
+			i, panels = len(panels), append(panels, chart.Panel{Title: c.path, Unit: c.unit, Log: p.log})
+		}
+		if panels[i].Title != c.path {
+			series.Label += ": " + c.path
+		}
+		panels[i].Series = append(panels[i].Series, series)
+	}
+	for _, panel := range panels {
+		prepared, err := panel.Prepare()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", panel.Title, err)
+		}
+		drawn = append(drawn, prepared...)
+	}
+	return drawn, nil
+}
+
+// sample takes even steps, both sides of each landmark, and ever closer steps towards the start, where a warm-up is.
+func (c curve) sample() (chart.Series, error) {
+	const even, mostLandmarks = 503, 1000 // A prime, so that round periods do not look flat.
+	steps := trace.Spread(0, c.steps, even)
+	for _, landmark := range trace.Thin(trace.Tidy(c.landmarks, 0, c.steps), mostLandmarks) {
+		steps = append(steps, landmark-1, landmark, 2*landmark)
+	}
+	for step := int64(1); step < c.steps/20; step += 1 + step/25 {
+		steps = append(steps, step)
+	}
+	series := chart.Series{Label: c.file}
+	for _, step := range trace.Tidy(steps, 0, c.steps) {
+		value, err := c.at(step)
+		if err != nil {
+			return series, err
+		}
+		series.Points = append(series.Points, chart.Point{Step: float64(step), Value: value})
+	}
+	return series, nil
+}

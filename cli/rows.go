@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+	"text/tabwriter"
+)
+
+// rowWriter prints rows of numbers in one format.
+type rowWriter struct {
+	write func(row []string) error
+	close func() error
+}
+
+// printRows prints rows up to the first error, and returns that.
+func printRows(out io.Writer, format string, header []string, rows iter.Seq2[[]string, error]) error {
+	w := map[string]func(io.Writer, []string) rowWriter{"table": tableRows, "csv": csvRows, "json": jsonRows}[format](out, header)
+	for row, err := range rows {
+		if err == nil {
+			err = w.write(row)
+		}
+		if err != nil {
+			_ = w.close() // The first error is the one to report.
+			return err
+		}
+	}
+	return w.close()
+}
+
+func tableRows(out io.Writer, header []string) rowWriter {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, strings.Join(header, "\t"))
+	return rowWriter{close: table.Flush, write: func(row []string) error {
+		_, err := fmt.Fprintln(table, strings.Join(row, "\t"))
+		return err
+	}}
+}
+
+func csvRows(out io.Writer, header []string) rowWriter {
+	w := csv.NewWriter(out)
+	_ = w.Write(header) // The writer keeps its error.
+	return rowWriter{write: w.Write, close: func() error {
+		w.Flush()
+		return w.Error()
+	}}
+}
+
+// jsonRows prints an array with an object for each row.
+func jsonRows(out io.Writer, header []string) rowWriter {
+	keys := make([][]byte, len(header))
+	for i, name := range header {
+		keys[i], _ = json.Marshal(name) // A string always can be.
+	}
+	fmt.Fprint(out, "[")
+	separator := "\n"
+	return rowWriter{
+		write: func(row []string) error {
+			members := make([]string, len(row))
+			for i, number := range row {
+				members[i] = string(keys[i]) + ": " + number
+			}
+			_, err := fmt.Fprint(out, separator, "  {", strings.Join(members, ", "), "}")
+			separator = ",\n"
+			return err
+		},
+		close: func() error {
+			_, err := fmt.Fprint(out, "\n]\n")
+			return err
+		},
+	}
+}

@@ -1,0 +1,75 @@
+// Package annotate writes diagnostics for the services that show them beside code.
+package annotate
+
+import (
+	"cmp"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/regimen/regimen/config"
+)
+
+type object = map[string]any
+
+// SARIF returns a SARIF 2.1.0 log, ready to be encoded as JSON.
+func SARIF(diagnostics config.Diagnostics, version string) any {
+	codes, rules, results := []string{}, []object{}, []object{}
+	for _, d := range diagnostics {
+		if !slices.Contains(codes, d.Code) {
+			codes, rules = append(codes, d.Code), append(rules, object{"id": d.Code})
+		}
+		d = inFile(d)
+		results = append(results, object{
+			"ruleId": d.Code, "ruleIndex": slices.Index(codes, d.Code), "level": d.Severity,
+			"message": object{"text": plainText(withHint(d))},
+			"locations": []object{{"physicalLocation": object{
+				"artifactLocation": object{"uri": uri(d.File)},
+				"region":           object{"startLine": d.Line, "startColumn": d.Column, "endColumn": cmp.Or(d.EndColumn, d.Column)},
+			}}},
+		})
+	}
+	return object{
+		"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
+		"runs": []object{{
+			"tool":       object{"driver": object{"name": "regimen", "version": version, "rules": rules}},
+			"columnKind": "unicodeCodePoints", "results": results,
+		}},
+	}
+}
+
+// inFile moves a diagnostic about an override, which is no file, to the top of its config.
+func inFile(d config.Diagnostic) config.Diagnostic {
+	if strings.HasPrefix(d.File, "--set ") && d.File != d.Config {
+		d.Message = d.File + ": " + d.Message
+		d.File, d.Line, d.Column, d.EndColumn = d.Config, 1, 1, 2
+	}
+	return d
+}
+
+func withHint(d config.Diagnostic) string {
+	if d.Hint == "" {
+		return d.Message
+	}
+	return d.Message + "\nhint: " + d.Hint
+}
+
+var (
+	placeholder = regexp.MustCompile(`\{[0-9]+\}`)
+	link        = regexp.MustCompile(`\[([^\]]*)\]\(`)
+)
+
+// plainText escapes what a viewer would take for a placeholder or a link.
+func plainText(text string) string {
+	return link.ReplaceAllString(placeholder.ReplaceAllString(text, "{$0}"), `\[$1\](`)
+}
+
+func uri(file string) string {
+	u := url.URL{Path: filepath.ToSlash(file)}
+	if filepath.IsAbs(file) {
+		u.Scheme, u.Path = "file", "/"+strings.TrimPrefix(u.Path, "/")
+	}
+	return u.String()
+}
