@@ -90,6 +90,9 @@ func (r *reader) readJSON(array bool) error {
 			if positional, err = r.chooseJSONFields(record, line, array); err != nil {
 				return err
 			}
+			for _, c := range r.columns {
+				c.strict = true
+			}
 		}
 		for i := range r.columns {
 			// The first record, and any that spells a field otherwise, sets the paths to pick.
@@ -102,7 +105,7 @@ func (r *reader) readJSON(array bool) error {
 		if positional > 0 && s.counts[positional] > 0 {
 			return errorAt(line, "the record has more than the %d sizes of the first; say which fields to use", positional)
 		}
-		return r.emit(line, func(i int) []byte { return s.picked[i] })
+		return r.emit(line, nil, func(i int) []byte { return s.picked[i] })
 	})
 }
 

@@ -17,9 +17,11 @@ type column struct {
 	// decimalCommas lets a comma be the decimal mark, and expectCommas makes that the rule.
 	decimalCommas, expectCommas bool
 
+	// strict is for a format in which a point is always a decimal one.
+	strict bool
+
 	comma, point sighting
-	smallWhole   bool // a value below 1000 has no mark
-	largeWhole   bool
+	largestWhole float64 // of the values with no mark
 }
 
 // sighting is the first value with a mark, and whether any had it where no thousands separator can be.
@@ -27,15 +29,16 @@ type sighting struct {
 	line    int
 	text    string
 	decimal bool
+	largest float64
 }
 
 var grouped = regexp.MustCompile(`^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$`)
 
-func (s *sighting) note(text []byte, line int) {
+func (s *sighting) note(text []byte, value float64, line int) {
 	if s.line == 0 {
 		s.line, s.text = line, string(text)
 	}
-	s.decimal = s.decimal || !grouped.Match(text)
+	s.decimal, s.largest = s.decimal || !grouped.Match(text), max(s.largest, value)
 }
 
 func (c *column) parse(text []byte, line int) (float64, error) {
@@ -55,7 +58,7 @@ func (c *column) parse(text []byte, line int) (float64, error) {
 	if fault != "" {
 		return 0, &Error{line, c.name, fmt.Sprintf("%s is %s", tree.Brief(string(text)), fault)}
 	}
-	if c.decimalCommas {
+	if !c.strict {
 		c.note(text, value, line)
 	}
 	return value, nil
@@ -64,25 +67,23 @@ func (c *column) parse(text []byte, line int) (float64, error) {
 func (c *column) note(text []byte, value float64, line int) {
 	switch {
 	case bytes.IndexByte(text, ',') >= 0:
-		c.comma.note(text, line)
+		c.comma.note(text, value, line)
 	case bytes.IndexByte(text, '.') >= 0:
-		c.point.note(text, line)
-	case value < 1000:
-		c.smallWhole = true
+		c.point.note(text, value, line)
 	default:
-		c.largeWhole = true
+		c.largestWhole = max(c.largestWhole, value)
 	}
 }
 
 // ambiguity returns an error if a mark in the column may have been a thousands separator.
 func (c *column) ambiguity() error {
 	// Whole numbers as a spreadsheet groups them: 640 beside 1.024, and never 1024.
-	likeGrouped := c.smallWhole && !c.largeWhole
+	likeGrouped := c.largestWhole >= 100 && c.largestWhole < 1000 && c.largestWhole > max(c.comma.largest, c.point.largest)
 	var doubtful sighting
 	switch {
 	case c.comma.line > 0 && !c.comma.decimal && (!c.expectCommas || likeGrouped || c.point.line > 0):
 		doubtful = c.comma
-	case c.point.line > 0 && !c.point.decimal && (c.comma.line > 0 || c.expectCommas && likeGrouped):
+	case c.point.line > 0 && !c.point.decimal && (c.comma.line > 0 || likeGrouped):
 		doubtful = c.point
 	default:
 		return nil

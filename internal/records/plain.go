@@ -2,6 +2,7 @@ package records
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 
 	"github.com/regimen/regimen/internal/tree"
@@ -29,52 +30,55 @@ func (r *reader) readColumn() error {
 		case blank > 0:
 			return &Error{blank, r.columns[0].name, "the line is blank; skipping it would shift the index of every later sample"}
 		default:
-			if err := r.emit(line, func(int) []byte { return text }); err != nil {
+			if err := r.emit(line, nil, func(int) []byte { return text }); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-// splitIDLine appends the sizes of "utt1 3.52" or "utt1 352,80". An id that a tab ends may have spaces.
-func splitIDLine(sizes [][]byte, line []byte) [][]byte {
-	end := bytes.IndexByte(line, '\t')
+// splitIDLine appends the sizes of "utt1 3.52" or "utt1 352,80". The id ends at the first of separators.
+func splitIDLine(sizes [][]byte, line []byte, separators string) (id []byte, _ [][]byte) {
+	end := bytes.IndexAny(line, separators)
 	if end < 0 {
-		end = bytes.IndexByte(line, ' ')
-	}
-	if end < 0 {
-		return sizes
+		return line, sizes
 	}
 	for size := range bytes.FieldsFuncSeq(line[end:], func(r rune) bool { return r == ' ' || r == '\t' || r == ',' }) {
 		sizes = append(sizes, size)
 	}
-	return sizes
+	return line[:end], sizes
 }
 
-func isIDLine(line []byte) bool {
-	sizes := splitIDLine(nil, line)
-	for _, size := range sizes {
-		if !isNumeric(size) {
-			return false
-		}
+func hasSizesAfter(separators string) func(line []byte) bool {
+	return func(line []byte) bool {
+		_, sizes := splitIDLine(nil, line, separators)
+		return len(sizes) > 0 && !slices.ContainsFunc(sizes, func(size []byte) bool { return !isNumeric(size) })
 	}
-	return len(sizes) > 0
 }
+
+var isIDLine = hasSizesAfter(" \t")
 
 // startsWithFolder recognises wav2vec's .tsv: a folder, and then lines of a file, a tab and a size.
 func (r *reader) startsWithFolder(lines [][]byte) bool {
-	tab := []byte("\t")
-	if len(lines) < 2 || bytes.Contains(lines[0], tab) || bytes.Count(lines[1], tab) != 1 || !isIDLine(lines[1]) {
+	if len(lines) < 2 || bytes.Contains(lines[0], []byte("\t")) || !most(lines[1:], hasSizesAfter("\t")) {
 		return false
 	}
-	return r.extension == ".tsv" || string(lines[0]) == "." || bytes.ContainsAny(lines[0], `/\`) && !isIDLine(lines[0])
+	if string(lines[0]) == "." || bytes.ContainsAny(lines[0], `/\`) && !isIDLine(lines[0]) {
+		return true
+	}
+	return r.extension == ".tsv" && hasSizesAfter("\t")(lines[1]) // Else it is a title above a header.
 }
 
 // readIDs reads an id and sizes on each line. Its fields are the sizes' positions, from 0.
 func (r *reader) readIDs(firstLines [][]byte) error {
 	var sizes [][]byte
 	var positions []int
-	for skip, count := r.startsWithFolder(firstLines), 0; ; {
+	var id []byte
+	skip, separators := r.startsWithFolder(firstLines), " \t"
+	if skip { // The ids are then files, whose names may have spaces.
+		separators = "\t"
+	}
+	for count := 0; ; {
 		text, line, err := r.in.nextLine()
 		if line == 0 || err != nil {
 			return err
@@ -83,7 +87,7 @@ func (r *reader) readIDs(firstLines [][]byte) error {
 			skip = skip && len(text) == 0
 			continue
 		}
-		if sizes = splitIDLine(sizes[:0], text); len(sizes) == 0 {
+		if id, sizes = splitIDLine(sizes[:0], text, separators); len(sizes) == 0 {
 			return errorAt(line, "the size is missing: %s is not an id and a size", tree.Brief(string(text)))
 		}
 		if count == 0 {
@@ -95,7 +99,7 @@ func (r *reader) readIDs(firstLines [][]byte) error {
 		if len(sizes) != count {
 			return errorAt(line, "the line has %d sizes after its id, but the first has %d", len(sizes), count)
 		}
-		if err := r.emit(line, func(i int) []byte { return sizes[positions[i]] }); err != nil {
+		if err := r.emit(line, id, func(i int) []byte { return sizes[positions[i]] }); err != nil {
 			return err
 		}
 	}

@@ -7,9 +7,12 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/regimen/regimen/internal/textfile"
@@ -63,6 +66,9 @@ func Read(r io.Reader, options Options, yield func(line int, values []float64) e
 		return readError(1, err)
 	}
 	rd := &reader{Options: options, in: newInput(r), yield: yield}
+	if len(trim(rd.in.data)) == 0 && errors.Is(rd.in.err, io.EOF) {
+		return nil
+	}
 	rd.extension = path.Ext(strings.TrimSuffix(strings.ToLower(options.Name), ".gz"))
 	if err := rd.read(); err != nil {
 		return err
@@ -82,6 +88,7 @@ type reader struct {
 	yield     func(int, []float64) error
 	columns   []*column
 	values    []float64
+	sum       float64 // of the first column so far
 }
 
 func (r *reader) setColumns(names ...string) {
@@ -91,13 +98,19 @@ func (r *reader) setColumns(names ...string) {
 	}
 }
 
-// emit takes the text of each column of one record.
-func (r *reader) emit(line int, text func(column int) []byte) (err error) {
+var totalLabel = regexp.MustCompile(`(?i)^\W*((grand|sub) ?)?(totals?|sum)\W*$`)
+
+// emit takes the text of each column of one record, and what the record starts with if that is a label.
+func (r *reader) emit(line int, label []byte, text func(column int) []byte) (err error) {
 	for i, c := range r.columns {
 		if r.values[i], err = c.parse(text(i), line); err != nil {
 			return err
 		}
 	}
+	if math.Abs(r.values[0]-r.sum) < r.sum/100 && totalLabel.Match(label) {
+		return &Error{line, r.columns[0].name, "the row looks like a total, not a sample; remove it"}
+	}
+	r.sum += r.values[0]
 	return r.yield(line, r.values)
 }
 

@@ -66,13 +66,13 @@ func (r *reader) sniff(lines [][]byte) string {
 		return "jsonl"
 	case namesFields:
 		return "csv"
-	case (isIDLine(first) || r.startsWithFolder(lines)) && most(lines, isIDLine):
+	case r.startsWithFolder(lines), isIDLine(first) && most(lines, isIDLine):
 		return "ids"
 	case namedTable:
 		return "csv"
 	case most(lines, isNumeric):
 		return "numbers"
-	case most(lines, isIDLine) && !bytes.ContainsAny(first, "\t,;"):
+	case most(lines, isIDLine) && !bytes.Contains(first, []byte("\t")):
 		return "ids"
 	}
 	return "csv"

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -123,6 +124,22 @@ func (s shape) numericFields() (names []string) {
 	return names
 }
 
+var (
+	digitRun   = regexp.MustCompile(`\pN+`)
+	noSuchSize = regexp.MustCompile(`(?i)^\s*([-+]?(nan|inf|infinity)|n/?a|null|none|#.*|\W*)\s*$`)
+)
+
+// headerIsRecord reports whether what passes for the header may be a first record with a bad size, as "utt0 n/a" above "utt1 3.5" is.
+func (s shape) headerIsRecord(field string) bool {
+	for i, cell := range s.header.cells {
+		if len(s.rows) > 0 && i < len(s.rows[0].cells) && digitRun.MatchString(cell) &&
+			digitRun.ReplaceAllString(cell, "0") == digitRun.ReplaceAllString(s.rows[0].cells[i], "0") {
+			return true
+		}
+	}
+	return noSuchSize.MatchString(field)
+}
+
 func (r *reader) readTable() error {
 	shape, found := r.findShape()
 	if !found {
@@ -135,6 +152,10 @@ func (r *reader) readTable() error {
 		}
 		if len(fields) != 1 {
 			return noChoice(shape.header.line, numeric)
+		}
+		if shape.headerIsRecord(fields[0]) {
+			return errorAt(shape.header.line, "this is either a header, or a sample whose size %s is not a number; if it is a header, name the field",
+				tree.Brief(fields[0]))
 		}
 	}
 	var positions []int
@@ -181,7 +202,7 @@ func (r *reader) readRows(rows *splitter, header row, positions []int) error {
 			return &Error{line, r.columns[0].name,
 				fmt.Sprintf("the row has %d cells and the header %d: a %q in a cell needs quotes", len(cells), rows.width, string(rows.delimiter))}
 		}
-		if err := r.emit(line, func(i int) []byte { return cells[positions[i]] }); err != nil {
+		if err := r.emit(line, cells[0], func(i int) []byte { return cells[positions[i]] }); err != nil {
 			return err
 		}
 	}

@@ -45,7 +45,7 @@ func detect(head []byte) (Encoding, error) {
 			return e, nil
 		}
 	}
-	if bytes.IndexByte(head, 0) >= 0 {
+	if bytes.Count(head, []byte{0}) > 2 {
 		return Encoding{}, &Error{Cause: "the file has zero bytes: it is binary, or UTF-16 with no byte-order mark; save it as UTF-8"}
 	}
 	return Encoding{}, nil

@@ -58,6 +58,8 @@ func valueHint(token, rest string) string {
 		return "a reference is a string; put it in quotes: " + tree.Brief(strings.TrimSpace(line))
 	case isCurlyQuote(first):
 		return curlyQuoteHint
+	case strings.ContainsFunc(token, unicode.IsSpace):
+		return "it has a no-break space, or another that is not the plain one"
 	case first == '(':
 		return "write an array in square brackets: [1, 2]"
 	}

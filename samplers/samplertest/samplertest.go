@@ -1,0 +1,166 @@
+// Package samplertest checks that a sampler keeps the promises that distributed runs rely on.
+package samplertest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/regimen/regimen/internal/stream"
+	"github.com/regimen/regimen/samplers"
+)
+
+// Check returns the first broken promise of a sampler, or nil. For several epochs and world sizes:
+//
+//   - two preparations give the same batches, in whatever order these are asked for;
+//   - every rank has a batch at every step, and Batch appends to what it is given;
+//   - every sample is used once, or is reported as dropped or repeated, with a reason;
+//   - a cursor that is saved mid-epoch restores on another number of ranks.
+//
+// With no datasets it makes its own, whose samples have one size, from 1 to 100.
+func Check(sampler samplers.Sampler, datasets ...samplers.Dataset) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the sampler panicked: %v", cause)
+		}
+	}()
+	if len(datasets) == 0 {
+		datasets = []samplers.Dataset{randomSizes(1), randomSizes(5), randomSizes(64), randomSizes(1001)}
+	}
+	for _, dataset := range datasets {
+		sizes, err := dataset.Sizes(context.Background())
+		if err != nil {
+			return err
+		}
+		if err := checkOn(sampler, sizes); err != nil {
+			return fmt.Errorf("on %d samples: %w", sizes.Len(), err)
+		}
+	}
+	return nil
+}
+
+func randomSizes(count int) *samplers.Sizes {
+	random, values := stream.NewOwn(0, count), make([]float64, count)
+	for i := range values {
+		values[i] = float64(1 + random.Below(100))
+	}
+	sizes, _ := samplers.NewSizes(values) // They are all valid.
+	return sizes
+}
+
+func checkOn(sampler samplers.Sampler, sizes *samplers.Sizes) error {
+	a, errA := sampler.Prepare(context.Background(), sizes)
+	b, errB := sampler.Prepare(context.Background(), sizes)
+	if errA != nil || errB != nil {
+		return fmt.Errorf("it cannot be prepared: %w", cmp.Or(errA, errB))
+	}
+	var epochs []samplers.Epoch
+	for _, worldSize := range []int{1, 2, 3, 8} {
+		epochs = append(epochs, samplers.Epoch{WorldSize: worldSize}, samplers.Epoch{Number: 1, WorldSize: worldSize}, samplers.Epoch{Number: 7, WorldSize: worldSize})
+	}
+	// A resumed run has not laid out the epochs before its own, so b goes through them backwards.
+	others := make([]samplers.Layout, len(epochs))
+	for i, epoch := range slices.Backward(epochs) {
+		if others[i], errB = b.Layout(epoch); errB != nil {
+			return fmt.Errorf("epoch %d on %d ranks fails: %w", epoch.Number, epoch.WorldSize, errB)
+		}
+	}
+	for i, epoch := range epochs {
+		layout, err := a.Layout(epoch)
+		if err == nil {
+			err = checkLayout(layout, others[i], epoch.WorldSize, sizes.Len())
+		}
+		if err != nil {
+			return fmt.Errorf("epoch %d on %d ranks: %w", epoch.Number, epoch.WorldSize, err)
+		}
+	}
+	return checkCursor(sampler, sizes)
+}
+
+var errNotDeterministic = errors.New("two preparations give different batches: it is not deterministic")
+
+func checkLayout(layout, other samplers.Layout, worldSize, count int) error {
+	if layout.Steps != other.Steps || layout.Steps < 0 {
+		return errNotDeterministic
+	}
+	batches, uses := make([][]int, layout.Steps*worldSize), make([]int, count)
+	for i := range batches {
+		step, rank := i/worldSize, i%worldSize
+		if batches[i] = slices.Clone(layout.Batch(nil, step, rank)); len(batches[i]) == 0 {
+			return fmt.Errorf("rank %d has no batch at step %d, so a collective would hang", rank, step)
+		}
+		for _, sample := range batches[i] {
+			if sample < 0 || sample >= count {
+				return fmt.Errorf("a batch has the sample %d, which does not exist", sample)
+			}
+			uses[sample]++
+		}
+	}
+	for i, want := range slices.Backward(batches) {
+		switch got := other.Batch([]int{-1}, i/worldSize, i%worldSize); {
+		case len(got) == 0 || got[0] != -1:
+			return errors.New("its Batch does not append to dst")
+		case !slices.Equal(got[1:], want):
+			return errNotDeterministic
+		}
+	}
+	return checkAccounts(layout, uses)
+}
+
+func checkAccounts(layout samplers.Layout, uses []int) error {
+	reported := slices.Repeat([]int{1}, len(uses))
+	for i, group := range slices.Concat(layout.Dropped, layout.Repeated) {
+		if group.Reason == "" {
+			return errors.New("it drops or repeats samples with no reason")
+		}
+		for _, sample := range group.Samples {
+			if reported[sample]++; i < len(layout.Dropped) {
+				reported[sample] -= 2
+			}
+		}
+	}
+	for sample := range uses {
+		if uses[sample] != reported[sample] {
+			return fmt.Errorf("sample %d is used %d times, but what is reported as dropped and repeated makes that %d", sample, uses[sample], reported[sample])
+		}
+	}
+	return nil
+}
+
+func checkCursor(sampler samplers.Sampler, sizes *samplers.Sizes) error {
+	newCursor := func(worldSize int) (*samplers.Prepared, *samplers.Cursor, error) {
+		prepared, err := samplers.Prepare(context.Background(), sampler, sizes)
+		if err != nil {
+			return nil, nil, err
+		}
+		cursor, err := prepared.Cursor(0, worldSize)
+		return prepared, cursor, err
+	}
+	prepared, before, errBefore := newCursor(3)
+	_, after, errAfter := newCursor(2)
+	if err := cmp.Or(errBefore, errAfter); err != nil || before.Remaining() == 0 {
+		return err
+	}
+	before.Next()
+	state, err := before.SaveState()
+	if err != nil {
+		return err
+	}
+	commit, err := after.PrepareRestore(state)
+	if err != nil {
+		return fmt.Errorf("a saved cursor does not restore: %w", err)
+	}
+	commit()
+	plan, err := prepared.Plan(samplers.Position{WorldSize: 2, Done: []samplers.Leg{{WorldSize: 3, Batches: 1}}})
+	if err != nil {
+		return err
+	}
+	for _, want := range plan.All() {
+		if got, _ := after.Next(); !slices.Equal(got, want) {
+			return errors.New("a restored cursor gives other batches than were owed")
+		}
+	}
+	return nil
+}

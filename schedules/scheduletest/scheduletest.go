@@ -1,0 +1,184 @@
+// Package scheduletest checks that a schedule keeps the promises that runs rely on.
+package scheduletest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/registry"
+	"github.com/regimen/regimen/schedules"
+)
+
+// Check returns the first broken promise of the schedule that build makes, or nil:
+//
+//   - a negative step is an error, and no value is NaN or infinite;
+//   - two instances give the same values, also to several goroutines at once;
+//   - a call with no score changes no state, and neither does a score seen before;
+//   - a schedule that remembers scores is [registry.Stateful], and a run that is
+//     saved and restored into a new instance goes on as if it had not stopped;
+//   - a restore changes nothing before its commit, and refuses what is no state.
+//
+// Each call of build must return a new instance. The state of schedules
+// inside it is found if it is [registry.Described].
+func Check(build func() (schedules.Schedule, error)) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the schedule panicked: %v", cause)
+		}
+	}()
+	for _, check := range []func(a, b schedules.Schedule) error{checkValues, checkScores, checkHiddenState, checkResuming} {
+		a, errA := build()
+		b, errB := build()
+		if err := errors.Join(errA, errB); err != nil {
+			return fmt.Errorf("the schedule does not build: %w", err)
+		}
+		if err := check(a, b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const runLength = 2000
+
+// progress is a run with a score every ten steps, which rises, stalls and falls, so that either direction counts as a plateau.
+func progress(step int64) schedules.Progress {
+	scored := step / 10 * 10
+	score := 2 + math.Round(3*math.Sin(float64(scored)/150))/2
+	return schedules.Progress{Step: step}.WithScore(scored, score)
+}
+
+func plain(step int64) schedules.Progress { return schedules.Progress{Step: step} }
+
+func values(s schedules.Schedule, from, to int64, at func(int64) schedules.Progress) ([]float64, error) {
+	var all []float64
+	for step := from; step < to; step++ {
+		value, err := s.At(at(step))
+		if err != nil {
+			return nil, fmt.Errorf("step %d fails: %w", step, err)
+		}
+		if math.IsNaN(value) || math.IsInf(value, 0) {
+			return nil, fmt.Errorf("the value at step %d is %v, which is not finite", step, value)
+		}
+		all = append(all, value)
+	}
+	return all, nil
+}
+
+// expect evaluates s from step from on, and returns an error that says broken unless it gives want.
+func expect(s schedules.Schedule, from int64, at func(int64) schedules.Progress, want []float64, broken string) error {
+	got, err := values(s, from, from+int64(len(want)), at)
+	if err == nil && !slices.Equal(got, want) {
+		return errors.New(broken)
+	}
+	return err
+}
+
+func checkValues(a, b schedules.Schedule) error {
+	if _, err := a.At(plain(-1)); err == nil {
+		return errors.New("a negative step is not an error")
+	}
+	want, err := values(a, 0, runLength, plain)
+	if err != nil {
+		return err
+	}
+	if err := expect(b, 0, plain, want, "two instances give different values: it is not deterministic"); err != nil {
+		return err
+	}
+	for _, step := range []int64{1e6, 1e12, math.MaxInt64} { // So far out, an error will do.
+		if value, err := a.At(plain(step)); err == nil && (math.IsNaN(value) || math.IsInf(value, 0)) {
+			return fmt.Errorf("the value at step %d is %v, which is not finite", step, value)
+		}
+	}
+	const changed = "calls with no score change its values"
+	if err := expect(a, 0, plain, want, changed); err != nil {
+		return err
+	}
+	errs := make([]error, 4)
+	var group sync.WaitGroup
+	for i := range errs {
+		group.Go(func() { errs[i] = expect(a, 0, plain, want, "it gives other values to concurrent callers") })
+	}
+	group.Wait()
+	return errors.Join(errs...)
+}
+
+func checkScores(a, b schedules.Schedule) error {
+	want, err := values(a, 0, runLength, progress)
+	for step := int64(0); err == nil && step < runLength; step++ {
+		_, _ = b.At(progress(step)) // The call after it reports any error.
+		err = expect(b, step, progress, want[step:step+1], "a score that it has seen changes it again")
+	}
+	return err
+}
+
+func statefulParts(s schedules.Schedule) (parts []registry.Stateful) {
+	catalog.Walk(s, func(object any) {
+		if part, ok := object.(registry.Stateful); ok {
+			parts = append(parts, part)
+		}
+	})
+	return parts
+}
+
+func checkHiddenState(used, fresh schedules.Schedule) error {
+	if _, err := values(used, 0, runLength, progress); err != nil || statefulParts(used) != nil {
+		return err
+	}
+	want, err := values(fresh, 0, runLength, plain)
+	if err != nil {
+		return err
+	}
+	return expect(used, 0, plain, want, "it remembers scores, but is not registry.Stateful")
+}
+
+// checkResuming restores a into b again and again, which b's own history must not show through.
+func checkResuming(a, b schedules.Schedule) error {
+	const leg = 73
+	for step := int64(0); step < runLength; step += 2 * leg {
+		if err := transfer(a, b); err != nil {
+			return err
+		}
+		want, err := values(a, step, step+2*leg, progress)
+		if err != nil {
+			return err
+		}
+		// b stops halfway, so that the next restore has something to bring it.
+		if err := expect(b, step, progress, want[:leg], "a restored run differs from the one that was saved"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func transfer(from, to schedules.Schedule) error {
+	targets := statefulParts(to)
+	for i, source := range statefulParts(from) {
+		state, err := source.SaveState()
+		if err != nil {
+			return fmt.Errorf("its state cannot be saved: %w", err)
+		}
+		if !json.Valid(state) {
+			return errors.New("its state is not JSON")
+		}
+		if _, err := targets[i].PrepareRestore([]byte(`"no state"`)); err == nil {
+			return errors.New("it restores what is no state")
+		}
+		before, _ := targets[i].SaveState()
+		commit, err := targets[i].PrepareRestore(state)
+		if err != nil {
+			return fmt.Errorf("it refuses its own state: %w", err)
+		}
+		if after, _ := targets[i].SaveState(); !bytes.Equal(before, after) {
+			return errors.New("a restore changes it before the commit")
+		}
+		commit()
+	}
+	return nil
+}
