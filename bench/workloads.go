@@ -1,0 +1,164 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/registry"
+	"github.com/regimen/regimen/samplers"
+	"github.com/regimen/regimen/samplers/manifest"
+	"github.com/regimen/regimen/schedules"
+)
+
+const million = 1_000_000
+
+// graphs returns so many of constant_then over plateau over compounding.
+func graphs(count int) []byte {
+	var text bytes.Buffer
+	for i := range count {
+		fmt.Fprintf(&text, `[g%[1]d]
+"@schedules" = "constant_then.v1"
+rate = 0.0001
+steps = 100
+[g%[1]d.schedule]
+"@schedules" = "plateau.v1"
+max_patience = 2
+scale = 0.5
+[g%[1]d.schedule.schedule]
+"@schedules" = "compounding.v1"
+start = 0.001
+stop = 0.00001
+compound = 0.999
+`, i)
+	}
+	return text.Bytes()
+}
+
+func build(text []byte) (built map[string]schedules.Schedule, err error) {
+	cfg, err := config.Parse("graphs.toml", text)
+	if err == nil {
+		_, err = cfg.Resolve(&built)
+	}
+	return built, err
+}
+
+func building(count int) work {
+	text := graphs(count)
+	return func() error {
+		_, err := build(text)
+		return err
+	}
+}
+
+func decoding(count int) work {
+	text := string(graphs(count))
+	return func() error {
+		var plain map[string]any
+		_, err := toml.Decode(text, &plain)
+		return err
+	}
+}
+
+const valuesAtOnce = 100_000
+
+func evaluating() work {
+	graph := must(build(graphs(1)))["g0"]
+	return func() error {
+		for step := range int64(valuesAtOnce) {
+			if _, err := graph.At(schedules.Progress{Step: step}); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// randomSizes draws whole sizes, each evenly from one of the ranges.
+func randomSizes(count int, ranges ...[2]int) *samplers.Sizes {
+	random, sample := rand.New(rand.NewPCG(1, 1)), make([]float64, len(ranges))
+	var b samplers.SizesBuilder
+	for range count {
+		for i, r := range ranges {
+			sample[i] = float64(r[0] + random.IntN(r[1]-r[0]))
+		}
+		must(0, b.Add(sample...))
+	}
+	return must(b.Build())
+}
+
+func lengths(count int) *samplers.Sizes { return randomSizes(count, [2]int{1, 2048}) }
+
+func images() *samplers.Sizes {
+	return randomSizes(million, [2]int{64, 1223}, [2]int{18, 742}, [2]int{2, 2080})
+}
+
+var samplerParams = map[string]map[string]any{
+	"sortagrad.v1": {"batch_size": 32}, "random.v1": {"batch_size": 32}, "length_grouped.v1": {"batch_size": 32},
+	"bucket.v1": {"max_pixel_nums": 3 * million}, "token_budget.v1": {"max_tokens": 16384}, "packed.v1": {"max_tokens": 4096},
+}
+
+func prepare(name string, sizes *samplers.Sizes) (*samplers.Prepared, error) {
+	return samplers.Prepare(context.Background(), must(samplers.Registry.Build(registry.Default(), name, samplerParams[name])), sizes)
+}
+
+func preparing(name string, sizes *samplers.Sizes) work {
+	return func() error {
+		_, err := prepare(name, sizes)
+		return err
+	}
+}
+
+// anEpoch plans epoch 1 for rank 0 of 8, and reads every batch of it.
+func anEpoch(name string, sizes *samplers.Sizes) work {
+	prepared := must(prepare(name, sizes))
+	return func() error {
+		plan, err := prepared.Plan(samplers.Position{Epoch: 1, WorldSize: 8})
+		if err != nil {
+			return err
+		}
+		for i, batch := range plan.All() {
+			if len(batch) == 0 {
+				return fmt.Errorf("batch %d is empty", i)
+			}
+		}
+		return nil
+	}
+}
+
+func sorting() work {
+	random, values := rand.New(rand.NewPCG(1, 1)), make([]float64, million)
+	return func() error {
+		for i := range values {
+			values[i] = random.Float64()
+		}
+		slices.Sort(values)
+		return nil
+	}
+}
+
+func writeManifest(dir string, count int) string {
+	random, text := rand.New(rand.NewPCG(1, 1)), strings.Repeat("some words that were spoken aloud, ", 3)
+	var lines bytes.Buffer
+	for i := range count {
+		fmt.Fprintf(&lines, `{"audio_filepath": "audio/%08d.flac", "text": %q, "duration": %v}`+"\n", i, text, math.Round(1000+29000*random.Float64())/1000)
+	}
+	name := filepath.Join(dir, "manifest.jsonl")
+	return must(name, os.WriteFile(name, lines.Bytes(), 0o600))
+}
+
+func reading(file string) work {
+	return func() error {
+		_, err := must(manifest.V1.New(manifest.V1Params{Path: registry.NewPath(nil, file), Fields: []string{"duration"}})).Sizes(context.Background())
+		return err
+	}
+}

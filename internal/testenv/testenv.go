@@ -1,0 +1,50 @@
+// Package testenv finds what some tests need beyond Go, and skips them without it.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Data returns the path of a file of public data, in the folder that REGIMEN_DATA names.
+func Data(t testing.TB, name string) string {
+	t.Helper()
+	return filepath.Join(lookUp(t, "REGIMEN_DATA"), name)
+}
+
+// Golden returns the folder, named by REGIMEN_GOLDEN, of the golden cases on public data.
+func Golden(t testing.TB) string {
+	t.Helper()
+	return lookUp(t, "REGIMEN_GOLDEN")
+}
+
+// Tool returns the path of python, torchrun or taplo, in the folder that REGIMEN_TOOLS names.
+func Tool(t testing.TB, name string) string {
+	t.Helper()
+	return filepath.Join(lookUp(t, "REGIMEN_TOOLS"), name)
+}
+
+func lookUp(t testing.TB, variable string) string {
+	t.Helper()
+	value := os.Getenv(variable)
+	if value == "" {
+		t.Skip(variable + " is not set")
+	}
+	return value
+}
+
+// Binary builds the regimen command, and returns its path.
+func Binary(t testing.TB) string {
+	t.Helper()
+	binary := filepath.Join(t.TempDir(), "regimen")
+	if runtime.GOOS == "windows" {
+		binary += ".exe"
+	}
+	if out, err := exec.Command("go", "build", "-o", binary, "github.com/regimen/regimen/cmd/regimen").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return binary
+}
