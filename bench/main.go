@@ -57,10 +57,10 @@ func (b *bench) run() (err error) {
 // work is something to time. It is set up once, and run many times.
 type work func() error
 
-// best returns the shortest time of w in seconds, over at least five rounds and about a second.
+// best returns the shortest time of w in seconds, over five rounds or a second, whichever is longer, and about a minute at most.
 func best(w work) (seconds float64, err error) {
 	const round = 20 * time.Millisecond // Quick work is repeated for so long, so that it pays for its garbage.
-	for i, began := 0, time.Now(); i < 5 || time.Since(began) < time.Second; i++ {
+	for i, began := 0, time.Now(); i < 5 && time.Since(began) < time.Minute || time.Since(began) < time.Second; i++ {
 		runtime.GC()
 		runs, start := 0, time.Now()
 		for ; time.Since(start) < round; runs++ {

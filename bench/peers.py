@@ -39,7 +39,7 @@ def load(source: str, absent: list[str], **stand_ins: object) -> dict[str, Any]:
     names: dict[str, Any] = {"__name__": "original", "print": len}
     importlib.import_module("numpy")  # Else it would be forgotten when the patch ends.
     with mock.patch.dict(sys.modules, dict.fromkeys(absent, module)):
-        exec(source, names)
+        exec(source, names)  # noqa: S102 - the caller named this file to be run
     return names
 
 

@@ -2,11 +2,8 @@ package samplers
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/regimen/regimen/internal/pymath"
@@ -97,44 +94,6 @@ func (s *bucketSampler) Prepare(_ context.Context, sizes *Sizes) (Planner, error
 		}
 	}
 	return p, nil
-}
-
-func assignBuckets(sizes *Sizes, seps []float64) (buckets []bucket, bucketOf []int32) {
-	least := slices.Repeat([]float64{math.Inf(1)}, len(seps))
-	for sample := range sizes.Len() {
-		for dim := range least {
-			least[dim] = min(least[dim], sizes.Size(sample, dim))
-		}
-	}
-	bucketOf = make([]int32, sizes.Len())
-	known := map[string]int32{}
-	cell, id := make([]float64, len(seps)), []byte{}
-	for sample := range bucketOf {
-		id = id[:0]
-		for dim, sep := range seps {
-			cell[dim] = pymath.FloorDiv(sizes.Size(sample, dim)-least[dim], sep)
-			id = binary.LittleEndian.AppendUint64(id, math.Float64bits(cell[dim]))
-		}
-		i, ok := known[string(id)]
-		if !ok {
-			i, buckets = int32(len(buckets)), append(buckets, newBucket(cell, least, seps))
-			known[string(id)] = i
-		}
-		bucketOf[sample] = i
-		buckets[i].count++
-	}
-	return buckets, bucketOf
-}
-
-func newBucket(cell, least, seps []float64) bucket {
-	b, names := bucket{area: 1}, make([]string, len(cell))
-	for dim, index := range cell {
-		if names[dim] = strconv.FormatFloat(index, 'f', 0, 64); dim < 2 {
-			b.area *= float64((index+1)*seps[dim]) + least[dim]
-		}
-	}
-	b.key = strings.Join(names, "-")
-	return b
 }
 
 // batchSize returns the size of a bucket's batches, or the reason to drop the bucket.

@@ -59,9 +59,7 @@ class BatchSampler:
     that has been trained on. Iterating gives the batches from there on.
     """
 
-    def __init__(
-        self, config: Config, rank: int = 0, world_size: int = 1, args: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, config: Config, rank: int = 0, world_size: int = 1, args: Sequence[str] = ()) -> None:
         """args go to `regimen batches`: the sampler's block, or --data, for example."""
         self._config, self._args = config, args
         self._rank, self._world_size = rank, world_size

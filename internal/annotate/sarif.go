@@ -57,13 +57,16 @@ func withHint(d config.Diagnostic) string {
 }
 
 var (
-	placeholder = regexp.MustCompile(`\{[0-9]+\}`)
-	link        = regexp.MustCompile(`\[([^\]]*)\]\(`)
+	placeholder    = regexp.MustCompile(`\{[0-9]+\}`)
+	bracketEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 )
 
 // plainText escapes what a viewer would take for a placeholder or a link.
 func plainText(text string) string {
-	return link.ReplaceAllString(placeholder.ReplaceAllString(text, "{$0}"), `\[$1\](`)
+	if strings.Contains(text, "](") {
+		text = bracketEscaper.Replace(text)
+	}
+	return placeholder.ReplaceAllString(text, "{$0}")
 }
 
 func uri(file string) string {

@@ -15,6 +15,8 @@ import (
 
 type object = map[string]any
 
+const referencePattern = `\$\{`
+
 func ref(name string) object { return object{"$ref": "#/definitions/" + name} }
 
 // choose is if-then-else, whose errors validators explain better than those of anyOf.
@@ -27,7 +29,7 @@ func hasKey(key string) object { return object{"type": "object", "required": []s
 // Of returns a draft 7 schema of any config that uses set.
 func Of(set *catalog.Set) map[string]any {
 	g := generator{set: set, definitions: object{
-		"reference": object{"type": "string", "pattern": `\$\{`, "description": "A reference, such as ${training.steps}."},
+		"reference": object{"type": "string", "pattern": referencePattern, "description": "A reference, such as ${training.steps}."},
 		"extends": object{
 			"type": []string{"string", "array"}, "items": object{"type": "string"},
 			"description": "The file, or files, that this table starts from.",
@@ -122,7 +124,12 @@ func (g *generator) value(t *catalog.Type, rules *catalog.Rules, open bool) obje
 	case t.Kind == catalog.Map:
 		schema["properties"], schema["additionalProperties"] = object{tree.ExtendsKey: ref("extends")}, g.value(t.Elem, items, open)
 	}
-	return object{"anyOf": []any{constrain(schema, t, rules), ref("reference")}}
+	if constrain(schema, t, rules); schema["enum"] != nil || schema["type"] == "string" || t.Kind == catalog.Struct {
+		return object{"anyOf": []any{schema, ref("reference")}}
+	}
+	// Each keyword applies to one type only, so the two can share a schema, and an error names the keyword that failed.
+	schema["type"], schema["pattern"] = []any{schema["type"], "string"}, referencePattern
+	return schema
 }
 
 var jsonTypes = map[catalog.Kind]string{

@@ -1,0 +1,144 @@
+package docs_test
+
+import (
+	"errors"
+	"flag"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/regimen/regimen/internal/testenv"
+)
+
+var update = flag.Bool("update", false, "rewrite the outputs, the catalogue and the images")
+
+var fence = regexp.MustCompile("(?ms)^```(\\w+) ?(\\S*)\n(.*?)^```$")
+
+func pages(t *testing.T) []string {
+	t.Helper()
+	own, errOwn := filepath.Glob("*.md")
+	examples, errExamples := filepath.Glob("../examples/*/README.md")
+	require.NoError(t, errors.Join(errOwn, errExamples))
+	return slices.Concat([]string{"../README.md"}, own, examples)
+}
+
+func read(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(name)
+	require.NoError(t, err)
+	return string(text)
+}
+
+// current requires that a file has the text, or with -update gives it that.
+func current(t *testing.T, name, text string) {
+	t.Helper()
+	if *update {
+		require.NoError(t, os.WriteFile(name, []byte(text), 0o600))
+	}
+	assert.Equal(t, text, read(t, name), "run: go test ./docs -update")
+}
+
+// sandbox is a folder with a copy of the examples, in which a shell finds regimen.
+type sandbox struct{ dir, path string }
+
+func newSandbox(t *testing.T, binary string) sandbox {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("the examples are written for a POSIX shell")
+	}
+	s := sandbox{t.TempDir(), filepath.Dir(binary) + ":" + os.Getenv("PATH")}
+	require.NoError(t, os.CopyFS(filepath.Join(s.dir, "examples"), os.DirFS("../examples")))
+	return s
+}
+
+// run returns all that a command prints. The page shows any failure, so the status is not needed.
+func (s sandbox) run(command string) string {
+	shell := exec.Command("sh", "-c", command)
+	shell.Dir, shell.Env = s.dir, []string{"PATH=" + s.path}
+	out, _ := shell.CombinedOutput()
+	return string(out)
+}
+
+func (s sandbox) write(t *testing.T, name, text string) {
+	t.Helper()
+	require.NoError(t, os.WriteFile(filepath.Join(s.dir, name), []byte(text), 0o600))
+}
+
+// A toml block with a name is written to that file, and one with none must lint clean as part of a config.
+// The commands of a console block must print what it shows.
+func TestExamplesRun(t *testing.T) {
+	binary := testenv.Binary(t)
+	for _, page := range pages(t) {
+		t.Run(page, func(t *testing.T) {
+			s := newSandbox(t, binary)
+			if folder, isExample := strings.CutPrefix(filepath.Dir(page), "../"); isExample {
+				s.dir = filepath.Join(s.dir, folder)
+			}
+			current(t, page, fence.ReplaceAllStringFunc(read(t, page), func(block string) string {
+				match := fence.FindStringSubmatch(block)
+				switch language, name, text := match[1], match[2], match[3]; {
+				case language == "console":
+					return "```console\n" + s.replay(text) + "```"
+				case name != "":
+					s.write(t, name, text)
+				case language == "toml":
+					s.write(t, "snippet.toml", text+"# regimen:partial\n")
+					assert.Empty(t, s.run("regimen lint snippet.toml"))
+				}
+				return block
+			}))
+		})
+	}
+}
+
+func (s sandbox) replay(session string) (replayed string) {
+	for line := range strings.Lines(session) {
+		if command, ok := strings.CutPrefix(line, "$ "); ok {
+			replayed += line + s.run(command)
+		}
+	}
+	return replayed
+}
+
+func TestGoSnippetsAreFromCodeThatIsTested(t *testing.T) {
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	var sources strings.Builder
+	require.NoError(t, filepath.WalkDir("..", func(file string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(file, ".go") && (strings.Contains(file, "example")) {
+			sources.WriteString(squeeze(read(t, file)))
+		}
+		return err
+	}))
+	for _, page := range pages(t) {
+		for _, match := range fence.FindAllStringSubmatch(read(t, page), -1) {
+			if match[1] == "go" {
+				assert.True(t, strings.Contains(sources.String(), squeeze(match[3])), "%s has Go that no example has:\n%s", page, match[3])
+			}
+		}
+	}
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	for _, page := range pages(t) {
+		for _, match := range regexp.MustCompile(`\]\(([^)#:]+)[)#]`).FindAllStringSubmatch(fence.ReplaceAllString(read(t, page), ""), -1) {
+			_, err := os.Stat(filepath.Join(filepath.Dir(page), match[1]))
+			assert.NoError(t, err, page)
+		}
+	}
+}
+
+func TestEveryCodeHasAnExample(t *testing.T) {
+	sources := read(t, "../internal/diag/diag.go") + read(t, "../schedules/rules.go") + ` = "indivisible-stage"`
+	for _, match := range regexp.MustCompile(` = "([a-z-]+)"`).FindAllStringSubmatch(sources, -1) {
+		assert.Regexp(t, `(error|warning)\[`+match[1]+`\]`, read(t, "lint.md"))
+	}
+}

@@ -1,0 +1,38 @@
+package regimen_test
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const module = "github.com/regimen/regimen/"
+
+func TestImportsRunOneWay(t *testing.T) {
+	allowed := map[string][]string{
+		"registry":               {},
+		"config":                 {"registry"},
+		"schedules":              {"registry"},
+		"schedules/microbatches": {"registry"},
+		"schedules/scheduletest": {"registry", "schedules"},
+		"samplers":               {"registry", "schedules"},
+		"samplers/manifest":      {"registry", "schedules", "samplers"},
+		"samplers/samplertest":   {"registry", "schedules", "samplers"},
+	}
+	for name, public := range allowed {
+		t.Run(name, func(t *testing.T) {
+			out, err := exec.Command("go", "list", "-f", `{{join .Deps "\n"}}`, module+name).Output()
+			require.NoError(t, err)
+			require.NotEmpty(t, out)
+			for dependency := range strings.FieldsSeq(string(out)) {
+				assert.NotRegexp(t, `spf13/|gonum.org/v1/plot|progressbar`, dependency, "the library links no command-line or plotting code")
+				if own, ours := strings.CutPrefix(dependency, module); ours && !strings.HasPrefix(own, "internal/") {
+					assert.Contains(t, public, own)
+				}
+			}
+		})
+	}
+}
