@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"io"
 	"os"
 	"runtime/debug"
 	"strconv"
@@ -12,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/suggest"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/samplers"
 	"github.com/regimen/regimen/samplers/manifest"
@@ -139,54 +136,4 @@ func (b *batchesCommand) build(cfg *config.Config, named string) (sampler sample
 		_, err = cfg.ResolveEach(dsts)
 	}
 	return sampler, dataset, err
-}
-
-func printBatches(out io.Writer, plan *samplers.Plan) error {
-	var line []byte
-	for _, batch := range plan.All() {
-		line = append(line[:0], '[')
-		for i, index := range batch {
-			if i > 0 {
-				line = append(line, ',')
-			}
-			line = strconv.AppendInt(line, int64(index), 10)
-		}
-		if _, err := out.Write(append(line, ']', '\n')); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func describeGroup(group samplers.Group) string {
-	const mostShown = 5
-	var shown []string
-	for _, index := range group.Samples[:min(len(group.Samples), mostShown)] {
-		shown = append(shown, strconv.Itoa(index))
-	}
-	if len(shown) == 1 {
-		return fmt.Sprintf("1 sample (index %s): %s", shown[0], group.Reason)
-	}
-	if len(group.Samples) > mostShown {
-		shown = append(shown, "more")
-	}
-	return fmt.Sprintf("%d samples (indices %s): %s", len(group.Samples), suggest.List(shown, "and"), group.Reason)
-}
-
-func printStats(out io.Writer, plan *samplers.Plan, format string) error {
-	stats := plan.Stats()
-	if format == "json" {
-		return printJSON(out, stats)
-	}
-	_, err := fmt.Fprintf(out, `ranks            %d
-batches a rank   %d
-batches          %d
-samples          %d
-dropped          %d
-repeated         %d
-padding          %.2f%%
-largest batch    %d samples; size %.7g padded, %.7g in sum
-`, stats.WorldSize, stats.BatchesPerRank, stats.Batches, stats.Samples, stats.Dropped, stats.Repeated,
-		100*stats.Padding, stats.LargestBatch, stats.LargestPaddedSize, stats.LargestTotalSize)
-	return err
 }

@@ -38,7 +38,7 @@ func chooseBlock(cfg *config.Config, named string, registries ...string) (string
 	kind, choices := suggest.List(kinds, "or"), cmp.Or(suggest.List(candidates, "and"), "none")
 	switch {
 	case named != "":
-		// A number, a default or a reference may serve too, so only resolving can tell that the key will do.
+		// A number, a default or a reference may serve too, so this asks only that the key has a value. Resolving judges it.
 		if _, err := cfg.Fingerprint(named); err != nil {
 			return "", usagef("the config has no key %s; its blocks of %s are %s", named, kind, choices)
 		}

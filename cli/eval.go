@@ -1,18 +1,13 @@
 package cli
 
 import (
-	"fmt"
 	"iter"
-	"os"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/trace"
-	"github.com/regimen/regimen/internal/tree"
 	"github.com/regimen/regimen/schedules"
 	"github.com/regimen/regimen/schedules/microbatches"
 )
@@ -48,15 +43,6 @@ func newEval() *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("steps", "at")
 	command.RunE = e.run
 	return command
-}
-
-// source gives the rows of a table: a step, and what there is to say of it.
-type source struct {
-	columns []string
-	// row is called with rising steps.
-	row func(step int64) ([]string, error)
-	// landmarks returns steps before end that a reader would want to see.
-	landmarks func(end int64) []int64
 }
 
 func (e *evalCommand) run(command *cobra.Command, args []string) error {
@@ -108,120 +94,6 @@ func (e *evalCommand) parseAt() (steps []int64, _ error) {
 		return nil, usagef("--at needs a step")
 	}
 	return steps, nil
-}
-
-func isCalculator(cfg *config.Config, path string) bool {
-	block, _ := cfg.BlockAt(path)
-	return block.Registry == microbatches.Registry.Name()
-}
-
-// newPlayer builds the schedules at paths, as one graph.
-func newPlayer(cfg *config.Config, paths []string, scores []trace.Score) (*trace.Player, error) {
-	player := &trace.Player{Schedules: make([]schedules.Schedule, len(paths)), Scores: scores}
-	dsts := map[string]any{}
-	for i, path := range paths {
-		dsts[path], player.Names = &player.Schedules[i], append(player.Names, blockName(path))
-	}
-	_, err := cfg.ResolveEach(dsts)
-	return player, err
-}
-
-func readScores(name string) ([]trace.Score, error) {
-	if name == "" {
-		return nil, nil
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // It is only read.
-	scores, err := trace.ReadScores(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s:%w", name, err)
-	}
-	return scores, nil
-}
-
-func (e *evalCommand) scheduleSource(command *cobra.Command, cfg *config.Config, paths []string) (source, error) {
-	if command.Flags().Changed("consumed") {
-		return source{}, usagef("--consumed is for a microbatch calculator; name one as BLOCK")
-	}
-	scores, err := readScores(e.scoresFile)
-	if err != nil {
-		return source{}, err
-	}
-	player, err := newPlayer(cfg, paths, scores)
-	src := source{columns: slices.Clone(player.Names)}
-	for i, name := range src.columns {
-		// Quoted, a path is neither the first column's name nor a spreadsheet's formula.
-		if first, rest, _ := strings.Cut(name, "."); name == "step" || name[0] == '-' {
-			src.columns[i] = strings.TrimSuffix(strconv.Quote(first)+"."+rest, ".")
-		}
-	}
-	src.row = func(step int64) ([]string, error) {
-		values, err := player.At(step)
-		row := append(make([]string, 0, 1+len(values)), strconv.FormatInt(step, 10))
-		for _, value := range values {
-			if e.format.value == "table" {
-				value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'e', 5, 64), 64)
-			}
-			row = append(row, strings.TrimSuffix(tree.FormatFloat(value), ".0"))
-		}
-		return row, err
-	}
-	src.landmarks = func(int64) (steps []int64) {
-		for _, s := range player.Schedules {
-			steps = append(steps, trace.Landmarks(s)...)
-		}
-		return steps
-	}
-	return src, err
-}
-
-func (e *evalCommand) calculatorSource(command *cobra.Command, cfg *config.Config, path string) (source, error) {
-	if flags := command.Flags(); flags.Changed("from-step") != flags.Changed("consumed") || e.scoresFile != "" {
-		return source{}, usagef("a microbatch calculator takes --from-step and --consumed together, and no --scores")
-	}
-	ramp := &trace.Ramp{Step: e.fromStep, Consumed: e.consumed}
-	_, err := cfg.ResolveAt(path, &ramp.Calculator)
-	return source{
-		columns:   []string{"consumed_samples", "global_batch_size", "running_global_batch_size", "num_microbatches"},
-		landmarks: ramp.Changes,
-		row: func(step int64) (row []string, _ error) {
-			batch, err := ramp.At(step)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", blockName(path), err)
-			}
-			for _, number := range []int64{step, ramp.Consumed, batch.GlobalSize, batch.RunningSize, batch.Microbatches} {
-				row = append(row, strconv.FormatInt(number, 10))
-			}
-			return row, nil
-		},
-	}, err
-}
-
-// rowsAt yields the rows of steps in their own order, though it has to work them out in rising order.
-func (s source) rowsAt(steps []int64) iter.Seq2[[]string, error] {
-	return func(yield func([]string, error) bool) {
-		rows := map[int64][]string{}
-		var failure error
-		for _, step := range slices.Sorted(slices.Values(steps)) {
-			row, err := s.row(step)
-			if failure = err; err != nil {
-				break
-			}
-			rows[step] = row
-		}
-		for _, step := range steps {
-			if rows[step] == nil {
-				yield(nil, failure)
-				return
-			}
-			if !yield(rows[step], nil) {
-				return
-			}
-		}
-	}
 }
 
 func (e *evalCommand) rowsOfRun(cfg *config.Config, src source) (iter.Seq2[[]string, error], error) {

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -169,19 +167,4 @@ func (f *configFlags) loadChecked(file string) (*config.Config, error) {
 		return nil, err
 	}
 	return cfg, cfg.Check()
-}
-
-// printResult writes a command's whole result, unless there is an error in its place.
-func printResult[T string | []byte](command *cobra.Command, result T, err error) error {
-	if err == nil {
-		_, err = command.OutOrStdout().Write([]byte(result))
-	}
-	return err
-}
-
-func printJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

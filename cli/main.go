@@ -6,17 +6,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/tree"
 )
 
 // The exit statuses, beside 0.
@@ -29,8 +27,7 @@ const (
 func Main() {
 	signal.Ignore(syscall.SIGPIPE) // A closed pipe then shows as an error, and ends the command quietly.
 	out := bufio.NewWriterSize(os.Stdout, 64<<10)
-	root := newRoot()
-	root.SetOut(out)
+	root := newRoot(out)
 	command, err := execute(root)
 	if flushErr := out.Flush(); err == nil {
 		err = flushErr
@@ -38,7 +35,7 @@ func Main() {
 	os.Exit(finish(command, err))
 }
 
-func newRoot() *cobra.Command {
+func newRoot(out io.Writer) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "regimen",
 		Short:         "Check, print and run the TOML configs of training runs",
@@ -47,9 +44,14 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetOut(out)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(newLint(), newResolve(), newFill(), newEval(), newBatches(), newPlot(),
 		newList(), newDescribe(), newSchema(), newDiff(), newFingerprint(), newConvert())
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example = "  source <(regimen completion bash)"
+	}
 	return root
 }
 
@@ -109,23 +111,8 @@ func finish(command *cobra.Command, err error) int {
 		notef("%v", err)
 	}
 	if isUsage {
-		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", command.CommandPath())
+		fmt.Fprintf(os.Stderr, "Usage: %s\nSee '%s --help'.\n", command.UseLine(), command.CommandPath())
 		return statusUsage
 	}
 	return status
 }
-
-// notef writes to standard error. Users' text in the message cannot steer the terminal.
-func notef(format string, args ...any) {
-	lines := strings.Split(strings.TrimSpace(fmt.Sprintf(format, args...)), "\n")
-	for i, line := range lines {
-		lines[i] = tree.Printable(strings.TrimPrefix(line, "\t"))
-	}
-	fmt.Fprintln(os.Stderr, "regimen:", strings.Join(lines, "\n  "))
-}
-
-func isTerminal(file *os.File) bool {
-	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
-}
-
-func usesColor(file *os.File) bool { return isTerminal(file) && os.Getenv("NO_COLOR") == "" }

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regimen/regimen/internal/tree"
+)
+
+// printResult writes a command's whole result, unless there is an error in its place.
+func printResult[T string | []byte](command *cobra.Command, result T, err error) error {
+	if err == nil {
+		_, err = command.OutOrStdout().Write([]byte(result))
+	}
+	return err
+}
+
+func printJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// notef writes to standard error. Users' text in the message cannot steer the terminal.
+func notef(format string, args ...any) {
+	lines := strings.Split(strings.TrimSpace(fmt.Sprintf(format, args...)), "\n")
+	for i, line := range lines {
+		lines[i] = tree.Printable(strings.TrimPrefix(line, "\t"))
+	}
+	fmt.Fprintln(os.Stderr, "regimen:", strings.Join(lines, "\n  "))
+}
+
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+func usesColor(file *os.File) bool { return isTerminal(file) && os.Getenv("NO_COLOR") == "" }
