@@ -94,7 +94,8 @@ func (g *grouping) split(enough int) {
 		i := heap.Pop(&heaviest).(queued).index
 		batch := g.batches[i]
 		middle := batch.start + (batch.end-batch.start)/2
-		g.batches[i].end, g.batches = middle, append(g.batches, stretch{middle, batch.end})
+		g.batches[i].end = middle
+		g.batches = append(g.batches, stretch{middle, batch.end})
 		offer(i)
 		offer(len(g.batches) - 1)
 	}

@@ -3,6 +3,7 @@ package samplers
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -61,11 +62,28 @@ func (c *Cursor) NextEpoch() error {
 }
 
 type cursorState struct {
-	Epoch   int    `json:"epoch"`
-	Legs    []Leg  `json:"legs"`
-	Data    string `json:"data"`
-	Sampler string `json:"sampler"`
-	Batches string `json:"batches"`
+	Epoch   int       `json:"epoch"`
+	Legs    savedLegs `json:"legs"`
+	Data    string    `json:"data"`
+	Sampler string    `json:"sampler"`
+	Batches string    `json:"batches"`
+}
+
+// savedLegs are read as strictly as the rest: a lost count must not pass for 0.
+type savedLegs []Leg
+
+func (l *savedLegs) UnmarshalJSON(data []byte) error {
+	var legs []json.RawMessage
+	if err := json.Unmarshal(data, &legs); err != nil {
+		return err
+	}
+	*l = make(savedLegs, len(legs))
+	for i, leg := range legs {
+		if statejson.Decode(leg, &(*l)[i]) != nil {
+			return fmt.Errorf("leg %d is not a world size and a count of batches", i+1)
+		}
+	}
+	return nil
 }
 
 // SaveState returns the cursor's position as JSON, with digests of the data, the sampler's parameters and the epoch's batches.
@@ -88,6 +106,8 @@ func (c *Cursor) PrepareRestore(state []byte) (commit func(), err error) {
 		return nil, err
 	}
 	switch {
+	case len(saved.Legs) == 0:
+		return nil, errors.New("the state is damaged: it has no legs")
 	case saved.Data != c.prepared.dataDigest():
 		return nil, errors.New("the cursor was saved on other data")
 	case saved.Sampler != paramsDigest(c.prepared.sampler):
@@ -100,12 +120,6 @@ func (c *Cursor) PrepareRestore(state []byte) (commit func(), err error) {
 	}
 	if saved.Batches != restored.epochDigest() {
 		return nil, errors.New("the cursor was saved with a sampler that gave other batches")
-	}
-	if len(at.Done) == 1 && at.Done[0].Batches == 0 { // An epoch that has not begun is laid out for the new ranks.
-		at.Done = nil
-		if restored, err = c.prepared.cursorAt(at); err != nil {
-			return nil, err
-		}
 	}
 	return func() { *c = *restored }, nil
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"hash"
 	"math"
@@ -64,35 +65,64 @@ func (p *Plan) digest() string {
 }
 
 // paramsDigest notices a change that shows only in later epochs, such as that of a seed during a sorted one.
-func paramsDigest(sampler Sampler) string {
-	d := newDigester()
-	catalog.Walk(sampler, func(object any) {
-		if params, t, ok := catalog.ParamsOf(object); ok {
-			d.value(params, t)
+func paramsDigest(sampler Sampler) string { return componentDigests{}.of(sampler) }
+
+// componentDigests remembers those of pointers, so that a shared component is read once.
+type componentDigests map[any]string
+
+func (known componentDigests) of(component any) string {
+	shared := reflect.ValueOf(component).Kind() == reflect.Pointer
+	if shared {
+		if digest, ok := known[component]; ok {
+			return digest
 		}
-	})
-	return d.sum()
+		known[component] = "" // It may hold itself.
+	}
+	d := newDigester()
+	if params, t, ok := catalog.ParamsOf(component); ok {
+		known.write(d, params, t)
+	}
+	digest := d.sum()
+	if shared {
+		known[component] = digest
+	}
+	return digest
 }
 
-// value takes in plain values. It leaves out paths, which may move, and components, which the walk visits.
-func (d *digester) value(v reflect.Value, t *catalog.Type) {
+// write takes in a parameter. It leaves out paths, which may move.
+func (known componentDigests) write(d *digester, v reflect.Value, t *catalog.Type) {
 	switch t.Kind {
 	case catalog.Bool, catalog.Int, catalog.Float, catalog.String, catalog.Duration:
 		d.text(fmt.Sprint(v))
+	case catalog.Time, catalog.Text, catalog.Any:
+		// JSON sorts keys and shows no addresses. What it cannot write counts as nothing.
+		addressable := reflect.New(v.Type())
+		addressable.Elem().Set(v)
+		text, _ := json.Marshal(addressable.Interface())
+		d.text(string(text))
+	case catalog.Component:
+		d.text(known.of(v.Interface()))
 	case catalog.Pointer:
 		if !v.IsNil() {
-			d.value(v.Elem(), t.Elem)
+			known.write(d, v.Elem(), t.Elem)
 		}
 	case catalog.List:
 		d.number(uint64(v.Len()))
 		for _, item := range v.Seq2() {
-			d.value(item, t.Elem)
+			known.write(d, item, t.Elem)
+		}
+	case catalog.Map:
+		d.number(uint64(v.Len()))
+		byText := func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) }
+		for _, key := range slices.SortedFunc(v.Seq(), byText) {
+			d.text(key.String())
+			known.write(d, v.MapIndex(key), t.Elem)
 		}
 	case catalog.Struct:
 		byKey := func(a, b *catalog.Field) int { return strings.Compare(a.Key, b.Key) }
 		for _, f := range slices.SortedFunc(slices.Values(t.Fields), byKey) {
 			d.text(f.Key)
-			d.value(v.FieldByIndex(f.Index), f.Type)
+			known.write(d, v.FieldByIndex(f.Index), f.Type)
 		}
 	}
 }

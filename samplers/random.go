@@ -113,14 +113,15 @@ func (p *randomPlanner) startOf(epoch Epoch, perRank int) (step int64, err error
 	}
 	const mostSteps = 1 << 28 // some seconds of counting
 	var starts []int32
-	for from := p.firstStep; p.latest.Number < epoch.Number && len(starts) != 1; p.latest.Number++ {
-		if p.firstStep-from > mostSteps {
-			return 0, fmt.Errorf("batch_size: epoch %d starts past the limit of %d batches", epoch.Number, mostSteps)
-		}
+	// After an epoch with no batch, the step stays where it is.
+	for ; p.latest.Number < epoch.Number && len(starts) != 1 && p.firstStep <= mostSteps; p.latest.Number++ {
 		if starts, err = p.cut(starts[:0], p.firstStep, perRank); err != nil {
 			return 0, err
 		}
 		p.firstStep += int64(len(starts) - 1)
+	}
+	if p.firstStep > mostSteps {
+		return 0, fmt.Errorf("batch_size: epoch %d starts past the limit of %d batches", epoch.Number, mostSteps)
 	}
 	return p.firstStep, nil
 }
