@@ -82,7 +82,10 @@ func checkOn(sampler samplers.Sampler, sizes *samplers.Sizes) error {
 var errNotDeterministic = errors.New("two preparations give different batches: it is not deterministic")
 
 func checkLayout(layout, other samplers.Layout, worldSize, count int) error {
-	if layout.Steps != other.Steps || layout.Steps < 0 {
+	if layout.Steps < 0 {
+		return fmt.Errorf("it has %d steps", layout.Steps)
+	}
+	if layout.Steps != other.Steps {
 		return errNotDeterministic
 	}
 	batches, uses := make([][]int, layout.Steps*worldSize), make([]int, count)
@@ -116,8 +119,15 @@ func checkAccounts(layout samplers.Layout, uses []int) error {
 			return errors.New("it drops or repeats samples with no reason")
 		}
 		for _, sample := range group.Samples {
-			if reported[sample]++; i < len(layout.Dropped) {
-				reported[sample] -= 2
+			switch {
+			case sample < 0 || sample >= len(uses):
+				return fmt.Errorf("it reports the sample %d, which does not exist", sample)
+			case reported[sample] == 0:
+				return fmt.Errorf("sample %d is reported as dropped, and then reported again", sample)
+			case i < len(layout.Dropped):
+				reported[sample]--
+			default:
+				reported[sample]++
 			}
 		}
 	}
