@@ -4,6 +4,7 @@ package reference
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 	"text/tabwriter"
 
@@ -63,9 +64,11 @@ func Markdown(e registry.Entry) string {
 	return out.String() + "\n```toml\n" + Block(e) + "```\n"
 }
 
+var plural = regexp.MustCompile(`(ch|sh|x)es$|s$`)
+
 // Block returns a block to paste: the example's values, then the defaults. What has neither is a comment.
 func Block(e registry.Entry) string {
-	lines := []string{"[" + tree.FormatKey(strings.TrimSuffix(e.Registry, "s")) + "]", fmt.Sprintf(`"@%s" = %q`, e.Registry, e.Name)}
+	lines := []string{"[" + tree.FormatKey(plural.ReplaceAllString(e.Registry, "$1")) + "]", fmt.Sprintf(`"@%s" = %q`, e.Registry, e.Name)}
 	if e.Example != "" {
 		lines = append(lines, strings.TrimSpace(e.Example))
 	}
