@@ -11,6 +11,8 @@
 //	validate:"gt=0"      rules of go-playground/validator
 //	doc:"Text."          what it is for
 //
+// In snake case an initialism is one word, with its plural: NumGPUs is num_gpus.
+//
 // A field with no default is required, unless it is optional. A field
 // `_ struct{}` with the tag toml:",open" opens the struct that has it.
 //

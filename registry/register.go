@@ -24,7 +24,9 @@ type Component[P, T any] struct {
 // malformed name, a bad tag or default, or a name that is taken.
 func Register[P, T any](r *Registry[T], name, doc string, construct func(P) (T, error), options ...Option) *Component[P, T] {
 	reg := registration{set: Default(), entry: &catalog.Entry{Registry: r.info, Name: name, Doc: doc, Site: callSite()}}
-	reg.entry.New = func(params any) (any, error) { return construct(*params.(*P)) }
+	if construct != nil {
+		reg.entry.New = func(params any) (any, error) { return construct(*params.(*P)) }
+	}
 	for _, option := range options {
 		option.apply(&reg)
 	}
@@ -35,11 +37,20 @@ func Register[P, T any](r *Registry[T], name, doc string, construct func(P) (T, 
 }
 
 type registration struct {
-	entry *catalog.Entry
-	set   *Set
+	entry      *catalog.Entry
+	set        *Set
+	deprecated bool
 }
 
 func (r registration) add(params reflect.Type) (err error) {
+	switch {
+	case r.entry.New == nil:
+		return errors.New("its constructor is nil")
+	case r.set == nil:
+		return errors.New("the set given to Into is nil")
+	case r.deprecated && r.entry.ReplacedBy == "":
+		return errors.New("it is deprecated, but names no replacement")
+	}
 	if err := catalog.CheckEntryName(r.entry.Name); err != nil {
 		return err
 	}
@@ -68,9 +79,9 @@ type Option struct{ apply func(*registration) }
 // so that lint may run it. Only a pure component's [Linter] is consulted.
 func Pure() Option { return Option{func(r *registration) { r.entry.Pure = true }} }
 
-// Deprecated makes lint warn of the component, and recommend another. It still builds.
+// Deprecated makes lint warn of the component, and recommend the replacement, which must be named. It still builds.
 func Deprecated(replacement string) Option {
-	return Option{func(r *registration) { r.entry.ReplacedBy = replacement }}
+	return Option{func(r *registration) { r.deprecated, r.entry.ReplacedBy = true, replacement }}
 }
 
 // Example gives typical values of the required parameters, as lines of TOML, for the block that `describe` offers.

@@ -41,6 +41,7 @@ func (r *Registry[T]) Name() string { return r.info.Name }
 
 // Build builds the entry that set has under name. The params are checked and
 // defaulted as a block's are, and may hold built components and nested blocks.
+// The set is [Default], unless the program keeps its own.
 func (r *Registry[T]) Build(set *Set, name string, params map[string]any) (T, error) {
 	entry, err := set.lookup(r.info.Name, name)
 	if err != nil {

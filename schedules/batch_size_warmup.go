@@ -67,7 +67,7 @@ func (w *batchSizeWarmup) at(step int64) float64 {
 }
 
 func (w *batchSizeWarmup) lint(pass *registry.Pass) {
-	const defaultSteps, defaultIntervals = 1000, 4
+	const defaultMultiplier, defaultSteps, defaultIntervals = 0.01, 1000, 4
 	switch {
 	case w.NumIntervals == 1 && w.WarmupNumSteps != defaultSteps:
 		overruled(pass, "warmup_num_steps", w.WarmupNumSteps, "num_intervals is 1, which keeps the first size for ever")
@@ -75,6 +75,10 @@ func (w *batchSizeWarmup) lint(pass *registry.Pass) {
 		overruled(pass, "warmup_num_steps", w.WarmupNumSteps, "min_batch_size_multiplier is 1")
 	case w.WarmupNumSteps == 0 && w.NumIntervals != defaultIntervals && w.NumIntervals != 1:
 		overruled(pass, "num_intervals", w.NumIntervals, "warmup_num_steps is 0")
+	case w.WarmupNumSteps == 0 && w.MinBatchSizeMultiplier != defaultMultiplier && w.NumIntervals != 1:
+		overruled(pass, "min_batch_size_multiplier", w.MinBatchSizeMultiplier, "warmup_num_steps is 0")
+	case w.MinBatchSizeMultiplier == 1 && w.NumIntervals != defaultIntervals:
+		overruled(pass, "num_intervals", w.NumIntervals, "min_batch_size_multiplier is 1")
 	}
 	lintWarmup(pass, landmark{"warmup_num_steps", w.stages[len(w.stages)-1].Step})
 }

@@ -47,6 +47,15 @@ func wrap[P any](params P, inner ...Schedule) wrapper[P] {
 	return w
 }
 
+// ask returns the value of an inner schedule. That may be a plugin's, whose NaN or infinity must not pass for ours.
+func ask(inner Schedule, p Progress) (float64, error) {
+	value, err := inner.At(p)
+	if err != nil {
+		return 0, err
+	}
+	return finite(value, p.Step)
+}
+
 func callsOf(s Schedule) int64 {
 	if w, ok := s.(interface{ callCount() int64 }); ok {
 		return w.callCount()

@@ -61,7 +61,16 @@ func (s *clamp) Lint(pass *registry.Pass) {
 		span.Muted = slices.Concat(span.Muted, []string{negativeValue})
 		s.lintFlatTail(pass)
 	}
+	if s.endsOnFloor(span) {
+		span.Muted = slices.Concat(span.Muted, []string{endsLate})
+	}
 	pass.Descend("schedule", span)
+}
+
+// endsOnFloor reports whether the value is down at min by the last step, so that the rest of the decay is not missed.
+func (s *clamp) endsOnFloor(span registry.Span) bool {
+	inner, ok := s.p.Schedule.(*formula)
+	return ok && s.p.Min != nil && span.Bounded() && inner.curve.at(span.End-1) <= *s.p.Min
 }
 
 // lintFlatTail warns where a floor of zero turns a line that keeps falling into a rate of zero.

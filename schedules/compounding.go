@@ -41,7 +41,7 @@ func (c *compounding) lint(pass *registry.Pass) {
 	}
 	slope := c.Start * (c.Compound - 1)
 	if slope == 0 || slope < 0 == (c.Start > c.Stop) {
-		lintSign(pass, c, "start", "make start and stop positive")
+		lintSign(pass, c, blame("start", c.Start, "stop", c.Stop), "make start and stop positive")
 		return
 	}
 	moves, hint := "falls", "make compound greater than 1, or swap start and stop"

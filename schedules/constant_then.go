@@ -31,7 +31,7 @@ func (s *constantThen) At(p Progress) (float64, error) {
 	case p.Step < s.p.Steps:
 		return s.p.Rate, nil
 	}
-	return s.p.Schedule.At(p)
+	return ask(s.p.Schedule, p)
 }
 
 func (s *constantThen) Lint(pass *registry.Pass) {

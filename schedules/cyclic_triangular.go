@@ -28,5 +28,5 @@ func (p CyclicTriangularV1Params) at(step int64) float64 {
 func (p CyclicTriangularV1Params) lint(pass *registry.Pass) {
 	lintUnreached(pass, "period", "first peak", []int64{p.Period - 1})
 	turn := pass.Span.First/p.Period*p.Period + p.Period - 1
-	lintSign(pass, p, "min_lr", "make min_lr and max_lr positive", turn, turn+p.Period)
+	lintSign(pass, p, blame("min_lr", p.MinLR, "max_lr", p.MaxLR), "make min_lr and max_lr positive", turn, turn+p.Period)
 }

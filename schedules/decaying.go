@@ -24,5 +24,5 @@ func (p DecayingV1Params) lint(pass *registry.Pass) {
 	if p.Decay == 0 && p.T != 0 {
 		overruled(pass, "t", p.T, "decay is 0")
 	}
-	lintSign(pass, p, "base_rate", "make base_rate and t positive")
+	lintSign(pass, p, blame("base_rate", p.BaseRate, "t", p.T), "make base_rate and t positive")
 }

@@ -46,7 +46,7 @@ func (s *plateau) At(p Progress) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	inner, err := s.p.Schedule.At(p)
+	inner, err := ask(s.p.Schedule, p)
 	if err != nil || state.Plateaus == 0 {
 		return inner, err
 	}

@@ -60,7 +60,7 @@ func (s *plateauV2) At(p Progress) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	inner, err := s.p.Schedule.At(p)
+	inner, err := ask(s.p.Schedule, p)
 	if err != nil || state.Cuts == 0 {
 		return inner, err
 	}

@@ -89,7 +89,18 @@ func lintSign(pass *registry.Pass, c curve, param, hint string, turns ...int64) 
 	return !found
 }
 
+// blame returns the parameter to blame for a negative value: the first, unless only the second is below zero.
+func blame(first string, a float64, second string, b float64) string {
+	if a >= 0 && b < 0 {
+		return second
+	}
+	return first
+}
+
 func firstNegative(c curve, span registry.Span, turns ...int64) (step int64, found bool) {
+	if span.End == registry.Endless && span.First == 0 && span.Offset == 0 {
+		span.End = 1 // However long the run is, it has a step 0.
+	}
 	if !span.Bounded() {
 		return 0, false
 	}

@@ -53,6 +53,10 @@ func Values(s Schedule, start, stride int64) iter.Seq2[float64, error] {
 			if value, err := s.At(Progress{Step: step}); !yield(value, err) || err != nil {
 				return
 			}
+			if step > math.MaxInt64-stride {
+				yield(0, stepOverflow(step))
+				return
+			}
 		}
 	}
 }
@@ -60,6 +64,8 @@ func Values(s Schedule, start, stride int64) iter.Seq2[float64, error] {
 func negativeStep(step int64) error {
 	return fmt.Errorf("the step must be at least 0, but is %d", step)
 }
+
+func stepOverflow(step int64) error { return fmt.Errorf("the step after %d overflows", step) }
 
 // finite returns value, unless it has overflowed.
 func finite(value float64, step int64) (float64, error) {

@@ -2,6 +2,7 @@ package schedules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/regimen/regimen/registry"
 )
@@ -46,7 +47,7 @@ func (s *sequence) At(p Progress) (float64, error) {
 	}
 	part := passed(s.starts, p.Step) - 1
 	p.Step -= s.starts[part]
-	return s.p.Schedules[part].At(p)
+	return ask(s.p.Schedules[part], p)
 }
 
 func (s *sequence) Lint(pass *registry.Pass) {
@@ -63,6 +64,12 @@ func (s *sequence) Lint(pass *registry.Pass) {
 			span.End -= start
 		}
 		span.First, span.Offset = max(0, span.First-start), span.Offset+start
-		pass.Descend(fmt.Sprintf("schedules.%d", i), span)
+		part := fmt.Sprintf("schedules.%d", i)
+		pass.Descend(part, span)
+		if span.End == registry.Endless && i+1 < len(s.starts) {
+			// The next boundary cuts the part short in any run. Whether the run lasts until then is unknown.
+			span.End, span.Muted = s.starts[i+1]-start, slices.Concat(span.Muted, []string{negativeValue, endsEarly})
+			pass.Descend(part, span)
+		}
 	}
 }

@@ -42,11 +42,16 @@ func (p SlantedTriangularV1Params) at(step int64) float64 {
 func (p SlantedTriangularV1Params) lint(pass *registry.Pass) {
 	shift := int64(min(max(p.T, -1e18), 1e18))
 	peak := landmark{"cut_frac", p.cut() - shift}
-	hint := "make max_rate and t positive"
-	if p.MaxRate > 0 && pass.Span.End > p.NumSteps-shift {
-		hint = fmt.Sprintf("set num_steps to %d", pass.Span.End+shift)
+	param, hint := "num_steps", fmt.Sprintf("set num_steps to %d", pass.Span.End+shift)
+	switch {
+	case p.MaxRate < 0:
+		param, hint = "max_rate", "make max_rate positive"
+	case p.at(pass.Span.First) < 0 && pass.Span.First < peak.step:
+		param, hint = "t", "make t at least 0"
+	case !pass.Span.Bounded():
+		param, hint = "t", "keep t below num_steps"
 	}
-	if lintWarmup(pass, peak) && lintSign(pass, p, "num_steps", hint, peak.step) {
+	if lintWarmup(pass, peak) && lintSign(pass, p, param, hint, peak.step) {
 		lintDecay(pass, landmark{"num_steps", p.NumSteps - shift}, false)
 	}
 }

@@ -24,6 +24,9 @@ func (s *Stepper) Step() int64 { return s.next.Step }
 
 // Next returns the value at the current step, and moves on unless that is an error.
 func (s *Stepper) Next() (float64, error) {
+	if s.next.Step == math.MaxInt64 {
+		return 0, stepOverflow(s.next.Step)
+	}
 	value, err := s.schedule.At(s.next)
 	if err == nil {
 		s.next.Step++
@@ -31,7 +34,8 @@ func (s *Stepper) Next() (float64, error) {
 	return value, err
 }
 
-// Observe records an evaluation, which the current step and later ones see. NaN is an error, and changes nothing.
+// Observe records an evaluation, which the current step and later ones see. A second one
+// before the next call of [Stepper.Next] replaces it. NaN is an error, and changes nothing.
 func (s *Stepper) Observe(score float64) error {
 	if math.IsNaN(score) {
 		return nanScore(s.next.Step)

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/regimen/regimen/internal/tomlread"
 	"github.com/regimen/regimen/internal/tree"
@@ -106,7 +106,7 @@ func (d describer) addField(t *Type, goField reflect.StructField, index []int) (
 		return fmt.Errorf("the key %q is taken", key)
 	}
 	f := &Field{Key: key, GoName: goField.Name, Index: index, Doc: goField.Tag.Get("doc"), Validate: goField.Tag.Get("validate")}
-	if f.Type, err = d.describe(goField.Type); err != nil {
+	if err = d.describe(goField.Type, &f.Type); err != nil {
 		return err
 	}
 	f.Optional = f.Type.Kind == Pointer
@@ -130,10 +130,21 @@ func (d describer) addField(t *Type, goField reflect.StructField, index []int) (
 	return nil
 }
 
-var wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])`)
-
+// snakeCase keeps an initialism in one word, with its plural: NumGPUs is num_gpus, and TopKRatio top_k_ratio.
 func snakeCase(name string) string {
-	return strings.ToLower(wordStart.ReplaceAllString(name, "${1}${3}_${2}${4}"))
+	letters := []rune(name)
+	isLower := func(i int) bool { return i < len(letters) && unicode.IsLower(letters[i]) }
+	var key strings.Builder
+	for i, letter := range letters {
+		if i > 0 && unicode.IsUpper(letter) {
+			startsWord := isLower(i+1) && (letters[i+1] != 's' || isLower(i+2))
+			if before := letters[i-1]; unicode.IsLower(before) || unicode.IsDigit(before) || unicode.IsUpper(before) && startsWord {
+				key.WriteByte('_')
+			}
+		}
+		key.WriteRune(unicode.ToLower(letter))
+	}
+	return key.String()
 }
 
 // IsTextual reports whether t's values are written as strings.

@@ -1,6 +1,10 @@
 package catalog
 
-import "reflect"
+import (
+	"cmp"
+	"reflect"
+	"slices"
+)
 
 // ParamError is a fault that a component lays at one of its parameters.
 type ParamError struct {
@@ -29,7 +33,7 @@ func ParamsOf(object any) (reflect.Value, *Type, bool) {
 }
 
 // Walk visits an object and, as far as [ParamsOf] shows them, the components inside it.
-// One that is shared is visited once.
+// One that is shared is visited once, and objects of the same shape are walked in the same order.
 func Walk(object any, visit func(object any)) {
 	w := walker{visit, map[any]bool{}}
 	w.object(object)
@@ -60,7 +64,11 @@ func (w walker) value(v reflect.Value, t *Type) {
 		w.object(v.Interface())
 	case t.Kind == Pointer:
 		w.value(v.Elem(), t.Elem)
-	case t.Kind == List, t.Kind == Map:
+	case t.Kind == Map:
+		for _, key := range slices.SortedFunc(v.Seq(), func(a, b reflect.Value) int { return cmp.Compare(a.String(), b.String()) }) {
+			w.value(v.MapIndex(key), t.Elem)
+		}
+	case t.Kind == List:
 		for _, item := range v.Seq2() {
 			w.value(item, t.Elem)
 		}

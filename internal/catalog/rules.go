@@ -33,7 +33,7 @@ var validate = sync.OnceValue(func() *validator.Validate {
 	v := validator.New()
 	for name, holds := range map[string]func(float64) bool{
 		"finite": func(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) },
-		"whole":  func(f float64) bool { return f == math.Trunc(f) },
+		"whole":  func(f float64) bool { return f == math.Trunc(f) && !math.IsInf(f, 0) },
 	} {
 		err := v.RegisterValidation(name, func(field validator.FieldLevel) bool {
 			return field.Field().CanInt() || field.Field().CanUint() || holds(field.Field().Float())

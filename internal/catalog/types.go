@@ -3,6 +3,7 @@
 package catalog
 
 import (
+	"cmp"
 	"encoding"
 	"fmt"
 	"io/fs"
@@ -70,8 +71,8 @@ func TypeOf(goType reflect.Type) (*Type, error) {
 	}
 	// Types may contain themselves, so they are published only once all are complete.
 	pending := describer{}
-	t, err := pending.describe(goType)
-	if err != nil {
+	var t *Type
+	if err := pending.describe(goType, &t); err != nil {
 		return nil, err
 	}
 	for goType, t := range pending {
@@ -82,26 +83,32 @@ func TypeOf(goType reflect.Type) (*Type, error) {
 
 type describer map[reflect.Type]*Type
 
-func (d describer) describe(goType reflect.Type) (t *Type, err error) {
-	if t = types[goType]; t == nil {
-		t = d[goType]
-	}
-	if t != nil {
-		return t, nil
+// describe sets *dst before it descends, so that the rules of a type that contains itself find their way through it.
+func (d describer) describe(goType reflect.Type, dst **Type) error {
+	if *dst = cmp.Or(types[goType], d[goType]); *dst != nil {
+		return nil
 	}
 	kind, ok := kindOf(goType)
-	if !ok {
-		return nil, fmt.Errorf("a config cannot fill a %s", goType)
+	if !ok || pointsAtItself(goType) {
+		return fmt.Errorf("a config cannot fill a %s", goType)
 	}
-	t = &Type{Kind: kind, Go: goType}
-	d[goType] = t
+	t := &Type{Kind: kind, Go: goType}
+	d[goType], *dst = t, t
 	switch kind {
 	case List, Map, Pointer:
-		t.Elem, err = d.describe(goType.Elem())
+		return d.describe(goType.Elem(), &t.Elem)
 	case Struct:
-		err = d.describeStruct(t)
+		return d.describeStruct(t)
 	}
-	return t, err
+	return nil
+}
+
+func pointsAtItself(t reflect.Type) bool {
+	var seen []reflect.Type
+	for ; t.Kind() == reflect.Pointer && !slices.Contains(seen, t); t = t.Elem() {
+		seen = append(seen, t)
+	}
+	return t.Kind() == reflect.Pointer
 }
 
 func kindOf(t reflect.Type) (kind Kind, ok bool) {
@@ -141,10 +148,10 @@ func (t *Type) Target() *Type {
 	return t
 }
 
-// Leaf returns t without its pointers, lists and maps.
+// Leaf returns t without its pointers, lists and maps. Of those that hold only one another, it returns one.
 func (t *Type) Leaf() *Type {
-	for t.Elem != nil && t.Elem != t {
-		t = t.Elem
+	for seen := make([]*Type, 0, 4); t.Elem != nil && !slices.Contains(seen, t); t = t.Elem {
+		seen = append(seen, t)
 	}
 	return t
 }
@@ -204,7 +211,7 @@ func (t *Type) Accepts(r *Registry) bool {
 // String returns the type's name, as `describe` shows it and declarations spell it.
 func (t *Type) String() string {
 	switch t = t.Target(); {
-	case t.Kind == List && t.Elem != t:
+	case t.Kind == List && t.Leaf().Elem == nil:
 		return "[]" + t.Elem.String()
 	case t.Kind == Component && t.Registry() != "":
 		return "@" + t.Registry()

@@ -11,12 +11,12 @@ import (
 // directive returns the words that follow "regimen:NAME" in a comment, if it has that.
 func directive(comment, name string) (words []string, ok bool) {
 	for piece := range strings.SplitSeq(comment, "#") {
-		words := strings.Fields(strings.ReplaceAll(piece, ",", " "))
-		if len(words) > 0 && words[0] == "regimen:"+name {
-			return words[1:], true
+		fields := strings.Fields(strings.ReplaceAll(piece, ",", " "))
+		if len(fields) > 0 && fields[0] == "regimen:"+name {
+			words, ok = append(words, fields[1:]...), true
 		}
 	}
-	return nil, false
+	return words, ok
 }
 
 // IsPartial reports whether a file has the comment "# regimen:partial".

@@ -3,6 +3,7 @@ package microbatches
 import (
 	"encoding/json"
 	"errors"
+	"math"
 
 	"github.com/regimen/regimen/internal/statejson"
 )
@@ -31,7 +32,12 @@ func (t *Tracker) Reconfigure(c Calculator) error { return t.moveTo(c, 0) }
 func (t *Tracker) Update(consumed int64) error { return t.moveTo(t.calculator, consumed) }
 
 // Advance consumes the current batch, and moves to the next step.
-func (t *Tracker) Advance() error { return t.Update(t.consumed + t.batch.RunningSize) }
+func (t *Tracker) Advance() error {
+	if t.consumed > math.MaxInt64-t.batch.RunningSize {
+		return errors.New("the count of consumed samples overflows")
+	}
+	return t.Update(t.consumed + t.batch.RunningSize)
+}
 
 // Batch returns the current step's batch.
 func (t *Tracker) Batch() Batch { return t.batch }

@@ -3,6 +3,7 @@ package scheduletest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,12 +28,9 @@ import (
 // Each call of build must return a new instance. The state of schedules
 // inside it is found if it is [registry.Described].
 func Check(build func() (schedules.Schedule, error)) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the schedule panicked: %v", cause)
-		}
-	}()
-	for _, check := range []func(a, b schedules.Schedule) error{checkValues, checkScores, checkHiddenState, checkResuming} {
+	defer catchPanic(&err)
+	resuming := func(a, b schedules.Schedule) error { return checkResuming(a, b, build) }
+	for _, check := range []func(a, b schedules.Schedule) error{checkValues, checkScores, checkHiddenState, resuming} {
 		a, errA := build()
 		b, errB := build()
 		if err := errors.Join(errA, errB); err != nil {
@@ -43,6 +41,12 @@ func Check(build func() (schedules.Schedule, error)) (err error) {
 		}
 	}
 	return nil
+}
+
+func catchPanic(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the schedule panicked: %v", cause)
+	}
 }
 
 const runLength = 2000
@@ -103,7 +107,10 @@ func checkValues(a, b schedules.Schedule) error {
 	errs := make([]error, 4)
 	var group sync.WaitGroup
 	for i := range errs {
-		group.Go(func() { errs[i] = expect(a, 0, plain, want, "it gives other values to concurrent callers") })
+		group.Go(func() {
+			defer catchPanic(&errs[i])
+			errs[i] = expect(a, 0, plain, want, "it gives other values to concurrent callers")
+		})
 	}
 	group.Wait()
 	return errors.Join(errs...)
@@ -138,11 +145,16 @@ func checkHiddenState(used, fresh schedules.Schedule) error {
 	return expect(used, 0, plain, want, "it remembers scores, but is not registry.Stateful")
 }
 
-// checkResuming restores a into b again and again, which b's own history must not show through.
-func checkResuming(a, b schedules.Schedule) error {
+// checkResuming restores a again and again: into a new instance, which knows only what
+// the state tells it, and into b, whose own history must not show through.
+func checkResuming(a, b schedules.Schedule, build func() (schedules.Schedule, error)) error {
 	const leg = 73
 	for step := int64(0); step < runLength; step += 2 * leg {
-		if err := transfer(a, b); err != nil {
+		fresh, err := build()
+		if err != nil {
+			return fmt.Errorf("the schedule does not build: %w", err)
+		}
+		if err := cmp.Or(transfer(a, fresh), transfer(a, b)); err != nil {
 			return err
 		}
 		want, err := values(a, step, step+2*leg, progress)
@@ -150,7 +162,8 @@ func checkResuming(a, b schedules.Schedule) error {
 			return err
 		}
 		// b stops halfway, so that the next restore has something to bring it.
-		if err := expect(b, step, progress, want[:leg], "a restored run differs from the one that was saved"); err != nil {
+		const differs = "a restored run differs from the one that was saved"
+		if err := cmp.Or(expect(fresh, step, progress, want, differs), expect(b, step, progress, want[:leg], differs)); err != nil {
 			return err
 		}
 	}
