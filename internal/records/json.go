@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/regimen/regimen/internal/tree"
 )
@@ -84,7 +85,7 @@ func scanRecord(in *input, s *scanner, array bool) (int, error) {
 
 func (r *reader) readJSON(array bool) error {
 	var s scanner
-	positional := 0
+	positional, lastLine := 0, 0
 	return eachJSON(r.in, &s, array, func(record []byte, line int) (err error) {
 		if r.columns == nil {
 			if positional, err = r.chooseJSONFields(record, line, array); err != nil {
@@ -94,19 +95,46 @@ func (r *reader) readJSON(array bool) error {
 				c.strict = true
 			}
 		}
-		for i := range r.columns {
-			// The first record, and any that spells a field otherwise, sets the paths to pick.
-			if s.wanted == nil || s.counts[i] != 1 {
-				if err := r.aim(&s, record, line, positional); err != nil {
-					return err
-				}
+		if !array && line > lastLine+1 && record[0] != '{' && record[0] != '[' {
+			return r.blankLine(lastLine + 1)
+		}
+		lastLine = line
+		if !r.isAimed(&s) {
+			if err := r.aim(&s, record, line, positional); err != nil {
+				return err
 			}
 		}
 		if positional > 0 && s.counts[positional] > 0 {
 			return errorAt(line, "the record has more than the %d sizes of the first; say which fields to use", positional)
 		}
-		return r.emit(line, nil, func(i int) []byte { return s.picked[i] })
+		var latest []byte
+		err = r.emit(line, nil, func(i int) []byte {
+			latest = s.picked[i]
+			return latest
+		})
+		if err != nil {
+			pointAt(err, record, latest)
+		}
+		return err
 	})
+}
+
+// pointAt moves a field's error from the first line of its record to that of its value, which is a part of record.
+func pointAt(err error, record, value []byte) {
+	offset := cap(record) - cap(value)
+	if fault, ok := errors.AsType[*Error](err); ok && fault.Field != "" && offset >= 0 && offset < len(record) {
+		fault.Line += bytes.Count(record[:offset], []byte("\n"))
+	}
+}
+
+// isAimed reports whether the last scan met each column once, and nothing that [reader.aim] watches for.
+func (r *reader) isAimed(s *scanner) bool {
+	for i, count := range s.counts {
+		if i < len(r.columns) && count != 1 || i >= len(r.columns) && count > 0 {
+			return false
+		}
+	}
+	return s.wanted != nil
 }
 
 func leavesOf(record []byte) []leaf {
@@ -178,14 +206,15 @@ func (r *reader) addUsualFields(names []string, array bool) []string {
 	return names
 }
 
-// aim makes s pick the columns as record spells them, and scans it again.
+// aim makes s pick the columns as record spells them, and scans it again. After them, s watches
+// for an item past the positional ones, or for the exact spelling of a column that matched loosely.
 func (r *reader) aim(s *scanner, record []byte, line, positional int) error {
 	leaves := leavesOf(record)
 	names := make([]string, len(leaves))
 	for i, l := range leaves {
 		names[i] = l.name()
 	}
-	var paths [][]string
+	var paths, watched [][]string
 	for _, c := range r.columns {
 		matches := findField(names, c.name)
 		if len(matches) != 1 {
@@ -195,12 +224,14 @@ func (r *reader) aim(s *scanner, record []byte, line, positional int) error {
 		if slices.ContainsFunc(paths, func(other []string) bool { return slices.Equal(other, path) }) {
 			return &Error{line, c.name, "it is asked for twice"}
 		}
-		paths = append(paths, path)
+		if paths = append(paths, path); names[matches[0]] != c.name {
+			watched = append(watched, strings.Split(c.name, "."))
+		}
 	}
 	if positional > 0 {
-		paths = append(paths, []string{strconv.Itoa(positional)})
+		watched = [][]string{{strconv.Itoa(positional)}}
 	}
-	s.want(paths)
+	s.want(append(paths, watched...))
 	_, err := s.scan(record)
 	return err
 }

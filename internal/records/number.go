@@ -3,7 +3,9 @@ package records
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/regimen/regimen/internal/tree"
@@ -17,6 +19,8 @@ type column struct {
 	// decimalCommas lets a comma be the decimal mark, and expectCommas makes that the rule.
 	decimalCommas, expectCommas bool
 
+	// counts is for a format whose sizes are whole numbers.
+	counts bool
 	// strict is for a format in which a point is always a decimal one.
 	strict bool
 
@@ -50,6 +54,8 @@ func (c *column) parse(text []byte, line int) (float64, error) {
 		return 0, &Error{line, c.name, "the value is missing"}
 	case !ok && bytes.IndexByte(text, ',') >= 0 && isNumeric(bytes.ReplaceAll(text, []byte(","), nil)):
 		fault = "ambiguous: write a decimal point, and no thousands separator"
+	case !ok && math.IsInf(value, 0):
+		fault = "not finite"
 	case !ok:
 		fault = "not a number"
 	case c.check != nil:
@@ -75,15 +81,25 @@ func (c *column) note(text []byte, value float64, line int) {
 	}
 }
 
-// ambiguity returns an error if a mark in the column may have been a thousands separator.
-func (c *column) ambiguity() error {
+// ambiguity returns an error if a mark in one of a file's columns may have been a thousands separator.
+func ambiguity(columns []*column) error {
+	hasCommas := slices.ContainsFunc(columns, func(c *column) bool { return c.comma.line > 0 })
+	for _, c := range columns {
+		if err := c.ambiguity(hasCommas); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *column) ambiguity(fileHasCommas bool) error {
 	// Whole numbers as a spreadsheet groups them: 640 beside 1.024, and never 1024.
 	likeGrouped := c.largestWhole >= 100 && c.largestWhole < 1000 && c.largestWhole > max(c.comma.largest, c.point.largest)
 	var doubtful sighting
 	switch {
 	case c.comma.line > 0 && !c.comma.decimal && (!c.expectCommas || likeGrouped || c.point.line > 0):
 		doubtful = c.comma
-	case c.point.line > 0 && !c.point.decimal && (c.comma.line > 0 || likeGrouped):
+	case c.point.line > 0 && !c.point.decimal && (fileHasCommas || likeGrouped || c.counts || c.expectCommas && c.largestWhole > 0):
 		doubtful = c.point
 	default:
 		return nil

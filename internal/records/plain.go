@@ -2,6 +2,7 @@ package records
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -28,7 +29,7 @@ func (r *reader) readColumn() error {
 			blank = line
 		case len(text) == 0:
 		case blank > 0:
-			return &Error{blank, r.columns[0].name, "the line is blank; skipping it would shift the index of every later sample"}
+			return r.blankLine(blank)
 		default:
 			if err := r.emit(line, nil, func(int) []byte { return text }); err != nil {
 				return err
@@ -37,30 +38,44 @@ func (r *reader) readColumn() error {
 	}
 }
 
-// splitIDLine appends the sizes of "utt1 3.52" or "utt1 352,80". The id ends at the first of separators.
-func splitIDLine(sizes [][]byte, line []byte, separators string) (id []byte, _ [][]byte) {
+func (r *reader) blankLine(line int) error {
+	return &Error{line, r.columns[0].name, "the line is blank; skipping it would shift the index of every later sample"}
+}
+
+// splitIDLine appends the id and the sizes of "utt1 3.52" or "utt1 352,80". The id ends at the first of separators.
+func splitIDLine(cells [][]byte, line []byte, separators string) [][]byte {
 	end := bytes.IndexAny(line, separators)
 	if end < 0 {
-		return line, sizes
+		return append(cells, line)
 	}
+	cells = append(cells, line[:end])
 	for size := range bytes.FieldsFuncSeq(line[end:], func(r rune) bool { return r == ' ' || r == '\t' || r == ',' }) {
-		sizes = append(sizes, size)
+		cells = append(cells, size)
 	}
-	return line[:end], sizes
+	return cells
 }
 
 func hasSizesAfter(separators string) func(line []byte) bool {
 	return func(line []byte) bool {
-		_, sizes := splitIDLine(nil, line, separators)
+		sizes := splitIDLine(nil, line, separators)[1:]
 		return len(sizes) > 0 && !slices.ContainsFunc(sizes, func(size []byte) bool { return !isNumeric(size) })
 	}
 }
 
 var isIDLine = hasSizesAfter(" \t")
 
+// startsWithID reports whether the first line is a sample like the second, even if it has no size.
+func startsWithID(lines [][]byte) bool {
+	if len(lines) < 2 || bytes.Contains(lines[0], []byte("\t")) || !hasSizesAfter("\t")(lines[1]) {
+		return false
+	}
+	second := string(splitIDLine(nil, lines[1], "\t")[0])
+	return likeIDs(string(lines[0]), second) || likeIDs(string(splitIDLine(nil, lines[0], " ")[0]), second)
+}
+
 // startsWithFolder recognises wav2vec's .tsv: a folder, and then lines of a file, a tab and a size.
 func (r *reader) startsWithFolder(lines [][]byte) bool {
-	if len(lines) < 2 || bytes.Contains(lines[0], []byte("\t")) || !most(lines[1:], hasSizesAfter("\t")) {
+	if len(lines) < 2 || bytes.Contains(lines[0], []byte("\t")) || !most(lines[1:], hasSizesAfter("\t")) || startsWithID(lines) {
 		return false
 	}
 	if string(lines[0]) == "." || bytes.ContainsAny(lines[0], `/\`) && !isIDLine(lines[0]) {
@@ -71,14 +86,10 @@ func (r *reader) startsWithFolder(lines [][]byte) bool {
 
 // readIDs reads an id and sizes on each line. Its fields are the sizes' positions, from 0.
 func (r *reader) readIDs(firstLines [][]byte) error {
-	var sizes [][]byte
+	var cells [][]byte
 	var positions []int
-	var id []byte
-	skip, separators := r.startsWithFolder(firstLines), " \t"
-	if skip { // The ids are then files, whose names may have spaces.
-		separators = "\t"
-	}
-	for count := 0; ; {
+	wav2vec := r.startsWithFolder(firstLines)
+	for count, skip := 0, wav2vec; ; {
 		text, line, err := r.in.nextLine()
 		if line == 0 || err != nil {
 			return err
@@ -87,22 +98,47 @@ func (r *reader) readIDs(firstLines [][]byte) error {
 			skip = skip && len(text) == 0
 			continue
 		}
-		if id, sizes = splitIDLine(sizes[:0], text, separators); len(sizes) == 0 {
-			return errorAt(line, "the size is missing: %s is not an id and a size", tree.Brief(string(text)))
+		if wav2vec { // Its ids are files, whose names may have spaces, and a comma parts no two sizes.
+			cells = slices.AppendSeq(cells[:0], bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\t' }))
+		} else {
+			cells = splitIDLine(cells[:0], text, " \t")
 		}
-		if count == 0 {
+		sizes := cells[1:]
+		if count == 0 && len(sizes) > 0 {
 			count = len(sizes)
 			if positions, err = r.choosePositions(count, line); err != nil {
 				return err
 			}
+			for _, c := range r.columns {
+				c.counts = wav2vec
+			}
 		}
-		if len(sizes) != count {
-			return errorAt(line, "the line has %d sizes after its id, but the first has %d", len(sizes), count)
+		if err := checkIDLine(text, line, sizes, count); err != nil {
+			return err
 		}
-		if err := r.emit(line, id, func(i int) []byte { return sizes[positions[i]] }); err != nil {
+		if err := r.emit(line, cells, func(i int) []byte { return sizes[positions[i]] }); err != nil {
 			return err
 		}
 	}
+}
+
+// checkIDLine checks that a line has count sizes, and that no comma has cut one number in two.
+func checkIDLine(text []byte, line int, sizes [][]byte, count int) error {
+	switch {
+	case len(sizes) == 0:
+		return &Error{line, "0", fmt.Sprintf("the value is missing: %s is not an id and a size", tree.Brief(string(text)))}
+	case len(sizes) < count:
+		return &Error{line, strconv.Itoa(len(sizes)), fmt.Sprintf("the value is missing: the first line has %d sizes after its id", count)}
+	case len(sizes) > count:
+		return &Error{line, strconv.Itoa(count), fmt.Sprintf("the line has %d sizes after its id, but the first has %d", len(sizes), count)}
+	}
+	for i, size := range sizes[1:] {
+		if len(size) > 1 && size[0] == '0' && size[1] >= '0' && size[1] <= '9' && bytes.Contains(text, append([]byte(","), size...)) {
+			return &Error{line, strconv.Itoa(i + 1),
+				fmt.Sprintf("%s is ambiguous: its comma may be part of a number; write a decimal point, and no thousands separator", tree.Brief(string(size)))}
+		}
+	}
+	return nil
 }
 
 func (r *reader) choosePositions(count, line int) (positions []int, err error) {

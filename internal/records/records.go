@@ -10,9 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/regimen/regimen/internal/textfile"
@@ -73,12 +71,10 @@ func Read(r io.Reader, options Options, yield func(line int, values []float64) e
 	if err := rd.read(); err != nil {
 		return err
 	}
-	for _, c := range rd.columns {
-		if err := c.ambiguity(); err != nil {
-			return err
-		}
+	if rd.totals.suspect > 0 {
+		return rd.totalError(rd.totals.suspect)
 	}
-	return nil
+	return ambiguity(rd.columns)
 }
 
 type reader struct {
@@ -88,7 +84,7 @@ type reader struct {
 	yield     func(int, []float64) error
 	columns   []*column
 	values    []float64
-	sum       float64 // of the first column so far
+	totals    totals // of the first column
 }
 
 func (r *reader) setColumns(names ...string) {
@@ -98,34 +94,19 @@ func (r *reader) setColumns(names ...string) {
 	}
 }
 
-var totalLabel = regexp.MustCompile(`(?i)^\W*((grand|sub) ?)?(totals?|sum)\W*$`)
-
-// emit takes the text of each column of one record, and what the record starts with if that is a label.
-func (r *reader) emit(line int, label []byte, text func(column int) []byte) (err error) {
+// emit takes the text of each column of one record, and its cells if one of them may be a label.
+func (r *reader) emit(line int, cells [][]byte, text func(column int) []byte) (err error) {
 	for i, c := range r.columns {
 		if r.values[i], err = c.parse(text(i), line); err != nil {
 			return err
 		}
 	}
-	if math.Abs(r.values[0]-r.sum) < r.sum/100 && totalLabel.Match(label) {
-		return &Error{line, r.columns[0].name, "the row looks like a total, not a sample; remove it"}
+	if cells != nil && r.totals.add(line, cells, r.values[0]) {
+		return r.totalError(line)
 	}
-	r.sum += r.values[0]
 	return r.yield(line, r.values)
 }
 
-// findField returns the positions of the names that match field: exactly or, if none does, ignoring case and outer spaces.
-func findField(names []string, field string) (positions []int) {
-	loosely := func(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
-	for _, matches := range []func(a, b string) bool{func(a, b string) bool { return a == b }, loosely} {
-		for i, name := range names {
-			if matches(name, field) {
-				positions = append(positions, i)
-			}
-		}
-		if positions != nil {
-			break
-		}
-	}
-	return positions
+func (r *reader) totalError(line int) error {
+	return &Error{line, r.columns[0].name, "the row looks like a total, not a sample; remove it"}
 }

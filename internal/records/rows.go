@@ -20,16 +20,45 @@ func (s *splitter) next() (cells [][]byte, line int, err error) {
 		return nil, 0, err
 	}
 	if !s.split(s.in.data[:end], true) {
-		// Tab-separated files often use no quoting at all, and a row that is whole without it needs none.
-		if s.split(s.in.data[:end], false); s.delimiter != '\t' || len(s.cells) < s.width {
-			if end, err = s.splitLongRow(end); err != nil {
-				return nil, 0, err
-			}
+		if s.delimiter == '\t' && s.looksWhole(s.in.data[:end]) {
+			end, err = s.splitStrayQuote(end)
+		} else {
+			end, err = s.splitLongRow(end)
+		}
+		if err != nil {
+			return nil, 0, err
 		}
 	}
 	line = s.in.line
 	s.in.consume(end)
 	return s.cells, line, nil
+}
+
+func (s *splitter) looksWhole(line []byte) bool {
+	return bytes.Count(line, []byte{s.delimiter})+1 >= s.width
+}
+
+// splitStrayQuote splits a line that is a whole row without quoting, which tab-separated
+// files often do not use. Its quote opens a cell only if lines that are no rows go on to close it.
+func (s *splitter) splitStrayQuote(end int) (int, error) {
+	for last := end; ; {
+		next, err := s.in.lineEnd(last)
+		if err != nil {
+			return 0, err
+		}
+		line := s.in.data[last:next]
+		if next == last || s.looksWhole(line) {
+			break
+		}
+		if last = next; bytes.Count(line, []byte(`"`))%2 == 1 {
+			if s.split(s.in.data[:last], true) {
+				return last, nil
+			}
+			break
+		}
+	}
+	s.split(s.in.data[:end], false)
+	return end, nil
 }
 
 // splitLongRow reads on to the line at which the quotes balance.

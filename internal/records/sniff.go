@@ -12,6 +12,9 @@ const sampleSize = 50
 
 // read tells the format, and reads the file in it.
 func (r *reader) read() error {
+	if err := r.readAhead(); err != nil {
+		return err
+	}
 	lines := r.firstLines()
 	format := r.Format
 	if format == "" {
@@ -26,6 +29,20 @@ func (r *reader) read() error {
 		return r.readNumbers()
 	}
 	return r.readTable()
+}
+
+// readAhead makes the first lines whole where they are long, so that what is told from them holds.
+func (r *reader) readAhead() error {
+	const mostBytes = 16 << 20
+	if r.Format == "json" || r.extension == ".json" && bytes.HasPrefix(trim(r.in.data), []byte("[")) {
+		return nil // The whole of it may be one line.
+	}
+	for len(r.in.data) < mostBytes && bytes.Count(r.in.data, []byte("\n")) < sampleSize {
+		if grew, err := r.in.more(); !grew {
+			return err
+		}
+	}
+	return nil
 }
 
 // firstLines returns the first lines that are not blank.
@@ -66,7 +83,7 @@ func (r *reader) sniff(lines [][]byte) string {
 		return "jsonl"
 	case namesFields:
 		return "csv"
-	case r.startsWithFolder(lines), isIDLine(first) && most(lines, isIDLine):
+	case r.startsWithFolder(lines), startsWithID(lines), isIDLine(first) && most(lines, isIDLine):
 		return "ids"
 	case namedTable:
 		return "csv"

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"sync"
 
 	"github.com/regimen/regimen/internal/records"
 	"github.com/regimen/regimen/registry"
@@ -58,17 +57,24 @@ func WithProgress(ctx context.Context, report func(read, total int64)) context.C
 type manifest struct {
 	p V1Params
 
-	mu    sync.Mutex
+	// lock guards sizes. It is a channel so that a wait for another caller's read can be cancelled.
+	lock  chan struct{}
 	sizes *samplers.Sizes
 }
 
-func newManifest(p V1Params) (samplers.Dataset, error) { return &manifest{p: p}, nil }
+func newManifest(p V1Params) (samplers.Dataset, error) {
+	return &manifest{p: p, lock: make(chan struct{}, 1)}, nil
+}
 
 func (m *manifest) Params() any { return m.p }
 
 func (m *manifest) Sizes(ctx context.Context) (_ *samplers.Sizes, err error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	select {
+	case m.lock <- struct{}{}:
+		defer func() { <-m.lock }()
+	case <-ctx.Done():
+		return nil, fmt.Errorf("%s: %w", m.p.Path.Label(), ctx.Err())
+	}
 	if m.sizes == nil {
 		m.sizes, err = m.read(ctx)
 	}
