@@ -71,8 +71,8 @@ func Read(r io.Reader, options Options, yield func(line int, values []float64) e
 	if err := rd.read(); err != nil {
 		return err
 	}
-	if rd.totals.suspect > 0 {
-		return rd.totalError(rd.totals.suspect)
+	if rd.totals.endsInSummary() {
+		return rd.totalError(rd.totals.line)
 	}
 	return ambiguity(rd.columns)
 }
