@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/regimen/regimen/internal/tree"
@@ -15,6 +18,7 @@ import (
 // value. Wherever it spells a value in nodes that came from the environment, the reference stands instead.
 func Conceal(message string, nodes ...*tree.Node) string {
 	masks := map[string]string{}
+	numbers := map[float64]string{}
 	seen := map[*tree.Node]bool{}
 	var collect func(nodes []*tree.Node)
 	collect = func(nodes []*tree.Node) {
@@ -22,6 +26,9 @@ func Conceal(message string, nodes ...*tree.Node) string {
 			if n.Masked() != "" {
 				for _, spelling := range spellings(n) {
 					masks[spelling] = n.Masked()
+				}
+				if number, ok := numberIn(n); ok {
+					numbers[asFloat(number)] = n.Masked()
 				}
 			}
 			if n.IsContainer() && !seen[n.Def()] {
@@ -35,7 +42,26 @@ func Conceal(message string, nodes ...*tree.Node) string {
 	if len(masks) == 0 {
 		return message
 	}
+	for _, written := range decimal.FindAllString(message, -1) {
+		for _, number := range slices.Sorted(maps.Keys(numbers)) {
+			if roundsTo(number, written) {
+				masks[written] = numbers[number]
+			}
+		}
+	}
 	return replaceWords(message, masks)
+}
+
+var decimal = regexp.MustCompile(`-?\d+(\.\d+)?(e[+-]\d+)?`)
+
+// roundsTo reports whether a format such as %.2f or %e would spell number as written.
+func roundsTo(number float64, written string) bool {
+	digits, _, hasExponent := strings.Cut(written, "e")
+	_, decimals, _ := strings.Cut(digits, ".")
+	if hasExponent {
+		return strconv.FormatFloat(number, 'e', len(decimals), 64) == written
+	}
+	return decimals != "" && strconv.FormatFloat(number, 'f', len(decimals), 64) == written
 }
 
 func spellings(n *tree.Node) []string {
@@ -46,11 +72,14 @@ func spellings(n *tree.Node) []string {
 		f := asFloat(number)
 		return append(all, fmt.Sprint(number), fmt.Sprint(f), fmt.Sprintf("%.3g", f), tree.FormatFloat(f), strings.TrimSuffix(tree.FormatFloat(f), ".0"))
 	}
+	if duration, err := time.ParseDuration(text); err == nil {
+		all = append(all, duration.String())
+	}
 	_, path := Locate(n)
 	return append(all, path)
 }
 
-// replaceWords replaces the longest match at each place, unless it is only a part of a word or a number.
+// replaceWords replaces the longest match at each place, unless it is short and only a part of a word or a number.
 func replaceWords(message string, masks map[string]string) string {
 	words := slices.SortedFunc(maps.Keys(masks), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	isWord := func(i int) bool {
@@ -63,7 +92,8 @@ func replaceWords(message string, masks map[string]string) string {
 	var out strings.Builder
 	for i := 0; i < len(message); {
 		match := slices.IndexFunc(words, func(word string) bool {
-			return strings.HasPrefix(message[i:], word) && !joined(i, -1) && !joined(i+len(word)-1, +1)
+			const noCoincidence = 8
+			return strings.HasPrefix(message[i:], word) && (len(word) >= noCoincidence || !joined(i, -1) && !joined(i+len(word)-1, +1))
 		})
 		if match < 0 {
 			out.WriteByte(message[i])

@@ -60,24 +60,34 @@ func (m *merger) merge(layers []*tree.Node) *tree.Node {
 	if merged := m.results[string(id)]; merged != nil {
 		return merged
 	}
-	var keys []string
-	byKey := map[string][]*tree.Node{}
-	for _, layer := range layers {
+	// The first layer is often far the widest, so only the others are indexed.
+	later := map[string][]*tree.Node{}
+	for _, layer := range layers[1:] {
 		for _, item := range layer.Items {
-			if byKey[item.Key] == nil {
-				keys = append(keys, item.Key)
-			}
-			byKey[item.Key] = append(byKey[item.Key], item)
+			later[item.Key] = append(later[item.Key], item)
 		}
 	}
 	merged := &tree.Node{Kind: tree.Table, Key: top.Key, Form: top.Form, Origin: top.Origin}
-	for _, key := range keys {
-		merged.Add(m.merge(byKey[key]))
+	merged.Items = make([]*tree.Node, 0, len(layers[0].Items)+len(later))
+	for _, item := range layers[0].Items {
+		if over := later[item.Key]; over != nil {
+			delete(later, item.Key)
+			item = m.merge(append([]*tree.Node{item}, over...))
+		}
+		merged.Add(item)
+	}
+	for _, layer := range layers[1:] {
+		for _, item := range layer.Items {
+			if all := later[item.Key]; all != nil {
+				delete(later, item.Key)
+				merged.Add(m.merge(all))
+			}
+		}
 	}
 	if m.results == nil {
 		m.results = map[string]*tree.Node{}
 	}
-	m.results[string(id)], m.overlays, m.copied = merged, append(m.overlays, layers), m.copied+len(keys)
+	m.results[string(id)], m.overlays, m.copied = merged, append(m.overlays, layers), m.copied+len(merged.Items)
 	return merged
 }
 

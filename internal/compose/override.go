@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -45,7 +46,16 @@ func (l *Loader) Override(root *tree.Node, text string, set *catalog.Set) {
 	source := &tree.Source{Name: "--set " + tree.Shorten(text), Text: text, Order: l.sources - 1, IsOverride: true}
 	a, err := ParseOverride(text)
 	if err != nil {
-		l.Problems.Add(diag.In(source, tree.SpanOf(0, len(text)), diag.BadOverride, "%v", err))
+		code := diag.BadOverride
+		if errors.Is(err, tree.ErrLongPath) {
+			code = diag.Limit
+		}
+		l.Problems.Add(diag.In(source, tree.SpanOf(0, len(text)), code, "%v", err))
+		return
+	}
+	if slices.Contains(a.Path, tree.ExtendsKey) {
+		l.Problems.Add(diag.In(source, tree.SpanOf(0, len(text)), diag.BadOverride, `cannot override "@extends": files are merged before overrides apply`)).
+			WithHint(`replace the table: KEY={"@extends" = "FILE"}`).Path = tree.FormatPath(a.Path)
 		return
 	}
 	valueStart := len(text) - len(a.Value)

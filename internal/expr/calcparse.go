@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -108,6 +109,9 @@ func (p *parser) atom() (part, error) {
 		return p.number()
 	}
 	path, after, err := tree.CutPath(rest, isNameByte)
+	if errors.Is(err, tree.ErrLongPath) {
+		return nil, err
+	}
 	if err != nil {
 		return nil, p.unexpected("a number or a key")
 	}

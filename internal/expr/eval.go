@@ -61,13 +61,19 @@ func (t Template) Eval(scope Scope, written string) (*tree.Node, *tree.Ref, erro
 	if value.Ref != nil {
 		ref = *value.Ref
 	}
-	if value.Parent != nil {
-		ref.Def = value.Def()
-	}
+	ref.Def = definition(value)
 	if ref.Written = written; ref.Masked == unspellable {
 		ref.Masked = written
 	}
 	return value, &ref, nil
+}
+
+// definition returns the key of the config that a value was taken from, or nil if it was worked out.
+func definition(value *tree.Node) *tree.Node {
+	if def := value.Def(); def.Parent != nil {
+		return def
+	}
+	return nil
 }
 
 type evaluation struct {
@@ -177,6 +183,7 @@ func (r *envRef) eval(e *evaluation) (*tree.Node, error) {
 		return nil, &Error{Message: fmt.Sprintf("the default of ${env:%s} cannot be %s", r.name, value.Describe())}
 	}
 	ref.FromWorkDir = value.Ref != nil && value.Ref.FromWorkDir
+	ref.Def = definition(value)
 	return &tree.Node{Kind: value.Kind, Value: value.Value, Ref: ref}, nil
 }
 

@@ -72,8 +72,9 @@ func (f *filler) walk(own, composed *tree.Node, t *catalog.Type) {
 func (f *filler) missing(table *tree.Node, t *catalog.Type, prefix string) (lines []string) {
 	for _, field := range t.Fields {
 		standIn, key := field.StandIn(table), prefix+tree.FormatKey(field.Key)
-		switch {
-		case standIn == nil || table.Get(field.Key) != nil:
+		// A default is in the tree if a reference leads to it, and has a Ref if it stands for a null.
+		switch have := table.Get(field.Key); {
+		case standIn == nil || have != nil && (!have.IsDefault || have.Ref != nil):
 		case field.Default == nil:
 			lines = append(lines, f.missing(standIn, field.Type, key+".")...)
 		case field.Type.Leaf().Kind == catalog.Path && standIn.Origin.Source.Dir != f.top.Dir:

@@ -21,8 +21,9 @@ type Resolver struct {
 	// Referenced holds each node that a reference leads to, or through.
 	Referenced map[*tree.Node]bool
 
-	root    *tree.Node
-	pending map[*tree.Node]*task
+	root      *tree.Node
+	pending   map[*tree.Node]*task
+	completed map[*tree.Node]bool // the tables and arrays that have been given their defaults
 	// stack takes the place of recursion, since a chain of references can be a million long.
 	stack    []*task
 	budget   suggest.Budget
@@ -46,6 +47,7 @@ func (r *Resolver) Resolve(root *tree.Node) bool {
 		return true
 	}
 	r.pending, r.Referenced = make(map[*tree.Node]*task, len(tasks)), map[*tree.Node]bool{}
+	r.completed = map[*tree.Node]bool{}
 	for i := range tasks {
 		r.pending[tasks[i].node] = &tasks[i]
 	}

@@ -1,6 +1,7 @@
 package interpolate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,57 +21,35 @@ type trail struct {
 // follow goes along a path until it ends, lacks a key, or meets a string that is not resolved yet.
 func (r *Resolver) follow(path []string) trail {
 	n := r.root
+	var t *catalog.Type
+	var marker *tree.Node // of the block in hand, whose defaults are unknown until its name is
 	for i, segment := range path {
 		if n.Kind == tree.Invalid || r.pending[n] != nil {
 			return trail{n, path[i:]}
 		}
+		if n.Marker() != nil || t == nil && n.IsContainer() && n.Def() != n {
+			n = n.Def()
+			marker, t = n.Marker(), r.typeOf(n)
+		}
 		child := n.Child(segment)
 		if child == nil || child.Kind == tree.Null {
-			if marker := n.Marker(); r.pending[marker] != nil {
+			if r.pending[marker] != nil {
 				return trail{marker, path[i:]}
 			}
-			if standIn := r.standIn(n.Def(), segment); standIn != nil {
-				child = standIn
-			}
+			child = cmp.Or(r.standIn(n, t, segment), child)
 		}
 		if child == nil {
 			return trail{n, path[i:]}
 		}
-		r.Referenced[child], n = true, child
+		r.Referenced[child], n, t = true, child, t.Child(segment)
+	}
+	if n.IsContainer() && n.Marker() == nil {
+		if r.pending[marker] != nil {
+			return trail{node: marker}
+		}
+		r.addDefaults(n, r.typeOf(n))
 	}
 	return trail{node: n}
-}
-
-// standIn returns what a parameter counts as when its table lacks it, or nil if the key is no parameter.
-func (r *Resolver) standIn(table *tree.Node, key string) *tree.Node {
-	t := r.typeOf(table)
-	if table.Marker() != nil && t == nil && !r.AllowUnknown {
-		return invalid // The unknown name is the mistake.
-	}
-	if t == nil || table.Kind != tree.Table || t.Field(key) == nil {
-		return nil
-	}
-	switch f := t.Field(key); {
-	case f.StandIn(table) != nil:
-		return f.StandIn(table)
-	case f.Optional:
-		return &tree.Node{Kind: tree.Null}
-	}
-	return invalid // It is reported missing.
-}
-
-// typeOf returns the type of a block, or of a value among a block's parameters, or nil.
-func (r *Resolver) typeOf(n *tree.Node) *catalog.Type {
-	if entry := r.Set.EntryOf(n); entry != nil {
-		return entry.Params
-	}
-	if n.Parent == nil || n.Marker() != nil {
-		return nil
-	}
-	if t := r.typeOf(n.Parent).Child(n.Key); t != nil {
-		return t.Target()
-	}
-	return nil
 }
 
 // Key implements [expr.Scope].

@@ -103,12 +103,12 @@ func (s *speller) portable(name string) string {
 // use returns a block as it stands at n, which defines it or refers to it.
 func (s *speller) use(n *tree.Node, t *catalog.Type, referred bool) *Value {
 	v := s.block(n.Def())
-	if referred && !n.Def().IsDefault {
+	if referred && isPlaced(n.Def()) {
 		reference := *v
 		reference.Key, reference.Node, reference.canonical = n.Key, n, nil
 		v = &reference
 	} else if referred {
-		v.Key = n.Key // A default has no place of its own that a reference could name.
+		v.Key = n.Key // It has no place that a reference could name.
 	}
 	if t != nil {
 		// A block that a number stands for means what that number does.
@@ -119,8 +119,18 @@ func (s *speller) use(n *tree.Node, t *catalog.Type, referred bool) *Value {
 	return v
 }
 
+// isPlaced reports whether n is in the tree. A default need not be.
+func isPlaced(n *tree.Node) bool {
+	for ; n.IsDefault; n = n.Parent {
+		if n.Parent.Kind == tree.Table && n.Parent.Get(n.Key) != n {
+			return false
+		}
+	}
+	return true
+}
+
 func (s *speller) block(n *tree.Node) *Value {
-	if v := s.blocks[n]; v != nil && !n.IsDefault {
+	if v := s.blocks[n]; v != nil && isPlaced(n) {
 		return v
 	}
 	var params *catalog.Type
@@ -130,10 +140,12 @@ func (s *speller) block(n *tree.Node) *Value {
 	}
 	v := s.container(n, params, false)
 	v.block, s.blocks[n] = v, v
-	if block := s.binder.BlockAt(n); block != nil {
-		_, stateful := block.Object.(registry.Stateful)
-		v.identity = v.identity || stateful || block.Object == nil
+	if s.binder.BlockAt(n) == nil {
+		s.binder.Check(n) // The binder made its own copy of this default.
 	}
+	object := s.binder.BlockAt(n).Object
+	_, stateful := object.(registry.Stateful)
+	v.identity = v.identity || stateful || object == nil
 	return v
 }
 
@@ -162,7 +174,7 @@ func (s *speller) addFields(v *Value, t *catalog.Type, referred bool) {
 				continue
 			}
 		}
-		v.Items = append(v.Items, s.value(item, t.Child(item.Key), referred && !item.IsDefault))
+		v.Items = append(v.Items, s.value(item, t.Child(item.Key), referred && isPlaced(item)))
 	}
 	for _, f := range t.Fields {
 		if v.Node.Get(f.Key) != nil {

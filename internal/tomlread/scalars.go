@@ -2,6 +2,7 @@ package tomlread
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -79,8 +80,16 @@ func decodeAll(tokens []string) (values []any, err error) {
 	if values, _ = table["v"].([]any); len(values) != len(tokens) {
 		return nil, errNoScalar
 	}
+	for i, value := range values {
+		if kindOf(value) == tree.Time && badOffset.MatchString(tokens[i]) {
+			return nil, errors.New("the offset of its time zone is out of range")
+		}
+	}
 	return values, nil
 }
+
+// badOffset matches the offsets that the decoder takes and TOML does not.
+var badOffset = regexp.MustCompile(`[+-](24:\d\d|\d\d:60)$`)
 
 func kindOf(value any) tree.Kind {
 	switch value.(type) {

@@ -53,7 +53,20 @@ type Node struct {
 	Origin    Origin
 	Ref       *Ref // set once a reference in the value has been resolved
 
-	byKey map[string]*Node // only in tables too long to search
+	lookup *lookup // only in tables too long to search
+}
+
+// lookup finds the items of a long table.
+type lookup struct {
+	byKey  map[string]*Node
+	marked []*Node // those with a key "@REGISTRY"
+}
+
+func (l *lookup) add(item *Node) {
+	l.byKey[item.Key] = item
+	if _, ok := item.Registry(); ok {
+		l.marked = append(l.marked, item)
+	}
 }
 
 // Ref records how a reference gave a node its value.
@@ -79,8 +92,8 @@ func (n *Node) Get(key string) *Node {
 	if n.Kind != Table {
 		return nil
 	}
-	if n.byKey != nil {
-		return n.byKey[key]
+	if n.lookup != nil {
+		return n.lookup.byKey[key]
 	}
 	for _, item := range n.Items {
 		if item.Key == key {
@@ -107,19 +120,19 @@ func (n *Node) Add(item *Node) {
 	n.Items = append(n.Items, item)
 	switch {
 	case n.Kind != Table || len(n.Items) <= maxSearched:
-	case n.byKey != nil:
-		n.byKey[item.Key] = item
+	case n.lookup != nil:
+		n.lookup.add(item)
 	default:
-		n.byKey = make(map[string]*Node, 2*len(n.Items))
+		n.lookup = &lookup{byKey: make(map[string]*Node, max(2*len(n.Items), cap(n.Items)))}
 		for _, item := range n.Items {
-			n.byKey[item.Key] = item
+			n.lookup.add(item)
 		}
 	}
 }
 
 // Become gives n the value of other. It keeps its own place and origin, and shares other's items.
 func (n *Node) Become(other *Node) {
-	n.Kind, n.Form, n.Value, n.Items, n.byKey = other.Kind, other.Form, other.Value, other.Items, other.byKey
+	n.Kind, n.Form, n.Value, n.Items, n.lookup = other.Kind, other.Form, other.Value, other.Items, other.lookup
 }
 
 // Replace puts other in n's place, under n's key.
@@ -134,7 +147,7 @@ func (n *Node) Replace(other *Node) {
 // Clone returns a deep copy of n.
 func (n *Node) Clone() *Node {
 	clone := *n
-	clone.Items, clone.byKey = slices.Grow([]*Node(nil), len(n.Items)), nil
+	clone.Items, clone.lookup = slices.Grow([]*Node(nil), len(n.Items)), nil
 	for _, item := range n.Items {
 		clone.Add(item.Clone())
 	}
@@ -192,7 +205,11 @@ func (n *Node) Marker() *Node {
 	if n.Kind != Table {
 		return nil
 	}
-	for _, item := range n.Items {
+	items := n.Items
+	if n.lookup != nil {
+		items = n.lookup.marked
+	}
+	for _, item := range items {
 		if item.IsMarker() {
 			return item
 		}
