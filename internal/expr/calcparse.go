@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -139,9 +138,9 @@ func (p *parser) number() (part, error) {
 		}
 	}
 	value, ok := tree.ParseNumber(token)
-	f, isFloat := value.(float64)
-	switch {
-	case math.IsInf(f, 0), ok && isFloat && !strings.ContainsAny(token, ".eE"):
+	_, isFloat := value.(float64)
+	switch _, err := strconv.ParseFloat(token, 64); {
+	case errors.Is(err, strconv.ErrRange), isFloat && !strings.ContainsAny(token, ".eE"):
 		return nil, calcErrorf("calc overflows: %s is too large", tree.Shorten(token))
 	case !ok:
 		return nil, calcErrorf("calc cannot read %s as a number", tree.Brief(token))

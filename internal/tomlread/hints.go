@@ -54,8 +54,7 @@ func valueHint(token, rest string) string {
 	case lower == "none" || lower == "null" || lower == "nil":
 		return `for no value write "${null}", or leave the key out`
 	case strings.HasPrefix(token, "${") && strings.Contains(line, "}"):
-		line, _, _ = strings.Cut(line, " #")
-		return "a reference is a string; put it in quotes: " + tree.Brief(strings.TrimSpace(line))
+		return "a reference is a string; put it in quotes: " + tree.Brief(bareReference(line))
 	case isCurlyQuote(first):
 		return curlyQuoteHint
 	case strings.ContainsFunc(token, unicode.IsSpace):
@@ -70,6 +69,26 @@ func valueHint(token, rest string) string {
 		return fmt.Sprintf("write %.0f, or put it in quotes if it is text", f)
 	}
 	return "if it is text, put it in quotes: " + tree.Brief(token)
+}
+
+// bareReference returns the unquoted value that line starts with, without the rest of an array, a table or a comment.
+func bareReference(line string) string {
+	open := 0
+	end := strings.IndexFunc(line, func(r rune) bool {
+		switch {
+		case r == '{':
+			open++
+		case r == '}' && open > 0:
+			open--
+		default:
+			return open == 0 && strings.ContainsRune(",]}#", r)
+		}
+		return false
+	})
+	if end >= 0 {
+		line = line[:end]
+	}
+	return strings.TrimSpace(line)
 }
 
 func backslashHint(token string) string {

@@ -169,7 +169,7 @@ func (n *Node) Describe() string {
 	return Printable(Shorten(ScalarText(n.Value)))
 }
 
-// ParseNumber reads a variable's text as an int64 or a float64.
+// ParseNumber reads a variable's text as an int64 or a float64. The number is nil if the text is none.
 func ParseNumber(text string) (number any, ok bool) {
 	text = strings.TrimSpace(text)
 	if strings.HasPrefix(text, "_") || strings.HasSuffix(text, "_") || strings.Contains(text, "__") {
@@ -180,5 +180,8 @@ func ParseNumber(text string) (number any, ok bool) {
 		return i, true
 	}
 	f, err := strconv.ParseFloat(text, 64)
-	return f, err == nil && !strings.ContainsAny(text, "xX")
+	if err != nil || strings.ContainsAny(text, "xX") {
+		return nil, false
+	}
+	return f, true
 }
