@@ -127,7 +127,7 @@ func checkRows(t *testing.T, c goldenCase) {
 	require.NoError(t, tracker.Init(subject[microbatches.Calculator](t, c)))
 	for step, want := range c.Rows {
 		batch := tracker.Batch()
-		require.Equal(t, want, [5]int64{int64(step), tracker.Consumed(), batch.GlobalSize, batch.RunningSize, batch.Microbatches})
+		require.Equal(t, want, [5]int64{int64(step), tracker.Consumed(), batch.GlobalSize, batch.RunningSize, batch.NumMicrobatches})
 		require.NoError(t, tracker.Advance())
 	}
 }

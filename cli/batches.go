@@ -47,7 +47,6 @@ func newBatches() *cobra.Command {
 	flags.IntVar(&b.at.WorldSize, "world-size", 1, "the number of data-parallel ranks")
 	flags.StringSliceVar(&b.resume, "resume", nil, "this epoch's earlier legs, each as `RANKS:BATCHES` taken by a rank")
 	flags.BoolVar(&b.stats, "stats", false, "print a summary over all ranks, in --format")
-	command.MarkFlagsMutuallyExclusive("data", "dataset", "count")
 	command.RunE = b.run
 	return command
 }
@@ -64,6 +63,8 @@ func (b *batchesCommand) checkFlags(command *cobra.Command) error {
 		return usagef("--rank must be from 0 to %d, since --world-size is %d", b.at.WorldSize-1, b.at.WorldSize)
 	case b.at.Epoch < 0:
 		return usagef("--epoch must be at least 0")
+	case changed("data") && changed("dataset"), changed("count") && (changed("data") || changed("dataset")):
+		return usagef("give only one of --data, --dataset and --count")
 	case changed("count") && b.count < 1:
 		return usagef("--count must be at least 1")
 	case changed("fields") && b.data == "":

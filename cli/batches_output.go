@@ -52,7 +52,7 @@ batches          %d
 samples          %d
 dropped          %d
 repeated         %d
-padding          %.2f%%
+padding          %.2f%%, if a batch is padded to its longest sample
 largest batch    %d samples; size %.7g padded, %.7g in sum
 `, stats.WorldSize, stats.BatchesPerRank, stats.Batches, stats.Samples, stats.Dropped, stats.Repeated,
 		100*stats.Padding, stats.LargestBatch, stats.LargestPaddedSize, stats.LargestTotalSize)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/suggest"
@@ -43,7 +44,13 @@ func chooseBlock(cfg *config.Config, named string, registries ...string) (string
 			return "", usagef("the config has no key %s; its blocks of %s are %s", named, kind, choices)
 		}
 		segments, err := tree.ParsePath(named)
-		return tree.FormatPath(segments), err
+		path := tree.FormatPath(segments)
+		block, isBlock := cfg.BlockAt(path)
+		holdsOne := slices.ContainsFunc(candidates, func(candidate string) bool { return strings.HasPrefix(candidate, path+".") })
+		if isBlock && !slices.Contains(registries, block.Registry) || !isBlock && holdsOne {
+			return "", usagef("%s is no block of %s; those are %s", named, kind, choices)
+		}
+		return path, err
 	case len(candidates) == 0:
 		return "", fmt.Errorf("the config has no block of %s", kind)
 	case len(candidates) > 1:

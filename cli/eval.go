@@ -39,8 +39,6 @@ func newEval() *cobra.Command {
 	flags.StringVar(&e.scoresFile, "scores", "", "CSV `FILE` of step,score; each step sees the latest at or before it")
 	flags.Int64Var(&e.fromStep, "from-step", 0, "start at this step")
 	flags.Int64Var(&e.consumed, "consumed", 0, "for a calculator: the samples consumed before --from-step")
-	command.MarkFlagsOneRequired("steps", "at")
-	command.MarkFlagsMutuallyExclusive("steps", "at")
 	command.RunE = e.run
 	return command
 }
@@ -90,8 +88,8 @@ func (e *evalCommand) parseAt() (steps []int64, _ error) {
 		}
 		steps = append(steps, step)
 	}
-	if steps == nil && !e.steps.given() {
-		return nil, usagef("--at needs a step")
+	if (steps != nil) == e.steps.given() {
+		return nil, usagef("say which steps to print: either --steps N, such as --steps 1000, or --at 0,10,500")
 	}
 	return steps, nil
 }
@@ -106,7 +104,11 @@ func (e *evalCommand) rowsOfRun(cfg *config.Config, src source) (iter.Seq2[[]str
 		return nil, usagef("--from-step %d is past the run, whose last step is %d", e.fromStep, end-1)
 	case e.format.value == "table" && end-e.fromStep > mostRows:
 		landmarks := trace.Thin(trace.Tidy(src.landmarks(end), e.fromStep, end), mostLandmarks)
-		return src.rowsAt(trace.Tidy(slices.Concat(landmarks, trace.Spread(e.fromStep, end, evenRows), []int64{e.fromStep + 1}), 0, end)), nil
+		spread := trace.Spread
+		if src.repeats {
+			spread = trace.Scatter
+		}
+		return src.rowsAt(trace.Tidy(slices.Concat(landmarks, spread(e.fromStep, end, evenRows), []int64{e.fromStep + 1, end - 1}), 0, end)), nil
 	}
 	return func(yield func([]string, error) bool) {
 		for step := e.fromStep; step < end && yield(src.row(step)); {

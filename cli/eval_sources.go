@@ -21,6 +21,7 @@ type source struct {
 	row func(step int64) ([]string, error)
 	// landmarks returns steps before end that a reader would want to see.
 	landmarks func(end int64) []int64
+	repeats   bool
 }
 
 func (e *evalCommand) scheduleSource(command *cobra.Command, cfg *config.Config, paths []string) (source, error) {
@@ -32,7 +33,7 @@ func (e *evalCommand) scheduleSource(command *cobra.Command, cfg *config.Config,
 		return source{}, err
 	}
 	player, err := newPlayer(cfg, paths, scores)
-	src := source{columns: slices.Clone(player.Names)}
+	src := source{columns: slices.Clone(player.Names), repeats: slices.ContainsFunc(player.Schedules, trace.Repeats)}
 	for i, name := range src.columns {
 		// Quoted, a path is neither the first column's name nor a spreadsheet's formula.
 		if first, rest, _ := strings.Cut(name, "."); name == "step" || name[0] == '-' {
@@ -73,7 +74,7 @@ func (e *evalCommand) calculatorSource(command *cobra.Command, cfg *config.Confi
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", blockName(path), err)
 			}
-			for _, number := range []int64{step, ramp.Consumed, batch.GlobalSize, batch.RunningSize, batch.Microbatches} {
+			for _, number := range []int64{step, ramp.Consumed, batch.GlobalSize, batch.RunningSize, batch.NumMicrobatches} {
 				row = append(row, strconv.FormatInt(number, 10))
 			}
 			return row, nil

@@ -70,11 +70,7 @@ func execute(root *cobra.Command) (command *cobra.Command, err error) {
 	}()
 	started := false
 	for _, command := range root.Commands() {
-		command.PreRunE = func(command *cobra.Command, _ []string) error {
-			err := command.ValidateFlagGroups()
-			started = err == nil
-			return err
-		}
+		command.PreRun = func(*cobra.Command, []string) { started = true }
 	}
 	// Whatever cobra refuses before a command starts is wrong usage.
 	if command, err = root.ExecuteC(); err != nil && !started {

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/atomicfile"
 	"github.com/regimen/regimen/internal/chart"
 	"github.com/regimen/regimen/internal/trace"
@@ -44,16 +43,6 @@ func newPlot() *cobra.Command {
 	flags.BoolVar(&p.log, "log", false, "use a logarithmic axis for the values")
 	command.RunE = p.run
 	return command
-}
-
-// curve is one block of one file.
-type curve struct {
-	file, path, unit string
-	// steps is the run's length, or 0 if that was not given.
-	steps     int64
-	landmarks []int64
-	// at is called with rising steps.
-	at func(step int64) (float64, error)
 }
 
 func (p *plotCommand) run(command *cobra.Command, files []string) error {
@@ -119,34 +108,6 @@ func (p *plotCommand) curvesOf(file string, scores []trace.Score) (curves []curv
 	return curves, nil
 }
 
-func newCurve(cfg *config.Config, path string, scores []trace.Score) (curve, error) {
-	if isCalculator(cfg, path) {
-		ramp := &trace.Ramp{}
-		if _, err := cfg.ResolveAt(path, &ramp.Calculator); err != nil {
-			return curve{}, err
-		}
-		return curve{unit: "batch size", landmarks: ramp.Changes(math.MaxInt64), at: func(step int64) (float64, error) {
-			batch, err := ramp.At(step)
-			return float64(batch.RunningSize), err
-		}}, nil
-	}
-	player, err := newPlayer(cfg, []string{path}, scores)
-	if err != nil {
-		return curve{}, err
-	}
-	c := curve{unit: "value", landmarks: trace.Landmarks(player.Schedules[0]), at: func(step int64) (float64, error) {
-		values, err := player.At(step)
-		if err != nil {
-			return 0, err
-		}
-		return values[0], nil
-	}}
-	for _, score := range scores {
-		c.landmarks = append(c.landmarks, score.Step)
-	}
-	return c, nil
-}
-
 // panelsOf gives each key path a panel, since a rate and a batch size cannot share an axis.
 // Where each file has one curve, those of one kind share a panel whatever their paths.
 func (p *plotCommand) panelsOf(curves []curve, oneEach bool) (drawn []chart.Panel, _ error) {
@@ -180,25 +141,4 @@ func (p *plotCommand) panelsOf(curves []curve, oneEach bool) (drawn []chart.Pane
 		drawn = append(drawn, prepared...)
 	}
 	return drawn, nil
-}
-
-// sample takes even steps, both sides of each landmark, and ever closer steps towards the start, where a warm-up is.
-func (c curve) sample() (chart.Series, error) {
-	const even, mostLandmarks = 503, 1000 // A prime, so that round periods do not look flat.
-	steps := trace.Spread(0, c.steps, even)
-	for _, landmark := range trace.Thin(trace.Tidy(c.landmarks, 0, c.steps), mostLandmarks) {
-		steps = append(steps, landmark-1, landmark, 2*landmark)
-	}
-	for step := int64(1); step < c.steps/20; step += 1 + step/25 {
-		steps = append(steps, step)
-	}
-	series := chart.Series{Label: c.file}
-	for _, step := range trace.Tidy(steps, 0, c.steps) {
-		value, err := c.at(step)
-		if err != nil {
-			return series, err
-		}
-		series.Points = append(series.Points, chart.Point{Step: float64(step), Value: value})
-	}
-	return series, nil
 }

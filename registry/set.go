@@ -1,19 +1,20 @@
 package registry
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/regimen/regimen/internal/catalog"
 )
 
-// Set holds registered components. Its zero value is empty, and it is safe for concurrent use.
+// Set holds registered components. Its zero value is empty, nil stands for [Default], and it is safe for concurrent use.
 type Set catalog.Set
 
 // Default returns the set that [Register] adds to and configs use, unless told otherwise.
 func Default() *Set { return (*Set)(catalog.Default) }
 
-func (s *Set) catalog() *catalog.Set { return (*catalog.Set)(s) }
+func (s *Set) catalog() *catalog.Set { return (*catalog.Set)(cmp.Or(s, Default())) }
 
 // Clone returns a set that starts with the entries of s, and goes its own way from there.
 func (s *Set) Clone() *Set { return (*Set)(s.catalog().Clone()) }

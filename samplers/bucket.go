@@ -69,7 +69,7 @@ type bucketPlanner struct {
 
 func (s *bucketSampler) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
 	if len(s.p.Seps) != sizes.Dims() {
-		return nil, fmt.Errorf("seps has %d items, but each sample has %d sizes; give one for each size", len(s.p.Seps), sizes.Dims())
+		return nil, fmt.Errorf("seps needs one item for each size of a sample, but its length is %d and the number of sizes %d", len(s.p.Seps), sizes.Dims())
 	}
 	buckets, bucketOf := assignBuckets(sizes, s.p.Seps)
 	p := &bucketPlanner{BucketV1Params: s.p}

@@ -83,8 +83,7 @@ func (s *clamp) lintFlatTail(pass *registry.Pass) {
 	case SlantedTriangularV1Params, LinearV1Params:
 		step, found := firstNegative(inner.curve, pass.Span)
 		if found && step > pass.Span.First && step < pass.Span.End-slack {
-			warnf(pass, endsEarly, "min", "lengthen the inner schedule, or raise min",
-				"the rate has fallen to zero by step %d, and the next %d steps learn nothing", step+pass.Span.Offset, pass.Span.End-step)
+			warnZero(pass, "min", "lengthen the inner schedule, or raise min", step)
 		}
 	}
 }

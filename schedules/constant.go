@@ -16,4 +16,10 @@ var ConstantV1 = registry.Register(Registry, "constant.v1", "The same value at e
 
 func (p ConstantV1Params) at(int64) float64 { return p.Rate }
 
-func (p ConstantV1Params) lint(pass *registry.Pass) { lintSign(pass, p, "rate", "make rate positive") }
+func (p ConstantV1Params) lint(pass *registry.Pass) {
+	// Zero from the run's first step on has not fallen there, and is how something is switched off.
+	if span := pass.Span; p.Rate == 0 && span.Bounded() && span.First+span.Offset > 0 && span.End-span.First > slack {
+		warnZero(pass, "rate", "make the value positive, or end the run here", span.First)
+	}
+	lintSign(pass, p, "rate", "make the value positive")
+}

@@ -37,7 +37,7 @@ func (s *constantThen) At(p Progress) (float64, error) {
 func (s *constantThen) Lint(pass *registry.Pass) {
 	span := pass.Span
 	if span.First < s.p.Steps {
-		ConstantV1Params{s.p.Rate}.lint(pass)
+		lintSign(pass, ConstantV1Params{s.p.Rate}, "rate", "make rate positive")
 	}
 	lintUnreached(pass, "steps", "inner schedule", []int64{s.p.Steps})
 	if span.Bounded() && s.p.Steps >= span.End {

@@ -71,13 +71,17 @@ func lintDecay(pass *registry.Pass, end landmark, fallsToZero bool) (fits bool) 
 		warnf(pass, endsLate, end.param, hint,
 			"the decay ends at step %d but the schedule is used for %d steps, so the rate never comes all the way down", end.step, span.End)
 	case fallsToZero && end.step < span.End-slack:
-		from := max(end.step, span.First)
-		warnf(pass, endsEarly, end.param, hint,
-			"the rate has fallen to zero by step %d, and the next %d steps learn nothing", from+span.Offset, span.End-from)
+		warnZero(pass, end.param, hint, max(end.step, span.First))
 	default:
 		return true
 	}
 	return false
+}
+
+// warnZero warns of a rate that is zero from a step to the span's end.
+func warnZero(pass *registry.Pass, param, hint string, from int64) {
+	warnf(pass, endsEarly, param, hint,
+		"the rate has fallen to zero by step %d, and the next %d steps learn nothing", from+pass.Span.Offset, pass.Span.End-from)
 }
 
 // lintSign warns of a curve that goes below zero. Between its turns, it crosses zero once at most.

@@ -58,8 +58,10 @@ func (s *sequence) Lint(pass *registry.Pass) {
 			if start >= span.End {
 				return
 			}
-			if i+1 < len(s.starts) {
-				span.End = min(span.End, s.starts[i+1])
+			if last := i+1 == len(s.starts); !last && s.starts[i+1] < span.End {
+				span.End = s.starts[i+1]
+			} else if !last { // That the run ends in this part has had its warning.
+				span.Muted = slices.Concat(span.Muted, []string{warmupTooLong, endsLate})
 			}
 			span.End -= start
 		}

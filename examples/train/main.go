@@ -109,7 +109,7 @@ func train(log io.Writer, checkpoint string, stopAfter int64, overrides ...strin
 // step accumulates the gradient over as many microbatches as the ramp asks for, and returns the rate that it used.
 func (r *run) step() (float64, error) {
 	var batch []example
-	for range r.tracker.Batch().Microbatches {
+	for range r.tracker.Batch().NumMicrobatches {
 		if r.cursor.Remaining() == 0 {
 			if err := r.cursor.NextEpoch(); err != nil {
 				return 0, err

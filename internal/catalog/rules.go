@@ -123,8 +123,8 @@ func (r *Rules) parseDive(tags []string, t *Type) (err error) {
 // tryRule runs a rule once, since validator reports a bad one by panicking when it is first used.
 func tryRule(rule Rule, t *Type) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%q is no rule for %s (%v)", rule.Tag, t.Wanted(), cause)
+		if recover() != nil {
+			err = fmt.Errorf("%q is no rule for %s", rule.Tag, t.Wanted())
 		}
 	}()
 	sample := reflect.Zero(t.Go).Interface()

@@ -96,8 +96,11 @@ func (l *linter) consult(block *bind.Block, rules registry.Linter, pass *registr
 }
 
 func (l *linter) childAt(block *bind.Block, param string) *bind.Block {
-	path, err := tree.ParsePath(param)
-	if n := block.Node.Find(path); err == nil && n != nil {
+	path, _ := tree.ParsePath(param)
+	if len(path) == 0 || block.Entry.Params.Field(path[0]) == nil {
+		panic(fmt.Sprintf("it descends into %q, which is none of its parameters", param)) // consult reports it.
+	}
+	if n := block.Node.Find(path); n != nil {
 		return l.binder.BlockAt(n)
 	}
 	return nil

@@ -21,7 +21,7 @@ func NearMisses(root *tree.Node, overlays [][]*tree.Node, set *catalog.Set, refe
 		}
 		for _, item := range n.Items {
 			// Among a known block's parameters a slip is an error already.
-			if meant, ok := slips[item.Origin]; ok && !typed && !referenced[item] && n.Get(meant) != nil {
+			if meant, ok := slips[item.Origin]; ok && !typed && !referenced[item] && isLike(item, n.Get(meant)) {
 				problem := problems.Add(diag.AtKey(item, diag.NearMiss, "%s is a new key that nothing refers to, and the inherited %s keeps its value",
 					item.Path(), tree.FormatKey(meant)))
 				problem.Warning, problem.Hint = true, fmt.Sprintf("did you mean %s?", tree.FormatKey(meant))
@@ -35,6 +35,11 @@ func NearMisses(root *tree.Node, overlays [][]*tree.Node, set *catalog.Set, refe
 		walk(root, false)
 	}
 	return problems
+}
+
+// isLike reports whether a key could stand in for another: mode = "fast" is no slip for the table model.
+func isLike(added, inherited *tree.Node) bool {
+	return inherited != nil && added.Kind == tree.Table == (inherited.Kind == tree.Table)
 }
 
 // findSlips returns, by its origin, the inherited key that each added one is a keystroke from.

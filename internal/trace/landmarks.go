@@ -79,6 +79,24 @@ func Spread(first, end int64, count int) (steps []int64) {
 	return append(steps, end-1)
 }
 
+// Scatter returns count steps from first up to end that no period lines up with.
+func Scatter(first, end int64, count int) (steps []int64) {
+	for i := range count {
+		_, offset := math.Modf(float64(i*i) * math.Phi)
+		steps = append(steps, first+int64(float64(end-first)*(float64(i)+offset)/float64(count)))
+	}
+	return steps
+}
+
+// Repeats reports whether a part of s is a wave, which even steps may all meet at one height.
+func Repeats(s schedules.Schedule) (repeats bool) {
+	catalog.Walk(s, func(object any) {
+		_, t, ok := catalog.ParamsOf(object)
+		repeats = repeats || ok && t.Field("period") != nil
+	})
+	return repeats
+}
+
 // Thin returns at most so many of items, evenly picked, with the first and the last.
 func Thin[T any](items []T, most int) []T {
 	if len(items) <= most {

@@ -37,8 +37,8 @@ func (r *Ramp) current() (batch microbatches.Batch, holds int64, err error) {
 	if err != nil {
 		return batch, 0, fmt.Errorf("at step %d: %w", r.Step, err)
 	}
-	if staged, ok := r.Calculator.(microbatches.Staged); ok {
-		return batch, max(0, staged.HoldsUntil(r.Consumed)-r.Consumed-1)/batch.RunningSize + 1, nil
+	if piecewise, ok := r.Calculator.(microbatches.Piecewise); ok {
+		return batch, max(0, piecewise.HoldsUntil(r.Consumed)-r.Consumed-1)/batch.RunningSize + 1, nil
 	}
 	return batch, 1, nil
 }

@@ -17,8 +17,8 @@ type Calculator interface {
 	At(consumed int64) (Batch, error)
 }
 
-// Staged is a [Calculator] that knows when its batch changes, which lets tools leap through a long run. The built-in ones all are.
-type Staged interface {
+// Piecewise is a [Calculator] that knows when its batch changes, which lets tools leap through a long run. The built-in ones all are.
+type Piecewise interface {
 	// HoldsUntil returns the least number of samples above consumed at which the batch may be another, or [math.MaxInt64].
 	HoldsUntil(consumed int64) int64
 }
@@ -29,8 +29,8 @@ type Batch struct {
 	GlobalSize int64
 	// RunningSize is the size that the step consumes: GlobalSize, rounded down if the config allows that.
 	RunningSize int64
-	// Microbatches is how many of them each data-parallel rank runs.
-	Microbatches int64
+	// NumMicrobatches is how many microbatches each data-parallel rank runs.
+	NumMicrobatches int64
 	// MicroSize is the size of one microbatch.
 	MicroSize int64
 	// DataParallelSize is the number of data-parallel ranks.
@@ -71,7 +71,7 @@ func (s splitter) split(global, consumed int64) (Batch, error) {
 		return Batch{}, fmt.Errorf("after %d consumed samples %w", consumed, err)
 	}
 	count := global / s.unit()
-	return Batch{GlobalSize: global, RunningSize: count * s.unit(), Microbatches: count, MicroSize: s.micro, DataParallelSize: s.ranks}, nil
+	return Batch{GlobalSize: global, RunningSize: count * s.unit(), NumMicrobatches: count, MicroSize: s.micro, DataParallelSize: s.ranks}, nil
 }
 
 // at lays an error, if there is one, at a parameter.

@@ -50,7 +50,7 @@ func (b block) build(t *testing.T) microbatches.Calculator {
 }
 
 func batch(global, running, count int64) microbatches.Batch {
-	return microbatches.Batch{GlobalSize: global, RunningSize: running, Microbatches: count, MicroSize: 2, DataParallelSize: 3}
+	return microbatches.Batch{GlobalSize: global, RunningSize: running, NumMicrobatches: count, MicroSize: 2, DataParallelSize: 3}
 }
 
 func TestBatches(t *testing.T) {
@@ -141,7 +141,7 @@ func TestHoldsUntilFindsEachChange(t *testing.T) {
 				want = consumed + 1
 			}
 			later = now
-			require.Equal(t, want, c.(microbatches.Staged).HoldsUntil(consumed), "%v after %d", b, consumed)
+			require.Equal(t, want, c.(microbatches.Piecewise).HoldsUntil(consumed), "%v after %d", b, consumed)
 		}
 	}
 }

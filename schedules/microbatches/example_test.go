@@ -21,7 +21,7 @@ func ExampleTracker() {
 	}
 	for range 4 {
 		batch := tracker.Batch()
-		fmt.Printf("after %d samples: size %d, microbatches %d\n", tracker.Consumed(), batch.GlobalSize, batch.Microbatches)
+		fmt.Printf("after %d samples: size %d, microbatches %d\n", tracker.Consumed(), batch.GlobalSize, batch.NumMicrobatches)
 		if err := tracker.Advance(); err != nil {
 			log.Fatal(err)
 		}

@@ -46,7 +46,7 @@ func TestUpdateFollowsTheConsumedSamplesBothWays(t *testing.T) {
 	for _, c := range []struct{ consumed, microbatches int64 }{{50, 2}, {101, 3}, {49, 1}} {
 		require.NoError(t, tracker.Update(c.consumed))
 		assert.Equal(t, c.consumed, tracker.Consumed())
-		assert.Equal(t, c.microbatches, tracker.Batch().Microbatches)
+		assert.Equal(t, c.microbatches, tracker.Batch().NumMicrobatches)
 	}
 }
 
