@@ -45,7 +45,7 @@ func TestDeclareAddsAllOrNone(t *testing.T) {
 		`params.x = { type = "double" }`:                     "the types are",
 		`params.x = { type = "@shedules" }`:                  "did you mean schedules?",
 		`params.x = { default = 1 }`:                         "type is missing",
-		`params.x = { type = "int", defualt = 1 }`:           "did you mean default?",
+		`params.x = { type = "int", defaults = 1 }`:          "did you mean default?",
 		`params.x = { type = "int", default = "a" }`:         "integer",
 		`params.x = { type = "int", validate = "nonesuch" }`: "nonesuch",
 		`params.x = "int"`:                                   "must be a table",

@@ -43,7 +43,7 @@ func TestOneMistakeIsOneDiagnostic(t *testing.T) {
 		"bad shared value":   {"n = -1\nb = { '@parts' = 'knob.v1', size = '${n}' }\n" + knob + "size = '${n}'", "bad-value", 2, "defined at main.toml:1"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			assert.Equal(t, c.line, oneFault(t, mainOnly(c.text).faults(t), c.code, c.phrase).Line)
+			assert.Equal(t, c.line, theFault(t, mainOnly(c.text).faults(t), c.code, c.phrase).Line)
 		})
 	}
 }

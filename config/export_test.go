@@ -47,6 +47,9 @@ compound = 2.0 # --set c.compound=2
 t = 0.0 # default
 `, tomlText(t, cfg, config.ExportOptions{Origins: true}))
 
+	cfg = mainOnly("'@parts' = 'holder.v1'").mustLoad(t, config.Override("rate.scale=0.1"))
+	assert.Contains(t, tomlText(t, cfg, config.ExportOptions{Origins: true}), "max_patience = 1 # default\nscale = 0.1 # --set rate.scale=0.1\n")
+
 	data, err := mainOnly("\na.b = [1]").mustLoad(t).JSON(config.ExportOptions{Origins: true})
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"config": {"a": {"b": [1]}}, "origins": {"a.b.0": "main.toml:2"}}`, string(data))

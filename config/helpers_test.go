@@ -119,13 +119,19 @@ func faultsIn(t require.TestingT, err error) config.Diagnostics {
 }
 
 // oneFault requires exactly one diagnostic, with the code, whose line of text has each of the phrases.
-func oneFault(t *testing.T, faults config.Diagnostics, code string, phrases ...string) config.Diagnostic {
+func oneFault(t *testing.T, faults config.Diagnostics, code string, phrases ...string) {
 	t.Helper()
 	require.Equal(t, 1, len(faults), "%.2000s", faults.Error())
 	assert.Equal(t, code, faults[0].Code, faults[0].Message)
 	for _, phrase := range phrases {
 		assert.Contains(t, faults[0].Error(), phrase)
 	}
+}
+
+// theFault is [oneFault] for a test that goes on to look at the diagnostic.
+func theFault(t *testing.T, faults config.Diagnostics, code string, phrases ...string) config.Diagnostic {
+	t.Helper()
+	oneFault(t, faults, code, phrases...)
 	return faults[0]
 }
 

@@ -233,7 +233,7 @@ func TestLimitSparesLongChains(t *testing.T) {
 		oneFault(t, chain(whole, `"${nowhere}"`).faults(t), "dangling-reference")
 	})
 	t.Run("that close", func(t *testing.T) {
-		assert.Less(t, len(oneFault(t, chain(whole, `"${k0}"`).faults(t), "cycle", "k0 → k1").Message), 1000)
+		assert.Less(t, len(theFault(t, chain(whole, `"${k0}"`).faults(t), "cycle", "k0 → k1").Message), 1000)
 	})
 	t.Run("of terms", func(t *testing.T) {
 		assert.Equal(t, n, valueAt[int](t, mainOnly(`a = "${calc: 0`+strings.Repeat("+1", n)+`}"`).mustLoad(t), "a"))
@@ -265,4 +265,19 @@ func TestLimitSparesSharedBlocks(t *testing.T) {
 			oneFault(t, faultsIn(t, err), "limit", "shared blocks")
 		})
 	}
+}
+
+func TestLimitSparesSharedBlocksThatDoNotBuild(t *testing.T) {
+	sharing := func(leaf, marker string) fileSet {
+		return mainOnly("k0 = " + leaf + "\n" + numberedLines(30, `k%d = { `+marker+`, schedules = ["${k%d}", "${k%[2]d}"] }`))
+	}
+	t.Run("unknown ones stay tables", func(t *testing.T) {
+		cfg := sharing("1", `"@others" = "pair.v1"`).mustLoad(t, config.AllowUnknown())
+		assert.Equal(t, "pair.v1", valueAt[any](t, cfg, "k30").(map[string]any)["@others"])
+	})
+	t.Run("an unknown one is needed", func(t *testing.T) {
+		cfg := sharing(`{ "@schedules" = "other.v1" }`, `"@schedules" = "product.v1"`).mustLoad(t, config.AllowUnknown())
+		_, err := cfg.ResolveAt("k30", new(schedules.Schedule))
+		oneFault(t, faultsIn(t, err), "build-failed", "k0")
+	})
 }

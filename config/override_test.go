@@ -17,6 +17,7 @@ table = { old = 1 }
 alias = "${table}"
 knob = { "@parts" = "knob.v1", size = 5 }
 holder = { "@parts" = "holder.v1" }
+late = { "@parts" = "${env:PART:-knob.v1}" }
 `}
 
 func TestOverrideSets(t *testing.T) {
@@ -48,6 +49,7 @@ func TestOverrideSets(t *testing.T) {
 		{"knob.size=null", "knob.size", int64(1)},
 		{"knob.@parts=knob.v1", "knob.size", int64(5)},
 		{"knob.@parts=holder.v1", "knob.wait", "90s"},
+		{"late.size=3", "late.size", int64(3)},
 		{"holder.limits.low=3", "holder.limits.low", int64(3)},
 		{"holder.rate.scale=0.1", "holder.rate.max_patience", int64(1)},
 	} {
@@ -71,11 +73,12 @@ func TestOverrideMistakes(t *testing.T) {
 		{"+table.@extends=other.toml", "bad-override", `KEY={"@extends" = "FILE"}`},
 		{`table={ "@extends" = "gone.toml" }`, "unreadable", "gone.toml"},
 		{"+knob.colour=1", "unknown-parameter", "knob.colour"},
+		{"late.gian=1", "unknown-parameter", "did you mean gain?"},
 		{"knob.size=-1", "bad-value", "knob.size"},
 		{`knob.size="3"`, "wrong-type", "drop the quotes"},
 	} {
 		t.Run(c.override, func(t *testing.T) {
-			assert.Equal(t, "--set "+c.override, oneFault(t, overridden.faults(t, config.Override(c.override)), c.code, c.phrase).File)
+			assert.Equal(t, "--set "+c.override, theFault(t, overridden.faults(t, config.Override(c.override)), c.code, c.phrase).File)
 		})
 	}
 }

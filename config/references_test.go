@@ -76,7 +76,7 @@ func TestReferenceMistakes(t *testing.T) {
 		t.Run(c.written, func(t *testing.T) {
 			// The key user shows that a mistake is not reported again where it is passed on.
 			faults := mainOnly("v = '" + c.written + "'\nuser = '${v}'" + referredTo).faults(t)
-			assert.Equal(t, "v", oneFault(t, faults, c.code, c.phrase, "main.toml:1:1").Path)
+			assert.Equal(t, "v", theFault(t, faults, c.code, c.phrase, "main.toml:1:1").Path)
 		})
 	}
 	oneFault(t, mainOnly("a.b = '${c}'\nc.d = ['${a}']").faults(t), "cycle", "a → a.b → c → c.d.0 → a")

@@ -34,7 +34,9 @@ var drawnVars = withVars(map[string]string{"N": "12", "WORD": `a "${b}"`, "EMPTY
 
 func (d *drawer) pick(choices ...string) string { return choices[d.IntN(len(choices))] }
 
-func (d *drawer) reference(paths []string) string { return fmt.Sprintf("%q", "${"+d.pick(paths...)+"}") }
+func (d *drawer) reference(paths []string) string {
+	return fmt.Sprintf("%q", "${"+d.pick(paths...)+"}")
+}
 
 func (d *drawer) count(key string) drawn {
 	return drawn{key: key, leaf: d.pick("3", "20.0", "1e2", `"${env:N}"`, `"${env:EMPTY:-4}"`, `"${calc: ${env:N} // 5}"`,
@@ -213,7 +215,6 @@ func TestExportsKeepTheMeaning(t *testing.T) {
 		ok := t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			want := whole.mustLoad(t, drawnVars)
 			for _, files := range []fileSet{whole, spread} {
-				t.Log(files)
 				cfg := files.mustLoad(t, drawnVars)
 				assertSameMeaning(t, want, cfg)
 
@@ -227,7 +228,7 @@ func TestExportsKeepTheMeaning(t *testing.T) {
 				assert.Equal(t, filled["main.toml"], filledText(t, cfg), "a second fill adds nothing")
 			}
 		})
-		require.True(t, ok, "later seeds would only repeat the failure")
+		require.True(t, ok, "%v\n%v", whole, spread)
 	}
 }
 

@@ -31,7 +31,7 @@ func TestSyntaxErrorsShowTheRightSpelling(t *testing.T) {
 	} {
 		t.Run(line, func(t *testing.T) {
 			// A syntax error ends the file, so the last line goes unseen.
-			d := oneFault(t, mainOnly("first = 1\n"+line+"\n= = =").faults(t), "syntax", "main.toml:2:")
+			d := theFault(t, mainOnly("first = 1\n"+line+"\n= = =").faults(t), "syntax", "main.toml:2:")
 			assert.Contains(t, d.Hint, hint)
 		})
 	}

@@ -20,7 +20,10 @@ type Block struct {
 	// Aliases are the references to the block from outside any block.
 	Aliases []*tree.Node
 
-	outcome outcome
+	outcome      outcome
+	tried        bool          // with all constructors allowed; if that did not build it, another try will not
+	table        reflect.Value // what stands for it where any value will do, if nothing can build it
+	tableOutcome outcome
 }
 
 // BlockAt returns the block that n defines, refers to or is the shorthand for, or nil.
@@ -45,7 +48,8 @@ func (b *Binder) blockOf(site, table *tree.Node) *Block {
 		b.byNode[site] = block
 		block.Entry, block.outcome = b.lookUp(table)
 	}
-	if !seen || b.buildAll && block.outcome == unbuilt {
+	if !seen || b.buildAll && block.outcome == unbuilt && !block.tried {
+		block.tried = b.buildAll
 		outer := b.owner
 		b.owner, block.Children = block, nil
 		b.construct(block)

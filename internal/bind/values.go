@@ -102,13 +102,25 @@ func (b *Binder) checkKey(item *tree.Node, rules *catalog.Rules) outcome {
 }
 
 // anything binds n with no type to go by. Blocks are built, and those that nothing here can build stay tables.
-func (b *Binder) anything(n *tree.Node, s slot, dst reflect.Value) (result outcome) {
-	if n.Marker() != nil {
-		block := b.block(n)
-		if !b.buildAll || block.Entry != nil && block.Entry.New != nil {
-			return b.assign(n, block, s, dst)
-		}
+func (b *Binder) anything(n *tree.Node, s slot, dst reflect.Value) outcome {
+	if n.Marker() == nil {
+		return b.plain(n, s, dst)
 	}
+	block := b.block(n)
+	if !b.buildAll || block.Entry != nil && block.Entry.New != nil {
+		return b.assign(n, block, s, dst)
+	}
+	// Such a table is shared as a built object is, or shared blocks would multiply.
+	if !block.table.IsValid() {
+		block.table = reflect.New(s.Go).Elem()
+		block.tableOutcome = b.plain(block.Node, s, block.table)
+	}
+	dst.Set(block.table.Elem())
+	return block.tableOutcome
+}
+
+// plain binds n as a map, a slice or a scalar.
+func (b *Binder) plain(n *tree.Node, s slot, dst reflect.Value) (result outcome) {
 	var container reflect.Value
 	switch n.Kind {
 	case tree.Table:

@@ -76,21 +76,26 @@ func (l *Loader) Override(root *tree.Node, text string, set *catalog.Set) {
 		block.Add(target)
 	}
 	target.Replace(value)
+	target.IsDefault = false // It may lie in a default table.
 }
 
 // find returns the node that the assignment sets, and its type if it is in a block's parameters.
 // Where that node is new, attach puts it in the tree.
 func (a Assignment) find(root *tree.Node, set *catalog.Set, origin tree.Origin) (n *tree.Node, t *catalog.Type, attach func(), _ *diag.Problem) {
 	n, attach = root, func() {}
-	detached := false
+	detached, namedLater := false, false
 	for i, segment := range a.Path {
 		if entry := set.EntryOf(n); entry != nil {
 			t = entry.Params
 		}
+		// The parameters of a block that a reference names are not known yet. A wrong one is found when it is checked.
+		if marker := n.Marker(); marker != nil {
+			namedLater = expr.HasReference(marker.Text())
+		}
 		parent, child := n, n.Child(segment)
 		if child == nil {
 			appends := n.Kind == tree.Array && a.Adds && segment == strconv.Itoa(len(n.Items))
-			if !appends && (n.Kind != tree.Table || !a.Adds && t.Child(segment) == nil) {
+			if !appends && (n.Kind != tree.Table || !a.Adds && !namedLater && t.Child(segment) == nil) {
 				return nil, nil, nil, a.refuse(n, t, i, origin)
 			}
 			child = newChild(n, t, segment, origin)
