@@ -57,7 +57,7 @@ func startResumable(t testing.TB, cfg *config.Config) *resumableRun {
 	prepared, err := samplers.Prepare(context.Background(), parts.Sampler, sizes)
 	require.NoError(t, err)
 	r := &resumableRun{graph: graph, encoder: schedules.NewStepper(parts.Encoder), head: schedules.NewStepper(parts.Head)}
-	r.cursor, err = prepared.Cursor(1, 2)
+	r.cursor, err = prepared.Cursor(samplers.Position{Rank: 1, WorldSize: 2})
 	require.NoError(t, errors.Join(err, r.tracker.Init(parts.Batch)))
 	require.NoError(t, errors.Join(graph.Attach("encoder", r.encoder), graph.Attach("head", r.head),
 		graph.Attach("samples", &r.tracker), graph.Attach("data", r.cursor)))

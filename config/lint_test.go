@@ -188,6 +188,8 @@ func TestLintJudgesStepsAsTheyArePassedOn(t *testing.T) {
 		{"a last part that fits", sequence(600, "1", fall), "", ""},
 		{"a part that is cut short", sequence(100, fall, "1"), "ends-late x.schedules.0.steps", "used for 100 steps"},
 		{"a part that ends early", sequence(100, "1", fall), "ends-early x.schedules.1.steps", "by step 500, and the next 500"},
+		{"a part that is zero", sequence(600, "1", "0"), "ends-early x.schedules.1.rate", "by step 600, and the next 400"},
+		{"a part that the run ends in", sequence(5000, slow, "1"), "never-reached x.boundaries", ""},
 		{"offsets add up", sequence(100, "1", sequence(50, "1", dive)), "negative-value x.schedules.1.schedules.1.stop", "at step 351"},
 		{"a part that is left before it is negative", sequence(1, dive, "1"), "ends-late x.schedules.0.steps", ""},
 		{"an unreached part is not judged", sequence(1000, "1", dive), "never-reached x.boundaries", ""},

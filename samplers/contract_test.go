@@ -56,7 +56,7 @@ func TestBucketKeepsTheContractWithThreeSizes(t *testing.T) {
 		assert.NoError(t, samplertest.Check(setting{"bucket.v1", p}.build(t), data), p)
 	}
 	_, err = samplers.Prepare(t.Context(), setting{"bucket.v1", params{"fix_batch_size": 3, "seps": []int{10}}}.build(t), data)
-	assert.ErrorContains(t, err, "seps has 1 items, but each sample has 3 sizes")
+	assert.ErrorContains(t, err, "its length is 1 and the number of sizes 3")
 }
 
 func TestPlansAccountForEveryIndexOfTheUsersData(t *testing.T) {

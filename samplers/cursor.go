@@ -24,12 +24,9 @@ type Cursor struct {
 	epochDigest func() string
 }
 
-// Cursor returns a cursor at the start of epoch 0.
-func (p *Prepared) Cursor(rank, worldSize int) (*Cursor, error) {
-	return p.cursorAt(Position{Rank: rank, WorldSize: worldSize})
-}
-
-func (p *Prepared) cursorAt(at Position) (*Cursor, error) {
+// Cursor returns a cursor at the first batch of [Prepared.Plan] for the same position.
+func (p *Prepared) Cursor(at Position) (*Cursor, error) {
+	at.Done = slices.Clone(at.Done)
 	plan, whole, err := p.plan(at)
 	if err != nil {
 		return nil, err
@@ -54,7 +51,7 @@ func (c *Cursor) Next() (batch []int, ok bool) {
 
 // NextEpoch moves to the start of the next epoch.
 func (c *Cursor) NextEpoch() error {
-	next, err := c.prepared.cursorAt(Position{Epoch: c.at.Epoch + 1, Rank: c.at.Rank, WorldSize: c.at.WorldSize})
+	next, err := c.prepared.Cursor(Position{Epoch: c.at.Epoch + 1, Rank: c.at.Rank, WorldSize: c.at.WorldSize})
 	if err == nil {
 		*c = *next
 	}
@@ -114,7 +111,7 @@ func (c *Cursor) PrepareRestore(state []byte) (commit func(), err error) {
 		return nil, errors.New("the cursor was saved with another sampler, or other parameters")
 	}
 	at := Position{Epoch: saved.Epoch, Rank: c.at.Rank, WorldSize: c.at.WorldSize, Done: saved.Legs}
-	restored, err := c.prepared.cursorAt(at)
+	restored, err := c.prepared.Cursor(at)
 	if err != nil {
 		return nil, err
 	}

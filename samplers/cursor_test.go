@@ -18,7 +18,7 @@ import (
 
 func newCursor(t testing.TB, prepared *samplers.Prepared, rank, worldSize int) *samplers.Cursor {
 	t.Helper()
-	cursor, err := prepared.Cursor(rank, worldSize)
+	cursor, err := prepared.Cursor(samplers.Position{Rank: rank, WorldSize: worldSize})
 	require.NoError(t, err)
 	return cursor
 }

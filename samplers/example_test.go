@@ -74,7 +74,7 @@ func ExamplePrepared_Plan() {
 // A run on two ranks is saved after one step, and goes on alone.
 func ExampleCursor() {
 	prepared := shortestFirst()
-	cursor, err := prepared.Cursor(0, 2)
+	cursor, err := prepared.Cursor(samplers.Position{WorldSize: 2})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -84,7 +84,7 @@ func ExampleCursor() {
 		log.Fatal(err)
 	}
 
-	resumed, err := prepared.Cursor(0, 1)
+	resumed, err := prepared.Cursor(samplers.Position{WorldSize: 1})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -54,21 +54,21 @@ func (s *packed) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
 	}
 	p := &packedPlanner{seed: s.p.Seed, capacity: s.p.MaxTokens, sizes: sizes, dropped: dropped}
 	p.sorted = order.Ascending(len(kept), func(i int) float64 { return sizes.first(int(kept[i])) })
-	total, whole := 0.0, true
+	total, exact := 0.0, true
 	for place, i := range p.sorted {
 		p.sorted[place] = kept[i]
 		size := p.sizeAt(place)
-		total, whole = total+min(size, p.capacity), whole && size == math.Trunc(size)
+		total, exact = total+min(size, p.capacity), exact && 1024*size == math.Trunc(1024*size)
 		if place == 0 || size != p.levels[len(p.levels)-1] {
 			p.levels, p.levelEnds = append(p.levels, size), append(p.levelEnds, 0)
 		}
 		p.levelEnds[len(p.levelEnds)-1] = int32(place + 1)
 	}
-	if !whole { // Fractions must fit in whatever order someone adds them up.
+	if !exact { // Sums that round must fit in whatever order someone adds them up.
 		p.capacity *= 1 - 1e-12
 	}
 	p.fewest = int(min(math.Ceil(total/p.capacity), float64(len(kept))))
-	p.greedy = sync.OnceValue(func() int { return len(p.pack(nil, 0).batches) })
+	p.greedy = sync.OnceValue(func() int { return len(p.pack(nil, disorder{}).batches) })
 	return p, nil
 }
 
@@ -76,13 +76,13 @@ func (p *packedPlanner) sizeAt(place int) float64 { return p.sizes.first(int(p.s
 
 func (p *packedPlanner) Layout(epoch Epoch) (Layout, error) {
 	random := stream.NewOwn(p.seed, epoch.Number)
-	// Randomness may cost one pack in 700. Where it costs more, fewer packs get it.
+	// Randomness may cost one pack in 700. Where it costs more, there is less of it.
 	affordable := func(packs, yardstick int) bool {
 		return ceilDiv(packs, epoch.WorldSize) <= ceilDiv(yardstick+yardstick/700, epoch.WorldSize)
 	}
 	var g *grouping
-	for _, percent := range []int{100, 25, 0} {
-		if g = p.pack(random, percent); affordable(len(g.batches), p.fewest) || affordable(len(g.batches), p.greedy()) {
+	for _, d := range []disorder{{100, 7}, {25, 7}, {0, 3}, {0, 0}} {
+		if g = p.pack(random, d); affordable(len(g.batches), p.fewest) || affordable(len(g.batches), p.greedy()) {
 			break
 		}
 	}
@@ -99,32 +99,44 @@ func (p *packedPlanner) Layout(epoch Epoch) (Layout, error) {
 	return g.layout(epoch.WorldSize, random, p.dropped), nil
 }
 
-// pack returns packs of places in the sorted order. Each starts with the longest sample
-// left. So many percent of them then take random ones, while any would fit. All are
-// topped up with the longest that fits, which alone is first-fit decreasing.
-func (p *packedPlanner) pack(random *stream.Own, percent int) *grouping {
+// disorder is how far a packing strays from first-fit decreasing.
+type disorder struct {
+	// mixed is the percentage of packs that take random samples, while any would fit.
+	mixed int
+	// passOver is the most samples that a pack passes over, if its second one is to be the longest that fits.
+	passOver int
+}
+
+// pack returns packs of places in the sorted order. Each starts with the
+// longest sample left, and is topped up with the longest that fit.
+func (p *packedPlanner) pack(random *stream.Own, d disorder) *grouping {
 	n := len(p.sorted)
 	g := &grouping{samples: make([]int32, 0, n), work: p.totalSize}
 	left := order.NewRemaining(n)
 	var lottery []int32
-	if percent > 0 {
+	if d.mixed > 0 {
 		lottery = stream.Identity(n)
 		random.Shuffle(lottery)
 	}
 	for longest := n - 1; longest >= 0; longest = left.Floor(longest) {
 		start, room, longestSize := len(g.samples), p.capacity, p.sizeAt(longest)
-		mixed := percent > 0 && random.Below(100) < percent
-		for place := longest; place >= 0; {
+		mixed, passOver := d.mixed > 0 && random.Below(100) < d.mixed, 0
+		if d.passOver > 0 {
+			passOver = random.Below(d.passOver + 1)
+		}
+		for place := longest; place >= 0; passOver = 0 {
 			left.Remove(place)
 			g.samples, room = append(g.samples, int32(place)), room-p.sizeAt(place)
-			if !mixed || room < longestSize || len(g.samples) == n {
-				place = left.Floor(p.lastThatFits(room))
+			if mixed && room >= longestSize && len(g.samples) < n {
+				for !left.Has(int(lottery[0])) {
+					lottery = lottery[1:]
+				}
+				place = int(lottery[0])
 				continue
 			}
-			for !left.Has(int(lottery[0])) {
-				lottery = lottery[1:]
+			for place = left.Floor(p.lastThatFits(room)); passOver > 0 && left.Floor(place-1) >= 0; passOver-- {
+				place = left.Floor(place - 1)
 			}
-			place = int(lottery[0])
 		}
 		g.batches = append(g.batches, stretch{int32(start), int32(len(g.samples))})
 	}

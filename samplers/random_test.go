@@ -50,7 +50,7 @@ func TestRandomRefusesBadBatchSizes(t *testing.T) {
 		"batch_size: the value is NaN": func(int64) (float64, error) { return math.NaN(), nil },
 		"batch_size: overflow":         func(int64) (float64, error) { return 0, errors.New("overflow") },
 	} {
-		_, err := setting{"random.v1", params{"batch_size": schedule}}.prepare(t, dataset(t, wholeSizes(3))).Cursor(0, 1)
+		_, err := setting{"random.v1", params{"batch_size": schedule}}.prepare(t, dataset(t, wholeSizes(3))).Cursor(samplers.Position{WorldSize: 1})
 		assert.EqualError(t, err, want)
 	}
 }

@@ -73,7 +73,7 @@ func newRun(overrides []string) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.cursor, err = prepared.Cursor(0, 1); err != nil {
+	if r.cursor, err = prepared.Cursor(samplers.Position{WorldSize: 1}); err != nil {
 		return nil, err
 	}
 	r.rate = schedules.NewStepper(r.Optimizer.LearnRate)

@@ -145,7 +145,7 @@ func checkCursor(sampler samplers.Sampler, sizes *samplers.Sizes) error {
 		if err != nil {
 			return nil, nil, err
 		}
-		cursor, err := prepared.Cursor(0, worldSize)
+		cursor, err := prepared.Cursor(samplers.Position{WorldSize: worldSize})
 		return prepared, cursor, err
 	}
 	prepared, before, errBefore := newCursor(3)
