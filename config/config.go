@@ -31,10 +31,9 @@ type Config struct {
 	// problems are those of the stages before checking. They wait to be reported together with the rest.
 	problems diag.List
 	// broken is set if a file could not be read, so that anything may be missing.
-	broken     bool
-	extended   []string
-	overlays   [][]*tree.Node
-	referenced map[*tree.Node]bool
+	broken   bool
+	extended []string
+	overlays [][]*tree.Node
 }
 
 // Load reads the config in a file.
@@ -67,7 +66,7 @@ func load(options []Option, read func(*compose.Loader) *tree.Node) *Config {
 		c.broken = c.broken || p.Code != diag.BadOverride
 	}
 	c.top, c.encoding, c.extended, c.overlays = loader.Top, loader.Encoding, loader.Extended(), loader.Overlays
-	c.problems, c.referenced = append(loader.Problems, resolver.Problems...), resolver.Referenced
+	c.problems = append(loader.Problems, resolver.Problems...)
 	return c
 }
 

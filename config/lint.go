@@ -37,7 +37,7 @@ func (c *Config) lint() diag.List {
 	problems := b.Problems
 	if c.root != nil {
 		run, stepsProblems := c.run()
-		problems = slices.Concat(problems, stepsProblems, lint.Components(b, run), lint.NearMisses(c.root, c.overlays, c.set, c.referenced))
+		problems = slices.Concat(problems, stepsProblems, lint.Components(b, run), lint.NearMisses(c.root, c.overlays, c.set))
 	}
 	for i, p := range problems {
 		if p.Code == diag.UnsetEnv {
@@ -50,7 +50,7 @@ func (c *Config) lint() diag.List {
 
 // run returns what the options and the config tell of the run.
 func (c *Config) run() (lint.Run, diag.List) {
-	run := lint.Run{Span: registry.Span{End: registry.Endless}, Referenced: c.referenced}
+	run := lint.Run{Span: registry.Span{End: registry.Endless}}
 	if c.steps > 0 {
 		run.Span.End = c.steps
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/diag"
+	"github.com/regimen/regimen/internal/tomlread"
 	"github.com/regimen/regimen/internal/tree"
 )
 
@@ -181,12 +182,25 @@ func Locate(n *tree.Node) (fs.FS, string) {
 	return nil, name
 }
 
+// isBare reports whether a string was written with no quotes, as only an override can be.
+func isBare(n *tree.Node) bool {
+	return n.Origin.Source != nil && n.Origin.Source.IsOverride && n.Origin.Source.Slice(n.Origin.Value) == n.Text()
+}
+
 // quotingHint is for a value that would fit if it gained or lost its quotes.
 func quotingHint(n *tree.Node, wanted catalog.Kind) string {
 	text := strings.TrimSpace(n.Text())
 	_, isNumber := tree.ParseNumber(text)
 	switch lower := strings.ToLower(text); {
 	case n.Masked() != "" || n.Origin.Source == nil:
+	case n.Kind == tree.String && isBare(n.Def()):
+		// An override that is not valid TOML became text, and reading it as TOML says how to spell it.
+		if _, problem := tomlread.Value(&tree.Source{Text: text}, 0); problem != nil && !strings.Contains(problem.Hint, "if it is text") {
+			return problem.Hint
+		}
+		if wanted == catalog.List {
+			return `write an array as TOML does, with its text in quotes: ["a", "b"]`
+		}
 	case isNumber && (wanted == catalog.Int || wanted == catalog.Float),
 		wanted == catalog.Bool && (lower == "true" || lower == "false"):
 		return "drop the quotes: " + tree.Shorten(lower)

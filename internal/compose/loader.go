@@ -34,12 +34,11 @@ type Loader struct {
 	tooLarge bool
 }
 
-// file is one file, read once however many paths lead to it.
+// file is one file, read and merged once however many paths lead to it.
 type file struct {
 	source *tree.Source
-	body   *tree.Node // without its root's "@extends"; nil if it cannot be read
-	bases  []*file
-	height int // of the longest chain of files that starts with it
+	body   *tree.Node // merged with all that it extends; nil if it cannot be read
+	height int        // of the longest chain of files that starts with it
 }
 
 // Load composes the named file. It returns nil if nothing is left to check.
@@ -65,12 +64,11 @@ func (l *Loader) compose(source *tree.Source, data []byte) *tree.Node {
 	if top.body == nil || len(l.files) == 1 {
 		return top.body
 	}
-	root := l.merge(top.bases, top.body, top.body)
 	if l.tooLarge {
 		return nil
 	}
 	// Merging shares nodes, but each place of the config is a value, and perhaps an object, of its own.
-	root = root.Clone()
+	root := top.body.Clone()
 	root.Key, root.Parent = "", nil
 	return root
 }
@@ -156,13 +154,15 @@ func (l *Loader) parse(source *tree.Source, data []byte) *file {
 		return f
 	}
 	l.chain = append(l.chain, f)
-	f.bases = l.expand(root)
+	if bases := l.expand(root); bases != nil {
+		root = l.merge(bases, root, root)
+	}
 	f.body, l.chain = root, l.chain[:len(l.chain)-1]
 	return f
 }
 
-// expand merges each table inside n with the files that it extends. It returns those that n itself extends.
-func (l *Loader) expand(n *tree.Node) (bases []*file) {
+// expand merges each table inside n with the files that it extends. It returns the roots of those that n itself extends.
+func (l *Loader) expand(n *tree.Node) (bases []*tree.Node) {
 	if extends := n.Get(tree.ExtendsKey); extends != nil {
 		bases = l.basesOf(extends)
 		rest := &tree.Node{Kind: tree.Table, Form: n.Form}
@@ -183,14 +183,14 @@ func (l *Loader) expand(n *tree.Node) (bases []*file) {
 	return bases
 }
 
-func (l *Loader) basesOf(extends *tree.Node) (bases []*file) {
+func (l *Loader) basesOf(extends *tree.Node) (bases []*tree.Node) {
 	names := []*tree.Node{extends}
 	if extends.Kind == tree.Array {
 		names = extends.Items
 	}
 	for _, name := range names {
 		if base := l.base(name); base != nil && base.body != nil {
-			bases = append(bases, base)
+			bases = append(bases, base.body)
 		}
 	}
 	return bases

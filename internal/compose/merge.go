@@ -8,26 +8,12 @@ import (
 	"github.com/regimen/regimen/internal/tree"
 )
 
-// merge lays own over the files that it extends. A file that several paths
-// lead to counts once, at its first place, so that it never undoes a file that extends it.
-func (l *Loader) merge(bases []*file, own, at *tree.Node) *tree.Node {
-	var layers []*tree.Node
-	seen := map[*file]bool{}
-	var add func(files []*file)
-	add = func(files []*file) {
-		for _, f := range files {
-			if !seen[f] {
-				seen[f] = true
-				add(f.bases)
-				layers = append(layers, f.body)
-			}
-		}
-	}
-	add(bases)
+// merge lays own over the roots of the files that it extends.
+func (l *Loader) merge(bases []*tree.Node, own, at *tree.Node) *tree.Node {
 	if l.tooLarge {
 		return own
 	}
-	merged := l.merger.merge(append(layers, own))
+	merged := l.merger.merge(append(bases, own))
 	l.Overlays = l.merger.overlays
 	extent := l.merger.extent(merged)
 	// Many tables that each extend a wide file would be copied long before their parent was measured.

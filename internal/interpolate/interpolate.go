@@ -18,11 +18,9 @@ type Resolver struct {
 	AllowUnknown bool
 	LookupEnv    func(name string) (string, bool)
 	Problems     diag.List
-	// Referenced holds each node that a reference leads to, or through.
-	Referenced map[*tree.Node]bool
 
 	root      *tree.Node
-	pending   map[*tree.Node]*task
+	tasks     []task
 	completed map[*tree.Node]bool // the tables and arrays that have been given their defaults
 	// stack takes the place of recursion, since a chain of references can be a million long.
 	stack    []*task
@@ -46,10 +44,10 @@ func (r *Resolver) Resolve(root *tree.Node) bool {
 	if len(tasks) == 0 {
 		return true
 	}
-	r.pending, r.Referenced = make(map[*tree.Node]*task, len(tasks)), map[*tree.Node]bool{}
+	r.tasks = tasks
 	r.completed = map[*tree.Node]bool{}
 	for i := range tasks {
-		r.pending[tasks[i].node] = &tasks[i]
+		tasks[i].node.Task = int32(i + 1)
 	}
 	for i := range tasks {
 		if !tasks[i].started {
@@ -75,6 +73,14 @@ func collect(tasks []task, n *tree.Node) []task {
 	return tasks
 }
 
+// pending returns the task of n, if n is a string that is not resolved yet.
+func (r *Resolver) pending(n *tree.Node) *task {
+	if n == nil || n.Task == 0 {
+		return nil
+	}
+	return &r.tasks[n.Task-1]
+}
+
 func (r *Resolver) start(t *task) {
 	t.started, r.stack = true, append(r.stack, t)
 	var err error
@@ -88,7 +94,7 @@ func (r *Resolver) start(t *task) {
 // advance starts the next task that t waits for or, if there is none, finishes t.
 func (r *Resolver) advance(t *task) {
 	for ; len(t.needs) > 0; t.needs = t.needs[1:] {
-		switch blocker := r.pending[r.follow(t.needs[0]).node]; {
+		switch blocker := r.pending(r.follow(t.needs[0]).node); {
 		case blocker == nil:
 			continue
 		case blocker.started:
@@ -114,7 +120,7 @@ func (r *Resolver) current() *tree.Node { return r.stack[len(r.stack)-1].node }
 func (r *Resolver) finish(value *tree.Node) {
 	t := r.stack[len(r.stack)-1]
 	t.node.Become(value)
-	delete(r.pending, t.node)
+	t.node.Task = 0
 	t.template, r.stack = nil, r.stack[:len(r.stack)-1]
 }
 

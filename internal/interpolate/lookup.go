@@ -24,7 +24,7 @@ func (r *Resolver) follow(path []string) trail {
 	var t *catalog.Type
 	var marker *tree.Node // of the block in hand, whose defaults are unknown until its name is
 	for i, segment := range path {
-		if n.Kind == tree.Invalid || r.pending[n] != nil {
+		if n.Kind == tree.Invalid || r.pending(n) != nil {
 			return trail{n, path[i:]}
 		}
 		if n.Marker() != nil || t == nil && n.IsContainer() && n.Def() != n {
@@ -33,7 +33,7 @@ func (r *Resolver) follow(path []string) trail {
 		}
 		child := n.Child(segment)
 		if child == nil || child.Kind == tree.Null {
-			if r.pending[marker] != nil {
+			if r.pending(marker) != nil {
 				return trail{marker, path[i:]}
 			}
 			child = cmp.Or(r.standIn(n, t, segment), child)
@@ -41,10 +41,13 @@ func (r *Resolver) follow(path []string) trail {
 		if child == nil {
 			return trail{n, path[i:]}
 		}
-		r.Referenced[child], n, t = true, child, t.Child(segment)
+		if child != invalid { // That one is shared by all configs.
+			child.Referenced = true
+		}
+		n, t = child, t.Child(segment)
 	}
 	if n.IsContainer() && n.Marker() == nil {
-		if r.pending[marker] != nil {
+		if r.pending(marker) != nil {
 			return trail{node: marker}
 		}
 		r.addDefaults(n, r.typeOf(n))

@@ -17,8 +17,6 @@ type Run struct {
 	Span registry.Span
 	// StepsFrom is the key that gave the run's length, if one did.
 	StepsFrom *tree.Node
-	// Referenced holds each node that a reference leads to, or through.
-	Referenced map[*tree.Node]bool
 }
 
 // Components asks each built block for its warnings, from the outermost ones in.
@@ -32,7 +30,7 @@ func Components(b *bind.Binder, run Run) diag.List {
 	}
 	for _, block := range b.Blocks {
 		// A plain key that names the block hands it to the program, unless it only passes it on to another block.
-		if !inner[block] || slices.ContainsFunc(block.Aliases, func(n *tree.Node) bool { return !run.Referenced[n] }) {
+		if !inner[block] || slices.ContainsFunc(block.Aliases, func(n *tree.Node) bool { return !n.Referenced }) {
 			l.outermost = block
 			l.visit(block, run.Span)
 		}

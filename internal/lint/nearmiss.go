@@ -11,7 +11,7 @@ import (
 
 // NearMisses warns of keys that a file adds where it seems to mean an inherited one.
 // Each overlay is the layers of a table that was merged.
-func NearMisses(root *tree.Node, overlays [][]*tree.Node, set *catalog.Set, referenced map[*tree.Node]bool) (problems diag.List) {
+func NearMisses(root *tree.Node, overlays [][]*tree.Node, set *catalog.Set) (problems diag.List) {
 	slips := findSlips(overlays)
 	var walk func(n *tree.Node, typed bool)
 	walk = func(n *tree.Node, typed bool) {
@@ -21,7 +21,7 @@ func NearMisses(root *tree.Node, overlays [][]*tree.Node, set *catalog.Set, refe
 		}
 		for _, item := range n.Items {
 			// Among a known block's parameters a slip is an error already.
-			if meant, ok := slips[item.Origin]; ok && !typed && !referenced[item] && isLike(item, n.Get(meant)) {
+			if meant, ok := slips[item.Origin]; ok && !typed && !item.Referenced && isLike(item, n.Get(meant)) {
 				problem := problems.Add(diag.AtKey(item, diag.NearMiss, "%s is a new key that nothing refers to, and the inherited %s keeps its value",
 					item.Path(), tree.FormatKey(meant)))
 				problem.Warning, problem.Hint = true, fmt.Sprintf("did you mean %s?", tree.FormatKey(meant))

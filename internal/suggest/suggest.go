@@ -18,7 +18,7 @@ func Nearest(name string, candidates []string) (nearest string, ok bool) {
 		return "", false
 	}
 	name = fold(name)
-	best := longest
+	best := 2 * longest
 	for _, candidate := range candidates {
 		if len(candidate) > longest {
 			continue
@@ -28,9 +28,13 @@ func Nearest(name string, candidates []string) (nearest string, ok bool) {
 		if transposed(name, folded) {
 			distance = 1
 		}
-		near := distance <= max(len(name), len(folded))/3 || isPart(name, folded) || isPart(folded, name)
-		if near && distance < best {
-			nearest, best, ok = candidate, distance, true
+		// Of two that are as near, the one that the name is part of wins: step is steps, not stop.
+		rank, part := 2*distance+1, isPart(name, folded) || isPart(folded, name)
+		if part {
+			rank--
+		}
+		if near := part || distance <= max(len(name), len(folded))/3; near && rank < best {
+			nearest, best, ok = candidate, rank, true
 		}
 	}
 	return nearest, ok
@@ -56,8 +60,8 @@ func IsSlip(name, meant string) bool {
 		return true
 	case stem(name) == stem(meant):
 		return false
-	case len(a) == len(b) && len(a) < 4:
-		return len(a) == 3 && transposed(a, b)
+	case len(a) == len(b) && len(a) < 5: // Short words are a letter apart by chance: data and date.
+		return len(a) > 2 && transposed(a, b)
 	}
 	return transposed(a, b) || levenshtein.ComputeDistance(a, b) == 1
 }

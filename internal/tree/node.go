@@ -47,11 +47,15 @@ type Node struct {
 	Form  Form
 	// IsDefault marks a value that no file has. Its origin is that of the block that lacks it.
 	IsDefault bool
-	Value     any     // bool, int64, float64, string, time.Time or an Object's value
-	Items     []*Node // of a table, in order, or of an array
-	Parent    *Node
-	Origin    Origin
-	Ref       *Ref // set once a reference in the value has been resolved
+	// Referenced is set once a reference has led to the node, or through it.
+	Referenced bool
+	// Task is, while the node's references await resolving, its place from 1 among such nodes.
+	Task   int32
+	Value  any     // bool, int64, float64, string, time.Time or an Object's value
+	Items  []*Node // of a table, in order, or of an array
+	Parent *Node
+	Origin Origin
+	Ref    *Ref // set once a reference in the value has been resolved
 
 	lookup *lookup // only in tables too long to search
 }
