@@ -38,14 +38,21 @@ type packedPlanner struct {
 	capacity float64
 	sizes    *Sizes
 	sorted   []int32 // from short to long
-	// Each distinct size, and the place in sorted after its last sample.
-	levels    []float64
-	levelEnds []int32
-	dropped   []Group
+	// fences make searching sorted quick. Each is the first place of a size, well after the fence before it.
+	fences  []fence
+	dropped []Group
 	// Packs that no packing can do without, and those that the one with no randomness takes.
 	fewest int
 	greedy func() int
 }
+
+type fence struct {
+	size  float64
+	place int
+}
+
+// fenceGap keeps the fences small beside the samples, where every size is another.
+const fenceGap = 32
 
 func (s *packed) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
 	kept, dropped, err := withinBudget(sizes, s.p.MaxTokens, s.p.Oversize)
@@ -54,15 +61,15 @@ func (s *packed) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
 	}
 	p := &packedPlanner{seed: s.p.Seed, capacity: s.p.MaxTokens, sizes: sizes, dropped: dropped}
 	p.sorted = order.Ascending(len(kept), func(i int) float64 { return sizes.first(int(kept[i])) })
-	total, exact := 0.0, true
+	total, previous, exact := 0.0, 0.0, true
 	for place, i := range p.sorted {
 		p.sorted[place] = kept[i]
 		size := p.sizeAt(place)
 		total, exact = total+min(size, p.capacity), exact && 1024*size == math.Trunc(1024*size)
-		if place == 0 || size != p.levels[len(p.levels)-1] {
-			p.levels, p.levelEnds = append(p.levels, size), append(p.levelEnds, 0)
+		if place == 0 || size != previous && place >= p.fences[len(p.fences)-1].place+fenceGap {
+			p.fences = append(p.fences, fence{size, place})
 		}
-		p.levelEnds[len(p.levelEnds)-1] = int32(place + 1)
+		previous = size
 	}
 	if !exact { // Sums that round must fit in whatever order someone adds them up.
 		p.capacity *= 1 - 1e-12
@@ -87,10 +94,12 @@ func (p *packedPlanner) Layout(epoch Epoch) (Layout, error) {
 		}
 	}
 	// Samples of one size take each other's places.
-	shuffled, start := slices.Clone(p.sorted), int32(0)
-	for _, end := range p.levelEnds {
+	shuffled := slices.Clone(p.sorted)
+	for start, end := 0, 0; start < len(shuffled); start = end {
+		for size := p.sizeAt(start); end < len(shuffled) && p.sizeAt(end) == size; {
+			end++
+		}
 		random.Shuffle(shuffled[start:end])
-		start = end
 	}
 	for i, place := range g.samples {
 		g.samples[i] = shuffled[place]
@@ -111,7 +120,7 @@ type disorder struct {
 // longest sample left, and is topped up with the longest that fit.
 func (p *packedPlanner) pack(random *stream.Own, d disorder) *grouping {
 	n := len(p.sorted)
-	g := &grouping{samples: make([]int32, 0, n), work: p.totalSize}
+	g := &grouping{samples: make([]int32, 0, n+n/16), work: p.totalSize} // with room for spreadLightest
 	left := order.NewRemaining(n)
 	var lottery []int32
 	if d.mixed > 0 {
@@ -145,11 +154,18 @@ func (p *packedPlanner) pack(random *stream.Own, d disorder) *grouping {
 
 // lastThatFits returns the last place in the sorted order whose size is at most room, or -1.
 func (p *packedPlanner) lastThatFits(room float64) int {
-	level := sort.Search(len(p.levels), func(i int) bool { return p.levels[i] > room })
-	if level == 0 {
+	next := sort.Search(len(p.fences), func(i int) bool { return p.fences[i].size > room })
+	if next == 0 {
 		return -1
 	}
-	return int(p.levelEnds[level-1]) - 1
+	start, end := p.fences[next-1].place, len(p.sorted)
+	if next < len(p.fences) {
+		end = p.fences[next].place
+	}
+	if p.sizeAt(end-1) <= room {
+		return end - 1
+	}
+	return start + sort.Search(end-start, func(i int) bool { return p.sizeAt(start+i) > room }) - 1
 }
 
 func (p *packedPlanner) totalSize(samples []int32) (total float64) {

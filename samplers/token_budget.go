@@ -58,16 +58,19 @@ func (p *tokenBudgetPlanner) Layout(epoch Epoch) (Layout, error) {
 		sizes[i] = p.sizes.first(int(sample))
 	}
 	// The steps that the full budget needs are spread evenly by the lowest budget that needs no more.
-	g.batches = p.cut(nil, sizes, p.maxTokens, len(sizes))
-	allowed := ceilDiv(len(g.batches), epoch.WorldSize) * epoch.WorldSize
-	var tighter []stretch
-	for low, high, round := 0.0, p.maxTokens, 0; round < 12; round++ {
-		budget := (low + high) / 2
-		if tighter = p.cut(tighter[:0], sizes, budget, allowed+1); len(tighter) > allowed {
+	allowed := ceilDiv(p.count(sizes, p.maxTokens, len(sizes)), epoch.WorldSize) * epoch.WorldSize
+	low, high := 0.0, p.maxTokens
+	for range 12 {
+		if budget := (low + high) / 2; p.count(sizes, budget, allowed+1) > allowed {
 			low = budget
 		} else {
-			high, g.batches, tighter = budget, tighter, g.batches
+			high = budget
 		}
+	}
+	g.batches = make([]stretch, 0, allowed)
+	for start, end := 0, 0; start < len(sizes); start = end {
+		end = start + p.fit(sizes[start:], high)
+		g.batches = append(g.batches, stretch{int32(start), int32(end)})
 	}
 	return g.layout(epoch.WorldSize, random, p.dropped), nil
 }
@@ -93,20 +96,26 @@ func (p *tokenBudgetPlanner) roughlySorted(random *stream.Own) []int32 {
 	return samples
 }
 
-// cut appends batches that each take as many of the next samples as fit, and at least one. It stops at most batches.
-func (p *tokenBudgetPlanner) cut(batches []stretch, sizes []float64, budget float64, most int) []stretch {
-	for start, end := 0, 1; start < len(sizes) && len(batches) < most; start, end = end, end+1 {
-		for longest := sizes[start]; end < len(sizes) && end-start < p.maxCount; end++ {
-			if sizes[end] > longest {
-				longest = sizes[end]
-			}
-			if longest*float64(end-start+1) > budget {
-				break
-			}
-		}
-		batches = append(batches, stretch{int32(start), int32(end)})
+// count returns how many batches a budget makes. It stops at most.
+func (p *tokenBudgetPlanner) count(sizes []float64, budget float64, most int) (batches int) {
+	for ; len(sizes) > 0 && batches < most; batches++ {
+		sizes = sizes[p.fit(sizes, budget):]
 	}
 	return batches
+}
+
+// fit returns how many of the first sizes a batch takes, which is at least one.
+func (p *tokenBudgetPlanner) fit(sizes []float64, budget float64) int {
+	taken := 1
+	for longest := sizes[0]; taken < min(len(sizes), p.maxCount); taken++ {
+		if sizes[taken] > longest {
+			longest = sizes[taken]
+		}
+		if longest*float64(taken+1) > budget {
+			break
+		}
+	}
+	return taken
 }
 
 func (p *tokenBudgetPlanner) paddedSize(samples []int32) float64 {
