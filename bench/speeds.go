@@ -3,7 +3,9 @@ package main
 import (
 	"bytes"
 	_ "embed"
+	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -66,13 +68,15 @@ func running(command ...string) work {
 func (b *bench) printSpeeds() error {
 	fmt.Print("| Work | regimen | Peer | Its time | Times faster | Goal |\n|---|---|---|---|---|---|\n")
 	for _, r := range b.rows() {
-		ours, err := best(r.ours())
-		if err != nil {
-			return fmt.Errorf("%s: %w", r.what, err)
-		}
-		theirs, err := b.timePeer(r)
-		if err != nil {
-			return fmt.Errorf("%s by %s: %w", r.what, r.peer, err)
+		// The two sides take turns, so that a slow spell of a shared machine is less likely to hit only one.
+		ours, theirs, w := math.Inf(1), math.Inf(1), r.ours()
+		for range 2 {
+			own, errOwn := best(w)
+			peer, errPeer := b.timePeer(r)
+			if err := errors.Join(errOwn, errPeer); err != nil {
+				return fmt.Errorf("%s, beside %s: %w", r.what, r.peer, err)
+			}
+			ours, theirs = min(ours, own), min(theirs, peer)
 		}
 		peerTime, ratio := "skipped", ""
 		if theirs > 0 {
