@@ -3,7 +3,6 @@ package config
 import (
 	"encoding/json"
 
-	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/declare"
 	"github.com/regimen/regimen/internal/diag"
 	"github.com/regimen/regimen/internal/schema"
@@ -35,13 +34,13 @@ func Declare(set *registry.Set, name string, text []byte) error {
 	if problem != nil {
 		return standalone(source, problem)
 	}
-	return standalone(source, declare.Into((*catalog.Set)(set), root)...)
+	return standalone(source, declare.Into(catalogOf(set), root)...)
 }
 
 // Schema returns a JSON Schema (draft 7) of the configs that use set, for editors. It allows
 // a reference wherever a value may stand, and requires no key, as any may be inherited.
 func Schema(set *registry.Set) ([]byte, error) {
-	return json.MarshalIndent(schema.Of((*catalog.Set)(set)), "", "  ")
+	return json.MarshalIndent(schema.Of(catalogOf(set)), "", "  ")
 }
 
 // Convert returns a Thinc or spaCy config as TOML of the same meaning, with its

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 
@@ -42,7 +43,11 @@ func FS(fsys fs.FS) Option { return Option{func(s *settings) { s.fsys = fsys }} 
 
 // Components looks blocks up in set, and not in [registry.Default].
 func Components(set *registry.Set) Option {
-	return Option{func(s *settings) { s.set = (*catalog.Set)(set) }}
+	return Option{func(s *settings) { s.set = catalogOf(set) }}
+}
+
+func catalogOf(set *registry.Set) *catalog.Set {
+	return (*catalog.Set)(cmp.Or(set, registry.Default()))
 }
 
 // AllowUnknown passes over blocks whose registry or name is unknown, and still checks the known ones inside them.

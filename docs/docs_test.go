@@ -100,8 +100,8 @@ func TestExamplesRun(t *testing.T) {
 	}
 }
 
-func (s sandbox) replay(session string) (replayed string) {
-	for line := range strings.Lines(session) {
+func (s sandbox) replay(transcript string) (replayed string) {
+	for line := range strings.Lines(transcript) {
 		if command, ok := strings.CutPrefix(line, "$ "); ok {
 			replayed += line + s.run(command)
 		}
