@@ -75,7 +75,7 @@ func (c curve) sample() (chart.Series, error) {
 func (c curve) stretch(first, end int64) ([]chart.Point, error) {
 	const probes = 200
 	var points []chart.Point
-	for _, step := range trace.Tidy(append(trace.Scatter(first, end, probes), first), first, max(end, first+1)) {
+	for _, step := range trace.Tidy(append(trace.Scatter(first, end, probes), first, end), first, end+1) {
 		value, err := c.at(step)
 		if err != nil {
 			return nil, err
