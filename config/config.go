@@ -54,7 +54,6 @@ func load(options []Option, read func(*compose.Loader) *tree.Node) *Config {
 	c := &Config{settings: newSettings(options)}
 	loader := &compose.Loader{FS: c.fsys}
 	root := read(loader)
-	c.broken = len(loader.Problems) > 0
 	for i := 0; root != nil && i < len(c.overrides); i++ {
 		loader.Override(root, c.overrides[i], c.set)
 	}
@@ -62,10 +61,8 @@ func load(options []Option, read func(*compose.Loader) *tree.Node) *Config {
 	if root != nil && loader.WithinLimits(root) && resolver.Resolve(root) {
 		c.root = root
 	}
-	for _, p := range loader.Problems {
-		c.broken = c.broken || p.Code != diag.BadOverride
-	}
-	c.top, c.encoding, c.extended, c.overlays = loader.Top, loader.Encoding, loader.Extended(), loader.Overlays
+	c.broken = slices.ContainsFunc(loader.Problems, func(p *diag.Problem) bool { return p.Code != diag.BadOverride })
+	c.top, c.encoding, c.extended, c.overlays = loader.Top, loader.Encoding, loader.Extended(), loader.Overlays()
 	c.problems = append(loader.Problems, resolver.Problems...)
 	return c
 }

@@ -39,9 +39,6 @@ func newPlateau(p PlateauV1Params) (Schedule, error) {
 }
 
 func (s *plateau) At(p Progress) (float64, error) {
-	if p.Step < 0 {
-		return 0, negativeStep(p.Step)
-	}
 	state, err := s.observe(p, s.update)
 	if err != nil {
 		return 0, err

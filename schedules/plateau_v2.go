@@ -53,9 +53,6 @@ func newPlateauV2(p PlateauV2Params) (Schedule, error) {
 }
 
 func (s *plateauV2) At(p Progress) (float64, error) {
-	if p.Step < 0 {
-		return 0, negativeStep(p.Step)
-	}
 	state, err := s.observe(p, s.update)
 	if err != nil {
 		return 0, err

@@ -21,6 +21,9 @@ type scoreKeeper[S any] struct {
 func (k *scoreKeeper[S]) observe(p Progress, update func(S, Progress) (S, error)) (S, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if p.Step < 0 {
+		return k.state, negativeStep(p.Step)
+	}
 	if !p.HasScore {
 		return k.state, nil
 	}

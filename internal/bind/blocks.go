@@ -206,12 +206,12 @@ func (b *Binder) assign(n *tree.Node, block *Block, s slot, dst reflect.Value) o
 // shorthand binds a number that stands for a block.
 func (b *Binder) shorthand(n *tree.Node, s slot, dst reflect.Value) outcome {
 	entry, field := b.Set.Shorthand(s.Type)
-	number, isNumber := numberIn(n)
+	number, isNumber := n.Number()
 	if field == nil || !isNumber {
 		return b.notABlock(n, s, field != nil)
 	}
 	scratch := reflect.New(field.Type.Go).Elem()
-	if b.value(n, slot{Type: field.Type, rules: field.Rules}, scratch) != built || !b.obeys(n, s, asFloat(number)) {
+	if b.value(n, slot{Type: field.Type, rules: field.Rules}, scratch) != built || !b.obeys(n, s, tree.AsFloat(number)) {
 		return faulty
 	}
 	table := &tree.Node{Kind: tree.Table, Key: n.Key, Index: n.Index, Parent: n.Parent, Origin: n.Origin}

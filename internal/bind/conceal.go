@@ -27,8 +27,8 @@ func Conceal(message string, nodes ...*tree.Node) string {
 				for _, spelling := range spellings(n) {
 					masks[spelling] = n.Masked()
 				}
-				if number, ok := numberIn(n); ok {
-					numbers[asFloat(number)] = n.Masked()
+				if number, ok := n.Number(); ok {
+					numbers[tree.AsFloat(number)] = n.Masked()
 				}
 			}
 			if n.IsContainer() && !seen[n.Def()] {
@@ -68,8 +68,8 @@ func spellings(n *tree.Node) []string {
 	text := tree.ScalarText(n.Value)
 	all := append(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ':' }),
 		text, strings.Trim(fmt.Sprintf("%q", text), `"`))
-	if number, ok := numberIn(n); ok {
-		f := asFloat(number)
+	if number, ok := n.Number(); ok {
+		f := tree.AsFloat(number)
 		return append(all, fmt.Sprint(number), fmt.Sprint(f), fmt.Sprintf("%.3g", f), tree.FormatFloat(f), strings.TrimSuffix(tree.FormatFloat(f), ".0"))
 	}
 	if duration, err := time.ParseDuration(text); err == nil {

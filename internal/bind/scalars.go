@@ -37,7 +37,7 @@ func setScalar(n *tree.Node, t *catalog.Type, dst reflect.Value) *fault {
 		if t.Kind == catalog.Int {
 			return setInt(value, dst)
 		}
-		if f := asFloat(value); t.Kind == catalog.Float {
+		if f := tree.AsFloat(value); t.Kind == catalog.Float {
 			if dst.OverflowFloat(f) {
 				return &fault{code: diag.BadValue, demand: "be within the range of a 32-bit float"}
 			}
@@ -62,18 +62,18 @@ func setScalar(n *tree.Node, t *catalog.Type, dst reflect.Value) *fault {
 func Typed(n *tree.Node, t *catalog.Type) any {
 	switch t.Kind {
 	case catalog.Bool:
-		if value, err := strconv.ParseBool(strings.ToLower(strings.TrimSpace(n.Text()))); err == nil && isUntyped(n) {
+		if value, err := strconv.ParseBool(strings.ToLower(strings.TrimSpace(n.Text()))); err == nil && n.IsUntyped() {
 			return value
 		}
 	case catalog.Float:
 		if n.Kind == tree.Float {
 			break
 		}
-		if number, ok := numberIn(n); ok {
-			return asFloat(number)
+		if number, ok := n.Number(); ok {
+			return tree.AsFloat(number)
 		}
 	case catalog.Int:
-		number, ok := numberIn(n)
+		number, ok := n.Number()
 		if f, isFloat := number.(float64); isFloat {
 			if whole, fits := catalog.WholeNumber(f); fits {
 				return whole
@@ -86,26 +86,9 @@ func Typed(n *tree.Node, t *catalog.Type) any {
 	return n.Value
 }
 
-func isUntyped(n *tree.Node) bool { return n.Kind == tree.String && n.Ref != nil && n.Ref.Untyped }
-
-func numberIn(n *tree.Node) (any, bool) {
-	if isUntyped(n) {
-		return tree.ParseNumber(n.Text())
-	}
-	return n.Value, n.Kind == tree.Int || n.Kind == tree.Float
-}
-
-func asFloat(number any) float64 {
-	if i, ok := number.(int64); ok {
-		return float64(i)
-	}
-	f, _ := number.(float64)
-	return f
-}
-
 func setInt(number any, dst reflect.Value) *fault {
 	i, whole := number.(int64)
-	switch f := asFloat(number); {
+	switch f := tree.AsFloat(number); {
 	case f != math.Trunc(f) || math.IsInf(f, 0):
 		return &fault{code: diag.WrongType, demand: "be an integer"}
 	case whole && dst.CanInt() && !dst.OverflowInt(i):
@@ -151,7 +134,7 @@ func setPath(n *tree.Node, t *catalog.Type, dst reflect.Value) *fault {
 	if strings.ContainsFunc(n.Text(), unicode.IsControl) {
 		f := &fault{code: diag.BadValue, demand: "be a path with no control character"}
 		if n.Masked() == "" {
-			f.hint = fmt.Sprintf("in double quotes a backslash starts an escape; use single quotes: '%s'", tree.Printable(tree.Shorten(n.Text())))
+			f.hint = tomlread.SingleQuotesHint(n.Text())
 		}
 		return f
 	}

@@ -24,8 +24,6 @@ type Loader struct {
 	// Top is the file that was asked for, and Encoding how it was stored.
 	Top      *tree.Source
 	Encoding textfile.Encoding
-	// Overlays are the tables that were merged, each as its layers from the first base on.
-	Overlays [][]*tree.Node
 
 	files    map[string]*file
 	chain    []*file // the files being read, each extended by the one before

@@ -14,7 +14,6 @@ func (l *Loader) merge(bases []*tree.Node, own, at *tree.Node) *tree.Node {
 		return own
 	}
 	merged := l.merger.merge(append(bases, own))
-	l.Overlays = l.merger.overlays
 	extent := l.merger.extent(merged)
 	// Many tables that each extend a wide file would be copied long before their parent was measured.
 	extent.Values = max(extent.Values, l.merger.copied/2)
@@ -24,6 +23,9 @@ func (l *Loader) merge(bases []*tree.Node, own, at *tree.Node) *tree.Node {
 	}
 	return merged
 }
+
+// Overlays returns the tables that were merged, each as its layers from the first base on.
+func (l *Loader) Overlays() [][]*tree.Node { return l.merger.overlays }
 
 // merger merges trees without changing them. Its results share nodes with them, and their Parent is not to be trusted.
 type merger struct {

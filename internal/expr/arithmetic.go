@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/regimen/regimen/internal/pymath"
+	"github.com/regimen/regimen/internal/tree"
 )
 
 // A number here is an int64 or a finite float64. Results are Python's. The errors
@@ -17,16 +18,8 @@ var (
 	errNotReal      = calcErrorf("calc takes a root of a negative number")
 )
 
-func toFloat(number any) float64 {
-	if i, ok := number.(int64); ok {
-		return float64(i)
-	}
-	f, _ := number.(float64)
-	return f
-}
-
 func apply(operator string, a, b any) (any, error) {
-	x, y := toFloat(a), toFloat(b)
+	x, y := tree.AsFloat(a), tree.AsFloat(b)
 	divides := operator == "/" || operator == "//" || operator == "%"
 	if divides && y == 0 || operator == "**" && x == 0 && y < 0 {
 		return nil, errZeroDivision
@@ -117,7 +110,7 @@ func exact(number any) *big.Float {
 	if i, ok := number.(int64); ok {
 		return new(big.Float).SetInt64(i)
 	}
-	return big.NewFloat(toFloat(number))
+	return big.NewFloat(tree.AsFloat(number))
 }
 
 func extreme(direction int) func([]any) (any, error) {
@@ -144,10 +137,10 @@ func toInt(rounding func(float64) float64) func([]any) (any, error) {
 }
 
 func sqrt(args []any) (any, error) {
-	if toFloat(args[0]) < 0 {
+	if tree.AsFloat(args[0]) < 0 {
 		return nil, errNotReal
 	}
-	return math.Sqrt(toFloat(args[0])), nil
+	return math.Sqrt(tree.AsFloat(args[0])), nil
 }
 
 // round rounds halves to even. With a number of digits, it keeps the type of its argument.

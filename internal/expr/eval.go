@@ -214,11 +214,8 @@ func (o *operand) eval(e *evaluation) (*tree.Node, error) {
 		return value, err
 	}
 	e.usesEnv = e.usesEnv || value.Masked() != ""
-	number, ok := value.Value, value.Kind == tree.Int || value.Kind == tree.Float
-	if value.Kind == tree.String && value.Ref != nil && value.Ref.Untyped {
-		number, ok = tree.ParseNumber(value.Text())
-	}
-	if f := toFloat(number); ok && !math.IsNaN(f) && !math.IsInf(f, 0) {
+	number, ok := value.Number()
+	if f := tree.AsFloat(number); ok && !math.IsNaN(f) && !math.IsInf(f, 0) {
 		return numberNode(number, nil)
 	}
 	if value.Masked() != "" {

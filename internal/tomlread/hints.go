@@ -95,6 +95,10 @@ func backslashHint(token string) string {
 	if !strings.HasPrefix(token, `"`) || strings.HasPrefix(token, `"""`) || !strings.Contains(token, `\`) {
 		return ""
 	}
-	content := tree.Printable(tree.Shorten(strings.Trim(token, `"`)))
-	return fmt.Sprintf("in double quotes a backslash starts an escape; use single quotes: '%s'", content)
+	return SingleQuotesHint(strings.Trim(token, `"`))
+}
+
+// SingleQuotesHint shows how to write text whose backslashes are not meant as escapes.
+func SingleQuotesHint(text string) string {
+	return fmt.Sprintf("in double quotes a backslash starts an escape; use single quotes: '%s'", tree.Printable(tree.Shorten(text)))
 }

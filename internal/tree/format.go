@@ -168,20 +168,3 @@ func (n *Node) Describe() string {
 	}
 	return Printable(Shorten(ScalarText(n.Value)))
 }
-
-// ParseNumber reads a variable's text as an int64 or a float64. The number is nil if the text is none.
-func ParseNumber(text string) (number any, ok bool) {
-	text = strings.TrimSpace(text)
-	if strings.HasPrefix(text, "_") || strings.HasSuffix(text, "_") || strings.Contains(text, "__") {
-		return nil, false
-	}
-	text = strings.ReplaceAll(text, "_", "")
-	if i, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return i, true
-	}
-	f, err := strconv.ParseFloat(text, 64)
-	if err != nil || strings.ContainsAny(text, "xX") {
-		return nil, false
-	}
-	return f, true
-}
