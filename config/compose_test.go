@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/regimen/regimen/config"
 )
 
 func TestExtends(t *testing.T) {
@@ -76,4 +78,12 @@ func TestExtendsMistakes(t *testing.T) {
 	}
 	_, err := fileSet{}.load()
 	assert.ErrorIs(t, err, fs.ErrNotExist)
+}
+
+func TestABlockOfAnotherRegistryReplacesThoughItsNameIsTheSame(t *testing.T) {
+	files := fileSet{
+		"main.toml": "'@extends' = 'a.toml'\nk = { '@gadgets' = 'knob.v1', turns = 2 }",
+		"a.toml":    "k = { '@parts' = 'knob.v1', size = 5 }",
+	}
+	assert.JSONEq(t, `{"k": {"@gadgets": "knob.v1", "turns": 2}}`, jsonText(t, files.mustLoad(t, config.AllowUnknown())))
 }

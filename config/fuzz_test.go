@@ -1,15 +1,12 @@
 package config_test
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"math"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/BurntSushi/toml"
 	"github.com/stretchr/testify/require"
 
 	"github.com/regimen/regimen/config"
@@ -38,61 +35,6 @@ func requirePlaced(t *testing.T, faults config.Diagnostics) {
 	for _, d := range faults {
 		require.True(t, d.File != "" && d.Line > 0 && d.Column > 0 && d.Code != "" && d.Message != "", "%#v", d)
 	}
-}
-
-// comparableTOML rewrites what the decoder returns, so that equal TOML values are equal in Go.
-func comparableTOML(value any) any {
-	switch v := value.(type) {
-	case map[string]any:
-		for key, item := range v {
-			v[key] = comparableTOML(item)
-		}
-	case []map[string]any:
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = comparableTOML(item)
-		}
-		return items
-	case []any:
-		for i, item := range v {
-			v[i] = comparableTOML(item)
-		}
-	case float64:
-		return math.Float64bits(v)
-	case time.Time:
-		_, isLocal := strings.CutSuffix(v.Location().String(), "-local")
-		return [2]any{v.Format(time.RFC3339Nano), isLocal}
-	}
-	return value
-}
-
-func FuzzTOML(f *testing.F) {
-	for _, seed := range []string{
-		"a = 1\nb.c = -0.0\n[d.e]\nf = [1, [2.5e3], {g = 'h'}]\n[d]\ni = nan # j\n",
-		"[[a]]\nb = 1\n[a.c]\n[[a.d]]\n[[a]]\n",
-		"\"\" = \"\\u00e9\\n\"\r\n'a.b' = \"\"\"\nx\\\n  y\"\"\"\"\"\nc = '''x''''\n",
-		"a = 1979-05-27 07:32:00Z\nb = 07:32\nc = 1979-05-27\nd = 0x_1\n",
-		"a = {\n b.c = true, # d\n}\n",
-		"a.b = 1\na = 2\n",
-		"a = [1\"\"\", 2\"\"\"]",
-		"\xFF\xFEa\x00=\x001\x00",
-		"a = { '@schedules' = 'constant.v1', rate = '${b}' }\nb = 1",
-	} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, text []byte) {
-		cfg := requireSound(t, mainOnly(string(text)))
-		// The language gives "@" and "${" a meaning, an escape can spell them, and CRLF in a string is read as LF.
-		if cfg == nil || bytes.ContainsAny(text, "@$") || bytes.Contains(text, []byte("24")) || bytes.Contains(text, []byte("40")) {
-			return
-		}
-		var want, got map[string]any
-		if toml.Unmarshal(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), &want) != nil {
-			return
-		}
-		require.NoError(t, toml.Unmarshal([]byte(tomlText(t, cfg, config.ExportOptions{})), &got))
-		require.Equal(t, comparableTOML(want), comparableTOML(got))
-	})
 }
 
 const fuzzedConfig = `

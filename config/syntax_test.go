@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -60,4 +61,34 @@ func TestOtherEncodingsAreNamed(t *testing.T) {
 
 func TestLineEndingsDoNotChangeAString(t *testing.T) {
 	assert.Equal(t, "b\nc", valueAt[string](t, mainOnly("a = '''\r\nb\r\nc'''\r\n").mustLoad(t), "a"))
+}
+
+func TestMultiLineStringsMayEndInQuotes(t *testing.T) {
+	for _, quote := range []string{`"`, `'`} {
+		delimiter := strings.Repeat(quote, 3)
+		for _, content := range []string{"x" + quote, "x" + quote + quote, quote, quote + "x\n" + quote + quote} {
+			written := delimiter + content + delimiter
+			t.Run(written, func(t *testing.T) {
+				cfg := mainOnly("a = " + written + "\nb = [" + written + ", 'next']").mustLoad(t)
+				assert.Equal(t, content, valueAt[string](t, cfg, "a"))
+				assert.Equal(t, []string{content, "next"}, valueAt[[]string](t, cfg, "b"))
+			})
+		}
+		oneFault(t, mainOnly("a = "+delimiter+"x"+delimiter+delimiter).faults(t), "syntax", "main.toml:1:")
+	}
+}
+
+func TestATableIsDefinedOnce(t *testing.T) {
+	for name, c := range map[string]struct{ text, place, phrase string }{
+		"a dotted key adds to a header's table": {"[a.b]\n[a]\nb.c = 1", "main.toml:3:1", "a.b is already defined, on line 1"},
+		"a dotted key adds to an array's table": {"[[a.b]]\n[a]\nb.c = 1", "main.toml:3:1", "a.b is already defined, on line 1"},
+		"a dotted key adds to an inline table":  {"a = { b = 1 }\na.c = 2", "main.toml:2:1", "a is already defined, on line 1"},
+		"a value replaces an implied table":     {"[a.b.c]\n[a]\nb = 1", "main.toml:3:1", "a.b is already defined, on line 1"},
+		"an implied table gets two headers":     {"[a.b]\n[a]\n[a]", "main.toml:3:2", "a is already defined, on line 2"},
+		"a header reopens a dotted table":       {"[a]\nb.c = 1\n[a.b]", "main.toml:3:4", "a.b is already defined, on line 2"},
+		"a header follows a dotted key's claim": {"[a.b.c]\n[a]\nb.d = 1\n[a.b]", "main.toml:4:4", "a.b is already defined"},
+		"a table becomes an array":              {"[a]\n[[a]]", "main.toml:2:3", "a is already defined, on line 1"},
+	} {
+		t.Run(name, func(t *testing.T) { oneFault(t, mainOnly(c.text).faults(t), "duplicate-key", c.place, c.phrase) })
+	}
 }
