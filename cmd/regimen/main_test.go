@@ -18,7 +18,9 @@ import (
 	"github.com/regimen/regimen/config"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"regimen": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"regimen": main, "regimen-with-plugin": mainWithPlugin})
+}
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
