@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/reference"
+	"github.com/regimen/regimen/internal/catalog/manual"
 	"github.com/regimen/regimen/internal/testenv"
 	"github.com/regimen/regimen/registry"
 )
@@ -53,7 +53,7 @@ func forEachSchemaCase(t *testing.T, accepts func(t *testing.T, text string) boo
 		check(name, c.text, c.valid)
 	}
 	for _, entry := range registry.Default().Entries() {
-		check(entry.Name, reference.Block(entry), true)
+		check(entry.Name, manual.Block(entry), true)
 	}
 	require.NoError(t, fs.WalkDir(os.DirFS("."), "examples", func(file string, _ fs.DirEntry, err error) error {
 		// The plugin's config needs the schema of the plugin's binary.

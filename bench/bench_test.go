@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/reference"
+	"github.com/regimen/regimen/internal/catalog/manual"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
 )
@@ -44,7 +44,7 @@ func BenchmarkValue(b *testing.B) {
 			continue
 		}
 		var s schedules.Schedule
-		_, err := must(config.Parse("example.toml", []byte(reference.Block(entry)))).ResolveAt("schedule", &s)
+		_, err := must(config.Parse("example.toml", []byte(manual.Block(entry)))).ResolveAt("schedule", &s)
 		require.NoError(b, err)
 		for _, step := range []int64{10, 900, 1e12} {
 			run(b, fmt.Sprint(entry.Name, "/", step), at(s, step))

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/regimen/regimen/internal/suggest"
+	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/samplers"
 )
 
@@ -38,7 +38,7 @@ func describeGroup(group samplers.Group) string {
 	if len(group.Samples) > mostShown {
 		shown = append(shown, "more")
 	}
-	return fmt.Sprintf("%d samples (indices %s): %s", len(group.Samples), suggest.List(shown, "and"), group.Reason)
+	return fmt.Sprintf("%d samples (indices %s): %s", len(group.Samples), wording.List(shown, "and"), group.Reason)
 }
 
 func printStats(out io.Writer, plan *samplers.Plan, format string) error {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/suggest"
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
 )
 
 // optionalArg returns the argument at position i, or "".
@@ -36,7 +36,7 @@ func chooseBlock(cfg *config.Config, named string, registries ...string) (string
 	for i, name := range registries {
 		kinds[i] = "@" + name
 	}
-	kind, choices := suggest.List(kinds, "or"), cmp.Or(suggest.List(candidates, "and"), "none")
+	kind, choices := wording.List(kinds, "or"), cmp.Or(wording.List(candidates, "and"), "none")
 	switch {
 	case named != "":
 		// A number, a default or a reference may serve too, so this asks only that the key has a value. Resolving judges it.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/catalog"
-	"github.com/regimen/regimen/internal/reference"
-	"github.com/regimen/regimen/internal/suggest"
+	"github.com/regimen/regimen/internal/catalog/manual"
+	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -39,9 +39,9 @@ func newList() *cobra.Command {
 		case "json":
 			return printJSON(command.OutOrStdout(), entries)
 		case "markdown":
-			return printResult(command, reference.ListMarkdown(entries), nil)
+			return printResult(command, manual.ListMarkdown(entries), nil)
 		}
-		return printResult(command, reference.ListText(entries, set.Registries()), nil)
+		return printResult(command, manual.ListText(entries, set.Registries()), nil)
 	}
 	return command
 }
@@ -73,9 +73,9 @@ func newDescribe() *cobra.Command {
 		case format.value == "json":
 			return printJSON(command.OutOrStdout(), entry)
 		case format.value == "markdown":
-			return printResult(command, reference.Markdown(entry), nil)
+			return printResult(command, manual.Markdown(entry), nil)
 		default:
-			return printResult(command, reference.Text(entry), nil)
+			return printResult(command, manual.Text(entry), nil)
 		}
 	}
 	return command
@@ -94,7 +94,7 @@ func findEntry(set *registry.Set, name string) (registry.Entry, error) {
 		names = append(names, e.Registry+"/"+e.Name)
 	}
 	if len(matches) > 1 {
-		return registry.Entry{}, usagef("say which is meant: %s", suggest.List(names, "or"))
+		return registry.Entry{}, usagef("say which is meant: %s", wording.List(names, "or"))
 	}
 	return matches[0], nil
 }

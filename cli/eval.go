@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/regimen/regimen/cli/internal/trace"
 	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/trace"
 	"github.com/regimen/regimen/schedules"
 	"github.com/regimen/regimen/schedules/microbatches"
 )

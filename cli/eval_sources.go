@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/regimen/regimen/cli/internal/trace"
 	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/trace"
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
 // source gives the rows of a table: a step, and what there is to say of it.

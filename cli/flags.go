@@ -10,9 +10,9 @@ import (
 
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/catalog"
-	"github.com/regimen/regimen/internal/compose"
-	"github.com/regimen/regimen/internal/suggest"
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -34,7 +34,7 @@ func (c *choice) Type() string   { return strings.Join(c.options, "|") }
 
 func (c *choice) Set(value string) error {
 	if !slices.Contains(c.options, value) {
-		return fmt.Errorf("it must be %s", suggest.List(c.options, "or"))
+		return fmt.Errorf("it must be %s", wording.List(c.options, "or"))
 	}
 	c.value = value
 	return nil

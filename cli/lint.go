@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/regimen/regimen/cli/internal/annotate"
 	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/annotate"
 )
 
 func newLint() *cobra.Command {

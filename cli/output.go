@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/wording"
 )
 
 // printResult writes a command's whole result, unless there is an error in its place.
@@ -33,7 +33,7 @@ func printJSON(w io.Writer, value any) error {
 func notef(format string, args ...any) {
 	lines := strings.Split(strings.TrimSpace(fmt.Sprintf(format, args...)), "\n")
 	for i, line := range lines {
-		lines[i] = tree.Printable(strings.TrimPrefix(line, "\t"))
+		lines[i] = wording.Printable(strings.TrimPrefix(line, "\t"))
 	}
 	fmt.Fprintln(os.Stderr, "regimen:", strings.Join(lines, "\n  "))
 }

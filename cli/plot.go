@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/regimen/regimen/internal/atomicfile"
-	"github.com/regimen/regimen/internal/chart"
-	"github.com/regimen/regimen/internal/trace"
+	"github.com/regimen/regimen/cli/internal/atomicfile"
+	"github.com/regimen/regimen/cli/internal/chart"
+	"github.com/regimen/regimen/cli/internal/trace"
 	"github.com/regimen/regimen/schedules"
 	"github.com/regimen/regimen/schedules/microbatches"
 )

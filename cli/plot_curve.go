@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/regimen/regimen/cli/internal/chart"
+	"github.com/regimen/regimen/cli/internal/trace"
 	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/chart"
-	"github.com/regimen/regimen/internal/trace"
 )
 
 // curve is one block of one file.

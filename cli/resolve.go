@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/regimen/regimen/cli/internal/atomicfile"
 	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/atomicfile"
 )
 
 func newResolve() *cobra.Command {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/regimen/regimen/cli/internal/trace"
 	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/trace"
 	"github.com/regimen/regimen/schedules"
 	"github.com/regimen/regimen/schedules/microbatches"
 )

@@ -13,13 +13,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/regimen/regimen/internal/bind"
-	"github.com/regimen/regimen/internal/compose"
-	"github.com/regimen/regimen/internal/diag"
-	"github.com/regimen/regimen/internal/interpolate"
-	"github.com/regimen/regimen/internal/suggest"
-	"github.com/regimen/regimen/internal/textfile"
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/data/textfile"
+	"github.com/regimen/regimen/internal/engine/bind"
+	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/engine/interpolate"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
 // Config is a loaded config. It never changes, and is safe for concurrent use.

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
 )
 
 // Severity is how bad a [Diagnostic] is.
@@ -49,7 +50,7 @@ func (d Diagnostic) Error() string {
 	if d.Hint != "" {
 		text += "; " + d.Hint
 	}
-	return tree.Printable(text)
+	return wording.Printable(text)
 }
 
 // Unwrap returns the error of a constructor or of the file system, if one is behind the diagnostic.

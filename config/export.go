@@ -3,10 +3,9 @@ package config
 import (
 	"fmt"
 
-	"github.com/regimen/regimen/internal/diag"
-	"github.com/regimen/regimen/internal/fill"
-	"github.com/regimen/regimen/internal/meaning"
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/export"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
 // ExportOptions adjusts [Config.TOML] and [Config.JSON].
@@ -18,12 +17,12 @@ type ExportOptions struct {
 	KeepEnv bool
 }
 
-func (c *Config) meaning() (*meaning.Value, error) {
+func (c *Config) meaning() (*export.Value, error) {
 	b := c.check()
 	if err := c.errorOf(b.Problems); err != nil {
 		return nil, err
 	}
-	return meaning.Of(c.root, c.top, b), nil
+	return export.Of(c.root, c.top, b), nil
 }
 
 // TOML returns the checked config with files merged, references resolved, defaults filled in and
@@ -33,7 +32,7 @@ func (c *Config) TOML(options ExportOptions) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.TOML(meaning.Style(options)), nil
+	return v.TOML(export.Style(options)), nil
 }
 
 // JSON is [Config.TOML] as JSON, with shared blocks spelt out. Dates, nan and inf become strings.
@@ -42,7 +41,7 @@ func (c *Config) JSON(options ExportOptions) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := v.JSON(meaning.Style(options))
+	data, err := v.JSON(export.Style(options))
 	if err != nil {
 		return nil, c.errorOf(diag.List{diag.In(c.top, tree.Span{}, diag.Limit, "%v", err)})
 	}
@@ -55,7 +54,7 @@ func (c *Config) Fill() ([]byte, error) {
 	if err := c.errorOf(c.check().Problems.Without(c.forgiven)); err != nil {
 		return nil, err
 	}
-	return c.encoding.Encode(fill.Text(c.top, c.root, c.set))
+	return c.encoding.Encode(export.Fill(c.top, c.root, c.set))
 }
 
 // Fingerprint returns a hash of the meaning of the value at a key path, or with "" of the whole config.
@@ -92,19 +91,19 @@ type Change struct {
 // Diff returns what differs in meaning from a to b: nothing, exactly if their fingerprints are the same.
 func Diff(a, b *Config) ([]Change, error) {
 	var r report
-	var values []*meaning.Value
+	var values []*export.Value
 	for _, c := range []*Config{a, b} {
 		if binder := c.check(); binder.Problems.HasErrors() {
 			r.add(c.top, binder.Problems.Without(func(p *diag.Problem) bool { return p.Warning }))
 		} else {
-			values = append(values, meaning.Of(c.root, c.top, binder))
+			values = append(values, export.Of(c.root, c.top, binder))
 		}
 	}
 	if len(values) < 2 {
 		return nil, r.diagnostics()
 	}
 	var changes []Change
-	for _, change := range meaning.Diff(values[0], values[1]) {
+	for _, change := range export.Diff(values[0], values[1]) {
 		changes = append(changes, Change(change))
 	}
 	return changes, nil

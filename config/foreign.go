@@ -3,12 +3,12 @@ package config
 import (
 	"encoding/json"
 
-	"github.com/regimen/regimen/internal/declare"
-	"github.com/regimen/regimen/internal/diag"
-	"github.com/regimen/regimen/internal/schema"
-	"github.com/regimen/regimen/internal/thinccfg"
-	"github.com/regimen/regimen/internal/tomlread"
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/catalog/declare"
+	"github.com/regimen/regimen/internal/catalog/schema"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/thinccfg"
+	"github.com/regimen/regimen/internal/syntax/tomlread"
+	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/registry"
 )
 

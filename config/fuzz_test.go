@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -60,7 +60,7 @@ func FuzzReferences(f *testing.F) {
 		f.Add(seed[0], seed[1])
 	}
 	f.Fuzz(func(t *testing.T, first, second string) {
-		files := mainOnly(fuzzedConfig + fmt.Sprintf("first = %s\nsecond = %s\ntable = ['${first}']", tree.Quote(first), tree.Quote(second)))
+		files := mainOnly(fuzzedConfig + fmt.Sprintf("first = %s\nsecond = %s\ntable = ['${first}']", wording.Quote(first), wording.Quote(second)))
 		if cfg := requireSound(t, files); cfg != nil {
 			for _, text := range []string{filledText(t, cfg), tomlText(t, cfg, config.ExportOptions{KeepEnv: true})} {
 				require.Equal(t, hashOf(t, cfg), hashOf(t, mainOnly(text).mustLoad(t, drawnVars)), text)
@@ -77,7 +77,7 @@ func FuzzCalc(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, expression string) {
-		cfg := requireSound(t, mainOnly(fuzzedConfig+"result = "+tree.Quote("${calc: "+expression+"}")))
+		cfg := requireSound(t, mainOnly(fuzzedConfig+"result = "+wording.Quote("${calc: "+expression+"}")))
 		if cfg == nil || strings.Contains(expression, "}") {
 			return
 		}

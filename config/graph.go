@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/regimen/regimen/internal/bind"
+	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/statejson"
 	"github.com/regimen/regimen/registry"
 )

@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regimen/regimen/internal/bind"
 	"github.com/regimen/regimen/internal/catalog"
-	"github.com/regimen/regimen/internal/compose"
-	"github.com/regimen/regimen/internal/diag"
-	"github.com/regimen/regimen/internal/lint"
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/engine/bind"
+	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/engine/lint"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/registry"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/wording"
 )
 
 // RenderOptions adjusts [Diagnostics.Render].
@@ -38,8 +38,8 @@ func (ds Diagnostics) Render(w io.Writer, options RenderOptions) error {
 		if d.Severity == SeverityWarning {
 			color = yellow
 		}
-		fmt.Fprintf(out, "%s: %s: %s\n", paint(bold, tree.Printable(d.place())),
-			paint(color, tree.Printable(fmt.Sprintf("%s[%s]", d.Severity, d.Code))), paint(bold, tree.Printable(d.Message)))
+		fmt.Fprintf(out, "%s: %s: %s\n", paint(bold, wording.Printable(d.place())),
+			paint(color, wording.Printable(fmt.Sprintf("%s[%s]", d.Severity, d.Code))), paint(bold, wording.Printable(d.Message)))
 		number := strconv.Itoa(d.Line)
 		margin := strings.Repeat(" ", len(number))
 		if before, place, after := d.excerpt(); before+place+after != "" {
@@ -48,7 +48,7 @@ func (ds Diagnostics) Render(w io.Writer, options RenderOptions) error {
 				strings.Repeat(" ", columns(before)), paint(color, strings.Repeat("^", max(1, columns(place)))))
 		}
 		if d.Hint != "" {
-			fmt.Fprintf(out, " %s %s\n", paint(blue, margin+" = hint:"), tree.Printable(d.Hint))
+			fmt.Fprintf(out, " %s %s\n", paint(blue, margin+" = hint:"), wording.Printable(d.Hint))
 		}
 	}
 	return out.Flush()
@@ -71,8 +71,8 @@ func (d Diagnostic) excerpt() (before, place, after string) {
 		before = "…" + before
 	}
 	end := min(d.span.End, line.End)
-	clean := func(text string) string { return tree.Printable(strings.ReplaceAll(text, "\t", "    ")) }
-	return clean(before), clean(tree.Shorten(text[start:end])), clean(tree.Shorten(text[end:line.End]))
+	clean := func(text string) string { return wording.Printable(strings.ReplaceAll(text, "\t", "    ")) }
+	return clean(before), clean(wording.Shorten(text[start:end])), clean(wording.Shorten(text[end:line.End]))
 }
 
 // columns returns the width of text on a terminal.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regimen/regimen/internal/compose"
-	"github.com/regimen/regimen/internal/diag"
-	"github.com/regimen/regimen/internal/suggest"
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
 )
 
 // report turns the problems of one or more configs into diagnostics. A mistake in a base that many share comes once.
@@ -90,7 +90,7 @@ func (r *report) diagnostics() Diagnostics {
 	ds := make(Diagnostics, len(r.findings))
 	for i, f := range r.findings {
 		if ds[i] = f.Diagnostic; len(f.heirs) > 0 {
-			ds[i].Message += " (inherited by " + suggest.List(f.heirs, "and") + ")"
+			ds[i].Message += " (inherited by " + wording.List(f.heirs, "and") + ")"
 		}
 	}
 	return ds

@@ -6,9 +6,9 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/regimen/regimen/internal/bind"
 	"github.com/regimen/regimen/internal/catalog"
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/engine/bind"
+	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
 // Resolve checks the whole config, and fills what dst points to from its root.

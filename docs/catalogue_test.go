@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/regimen/regimen/internal/reference"
+	"github.com/regimen/regimen/internal/catalog/manual"
 	"github.com/regimen/regimen/internal/testenv"
 	"github.com/regimen/regimen/registry"
 	_ "github.com/regimen/regimen/samplers/manifest"
@@ -42,15 +42,15 @@ func TestCatalogueIsCurrent(t *testing.T) {
 	}
 	s.write(t, "scores.csv", scores)
 	entries := registry.Default().Entries()
-	page += regexp.MustCompile("(?m)^\\| `@(\\w+)` \\| `([\\w.]+)`").ReplaceAllStringFunc(reference.ListMarkdown(entries), func(start string) string {
+	page += regexp.MustCompile("(?m)^\\| `@(\\w+)` \\| `([\\w.]+)`").ReplaceAllStringFunc(manual.ListMarkdown(entries), func(start string) string {
 		cells := strings.Split(start, "`")
 		return fmt.Sprintf("| `%s` | [`%s`](#%s)", cells[1], cells[3], cells[1][1:]+strings.ReplaceAll(cells[3], ".", ""))
 	})
 	for _, entry := range entries {
-		page += "\n" + reference.Markdown(entry)
+		page += "\n" + manual.Markdown(entry)
 		if entry.Registry == "schedules" || entry.Registry == "microbatches" {
 			image := fmt.Sprintf("images/%s.%s.svg", entry.Registry, entry.Name)
-			s.write(t, entry.Name, reference.Block(entry))
+			s.write(t, entry.Name, manual.Block(entry))
 			plotted(t, s, image, "--steps 1000 --scores scores.csv "+entry.Name)
 			page += fmt.Sprintf("\n![A plot of %s](%s)\n", entry.Name, image)
 		}

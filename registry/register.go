@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/regimen/regimen/internal/bind"
 	"github.com/regimen/regimen/internal/catalog"
-	"github.com/regimen/regimen/internal/tomlread"
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/engine/bind"
+	"github.com/regimen/regimen/internal/syntax/tomlread"
+	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
 // Component is how Go code builds a registered component: a T, from the parameters P.

@@ -7,8 +7,8 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/regimen/regimen/internal/bind"
 	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/bind"
 )
 
 // Registry is a kind of component, whose members are all a T. It is only a key: entries live in a [Set].

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regimen/regimen/internal/pymath"
-	"github.com/regimen/regimen/internal/stream"
+	"github.com/regimen/regimen/internal/numeric/pymath"
+	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -119,7 +119,7 @@ func (p *bucketPlanner) Layout(epoch Epoch) (Layout, error) {
 	if err != nil {
 		return Layout{}, err
 	}
-	random, samples := stream.NewPython(seed), slices.Clone(p.samples)
+	random, samples := rng.NewPython(seed), slices.Clone(p.samples)
 	var batches []stretch
 	var dropped []Group
 	for _, b := range p.buckets {
@@ -130,7 +130,7 @@ func (p *bucketPlanner) Layout(epoch Epoch) (Layout, error) {
 		}
 		dropped = addToGroup(dropped, "in a bucket's last batch, with fewer than min_batch_size", samples[min(start, end):end]...)
 	}
-	shuffled := stream.Identity(len(batches))
+	shuffled := rng.Identity(len(batches))
 	random.Shuffle(shuffled)
 	steps := len(batches) / epoch.WorldSize
 	for _, i := range shuffled[steps*epoch.WorldSize:] {

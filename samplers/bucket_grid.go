@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/regimen/regimen/internal/pymath"
+	"github.com/regimen/regimen/internal/numeric/pymath"
 )
 
 // assignBuckets returns the cells of the grid that have samples, and which of them each sample is in.

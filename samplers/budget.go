@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/regimen/regimen/internal/order"
-	"github.com/regimen/regimen/internal/stream"
+	"github.com/regimen/regimen/internal/numeric/bysize"
+	"github.com/regimen/regimen/internal/numeric/rng"
 )
 
 // This file holds what the two samplers that fill a budget share.
@@ -50,11 +50,11 @@ func (g *grouping) byWork() []int32 {
 	for i, batch := range g.batches {
 		works[i] = g.work(batch.of(g.samples))
 	}
-	return order.Ascending(len(works), func(i int) float64 { return works[i] })
+	return bysize.Ascending(len(works), func(i int) float64 { return works[i] })
 }
 
 // layout makes steps of batches of like work, and shuffles the steps.
-func (g *grouping) layout(worldSize int, random *stream.Own, dropped []Group) Layout {
+func (g *grouping) layout(worldSize int, random *rng.Own, dropped []Group) Layout {
 	steps := ceilDiv(len(g.batches), worldSize)
 	g.split(steps * worldSize)
 	var repeated []Group
@@ -62,7 +62,7 @@ func (g *grouping) layout(worldSize int, random *stream.Own, dropped []Group) La
 		g.batches = append(g.batches, g.batches[i])
 		repeated = addToGroup(repeated, reasonEvenOut, g.batches[i].of(g.samples)...)
 	}
-	ranked, stepOrder := g.byWork(), stream.Identity(steps)
+	ranked, stepOrder := g.byWork(), rng.Identity(steps)
 	random.Shuffle(stepOrder)
 	for step := range steps {
 		random.Shuffle(ranked[step*worldSize:][:worldSize]) // No rank always gets the heaviest.

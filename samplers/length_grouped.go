@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/regimen/regimen/internal/stream"
+	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -42,7 +42,7 @@ func (p *lengthGroupedPlanner) Layout(epoch Epoch) (Layout, error) {
 	if err != nil {
 		return Layout{}, err
 	}
-	shuffled := stream.TorchPermutation(p.sizes.Len(), seed)
+	shuffled := rng.TorchPermutation(p.sizes.Len(), seed)
 	groupSize := min(max(len(shuffled)/(4*p.BatchSize), 1), 50) * p.BatchSize
 	type sized struct {
 		size          float64

@@ -9,8 +9,8 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/regimen/regimen/internal/order"
-	"github.com/regimen/regimen/internal/stream"
+	"github.com/regimen/regimen/internal/numeric/bysize"
+	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -60,7 +60,7 @@ func (s *packed) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
 		return nil, err
 	}
 	p := &packedPlanner{seed: s.p.Seed, capacity: s.p.MaxTokens, sizes: sizes, dropped: dropped}
-	p.sorted = order.Ascending(len(kept), func(i int) float64 { return sizes.first(int(kept[i])) })
+	p.sorted = bysize.Ascending(len(kept), func(i int) float64 { return sizes.first(int(kept[i])) })
 	total, previous, exact := 0.0, 0.0, true
 	for place, i := range p.sorted {
 		p.sorted[place] = kept[i]
@@ -82,7 +82,7 @@ func (s *packed) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
 func (p *packedPlanner) sizeAt(place int) float64 { return p.sizes.first(int(p.sorted[place])) }
 
 func (p *packedPlanner) Layout(epoch Epoch) (Layout, error) {
-	random := stream.NewOwn(p.seed, epoch.Number)
+	random := rng.NewOwn(p.seed, epoch.Number)
 	// Randomness may cost one pack in 700. Where it costs more, there is less of it.
 	affordable := func(packs, yardstick int) bool {
 		return ceilDiv(packs, epoch.WorldSize) <= ceilDiv(yardstick+yardstick/700, epoch.WorldSize)
@@ -118,13 +118,13 @@ type disorder struct {
 
 // pack returns packs of places in the sorted order. Each starts with the
 // longest sample left, and is topped up with the longest that fit.
-func (p *packedPlanner) pack(random *stream.Own, d disorder) *grouping {
+func (p *packedPlanner) pack(random *rng.Own, d disorder) *grouping {
 	n := len(p.sorted)
 	g := &grouping{samples: make([]int32, 0, n+n/16), work: p.totalSize} // with room for spreadLightest
-	left := order.NewRemaining(n)
+	left := bysize.NewRemaining(n)
 	var lottery []int32
 	if d.mixed > 0 {
-		lottery = stream.Identity(n)
+		lottery = rng.Identity(n)
 		random.Shuffle(lottery)
 	}
 	for longest := n - 1; longest >= 0; longest = left.Floor(longest) {

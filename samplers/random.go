@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/regimen/regimen/internal/catalog"
-	"github.com/regimen/regimen/internal/stream"
+	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
 )
@@ -73,9 +73,9 @@ func (p *randomPlanner) Layout(epoch Epoch) (Layout, error) {
 	}
 	samples := padded{worldSize: epoch.WorldSize}
 	if p.Shuffle {
-		samples.order = stream.TorchPermutation(p.count, seed)
+		samples.order = rng.TorchPermutation(p.count, seed)
 	} else {
-		samples.order = stream.Identity(p.count)
+		samples.order = rng.Identity(p.count)
 	}
 	return samples.strided(len(starts)-1, func(step int) int { return int(starts[step]) }), nil
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/regimen/regimen/internal/order"
-	"github.com/regimen/regimen/internal/stream"
+	"github.com/regimen/regimen/internal/numeric/bysize"
+	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -32,7 +32,7 @@ func newSortagrad(p SortagradV1Params) (Sampler, error) { return &sortagrad{p}, 
 func (s *sortagrad) Params() any { return s.p }
 
 func (s *sortagrad) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
-	return &sortagradPlanner{s.p, order.Ascending(sizes.Len(), sizes.first)}, nil
+	return &sortagradPlanner{s.p, bysize.Ascending(sizes.Len(), sizes.first)}, nil
 }
 
 type sortagradPlanner struct {
@@ -69,9 +69,9 @@ func (p *sortagradPlanner) shuffle(epoch Epoch, seed uint32, total, global int) 
 	if !p.Shuffle || p.Sortagrad && epoch.Number == 0 {
 		return appendRange
 	}
-	random := stream.NewNumPy(seed)
+	random := rng.NewNumPy(seed)
 	if p.ShuffleMethod == "instance_shuffle" {
-		shuffled := stream.Identity(total)
+		shuffled := rng.Identity(total)
 		random.Shuffle(shuffled)
 		return func(dst []int, from, count int) []int { return appendSamples(dst, shuffled[from:from+count]) }
 	}
@@ -80,7 +80,7 @@ func (p *sortagradPlanner) shuffle(epoch Epoch, seed uint32, total, global int) 
 		return appendRange
 	}
 	// Whole steps, cut from the shift on, are shuffled. The rest follows them, and then what the shift passed over.
-	steps := stream.Identity((total - shift) / global)
+	steps := rng.Identity((total - shift) / global)
 	random.Shuffle(steps)
 	return func(dst []int, from, count int) []int {
 		if step := from / global; step < len(steps) {

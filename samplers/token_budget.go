@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/regimen/regimen/internal/order"
-	"github.com/regimen/regimen/internal/stream"
+	"github.com/regimen/regimen/internal/numeric/bysize"
+	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -51,7 +51,7 @@ type tokenBudgetPlanner struct {
 }
 
 func (p *tokenBudgetPlanner) Layout(epoch Epoch) (Layout, error) {
-	random := stream.NewOwn(p.seed, epoch.Number)
+	random := rng.NewOwn(p.seed, epoch.Number)
 	g := &grouping{samples: p.roughlySorted(random), work: p.paddedSize}
 	sizes := make([]float64, len(g.samples))
 	for i, sample := range g.samples {
@@ -77,10 +77,10 @@ func (p *tokenBudgetPlanner) Layout(epoch Epoch) (Layout, error) {
 
 // roughlySorted orders the samples from long to short, with enough noise to make other
 // batches each epoch: by size where sizes lie close, and by place where they lie far apart.
-func (p *tokenBudgetPlanner) roughlySorted(random *stream.Own) []int32 {
+func (p *tokenBudgetPlanner) roughlySorted(random *rng.Own) []int32 {
 	const jitter = 0.008
 	noise := random.Noise()
-	samples := order.Ascending(len(p.kept), func(i int) float64 {
+	samples := bysize.Ascending(len(p.kept), func(i int) float64 {
 		return p.sizes.first(int(p.kept[i])) * (1 + float64(jitter*noise(i)))
 	})
 	for i, place := range samples {

@@ -1,7 +1,7 @@
 package schedules
 
 import (
-	"github.com/regimen/regimen/internal/pymath"
+	"github.com/regimen/regimen/internal/numeric/pymath"
 	"github.com/regimen/regimen/registry"
 )
 

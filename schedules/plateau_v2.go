@@ -3,7 +3,7 @@ package schedules
 import (
 	"math"
 
-	"github.com/regimen/regimen/internal/pymath"
+	"github.com/regimen/regimen/internal/numeric/pymath"
 	"github.com/regimen/regimen/internal/statejson"
 	"github.com/regimen/regimen/registry"
 )

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/regimen/regimen/internal/tomlread"
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/syntax/tomlread"
+	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
 // Field is one parameter, or one key of the caller's own struct.

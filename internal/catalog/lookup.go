@@ -5,8 +5,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/regimen/regimen/internal/suggest"
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
 const importHint = "if a plugin provides it, this binary may not import that plugin"
@@ -25,7 +26,7 @@ func (s *Set) RegistryHint(name string) string {
 	if nearest, ok := suggest.Nearest(name, append(s.RegistryNames(), "extends")); ok {
 		return fmt.Sprintf(`did you mean "@%s"?`, nearest)
 	}
-	return fmt.Sprintf("the registries are %s; %s", suggest.List(s.RegistryNames(), "and"), importHint)
+	return fmt.Sprintf("the registries are %s; %s", wording.List(s.RegistryNames(), "and"), importHint)
 }
 
 var version = regexp.MustCompile(`(?i)[._]v?[0-9]+$`)
@@ -39,25 +40,25 @@ func (s *Set) NameHint(registry, name string) string {
 	for _, e := range s.Entries() {
 		switch stem := unversioned(e.Name); {
 		case e.Registry.Name == registry || registry == "":
-			stems, versions[stem] = append(stems, stem), append(versions[stem], tree.Quote(e.Name))
+			stems, versions[stem] = append(stems, stem), append(versions[stem], wording.Quote(e.Name))
 		case e.Name == name:
 			elsewhere = append(elsewhere, `"@`+e.Registry.Name+`"`)
 		}
 	}
 	if len(elsewhere) > 0 {
-		return fmt.Sprintf("%s is in %s", name, suggest.List(elsewhere, "and"))
+		return fmt.Sprintf("%s is in %s", name, wording.List(elsewhere, "and"))
 	}
 	if known := versions[unversioned(name)]; known != nil {
-		return "the versions that exist: " + suggest.List(known, "and")
+		return "the versions that exist: " + wording.List(known, "and")
 	}
 	nearest, ok := suggest.Nearest(unversioned(name), stems)
 	switch {
 	case !ok:
 		return importHint
 	case strings.Contains(unversioned(name), "."): // A prefix suggests a plugin more than a slip.
-		return fmt.Sprintf("%s; or did you mean %s?", importHint, suggest.List(versions[nearest], "or"))
+		return fmt.Sprintf("%s; or did you mean %s?", importHint, wording.List(versions[nearest], "or"))
 	}
-	return fmt.Sprintf("did you mean %s?", suggest.List(versions[nearest], "or"))
+	return fmt.Sprintf("did you mean %s?", wording.List(versions[nearest], "or"))
 }
 
 // Slip returns the name in the registry that name is one keystroke from, if there is one.

@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/regimen/regimen/internal/suggest"
-	"github.com/regimen/regimen/internal/tree"
+	"github.com/regimen/regimen/internal/wording"
 )
 
 var comparisons = map[string]string{
@@ -27,14 +26,14 @@ func (r Rule) Demand(t *Type) string {
 			name, param, _ := strings.Cut(tag, "=")
 			alternatives[i] = Rule{Tag: tag, Name: name, Param: param}.Demand(t)
 		}
-		return suggest.List(alternatives, "or")
+		return wording.List(alternatives, "or")
 	}
 	isText := t.IsTextual() && t.Kind != Duration
 	if choices := r.Choices(); choices != nil {
 		for i := 0; isText && i < len(choices); i++ {
-			choices[i] = tree.Quote(choices[i])
+			choices[i] = wording.Quote(choices[i])
 		}
-		return "be " + suggest.List(choices, "or")
+		return "be " + wording.List(choices, "or")
 	}
 	comparison, compares := comparisons[r.Name]
 	demand, known := demands[r.Name]
@@ -46,7 +45,7 @@ func (r Rule) Demand(t *Type) string {
 	case compares:
 		return fmt.Sprintf("be %s %s", comparison, r.Param)
 	case known && r.Param != "":
-		return demand + " " + tree.Quote(r.Param)
+		return demand + " " + wording.Quote(r.Param)
 	case known:
 		return demand
 	}

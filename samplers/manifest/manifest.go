@@ -12,7 +12,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/regimen/regimen/internal/records"
+	"github.com/regimen/regimen/internal/data/records"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/samplers"
 )

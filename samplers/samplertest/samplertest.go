@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/regimen/regimen/internal/stream"
+	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/samplers"
 )
 
@@ -42,7 +42,7 @@ func Check(sampler samplers.Sampler, datasets ...samplers.Dataset) (err error) {
 }
 
 func randomSizes(count int) *samplers.Sizes {
-	random, values := stream.NewOwn(0, count), make([]float64, count)
+	random, values := rng.NewOwn(0, count), make([]float64, count)
 	for i := range values {
 		values[i] = float64(1 + random.Below(100))
 	}

@@ -1,0 +1,124 @@
+// Package manual writes the descriptions of components for people.
+package manual
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/regimen/regimen/internal/syntax/tomlread"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/registry"
+)
+
+// ListText returns a line for each entry, under its registry.
+func ListText(entries []registry.Entry, registryDocs map[string]string) string {
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for i, e := range entries {
+		if i == 0 || entries[i-1].Registry != e.Registry {
+			if i > 0 {
+				fmt.Fprintln(table)
+			}
+			fmt.Fprintln(table, strings.TrimSuffix("@"+e.Registry+": "+oneLine(registryDocs[e.Registry]), ": "))
+		}
+		fmt.Fprintf(table, "  %s\t%s\n", e.Name, summary(e))
+	}
+	_ = table.Flush() // It writes to memory.
+	return out.String()
+}
+
+// ListMarkdown returns a table of the entries.
+func ListMarkdown(entries []registry.Entry) string {
+	rows := []string{"| Registry | Name | What |\n|---|---|---|\n"}
+	for _, e := range entries {
+		rows = append(rows, fmt.Sprintf("| `@%s` | `%s` | %s |\n", e.Registry, e.Name, markdown(summary(e))))
+	}
+	return strings.Join(rows, "")
+}
+
+// Text describes one entry, with a block to paste.
+func Text(e registry.Entry) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s/%s\n%s\nFrom %s\n", e.Registry, e.Name, summary(e), oneLine(strings.TrimSpace(e.Package+" "+e.Position)))
+	eachParam(e.Params, "", func(key string, p registry.Param) {
+		facts := strings.TrimSuffix(fmt.Sprintf("%s, %s, %s", p.Type, presence(p), p.Constraint), ", ")
+		fmt.Fprintf(&out, "\n  %s (%s)\n", key, oneLine(facts))
+		if p.Doc != "" {
+			fmt.Fprintf(&out, "      %s\n", oneLine(p.Doc))
+		}
+	})
+	return out.String() + "\n" + Block(e)
+}
+
+// Markdown is [Text] as a section of a page.
+func Markdown(e registry.Entry) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "### %s/%s\n\n%s\n\n| Parameter | Type | Default | Must be | What |\n|---|---|---|---|---|\n", e.Registry, e.Name, markdown(summary(e)))
+	eachParam(e.Params, "", func(key string, p registry.Param) {
+		fmt.Fprintf(&out, "| %s | `%s` | %s | %s | %s |\n",
+			code(key), p.Type, cmp.Or(code(p.Default), presence(p)), markdown(p.Constraint), markdown(p.Doc))
+	})
+	return out.String() + "\n```toml\n" + Block(e) + "```\n"
+}
+
+var plural = regexp.MustCompile(`(ch|sh|x)es$|s$`)
+
+// Block returns a block to paste: the example's values, then the defaults. What has neither is a comment.
+func Block(e registry.Entry) string {
+	lines := []string{"[" + tree.FormatKey(plural.ReplaceAllString(e.Registry, "$1")) + "]", fmt.Sprintf(`"@%s" = %q`, e.Registry, e.Name)}
+	if e.Example != "" {
+		lines = append(lines, strings.TrimSpace(e.Example))
+	}
+	example, _ := tomlread.Document(&tree.Source{Text: e.Example}) // Registration has checked it.
+	for _, p := range e.Params {
+		switch key := tree.FormatKey(p.Name); {
+		case example.Get(p.Name) != nil:
+		case p.Default != "":
+			lines = append(lines, key+" = "+p.Default)
+		default:
+			lines = append(lines, fmt.Sprintf("# %s = (%s, %s)", key, p.Type, presence(p)))
+		}
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func eachParam(params []registry.Param, path string, visit func(string, registry.Param)) {
+	for _, p := range params {
+		visit(tree.JoinPath(path, p.Name), p)
+		eachParam(p.Fields, tree.JoinPath(path, p.Name), visit)
+	}
+}
+
+func presence(p registry.Param) string {
+	switch {
+	case p.Default != "":
+		return "default " + p.Default
+	case p.Required:
+		return "required"
+	}
+	return "optional"
+}
+
+func summary(e registry.Entry) string {
+	if e.ReplacedBy != "" {
+		return oneLine(fmt.Sprintf("Deprecated: use %s. %s", e.ReplacedBy, e.Doc))
+	}
+	return oneLine(e.Doc)
+}
+
+func oneLine(text string) string { return wording.Printable(strings.Join(strings.Fields(text), " ")) }
+
+var markdownEscaper = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", "&lt;", "[", `\[`, "*", `\*`, "`", "\\`")
+
+func markdown(text string) string { return markdownEscaper.Replace(oneLine(text)) }
+
+func code(text string) string {
+	if text == "" || strings.ContainsAny(text, "`|") {
+		return markdown(text)
+	}
+	return "`" + text + "`"
+}

@@ -1,0 +1,121 @@
+package export
+
+import (
+	"github.com/regimen/regimen/internal/syntax/tree"
+)
+
+// Change is a key at which two configs differ. A side that lacks the key has "".
+type Change struct{ Path, Old, New string }
+
+// Diff returns what differs between two configs: nothing, exactly if their fingerprints are the same.
+func Diff(a, b *Value) []Change {
+	d := differ{partners: [2]map[*Value]use{{}, {}}, compared: map[[2]*Value]bool{}}
+	d.compare("", a, b)
+	// A block's changes belong at its definition, so references wait until those are done.
+	for i := 0; i < len(d.references); i++ {
+		d.compareBlocks(d.references[i].path, d.references[i].sides[0], d.references[i].sides[1])
+	}
+	return d.changes
+}
+
+type differ struct {
+	changes    []Change
+	references []use
+	partners   [2]map[*Value]use // for each side, where a block was first met
+	compared   map[[2]*Value]bool
+}
+
+// use is a place at which both configs have a block.
+type use struct {
+	path  string
+	sides [2]*Value
+}
+
+func shown(v *Value) string {
+	if v == nil {
+		return ""
+	}
+	return v.compared().inline(Style{KeepEnv: true})
+}
+
+func (d *differ) report(path string, a, b *Value) {
+	d.changes = append(d.changes, Change{path, shown(a), shown(b)})
+}
+
+func (d *differ) compare(path string, a, b *Value) {
+	if a == nil || b == nil {
+		d.onlyOneHas(path, a, b)
+		return
+	}
+	switch a, b = a.compared(), b.compared(); {
+	case !a.isContainer() && !b.isContainer():
+		if token(a.Scalar) != token(b.Scalar) {
+			d.report(path, a, b)
+		}
+	case a.Kind != b.Kind, a.Kind == tree.Array && len(a.Items) != len(b.Items):
+		d.report(path, a, b)
+	case a.block == nil || b.block == nil:
+		d.compareItems(path, a, b)
+	case a.isReference() || b.isReference():
+		d.references = append(d.references, use{path, [2]*Value{a, b}})
+	default:
+		d.compareBlocks(path, a, b)
+	}
+}
+
+// onlyOneHas reports a table key by key, and anything else whole.
+func (d *differ) onlyOneHas(path string, a, b *Value) {
+	present, absent := &a, &b
+	if a == nil {
+		present, absent = absent, present
+	}
+	if v := (*present).compared(); v.Kind == tree.Table && len(v.Items) > 0 && !v.isReference() {
+		*present, *absent = v, &Value{Kind: tree.Table}
+		d.compareItems(path, a, b)
+		return
+	}
+	d.report(path, a, b)
+}
+
+func (d *differ) compareBlocks(path string, a, b *Value) {
+	pair := [2]*Value{a.block, b.block}
+	if d.compared[pair] {
+		return
+	}
+	d.compared[pair] = true
+	before := len(d.changes)
+	d.compareItems(path, a, b)
+	for side, block := range pair {
+		first, met := d.partners[side][block]
+		switch {
+		case !met:
+			d.partners[side][block] = use{path: path}
+		case block.identity && len(d.changes) == before:
+			texts := [2]string{"a block of its own", "a block of its own"}
+			texts[side] = "the same object as " + first.path
+			d.changes = append(d.changes, Change{path, texts[0], texts[1]})
+		}
+	}
+}
+
+func (d *differ) compareItems(path string, a, b *Value) {
+	if a.Kind == tree.Array {
+		for i := range a.Items {
+			d.compare(a.pathTo(path, i), a.Items[i], b.Items[i])
+		}
+		return
+	}
+	unmatched := make(map[string]*Value, len(b.Items))
+	for _, item := range b.Items {
+		unmatched[item.Key] = item
+	}
+	for _, item := range a.Items {
+		d.compare(tree.JoinPath(path, item.Key), item, unmatched[item.Key])
+		delete(unmatched, item.Key)
+	}
+	for _, item := range b.Items {
+		if unmatched[item.Key] != nil {
+			d.compare(tree.JoinPath(path, item.Key), nil, item)
+		}
+	}
+}

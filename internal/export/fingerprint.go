@@ -1,0 +1,99 @@
+package export
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/regimen/regimen/internal/syntax/tree"
+)
+
+// Fingerprint returns a hash of v. Users store these, so the encoding, which docs/compatibility.md gives, is frozen.
+func (v *Value) Fingerprint() string {
+	h := hasher{digests: map[*Value]string{}, numbers: map[*Value]int{}}
+	return digest(func(w io.Writer) {
+		fmt.Fprint(w, "regimen-1:")
+		h.value(w, v)
+	})
+}
+
+func digest(write func(io.Writer)) string {
+	hash := sha256.New()
+	buffered := bufio.NewWriterSize(hash, 256)
+	write(buffered)
+	_ = buffered.Flush() // Writing to a hash cannot fail.
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+type hasher struct {
+	digests map[*Value]string
+	numbers map[*Value]int // of the blocks with identity, in the order of their first use
+}
+
+func (h hasher) value(w io.Writer, v *Value) {
+	switch v = v.compared(); {
+	case v.block != nil:
+		h.block(w, v.block)
+	case v.isContainer():
+		h.container(w, v)
+	default:
+		fmt.Fprint(w, token(v.Scalar))
+	}
+}
+
+func (h hasher) block(w io.Writer, v *Value) {
+	if number, seen := h.numbers[v]; seen {
+		fmt.Fprintf(w, "r%d;", number)
+		return
+	}
+	if v.identity {
+		h.numbers[v] = len(h.numbers)
+	}
+	if h.digests[v] == "" {
+		h.digests[v] = digest(func(w io.Writer) { h.container(w, v) })
+	}
+	fmt.Fprint(w, "b", h.digests[v])
+}
+
+func (h hasher) container(w io.Writer, v *Value) {
+	if v.Kind == tree.Array {
+		fmt.Fprint(w, "[")
+		for _, item := range v.Items {
+			h.value(w, item)
+		}
+		fmt.Fprint(w, "]")
+		return
+	}
+	fmt.Fprint(w, "{")
+	for _, item := range slices.SortedFunc(slices.Values(v.Items), func(a, b *Value) int { return strings.Compare(a.Key, b.Key) }) {
+		fmt.Fprint(w, token(item.Key))
+		h.value(w, item)
+	}
+	fmt.Fprint(w, "}")
+}
+
+// token returns a text that two scalars share only if they mean the same.
+func token(scalar any) string {
+	switch s := scalar.(type) {
+	case bool:
+		return fmt.Sprint(s)[:1]
+	case int64:
+		return fmt.Sprintf("i%d;", s)
+	case float64:
+		if math.IsNaN(s) {
+			return "dnan"
+		}
+		return fmt.Sprintf("d%016x", math.Float64bits(s))
+	case string:
+		return fmt.Sprintf("s%d:%s", len(s), s)
+	case time.Time:
+		return "m" + tree.ScalarText(s) + ";"
+	}
+	return "n"
+}

@@ -1,0 +1,51 @@
+package bysize
+
+import "math/bits"
+
+// Remaining is a set of positions that only shrinks, and finds the nearest member below a position at once.
+// Each level has a bit for each word of the level below that is not empty.
+type Remaining [][]uint64
+
+// NewRemaining returns the positions from 0 to n-1. n is at least 1.
+func NewRemaining(n int) Remaining {
+	var levels Remaining
+	for {
+		words := make([]uint64, (n+63)/64)
+		for i := range words {
+			words[i] = ^uint64(0) >> max(0, 64*(i+1)-n)
+		}
+		if levels, n = append(levels, words), len(words); n == 1 {
+			return levels
+		}
+	}
+}
+
+// Has reports whether position is in the set.
+func (r Remaining) Has(position int) bool { return r[0][position/64]>>(position%64)&1 == 1 }
+
+// Remove takes position out of the set.
+func (r Remaining) Remove(position int) {
+	for _, words := range r {
+		if words[position/64] &^= 1 << (position % 64); words[position/64] != 0 {
+			return
+		}
+		position /= 64
+	}
+}
+
+// Floor returns the greatest member that is at most position, or -1.
+func (r Remaining) Floor(position int) int {
+	for level := 0; level < len(r) && position >= 0; level++ {
+		below := r[level][position/64] << (63 - position%64)
+		if below == 0 {
+			position = position/64 - 1
+			continue
+		}
+		position -= bits.LeadingZeros64(below)
+		for level--; level >= 0; level-- {
+			position = position*64 + bits.Len64(r[level][position]) - 1
+		}
+		return position
+	}
+	return -1
+}

@@ -1,0 +1,276 @@
+package expr
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
+)
+
+// Scope is what a template can see. Where it has no value it reports that itself, and returns an Invalid node.
+type Scope interface {
+	// Key returns the resolved value at a path.
+	Key(path []string, written string) *tree.Node
+	// Env returns a variable's value, and whether it is set. A variable that is needed and unset is a fault.
+	Env(name string, needed bool) (string, bool)
+	// Spend returns an error if so many more bytes of text would pass the limit.
+	Spend(bytes int) error
+}
+
+// Paths returns the key paths that evaluating t will ask for, so that those can be resolved first.
+func (t Template) Paths(scope Scope) [][]string {
+	var paths [][]string
+	var visit func(parts ...part)
+	visit = func(parts ...part) {
+		for _, p := range parts {
+			switch p := p.(type) {
+			case *keyRef:
+				paths = append(paths, p.path)
+			case *envRef:
+				if value, _ := scope.Env(p.name, false); value == "" {
+					visit(p.fallback...)
+				}
+			case *calcRef:
+				visit(p.body)
+			case *operand:
+				visit(p.ref)
+			case *negation:
+				visit(p.of)
+			case *chain:
+				visit(p.operands...)
+			case *call:
+				visit(p.args...)
+			}
+		}
+	}
+	visit(t...)
+	return paths
+}
+
+// Eval returns the value of a template that was parsed from written, and how it came about.
+// The value is Invalid, with no error, if the scope lacked something.
+func (t Template) Eval(scope Scope, written string) (*tree.Node, *tree.Ref, error) {
+	value, err := t.eval(&evaluation{scope: scope})
+	if err != nil {
+		return nil, nil, err
+	}
+	var ref tree.Ref
+	if value.Ref != nil {
+		ref = *value.Ref
+	}
+	ref.Def = definition(value)
+	if ref.Written = written; ref.Masked == unspellable {
+		ref.Masked = written
+	}
+	return value, &ref, nil
+}
+
+// definition returns the key of the config that a value was taken from, or nil if it was worked out.
+func definition(value *tree.Node) *tree.Node {
+	if def := value.Def(); def.Parent != nil {
+		return def
+	}
+	return nil
+}
+
+type evaluation struct {
+	scope Scope
+	// usesEnv is set once the calculation in hand has read a variable.
+	usesEnv bool
+}
+
+// unspellable stands for a mask that has no short spelling, so that the string must be shown as written.
+const unspellable = "\x00"
+
+var invalid = &tree.Node{Kind: tree.Invalid}
+
+func (t Template) eval(e *evaluation) (*tree.Node, error) {
+	if t.IsWhole() {
+		return t[0].eval(e)
+	}
+	values := make([]*tree.Node, len(t))
+	complete, size := true, 0
+	for i, p := range t {
+		value, err := p.eval(e)
+		switch {
+		case err != nil:
+			return nil, err
+		case value.Kind == tree.Null || value.IsContainer():
+			return nil, notInText(p, value)
+		}
+		values[i], size, complete = value, size+len(value.Text()), complete && value.Kind != tree.Invalid
+	}
+	if !complete {
+		return invalid, nil
+	}
+	if err := e.scope.Spend(size); err != nil {
+		return nil, err
+	}
+	return join(values, size), nil
+}
+
+func notInText(p part, value *tree.Node) error {
+	subject := "${null}"
+	if ref, ok := p.(*keyRef); ok {
+		subject = fmt.Sprintf("%s, which is %s,", ref.written, value.Describe())
+	}
+	return &Error{Message: subject + " cannot be put inside text"}
+}
+
+func join(values []*tree.Node, size int) *tree.Node {
+	var text strings.Builder
+	text.Grow(size)
+	ref := &tree.Ref{}
+	for _, value := range values {
+		if value.Masked() != "" {
+			ref.Masked = unspellable
+			ref.FromWorkDir = ref.FromWorkDir || text.Len() == 0 && value.Ref.FromWorkDir
+		}
+		text.WriteString(tree.ScalarText(value.Value))
+	}
+	if ref.Masked != "" {
+		ref.Masked = joinMasks(values)
+	}
+	return &tree.Node{Kind: tree.String, Value: text.String(), Ref: ref}
+}
+
+// joinMasks spells values as one string, with keys put in and variables left as references.
+func joinMasks(values []*tree.Node) string {
+	const longest = 4096 // Masks can double with each link of a chain, even if the values are empty.
+	var mask, plain string
+	for _, value := range values {
+		switch masked := value.Masked(); {
+		case masked == "":
+			plain += tree.ScalarText(value.Value)
+		case masked == unspellable || strings.HasSuffix(mask+plain, "$"):
+			return unspellable
+		default:
+			mask, plain = mask+tree.Escape(plain)+masked, ""
+		}
+		if len(mask)+len(plain) > longest {
+			return unspellable
+		}
+	}
+	return mask + tree.Escape(plain)
+}
+
+func (l literal) eval(*evaluation) (*tree.Node, error) {
+	return &tree.Node{Kind: tree.String, Value: string(l)}, nil
+}
+
+func (null) eval(*evaluation) (*tree.Node, error) { return &tree.Node{Kind: tree.Null}, nil }
+
+func (r *keyRef) eval(e *evaluation) (*tree.Node, error) { return e.scope.Key(r.path, r.written), nil }
+
+func (r *envRef) eval(e *evaluation) (*tree.Node, error) {
+	text, set := e.scope.Env(r.name, !r.optional)
+	ref := &tree.Ref{Masked: r.written, Untyped: true}
+	switch {
+	case !set && !r.optional:
+		return invalid, nil
+	case text != "" || !r.optional:
+		ref.FromWorkDir = true
+		return &tree.Node{Kind: tree.String, Value: text, Ref: ref}, nil
+	}
+	value, err := r.fallback.eval(e)
+	switch {
+	case err != nil || value.Kind == tree.Invalid:
+		return value, err
+	case value.IsContainer():
+		return nil, &Error{Message: fmt.Sprintf("the default of ${env:%s} cannot be %s", r.name, value.Describe())}
+	}
+	ref.FromWorkDir = value.Ref != nil && value.Ref.FromWorkDir
+	ref.Def = definition(value)
+	return &tree.Node{Kind: value.Kind, Value: value.Value, Ref: ref}, nil
+}
+
+func (r *calcRef) eval(outer *evaluation) (*tree.Node, error) {
+	e := &evaluation{scope: outer.scope}
+	value, err := r.body.eval(e)
+	if err == nil && e.usesEnv && value.Kind != tree.Invalid {
+		value.Ref = &tree.Ref{Masked: r.written}
+	}
+	return value, err
+}
+
+func numberNode(number any, err error) (*tree.Node, error) {
+	if err != nil {
+		return nil, err
+	}
+	if _, whole := number.(int64); whole {
+		return &tree.Node{Kind: tree.Int, Value: number}, nil
+	}
+	return &tree.Node{Kind: tree.Float, Value: number}, nil
+}
+
+func (c constant) eval(*evaluation) (*tree.Node, error) { return numberNode(c.value, nil) }
+
+func (o *operand) eval(e *evaluation) (*tree.Node, error) {
+	value, err := o.ref.eval(e)
+	if err != nil || value.Kind == tree.Invalid {
+		return value, err
+	}
+	e.usesEnv = e.usesEnv || value.Masked() != ""
+	number, ok := value.Number()
+	if f := tree.AsFloat(number); ok && !math.IsNaN(f) && !math.IsInf(f, 0) {
+		return numberNode(number, nil)
+	}
+	if value.Masked() != "" {
+		return nil, calcErrorf("calc needs finite numbers, but the value of %s is none", wording.Shorten(o.written))
+	}
+	return nil, calcErrorf("calc needs finite numbers, but %s is %s", wording.Shorten(o.written), value.Describe())
+}
+
+// numbers evaluates every part, so that each missing key is reported. It returns nil if one was.
+func (e *evaluation) numbers(parts ...part) ([]any, error) {
+	numbers, complete := make([]any, len(parts)), true
+	for i, p := range parts {
+		value, err := p.eval(e)
+		if err != nil {
+			return nil, err
+		}
+		numbers[i], complete = value.Value, complete && value.Kind != tree.Invalid
+	}
+	if !complete {
+		return nil, nil
+	}
+	return numbers, nil
+}
+
+func (c *chain) eval(e *evaluation) (*tree.Node, error) {
+	numbers, err := e.numbers(c.operands...)
+	if numbers == nil {
+		return invalid, err
+	}
+	result := numbers[0]
+	for i := 0; i < len(c.operators) && err == nil; i++ {
+		result, err = apply(c.operators[i], result, numbers[i+1])
+	}
+	return numberNode(result, err)
+}
+
+func (n *negation) eval(e *evaluation) (*tree.Node, error) {
+	numbers, err := e.numbers(n.of)
+	if numbers == nil {
+		return invalid, err
+	}
+	return numberNode(apply("*", int64(-1), numbers[0]))
+}
+
+func (c *call) eval(e *evaluation) (*tree.Node, error) {
+	numbers, err := e.numbers(c.args...)
+	if numbers == nil {
+		return invalid, err
+	}
+	return numberNode(functions[c.name].run(numbers))
+}
+
+// AsError returns err with its hint, if it has one.
+func AsError(err error) *Error {
+	known, _ := errors.AsType[*Error](err)
+	return cmp.Or(known, &Error{Message: err.Error()})
+}

@@ -1,0 +1,107 @@
+package tomlread
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
+)
+
+// chunkSize spreads the decoder's set-up over many scalars, and keeps the search for a bad one short.
+const chunkSize = 512
+
+func (s *scanner) decodeScalars() *diag.Problem {
+	tokens := make([]string, 0, min(len(s.scalars), chunkSize))
+	for chunk := range slices.Chunk(s.scalars, chunkSize) {
+		tokens = tokens[:0]
+		for _, n := range chunk {
+			// A checkout with Windows line endings must mean the same.
+			tokens = append(tokens, strings.ReplaceAll(s.source.Slice(n.Origin.Value), "\r\n", "\n"))
+		}
+		values, err := decodeAll(tokens)
+		if err != nil {
+			return s.firstBad(chunk, tokens, err)
+		}
+		for i, n := range chunk {
+			n.Kind, n.Value = kindOf(values[i]), values[i]
+		}
+	}
+	return nil
+}
+
+func (s *scanner) firstBad(chunk []*tree.Node, tokens []string, err error) *diag.Problem {
+	n := chunk[0]
+	for i := range tokens {
+		if _, alone := decodeAll(tokens[i : i+1]); alone != nil {
+			n, err = chunk[i], alone
+			break
+		}
+	}
+	token := s.source.Slice(n.Origin.Value)
+	subject := "the value"
+	if n.Parent != nil {
+		subject += " of " + n.Path()
+	}
+	problem := diag.In(s.source, n.Origin.Value, diag.Syntax, "%s is not valid TOML: %s", subject, explain(token, err))
+	problem.Path = n.Path()
+	return problem.WithHint(valueHint(token, s.text[n.Origin.Value.Start:]))
+}
+
+// explain passes on the decoder's complaint, unless that would speak of the array that we wrapped the token in.
+func explain(token string, err error) string {
+	if message := err.Error(); !strings.HasPrefix(message, "expected a comma") && !strings.HasPrefix(message, "expected value") {
+		return wording.Shorten(strings.ReplaceAll(message, "int64", "a 64-bit integer"))
+	}
+	return wording.Shorten(token) + " is no number, boolean, date or quoted string"
+}
+
+var errNoScalar = errors.New("expected value")
+
+// decodeAll has the decoder read tokens as the items of one array.
+func decodeAll(tokens []string) (values []any, err error) {
+	defer func() {
+		// The decoder panics where its lexer and its parser disagree on a malformed token.
+		if recover() != nil {
+			values, err = nil, errNoScalar
+		}
+	}()
+	var document any
+	_, err = toml.Decode("v=["+strings.Join(tokens, ",")+"]", &document)
+	if parseErr, ok := errors.AsType[toml.ParseError](err); ok {
+		return nil, errors.New(parseErr.Message)
+	}
+	table, _ := document.(map[string]any)
+	if values, _ = table["v"].([]any); len(values) != len(tokens) {
+		return nil, errNoScalar
+	}
+	for i, value := range values {
+		if kindOf(value) == tree.Time && badOffset.MatchString(tokens[i]) {
+			return nil, errors.New("the offset of its time zone is out of range")
+		}
+	}
+	return values, nil
+}
+
+// badOffset matches the offsets that the decoder takes and TOML does not.
+var badOffset = regexp.MustCompile(`[+-](24:\d\d|\d\d:60)$`)
+
+func kindOf(value any) tree.Kind {
+	switch value.(type) {
+	case bool:
+		return tree.Bool
+	case int64:
+		return tree.Int
+	case float64:
+		return tree.Float
+	case time.Time:
+		return tree.Time
+	}
+	return tree.String
+}

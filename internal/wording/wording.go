@@ -1,0 +1,82 @@
+// Package wording makes users' text safe and short enough for a message.
+//
+// A config, a manifest or a file name can hold anything: a megabyte on one line, invisible
+// characters, or codes that steer a terminal. Whatever part of it goes into a message passes
+// through [Quote], [Printable] or [Brief] first. The subpackage suggest adds "did you mean".
+package wording
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Quote returns text as a TOML string in which nothing is invisible or steers a terminal.
+func Quote(text string) string {
+	var quoted strings.Builder
+	quoted.WriteByte('"')
+	for _, r := range text {
+		if r == '"' || r == '\\' {
+			quoted.WriteByte('\\')
+		}
+		writePrintable(&quoted, r)
+	}
+	quoted.WriteByte('"')
+	return quoted.String()
+}
+
+// Printable replaces what is invisible in text, or would steer a terminal, with its escape.
+func Printable(text string) string {
+	var printable strings.Builder
+	for _, r := range text {
+		writePrintable(&printable, r)
+	}
+	return printable.String()
+}
+
+func writePrintable(out *strings.Builder, r rune) {
+	switch {
+	case r == '\n':
+		out.WriteString(`\n`)
+	case r == '\r':
+		out.WriteString(`\r`)
+	case r == '\t':
+		out.WriteString(`\t`)
+	case unicode.IsPrint(r):
+		out.WriteRune(r)
+	case r <= 0xFFFF:
+		fmt.Fprintf(out, `\u%04X`, r)
+	default:
+		fmt.Fprintf(out, `\U%08X`, r)
+	}
+}
+
+// Shorten cuts text that is too long for a message.
+func Shorten(text string) string {
+	const mostBytes = 120
+	if len(text) <= mostBytes {
+		return text
+	}
+	end := mostBytes
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end] + "…"
+}
+
+// Brief shortens text and quotes it.
+func Brief(text string) string { return Quote(Shorten(text)) }
+
+// List joins names as a sentence does, "a, b and c", and cuts a long list short.
+func List(names []string, conjunction string) string {
+	const mostNames = 20
+	if len(names) <= 1 {
+		return strings.Join(names, "")
+	}
+	if len(names) > mostNames {
+		return fmt.Sprintf("%s %s %d more", strings.Join(names[:mostNames], ", "), conjunction, len(names)-mostNames)
+	}
+	last := len(names) - 1
+	return fmt.Sprintf("%s %s %s", strings.Join(names[:last], ", "), conjunction, names[last])
+}
