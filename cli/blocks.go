@@ -32,31 +32,36 @@ func outermost(cfg *config.Config, registries ...string) (paths []string) {
 // chooseBlock returns the path that the user named or, if they named none, that of the only candidate.
 func chooseBlock(cfg *config.Config, named string, registries ...string) (string, error) {
 	candidates := outermost(cfg, registries...)
-	kinds := make([]string, len(registries))
+	markers := make([]string, len(registries))
 	for i, name := range registries {
-		kinds[i] = "@" + name
+		markers[i] = "@" + name
 	}
-	kind, choices := wording.List(kinds, "or"), cmp.Or(wording.List(candidates, "and"), "none")
-	switch {
-	case named != "":
-		// A number, a default or a reference may serve too, so this asks only that the key has a value. Resolving judges it.
-		if _, err := cfg.Fingerprint(named); err != nil {
-			return "", usagef("the config has no key %s; its blocks of %s are %s", named, kind, choices)
+	kind := wording.List(markers, "or")
+	choices := cmp.Or(wording.List(candidates, "and"), "none")
+	if named == "" {
+		switch len(candidates) {
+		case 0:
+			return "", fmt.Errorf("the config has no block of %s", kind)
+		case 1:
+			return candidates[0], nil
 		}
-		segments, err := tree.ParsePath(named)
-		path := tree.FormatPath(segments)
-		block, isBlock := cfg.BlockAt(path)
-		holdsOne := slices.ContainsFunc(candidates, func(candidate string) bool { return strings.HasPrefix(candidate, path+".") })
-		if isBlock && !slices.Contains(registries, block.Registry) || !isBlock && holdsOne {
-			return "", usagef("%s is no block of %s; those are %s", named, kind, choices)
-		}
-		return path, err
-	case len(candidates) == 0:
-		return "", fmt.Errorf("the config has no block of %s", kind)
-	case len(candidates) > 1:
 		return "", usagef("say which block of %s to use; there are %s", kind, choices)
 	}
-	return candidates[0], nil
+
+	// A number, a default or a reference may serve too, so this asks only that the key has a value. Resolving judges it.
+	if !cfg.Has(named) {
+		return "", usagef("the config has no key %s; its blocks of %s are %s", named, kind, choices)
+	}
+	segments, _ := tree.ParsePath(named) // The config has it.
+	path := tree.FormatPath(segments)
+	block, isBlock := cfg.BlockAt(path)
+	isOtherBlock := isBlock && !slices.Contains(registries, block.Registry)
+	isInside := func(candidate string) bool { return strings.HasPrefix(candidate, path+".") }
+	onlyHoldsOne := !isBlock && slices.ContainsFunc(candidates, isInside)
+	if isOtherBlock || onlyHoldsOne {
+		return "", usagef("%s is no block of %s; those are %s", named, kind, choices)
+	}
+	return path, nil
 }
 
 // blockName returns what to call a block in output. The root has no path.

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
@@ -89,7 +88,7 @@ func parseCount(text string) (int64, bool) {
 	number, ok := tree.ParseNumber(text)
 	count, whole := number.(int64)
 	if f, isFloat := number.(float64); isFloat {
-		count, whole = catalog.WholeNumber(f)
+		count, whole = tree.WholeNumber(f)
 	}
 	return count, ok && whole && count >= 0
 }

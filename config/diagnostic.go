@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
@@ -39,9 +40,9 @@ type Diagnostic struct {
 	// Config is the top file of the config in which the mistake was found.
 	Config string `json:"-"`
 
-	source *tree.Source
-	span   tree.Span
-	cause  error
+	source  *tree.Source
+	span    tree.Span
+	problem *diag.Problem
 }
 
 // Error returns the diagnostic on one line.
@@ -54,10 +55,18 @@ func (d Diagnostic) Error() string {
 }
 
 // Unwrap returns the error of a constructor or of the file system, if one is behind the diagnostic.
-func (d Diagnostic) Unwrap() error { return d.cause }
+func (d Diagnostic) Unwrap() error {
+	if d.problem == nil {
+		return nil
+	}
+	return d.problem.Err
+}
+
+// InOverride reports whether the mistake is in an override. File then names the override, and no file.
+func (d Diagnostic) InOverride() bool { return d.source != nil && d.source.IsOverride }
 
 func (d Diagnostic) place() string {
-	if d.source != nil && d.source.IsOverride {
+	if d.InOverride() {
 		return d.File
 	}
 	return fmt.Sprintf("%s:%d:%d", d.File, d.Line, d.Column)

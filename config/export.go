@@ -1,8 +1,6 @@
 package config
 
 import (
-	"fmt"
-
 	"github.com/regimen/regimen/internal/export"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -17,18 +15,15 @@ type ExportOptions struct {
 	KeepEnv bool
 }
 
-func (c *Config) meaning() (*export.Value, error) {
-	b := c.check()
-	if err := c.errorOf(b.Problems); err != nil {
-		return nil, err
-	}
-	return export.Of(c.root, c.top, b), nil
+func (c *Config) meaning(path string) (*export.Value, error) {
+	value, errs := c.engine.Check().Meaning(path)
+	return value, c.errorOf(errs)
 }
 
 // TOML returns the checked config with files merged, references resolved, defaults filled in and
 // path parameters absolute. It keeps references to blocks, so it loads again, alone, to the same graph.
 func (c *Config) TOML(options ExportOptions) ([]byte, error) {
-	v, err := c.meaning()
+	v, err := c.meaning("")
 	if err != nil {
 		return nil, err
 	}
@@ -37,13 +32,13 @@ func (c *Config) TOML(options ExportOptions) ([]byte, error) {
 
 // JSON is [Config.TOML] as JSON, with shared blocks spelt out. Dates, nan and inf become strings.
 func (c *Config) JSON(options ExportOptions) ([]byte, error) {
-	v, err := c.meaning()
+	v, err := c.meaning("")
 	if err != nil {
 		return nil, err
 	}
 	data, err := v.JSON(export.Style(options))
 	if err != nil {
-		return nil, c.errorOf(diag.List{diag.In(c.top, tree.Span{}, diag.Limit, "%v", err)})
+		return nil, c.errorOf(diag.List{diag.In(c.engine.Top, tree.Span{}, diag.Limit, "%v", err)})
 	}
 	return data, nil
 }
@@ -51,10 +46,11 @@ func (c *Config) JSON(options ExportOptions) ([]byte, error) {
 // Fill returns the top file with the defaults that its blocks lack added to its text. Comments,
 // order, references and the encoding stay. A file marked "# regimen:partial" need not be complete.
 func (c *Config) Fill() ([]byte, error) {
-	if err := c.errorOf(c.check().Problems.Without(c.forgiven)); err != nil {
+	text, errs := c.engine.Check().Filled()
+	if err := c.errorOf(errs); err != nil {
 		return nil, err
 	}
-	return c.encoding.Encode(export.Fill(c.top, c.root, c.set))
+	return c.engine.Encoding.Encode(text)
 }
 
 // Fingerprint returns a hash of the meaning of the value at a key path, or with "" of the whole config.
@@ -63,21 +59,11 @@ func (c *Config) Fill() ([]byte, error) {
 // files, spelt-out defaults and 1 for 1.0 in a parameter do not change it. Path
 // parameters count relative to the top file.
 func (c *Config) Fingerprint(path string) (string, error) {
-	v, err := c.meaning()
+	v, err := c.meaning(path)
 	if err != nil {
 		return "", err
 	}
-	segments, err := tree.ParsePath(path)
-	for i := 0; v != nil && i < len(segments); i++ {
-		v = v.Get(segments[i])
-	}
-	if v != nil && err == nil {
-		return v.Fingerprint(), nil
-	}
-	if _, problem := c.find(path); problem != nil {
-		return "", c.errorOf(diag.List{problem})
-	}
-	return "", fmt.Errorf("%s has no value", path)
+	return v.Fingerprint(), nil
 }
 
 // Change is a key at which two configs differ in meaning.
@@ -90,20 +76,18 @@ type Change struct {
 
 // Diff returns what differs in meaning from a to b: nothing, exactly if their fingerprints are the same.
 func Diff(a, b *Config) ([]Change, error) {
-	var r report
-	var values []*export.Value
-	for _, c := range []*Config{a, b} {
-		if binder := c.check(); binder.Problems.HasErrors() {
-			r.add(c.top, binder.Problems.Without(func(p *diag.Problem) bool { return p.Warning }))
-		} else {
-			values = append(values, export.Of(c.root, c.top, binder))
-		}
+	var report diag.Report
+	meaningOf := func(c *Config) *export.Value {
+		value, errs := c.engine.Check().Meaning("")
+		report.Add(c.engine.Top, errs)
+		return value
 	}
-	if len(values) < 2 {
-		return nil, r.diagnostics()
+	before, after := meaningOf(a), meaningOf(b)
+	if before == nil || after == nil {
+		return nil, diagnosticsOf(&report)
 	}
 	var changes []Change
-	for _, change := range export.Diff(values[0], values[1]) {
+	for _, change := range export.Diff(before, after) {
 		changes = append(changes, Change(change))
 	}
 	return changes, nil

@@ -26,15 +26,14 @@ import (
 // The types are bool, int, float, string, path, table, any, @REGISTRY and []TYPE.
 func Declare(set *registry.Set, name string, text []byte) error {
 	source := &tree.Source{Name: name}
-	var root *tree.Node
-	_, problem := tomlread.Decode(source, text)
-	if problem == nil {
-		root, problem = tomlread.Document(source)
+	if _, problem := tomlread.Decode(source, text); problem != nil {
+		return errorIn(source, problem)
 	}
+	root, problem := tomlread.Document(source)
 	if problem != nil {
-		return standalone(source, problem)
+		return errorIn(source, problem)
 	}
-	return standalone(source, declare.Into(catalogOf(set), root)...)
+	return errorIn(source, declare.Into(catalogOf(set), root)...)
 }
 
 // Schema returns a JSON Schema (draft 7) of the configs that use set, for editors. It allows
@@ -48,11 +47,11 @@ func Schema(set *registry.Set) ([]byte, error) {
 func Convert(name string, text []byte) ([]byte, error) {
 	source := &tree.Source{Name: name}
 	if _, problem := tomlread.Decode(source, text); problem != nil {
-		return nil, standalone(source, problem)
+		return nil, errorIn(source, problem)
 	}
 	var problems diag.List
 	converted := thinccfg.Convert(source, &problems)
-	if err := standalone(source, problems...); err != nil {
+	if err := errorIn(source, problems...); err != nil {
 		return nil, err
 	}
 	return converted, nil

@@ -49,7 +49,8 @@ func (g *Graph) Attach(name string, object registry.Stateful) error {
 
 // statefulBlocks returns the blocks that have state, by the path that defines each.
 func (g *Graph) statefulBlocks() map[string]*bind.Block {
-	stateful, seen := map[string]*bind.Block{}, map[*bind.Block]bool{}
+	stateful := map[string]*bind.Block{}
+	seen := map[*bind.Block]bool{}
 	var visit func(blocks []*bind.Block)
 	visit = func(blocks []*bind.Block) {
 		for _, block := range blocks {
@@ -69,13 +70,13 @@ func (g *Graph) statefulBlocks() map[string]*bind.Block {
 
 // Save returns the state of the graph as one JSON document, which every later release restores.
 func (g *Graph) Save() ([]byte, error) {
-	saved := savedGraph{stateFormat, map[string]savedBlock{}, map[string]json.RawMessage{}}
+	saved := savedGraph{Format: stateFormat, Blocks: map[string]savedBlock{}, Attached: map[string]json.RawMessage{}}
 	for path, block := range g.statefulBlocks() {
 		state, err := stateOf(block.Object.(registry.Stateful))
 		if err != nil {
 			return nil, fmt.Errorf("cannot save the block %q: %w", path, err)
 		}
-		saved.Blocks[path] = savedBlock{block.Entry.FullName(), state}
+		saved.Blocks[path] = savedBlock{Component: block.Entry.FullName(), State: state}
 	}
 	for name, object := range g.attached {
 		state, err := stateOf(object)
@@ -105,8 +106,9 @@ func (g *Graph) Restore(state []byte) error {
 	var r restoration
 	blocks := g.statefulBlocks()
 	for _, path := range matchNames(&r, "block", blocks, saved.Blocks) {
-		if component, now := saved.Blocks[path].Component, blocks[path].Entry.FullName(); component != now {
-			r.failf("the block %q is a %s, but its state is of a %s", path, now, component)
+		then, now := saved.Blocks[path].Component, blocks[path].Entry.FullName()
+		if then != now {
+			r.failf("the block %q is a %s, but its state is of a %s", path, now, then)
 			continue
 		}
 		r.prepare("block", path, blocks[path].Object.(registry.Stateful), saved.Blocks[path].State)
@@ -129,10 +131,13 @@ func decodeGraph(state []byte) (saved savedGraph, err error) {
 	if json.Unmarshal(state, &header) == nil && header.Format > stateFormat {
 		return saved, fmt.Errorf("the state has format %d, which is newer than this release's %d", header.Format, stateFormat)
 	}
-	if err = statejson.Decode(state, &saved); err == nil && saved.Format != stateFormat {
-		err = fmt.Errorf("the state has format %d, which never existed", saved.Format)
+	if err := statejson.Decode(state, &saved); err != nil {
+		return saved, err
 	}
-	return saved, err
+	if saved.Format != stateFormat {
+		return saved, fmt.Errorf("the state has format %d, which never existed", saved.Format)
+	}
+	return saved, nil
 }
 
 // restoration gathers the first phase of a restore.

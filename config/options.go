@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -13,17 +14,12 @@ import (
 type Option struct{ apply func(*settings) }
 
 type settings struct {
-	set          *catalog.Set
-	fsys         fs.FS
-	overrides    []string
-	allowUnknown bool
-	lookupEnv    func(string) (string, bool)
-	steps        int64
-	stepsPath    string
+	engine.Options
+	overrides []string
 }
 
 func newSettings(options []Option) settings {
-	s := settings{set: catalog.Default, lookupEnv: os.LookupEnv}
+	s := settings{Options: engine.Options{Set: catalog.Default, LookupEnv: os.LookupEnv}}
 	for _, option := range options {
 		if option.apply != nil {
 			option.apply(&s)
@@ -39,11 +35,11 @@ func Override(assignments ...string) Option {
 }
 
 // FS reads config files, and the relative paths in them, from fsys.
-func FS(fsys fs.FS) Option { return Option{func(s *settings) { s.fsys = fsys }} }
+func FS(fsys fs.FS) Option { return Option{func(s *settings) { s.Files.FS = fsys }} }
 
 // Components looks blocks up in set, and not in [registry.Default].
 func Components(set *registry.Set) Option {
-	return Option{func(s *settings) { s.set = catalogOf(set) }}
+	return Option{func(s *settings) { s.Set = catalogOf(set) }}
 }
 
 func catalogOf(set *registry.Set) *catalog.Set {
@@ -51,15 +47,22 @@ func catalogOf(set *registry.Set) *catalog.Set {
 }
 
 // AllowUnknown passes over blocks whose registry or name is unknown, and still checks the known ones inside them.
-func AllowUnknown() Option { return Option{func(s *settings) { s.allowUnknown = true }} }
+func AllowUnknown() Option { return Option{func(s *settings) { s.AllowUnknown = true }} }
 
 // Env looks up environment variables with lookup, and not with [os.LookupEnv].
 func Env(lookup func(name string) (value string, set bool)) Option {
-	return Option{func(s *settings) { s.lookupEnv = lookup }}
+	return Option{func(s *settings) { s.LookupEnv = lookup }}
 }
 
 // Steps tells lint the run's length. Without it, or [StepsAt], rules about the length stay silent.
-func Steps(steps int64) Option { return Option{func(s *settings) { s.steps, s.stepsPath = steps, "" }} }
+func Steps(steps int64) Option { return lengthOption(steps, "") }
 
 // StepsAt tells lint the key that holds the run's length, such as "training.steps".
-func StepsAt(path string) Option { return Option{func(s *settings) { s.steps, s.stepsPath = 0, path }} }
+func StepsAt(path string) Option { return lengthOption(0, path) }
+
+func lengthOption(steps int64, path string) Option {
+	return Option{func(s *settings) {
+		s.Steps = steps
+		s.StepsPath = path
+	}}
+}

@@ -2,13 +2,6 @@ package config
 
 import (
 	"fmt"
-	"maps"
-	"reflect"
-	"slices"
-
-	"github.com/regimen/regimen/internal/catalog"
-	"github.com/regimen/regimen/internal/engine/bind"
-	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
 // Resolve checks the whole config, and fills what dst points to from its root.
@@ -25,25 +18,12 @@ func (c *Config) ResolveAt(path string, dst any) (*Graph, error) {
 
 // ResolveEach is [Config.ResolveAt] for several paths at once. They make one graph, and share their shared blocks.
 func (c *Config) ResolveEach(dsts map[string]any) (*Graph, error) {
-	b := c.check()
-	targets := make([]bind.Target, 0, len(dsts))
-	for _, path := range slices.Sorted(maps.Keys(dsts)) {
-		pointer := reflect.ValueOf(dsts[path])
-		if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
-			return nil, fmt.Errorf("config: resolving needs a pointer to what it is to fill, not a %T", dsts[path])
-		}
-		t, err := catalog.TypeOf(pointer.Type().Elem())
-		if err != nil {
-			return nil, fmt.Errorf("config: cannot resolve into %s: %w", pointer.Type(), err)
-		}
-		if n, problem := c.find(path); problem != nil {
-			b.Problems.Add(problem)
-		} else {
-			targets = append(targets, bind.Target{Node: n, Type: t, Value: pointer.Elem(), Open: path == ""})
-		}
+	checked := c.engine.Check()
+	used, err := checked.Build(dsts)
+	if err != nil {
+		return nil, fmt.Errorf("config: %w", err)
 	}
-	used := b.Fill(targets...)
-	if err := c.errorOf(b.Problems); err != nil {
+	if err := c.errorOf(checked.Errors()); err != nil {
 		return nil, err
 	}
 	return &Graph{roots: used}, nil
@@ -60,32 +40,22 @@ type Block struct {
 
 // Blocks lists the blocks that the config writes out, in order, known or not. It checks nothing.
 func (c *Config) Blocks() (blocks []Block) {
-	var walk func(n *tree.Node, within []string)
-	walk = func(n *tree.Node, within []string) {
-		if n.Def() != n {
-			return
-		}
-		if marker := n.Marker(); marker != nil {
-			registry, _ := marker.Registry()
-			blocks = append(blocks, Block{n.Path(), registry, marker.Text(), !slices.Contains(within, registry)})
-			within = append(within, registry)
-		}
-		for _, item := range n.Items {
-			walk(item, within)
-		}
+	for _, block := range c.engine.Blocks() {
+		blocks = append(blocks, Block(block))
 	}
-	walk(c.root, nil)
 	return blocks
 }
 
 // BlockAt describes the block that a key path defines or refers to, if it does.
 func (c *Config) BlockAt(path string) (Block, bool) {
-	if n, _ := c.find(path); n != nil {
-		defining := n.Def().Path()
-		for _, block := range c.Blocks() {
-			if block.Path == defining {
-				return block, true
-			}
+	n, problem := c.engine.Find(path)
+	if problem != nil {
+		return Block{}, false
+	}
+	defining := n.Def().Path()
+	for _, block := range c.Blocks() {
+		if block.Path == defining {
+			return block, true
 		}
 	}
 	return Block{}, false

@@ -137,7 +137,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 }
 
 func TestEveryCodeHasAnExample(t *testing.T) {
-	sources := read(t, "../internal/syntax/diag/diag.go") + read(t, "../schedules/rules.go") + ` = "indivisible-stage"`
+	sources := read(t, "../internal/syntax/diag/codes.go") + read(t, "../schedules/rules.go") + ` = "indivisible-stage"`
 	for _, match := range regexp.MustCompile(` = "([a-z-]+)"`).FindAllStringSubmatch(sources, -1) {
 		assert.Regexp(t, `(error|warning)\[`+match[1]+`\]`, read(t, "lint.md"))
 	}

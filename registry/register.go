@@ -54,7 +54,8 @@ func (r registration) add(params reflect.Type) (err error) {
 	if err := catalog.CheckEntryName(r.entry.Name); err != nil {
 		return err
 	}
-	if r.entry.Params, err = catalog.TypeOf(params); err != nil {
+	r.entry.Params, err = catalog.TypeOf(params)
+	if err != nil {
 		return err
 	}
 	if r.entry.Params.Kind != catalog.Struct {
@@ -81,7 +82,10 @@ func Pure() Option { return Option{func(r *registration) { r.entry.Pure = true }
 
 // Deprecated makes lint warn of the component, and recommend the replacement, which must be named. It still builds.
 func Deprecated(replacement string) Option {
-	return Option{func(r *registration) { r.deprecated, r.entry.ReplacedBy = true, replacement }}
+	return Option{func(r *registration) {
+		r.deprecated = true
+		r.entry.ReplacedBy = replacement
+	}}
 }
 
 // Example gives typical values of the required parameters, as lines of TOML, for the block that `describe` offers.

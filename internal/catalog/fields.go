@@ -33,34 +33,6 @@ func (f *Field) Required() bool {
 	return f.Type.Kind != Struct || slices.ContainsFunc(f.Type.Fields, (*Field).Required)
 }
 
-// StandIn returns what counts as the field's value in a table that lacks it: its default,
-// an empty table for a nested struct, or nil. The node is new, and placed in the table.
-func (f *Field) StandIn(table *tree.Node) *tree.Node {
-	var n *tree.Node
-	switch {
-	case f.Default != nil:
-		n = f.Default.Clone()
-	case f.Type.Kind == Struct && !f.Optional:
-		n = &tree.Node{Kind: tree.Table}
-	default:
-		return nil
-	}
-	n.Key, n.Parent = f.Key, table
-	origin := table.Origin
-	if marker := table.Marker(); marker != nil {
-		origin = marker.Origin
-	}
-	setOrigin(n, origin)
-	return n
-}
-
-func setOrigin(n *tree.Node, origin tree.Origin) {
-	n.Origin, n.IsDefault = origin, true
-	for _, item := range n.Items {
-		setOrigin(item, origin)
-	}
-}
-
 func (d describer) describeStruct(t *Type) error {
 	if err := d.addFields(t, t.Go, nil); err != nil {
 		return err
@@ -97,7 +69,7 @@ func (d describer) addFields(t *Type, from reflect.Type, index []int) error {
 	return nil
 }
 
-func (d describer) addField(t *Type, goField reflect.StructField, index []int) (err error) {
+func (d describer) addField(t *Type, goField reflect.StructField, index []int) error {
 	key, options, _ := strings.Cut(goField.Tag.Get("toml"), ",")
 	if key == "" {
 		key = snakeCase(goField.Name)
@@ -105,8 +77,14 @@ func (d describer) addField(t *Type, goField reflect.StructField, index []int) (
 	if strings.HasPrefix(key, "@") || t.Field(key) != nil {
 		return fmt.Errorf("the key %q is taken", key)
 	}
-	f := &Field{Key: key, GoName: goField.Name, Index: index, Doc: goField.Tag.Get("doc"), Validate: goField.Tag.Get("validate")}
-	if err = d.describe(goField.Type, &f.Type); err != nil {
+	f := &Field{
+		Key:      key,
+		GoName:   goField.Name,
+		Index:    index,
+		Doc:      goField.Tag.Get("doc"),
+		Validate: goField.Tag.Get("validate"),
+	}
+	if err := d.describe(goField.Type, &f.Type); err != nil {
 		return err
 	}
 	f.Optional = f.Type.Kind == Pointer
@@ -122,9 +100,11 @@ func (d describer) addField(t *Type, goField reflect.StructField, index []int) (
 		}
 	}
 	if text, ok := goField.Tag.Lookup("default"); ok {
-		if f.Default, err = parseDefault(text, f.Type); err != nil {
+		value, err := parseDefault(text, f.Type)
+		if err != nil {
 			return err
 		}
+		f.Default = value
 	}
 	t.Fields = append(t.Fields, f)
 	return nil
@@ -133,18 +113,28 @@ func (d describer) addField(t *Type, goField reflect.StructField, index []int) (
 // snakeCase keeps an initialism in one word, with its plural: NumGPUs is num_gpus, and TopKRatio top_k_ratio.
 func snakeCase(name string) string {
 	letters := []rune(name)
-	isLower := func(i int) bool { return i < len(letters) && unicode.IsLower(letters[i]) }
 	var key strings.Builder
 	for i, letter := range letters {
-		if i > 0 && unicode.IsUpper(letter) {
-			startsWord := isLower(i+1) && (letters[i+1] != 's' || isLower(i+2))
-			if before := letters[i-1]; unicode.IsLower(before) || unicode.IsDigit(before) || unicode.IsUpper(before) && startsWord {
-				key.WriteByte('_')
-			}
+		if startsLaterWord(letters, i) {
+			key.WriteByte('_')
 		}
 		key.WriteRune(unicode.ToLower(letter))
 	}
 	return key.String()
+}
+
+// startsLaterWord reports whether letter i of a Go name starts a word other than the first.
+func startsLaterWord(letters []rune, i int) bool {
+	if i == 0 || !unicode.IsUpper(letters[i]) {
+		return false
+	}
+	before := letters[i-1]
+	if !unicode.IsUpper(before) {
+		return unicode.IsLower(before) || unicode.IsDigit(before)
+	}
+	// After an initialism a word starts if lower case follows, unless that is only the plural's s.
+	isLower := func(i int) bool { return i < len(letters) && unicode.IsLower(letters[i]) }
+	return isLower(i+1) && (letters[i+1] != 's' || isLower(i+2))
 }
 
 // IsTextual reports whether t's values are written as strings.
@@ -176,7 +166,7 @@ func AsDefault(n *tree.Node, t *Type) *tree.Node {
 			n.Kind, n.Value = tree.Float, float64(value)
 		}
 	case float64:
-		if whole, ok := WholeNumber(value); ok && t.Target().Kind == Int {
+		if whole, ok := tree.WholeNumber(value); ok && t.Target().Kind == Int {
 			n.Kind, n.Value = tree.Int, whole
 		}
 	}
@@ -184,9 +174,4 @@ func AsDefault(n *tree.Node, t *Type) *tree.Node {
 		AsDefault(item, t.Child(item.Key))
 	}
 	return n
-}
-
-// WholeNumber returns f as an integer, if it is one that an int64 holds.
-func WholeNumber(f float64) (int64, bool) {
-	return int64(f), f >= -1<<63 && f < 1<<63 && float64(int64(f)) == f
 }

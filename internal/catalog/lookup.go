@@ -40,7 +40,8 @@ func (s *Set) NameHint(registry, name string) string {
 	for _, e := range s.Entries() {
 		switch stem := unversioned(e.Name); {
 		case e.Registry.Name == registry || registry == "":
-			stems, versions[stem] = append(stems, stem), append(versions[stem], wording.Quote(e.Name))
+			stems = append(stems, stem)
+			versions[stem] = append(versions[stem], wording.Quote(e.Name))
 		case e.Name == name:
 			elsewhere = append(elsewhere, `"@`+e.Registry.Name+`"`)
 		}
@@ -65,7 +66,11 @@ func (s *Set) NameHint(registry, name string) string {
 // Another version is no slip: the program that owns the block may well have it.
 func (s *Set) Slip(registry, name string) (string, bool) {
 	for _, e := range s.Entries() {
-		if e.Registry.Name == registry && (name == unversioned(e.Name) || suggest.IsSlip(unversioned(name), unversioned(e.Name))) {
+		if e.Registry.Name != registry {
+			continue
+		}
+		stem := unversioned(e.Name)
+		if name == stem || suggest.IsSlip(unversioned(name), stem) {
 			return e.Name, true
 		}
 	}

@@ -32,6 +32,11 @@ func ParamsOf(object any) (reflect.Value, *Type, bool) {
 	return params, t, err == nil
 }
 
+// SortedKeys returns the keys of a map whose keys are strings, in order.
+func SortedKeys(m reflect.Value) []reflect.Value {
+	return slices.SortedFunc(m.Seq(), func(a, b reflect.Value) int { return cmp.Compare(a.String(), b.String()) })
+}
+
 // Walk visits an object and, as far as [ParamsOf] shows them, the components inside it.
 // One that is shared is visited once, and objects of the same shape are walked in the same order.
 func Walk(object any, visit func(object any)) {
@@ -65,7 +70,7 @@ func (w walker) value(v reflect.Value, t *Type) {
 	case t.Kind == Pointer:
 		w.value(v.Elem(), t.Elem)
 	case t.Kind == Map:
-		for _, key := range slices.SortedFunc(v.Seq(), func(a, b reflect.Value) int { return cmp.Compare(a.String(), b.String()) }) {
+		for _, key := range SortedKeys(v) {
 			w.value(v.MapIndex(key), t.Elem)
 		}
 	case t.Kind == List:

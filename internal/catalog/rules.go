@@ -29,6 +29,11 @@ type Rule struct {
 	Sibling     int // the position of the field that a rule among Siblings names
 }
 
+func newRule(tag string) Rule {
+	name, param, _ := strings.Cut(tag, "=")
+	return Rule{Tag: tag, Name: name, Param: param}
+}
+
 var validate = sync.OnceValue(func() *validator.Validate {
 	v := validator.New()
 	for name, holds := range map[string]func(float64) bool{
@@ -61,9 +66,11 @@ func (f *Field) ParseRules(owner *Type) (err error) {
 	tags := strings.Split(f.Validate, ",")
 	// To validator "required" means non-zero. Here it means present, so that zero stays legal.
 	if i := slices.Index(tags, "required"); i >= 0 && !slices.Contains(tags[:i], "dive") {
-		f.Optional, tags = false, slices.Delete(tags, i, i+1)
+		f.Optional = false
+		tags = slices.Delete(tags, i, i+1)
 	}
-	if f.Rules, err = parseRules(tags, f.Type.Target(), owner); err != nil {
+	f.Rules, err = parseRules(tags, f.Type.Target(), owner)
+	if err != nil {
 		return fmt.Errorf("validate %q: %w", f.Validate, err)
 	}
 	return nil
@@ -77,22 +84,22 @@ var (
 func parseRules(tags []string, t, owner *Type) (*Rules, error) {
 	rules := &Rules{}
 	for i, tag := range tags {
-		name, param, _ := strings.Cut(tag, "=")
-		rule := Rule{Tag: tag, Name: name, Param: param}
+		rule := newRule(tag)
 		switch {
 		case tag == "dive":
 			return rules, rules.parseDive(tags[i+1:], t)
 		case tag == "omitempty", tag == "omitzero":
 			rules.OmitEmpty = true
 		case tag == "omitnil":
-		case siblingRule.MatchString(name) && owner != nil:
-			rule.Sibling = slices.IndexFunc(owner.Fields, func(f *Field) bool { return f.GoName == param || f.Key == param })
-			if rule.Sibling < 0 || owner.Fields[rule.Sibling].Type.Target().Go.Kind() != t.Go.Kind() || t.Kind > Time {
+		case siblingRule.MatchString(rule.Name) && owner != nil:
+			rule.Sibling = slices.IndexFunc(owner.Fields, func(f *Field) bool { return f.GoName == rule.Param || f.Key == rule.Param })
+			sameKind := rule.Sibling >= 0 && owner.Fields[rule.Sibling].Type.Target().Go.Kind() == t.Go.Kind()
+			if !sameKind || !t.Kind.IsPrimitive() {
 				return nil, fmt.Errorf("%s must name another field of the same scalar type", tag)
 			}
 			rules.Siblings = append(rules.Siblings, rule)
 		case structRule.MatchString(tag):
-			return nil, fmt.Errorf("%s needs the whole struct; check it in a Validate method", name)
+			return nil, fmt.Errorf("%s needs the whole struct; check it in a Validate method", rule.Name)
 		default:
 			if err := tryRule(rule, t); err != nil {
 				return nil, err
@@ -108,7 +115,8 @@ func (r *Rules) parseDive(tags []string, t *Type) (err error) {
 		return errors.New("dive needs an array or a table")
 	}
 	if end := slices.Index(tags, "endkeys"); end > 0 && tags[0] == "keys" && t.Kind == Map {
-		if r.Keys, err = parseRules(tags[1:end], &Type{Kind: String, Go: t.Go.Key()}, nil); err != nil {
+		r.Keys, err = parseRules(tags[1:end], &Type{Kind: String, Go: t.Go.Key()}, nil)
+		if err != nil {
 			return err
 		}
 		tags = tags[end+1:]

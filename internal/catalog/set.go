@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -101,7 +102,8 @@ func (s *Set) AddRegistry(r *Registry) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.registries == nil {
-		s.registries, s.entries = map[string]*Registry{}, map[entryKey]*Entry{}
+		s.registries = map[string]*Registry{}
+		s.entries = map[entryKey]*Entry{}
 	}
 	if first := s.registries[r.Name]; first != nil && first != r {
 		return fmt.Errorf("the registry @%s is made twice: by %s and by %s", r.Name, first.Site, r.Site)
@@ -158,7 +160,7 @@ func (s *Set) Entries() []*Entry {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return slices.SortedFunc(maps.Values(s.entries), func(a, b *Entry) int {
-		return slices.Compare([]string{a.Registry.Name, a.Name}, []string{b.Registry.Name, b.Name})
+		return cmp.Or(cmp.Compare(a.Registry.Name, b.Registry.Name), cmp.Compare(a.Name, b.Name))
 	})
 }
 

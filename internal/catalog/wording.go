@@ -13,43 +13,68 @@ var comparisons = map[string]string{
 	"eq": "exactly", "len": "exactly", "ne": "other than",
 }
 
-var demands = map[string]string{
-	"finite": "be finite", "whole": "be a whole number", "unique": "have no repeats", "required": "not be empty or zero",
-	"startswith": "start with", "endswith": "end with", "contains": "contain", "excludes": "not contain",
-	"lowercase": "be in lower case", "uppercase": "be in upper case",
+// requirement is what a rule wants, in words. A message has "must", the verb and then
+// what; a list of constraints has only what. The verb is empty where what has its own.
+type requirement struct{ verb, what string }
+
+var requirements = map[string]requirement{
+	"finite":     {"be", "finite"},
+	"whole":      {"be", "a whole number"},
+	"unique":     {"have", "no repeats"},
+	"required":   {"", "not be empty or zero"},
+	"startswith": {"", "start with"},
+	"endswith":   {"", "end with"},
+	"contains":   {"", "contain"},
+	"excludes":   {"", "not contain"},
+	"lowercase":  {"be", "in lower case"},
+	"uppercase":  {"be", "in upper case"},
 }
 
 // Demand says what the rule wants of a value of type t, in words that follow "must".
 func (r Rule) Demand(t *Type) string {
-	if alternatives := strings.Split(r.Tag, "|"); len(alternatives) > 1 {
-		for i, tag := range alternatives {
-			name, param, _ := strings.Cut(tag, "=")
-			alternatives[i] = Rule{Tag: tag, Name: name, Param: param}.Demand(t)
-		}
-		return wording.List(alternatives, "or")
+	wanted := r.requirement(t)
+	return strings.TrimSpace(wanted.verb + " " + wanted.what)
+}
+
+func (r Rule) requirement(t *Type) requirement {
+	if tags := strings.Split(r.Tag, "|"); len(tags) > 1 {
+		return anyOf(tags, t)
 	}
 	isText := t.IsTextual() && t.Kind != Duration
 	if choices := r.Choices(); choices != nil {
-		for i := 0; isText && i < len(choices); i++ {
-			choices[i] = wording.Quote(choices[i])
+		if isText {
+			for i, choice := range choices {
+				choices[i] = wording.Quote(choice)
+			}
 		}
-		return "be " + wording.List(choices, "or")
+		return requirement{"be", wording.List(choices, "or")}
 	}
 	comparison, compares := comparisons[r.Name]
-	demand, known := demands[r.Name]
+	wanted, known := requirements[r.Name]
 	switch {
 	case compares && (t.Kind == List || t.Kind == Map):
-		return fmt.Sprintf("have %s %s", comparison, count(r.Param, "item"))
+		return requirement{"have", comparison + " " + count(r.Param, "item")}
 	case compares && isText && r.Name != "eq" && r.Name != "ne":
-		return fmt.Sprintf("have %s %s", comparison, count(r.Param, "character"))
+		return requirement{"have", comparison + " " + count(r.Param, "character")}
 	case compares:
-		return fmt.Sprintf("be %s %s", comparison, r.Param)
+		return requirement{"be", comparison + " " + r.Param}
 	case known && r.Param != "":
-		return demand + " " + wording.Quote(r.Param)
+		return requirement{wanted.verb, wanted.what + " " + wording.Quote(r.Param)}
 	case known:
-		return demand
+		return wanted
 	}
-	return strings.TrimSpace(fmt.Sprintf("be a valid %s %s", strings.ReplaceAll(r.Name, "_", " "), r.Param))
+	format := strings.ReplaceAll(r.Name, "_", " ")
+	return requirement{"be", strings.TrimSpace(fmt.Sprintf("a valid %s %s", format, r.Param))}
+}
+
+// anyOf words the alternatives of a rule such as "eq=0|gte=10".
+func anyOf(tags []string, t *Type) requirement {
+	first := newRule(tags[0]).requirement(t)
+	alternatives := []string{first.what}
+	for _, tag := range tags[1:] {
+		alternatives = append(alternatives, newRule(tag).Demand(t))
+	}
+	return requirement{first.verb, wording.List(alternatives, "or")}
 }
 
 // Comparison returns the words of a rule among [Rules.Siblings], such as "at most".
@@ -66,16 +91,19 @@ func count(number, noun string) string {
 func (f *Field) Summary(owner *Type) string {
 	var parts []string
 	prefix := ""
-	for rules, t := f.Rules, f.Type.Target(); rules != nil; rules, t, prefix = rules.Items, t.Elem, "each " {
+	t := f.Type
+	for rules := f.Rules; rules != nil; rules = rules.Items {
 		t = t.Target()
 		for _, rule := range rules.Own {
 			if rule.Name != "finite" {
-				parts = append(parts, prefix+strings.TrimPrefix(strings.TrimPrefix(rule.Demand(t), "be "), "have "))
+				parts = append(parts, prefix+rule.requirement(t).what)
 			}
 		}
 		for _, rule := range rules.Siblings {
 			parts = append(parts, rule.Comparison()+" "+owner.Fields[rule.Sibling].Key)
 		}
+		t = t.Elem
+		prefix = "each "
 	}
 	return strings.Join(parts, ", ")
 }

@@ -1,6 +1,8 @@
 package export
 
 import (
+	"cmp"
+
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
@@ -39,7 +41,7 @@ func shown(v *Value) string {
 }
 
 func (d *differ) report(path string, a, b *Value) {
-	d.changes = append(d.changes, Change{path, shown(a), shown(b)})
+	d.changes = append(d.changes, Change{Path: path, Old: shown(a), New: shown(b)})
 }
 
 func (d *differ) compare(path string, a, b *Value) {
@@ -47,7 +49,8 @@ func (d *differ) compare(path string, a, b *Value) {
 		d.onlyOneHas(path, a, b)
 		return
 	}
-	switch a, b = a.compared(), b.compared(); {
+	a, b = a.compared(), b.compared()
+	switch {
 	case !a.isContainer() && !b.isContainer():
 		if token(a.Scalar) != token(b.Scalar) {
 			d.report(path, a, b)
@@ -65,18 +68,19 @@ func (d *differ) compare(path string, a, b *Value) {
 
 // onlyOneHas reports a table key by key, and anything else whole.
 func (d *differ) onlyOneHas(path string, a, b *Value) {
-	present, absent := &a, &b
-	if a == nil {
-		present, absent = absent, present
+	present := cmp.Or(a, b).compared()
+	empty := &Value{Kind: tree.Table}
+	switch {
+	case !present.isOwnTable() || len(present.Items) == 0:
+		d.report(path, a, b)
+	case a == nil:
+		d.compareItems(path, empty, present)
+	default:
+		d.compareItems(path, present, empty)
 	}
-	if v := (*present).compared(); v.Kind == tree.Table && len(v.Items) > 0 && !v.isReference() {
-		*present, *absent = v, &Value{Kind: tree.Table}
-		d.compareItems(path, a, b)
-		return
-	}
-	d.report(path, a, b)
 }
 
+// compareBlocks compares two blocks by their keys and, if those agree, by whether each is shared with the same other keys.
 func (d *differ) compareBlocks(path string, a, b *Value) {
 	pair := [2]*Value{a.block, b.block}
 	if d.compared[pair] {
@@ -93,7 +97,7 @@ func (d *differ) compareBlocks(path string, a, b *Value) {
 		case block.identity && len(d.changes) == before:
 			texts := [2]string{"a block of its own", "a block of its own"}
 			texts[side] = "the same object as " + first.path
-			d.changes = append(d.changes, Change{path, texts[0], texts[1]})
+			d.changes = append(d.changes, Change{Path: path, Old: texts[0], New: texts[1]})
 		}
 	}
 }

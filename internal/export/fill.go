@@ -6,19 +6,20 @@ import (
 	"strings"
 
 	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
 // Fill returns the text of top with the defaults that its tables lack. Root is the
-// composed config, so that a default is never written over an inherited value.
-func Fill(top *tree.Source, root *tree.Node, set *catalog.Set) string {
+// whole config, so that a default is never written over an inherited value.
+func Fill(top *tree.Source, root *typed.Value) string {
 	own, tails, _ := tomlread.Tails(&tree.Source{Text: top.Text}) // It has been read without fault once.
-	f := filler{top: top, set: set, tails: tails, newline: "\n"}
+	f := filler{top: top, tails: tails, newline: "\n"}
 	if strings.Contains(top.Text, "\r\n") {
 		f.newline = "\r\n"
 	}
-	f.walk(own, root, nil)
+	f.walk(own, root, false)
 	slices.SortStableFunc(f.insertions, func(a, b insertion) int { return cmp.Compare(a.offset, b.offset) })
 	var out strings.Builder
 	copied := 0
@@ -32,7 +33,6 @@ func Fill(top *tree.Source, root *tree.Node, set *catalog.Set) string {
 
 type filler struct {
 	top        *tree.Source
-	set        *catalog.Set
 	tails      map[*tree.Node]tomlread.Tail
 	newline    string
 	insertions []insertion
@@ -43,41 +43,43 @@ type insertion struct {
 	text   string
 }
 
-// walk takes a node of the file alone, the same place in the composed config, and its type if it has one.
-func (f *filler) walk(own, composed *tree.Node, t *catalog.Type) {
-	if composed == nil || !own.IsContainer() || composed.Kind != own.Kind || composed.Origin.Source.IsOverride {
+// walk takes a node of the file alone, and the same place in the whole config.
+// Fixed tells whether the enclosing block is the same component in every run.
+func (f *filler) walk(own *tree.Node, whole *typed.Value, fixed bool) {
+	if whole == nil || !own.IsContainer() || whole.Node.Kind != own.Kind || whole.Node.Origin.Source.IsOverride {
 		return
 	}
-	if marker := composed.Marker(); marker != nil {
-		t = nil
+	if whole.IsBlock() {
 		// A name that can differ from run to run has no defaults that would hold for all.
-		if entry := f.set.EntryOf(composed); entry != nil && marker.Ref == nil && !marker.Origin.Source.IsOverride {
-			t = entry.Params
-		}
+		marker := whole.Node.Marker()
+		fixed = marker.Ref == nil && !marker.Origin.Source.IsOverride
 	}
+	whole = whole.Contents()
 	for i, item := range own.Items {
 		if own.Kind == tree.Array {
-			f.walk(item, composed.Items[i], t.Child(""))
+			f.walk(item, &whole.Items[i], fixed)
 		} else {
-			f.walk(item, composed.Get(item.Key), t.Child(item.Key))
+			f.walk(item, whole.Child(item.Key), fixed)
 		}
 	}
-	if t != nil {
-		f.insert(own, f.missing(composed, t.Target(), ""))
+	if fixed && whole.Type != nil {
+		f.insert(own, f.missing(whole, ""))
 	}
 }
 
-// missing returns a "key = value" for each default that table lacks.
-func (f *filler) missing(table *tree.Node, t *catalog.Type, prefix string) (lines []string) {
-	for _, field := range t.Fields {
-		standIn, key := field.StandIn(table), prefix+tree.FormatKey(field.Key)
-		// A default is in the tree if a reference leads to it, and has a Ref if it stands for a null.
-		switch have := table.Get(field.Key); {
-		case standIn == nil || have != nil && (!have.IsDefault || have.Ref != nil):
-		case field.Default == nil:
-			lines = append(lines, f.missing(standIn, field.Type, key+".")...)
-		case field.Type.Leaf().Kind == catalog.Path && standIn.Origin.Source.Dir != f.top.Dir:
-			// The default starts at the folder of the file that names the component.
+// missing returns a "key = value" for each default of a table that no file has, with a prefix before each key.
+func (f *filler) missing(table *typed.Value, prefix string) (lines []string) {
+	for _, field := range table.Type.Fields {
+		item := table.Item(field.Key)
+		if item == nil || !item.Node.IsDefault || isWrittenAsNull(table.Node.Get(field.Key)) {
+			continue
+		}
+		key := prefix + tree.FormatKey(field.Key)
+		switch {
+		case field.Default == nil: // It is a nested table, whose own keys may have defaults.
+			lines = append(lines, f.missing(item, key+".")...)
+		case field.Type.Leaf().Kind == catalog.Path && item.Node.Origin.Source.Dir != f.top.Dir:
+			// The default starts at the folder of the file that names the component, and would not from here.
 		default:
 			lines = append(lines, key+" = "+field.Default.Inline())
 		}
@@ -85,15 +87,20 @@ func (f *filler) missing(table *tree.Node, t *catalog.Type, prefix string) (line
 	return lines
 }
 
+// isWrittenAsNull takes the node, or nil, that a table has for a parameter which is at its default.
+func isWrittenAsNull(n *tree.Node) bool { return n != nil && n.Ref != nil }
+
 func (f *filler) insert(table *tree.Node, lines []string) {
 	tail, written := f.tails[table]
 	if !written || len(lines) == 0 {
 		return
 	}
-	in, separator := insertion{offset: tail.Offset}, ", "
+	in := insertion{offset: tail.Offset}
+	separator := ", "
 	if !tail.InBraces {
-		rest, _, _ := strings.Cut(f.top.Text[tail.Offset:], "\n")
-		in.offset, separator = in.offset+len(strings.TrimSuffix(rest, "\r")), f.newline
+		restOfLine, _, _ := strings.Cut(f.top.Text[tail.Offset:], "\n")
+		in.offset += len(strings.TrimSuffix(restOfLine, "\r"))
+		separator = f.newline
 	}
 	for _, line := range lines {
 		in.text += separator + tail.Prefix + line

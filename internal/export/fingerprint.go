@@ -37,7 +37,8 @@ type hasher struct {
 }
 
 func (h hasher) value(w io.Writer, v *Value) {
-	switch v = v.compared(); {
+	v = v.compared()
+	switch {
 	case v.block != nil:
 		h.block(w, v.block)
 	case v.isContainer():
@@ -71,7 +72,8 @@ func (h hasher) container(w io.Writer, v *Value) {
 		return
 	}
 	fmt.Fprint(w, "{")
-	for _, item := range slices.SortedFunc(slices.Values(v.Items), func(a, b *Value) int { return strings.Compare(a.Key, b.Key) }) {
+	byKey := func(a, b *Value) int { return strings.Compare(a.Key, b.Key) }
+	for _, item := range slices.SortedFunc(slices.Values(v.Items), byKey) {
 		fmt.Fprint(w, token(item.Key))
 		h.value(w, item)
 	}
@@ -82,7 +84,10 @@ func (h hasher) container(w io.Writer, v *Value) {
 func token(scalar any) string {
 	switch s := scalar.(type) {
 	case bool:
-		return fmt.Sprint(s)[:1]
+		if s {
+			return "t"
+		}
+		return "f"
 	case int64:
 		return fmt.Sprintf("i%d;", s)
 	case float64:

@@ -69,7 +69,8 @@ func (w *jsonWriter) value(v *Value, depth int) {
 		if i > 0 {
 			w.WriteByte(',')
 		}
-		if w.newline(depth + 1); v.Kind == tree.Table {
+		w.newline(depth + 1)
+		if v.Kind == tree.Table {
 			w.text(item.Key)
 			w.WriteString(": ")
 		}

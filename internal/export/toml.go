@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regimen/regimen/internal/engine/bind"
+	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
@@ -30,29 +30,40 @@ type tomlWriter struct {
 // opensSection reports whether v can be written under headers of its own.
 func (v *Value) opensSection() bool {
 	if v.Kind == tree.Array {
-		return len(v.Items) > 0 && !slices.ContainsFunc(v.Items, func(item *Value) bool { return item.Kind != tree.Table || item.isReference() })
+		needsBraces := func(item *Value) bool { return !item.isOwnTable() }
+		return len(v.Items) > 0 && !slices.ContainsFunc(v.Items, needsBraces)
 	}
-	return v.Kind == tree.Table && !v.isReference()
+	return v.isOwnTable()
 }
 
-// table writes v under header. TOML puts a table's sections after its keys, so a
-// table that its file had between keys is written with dotted keys, and keeps its place.
-func (w *tomlWriter) table(v *Value, path, header string) {
+// isOwnTable reports whether v is a table that is written out here, and not as a reference.
+func (v *Value) isOwnTable() bool { return v.Kind == tree.Table && !v.isReference() }
+
+// partition divides the items of a table into those to write as keys, and those to write as sections. TOML puts a
+// table's sections after its keys, so a table that its file had between keys is written with dotted keys, and keeps its place.
+func (v *Value) partition() (keys, sections []*Value) {
 	lastKey := -1
 	for i, item := range v.Items {
 		if !item.opensSection() && !item.Node.IsDefault {
 			lastKey = i
 		}
 	}
-	var keys, sections []*Value
 	for i, item := range v.Items {
-		if form := item.Node.Form; item.opensSection() && (i > lastKey || form == tree.Header || form == tree.Implied) {
+		hadHeader := item.Node.Form == tree.Header || item.Node.Form == tree.Implied
+		if item.opensSection() && (i > lastKey || hadHeader) {
 			sections = append(sections, item)
 		} else {
 			keys = append(keys, item)
 		}
 	}
-	if header != "" && (len(keys) > 0 || len(sections) == 0 || strings.HasPrefix(header, "[[")) {
+	return keys, sections
+}
+
+// table writes v under header, which is empty for the root.
+func (w *tomlWriter) table(v *Value, path, header string) {
+	keys, sections := v.partition()
+	impliedBySections := len(keys) == 0 && len(sections) > 0 && !strings.HasPrefix(header, "[[")
+	if header != "" && !impliedBySections {
 		if w.Len() > 0 {
 			w.WriteByte('\n')
 		}
@@ -74,13 +85,13 @@ func (w *tomlWriter) table(v *Value, path, header string) {
 }
 
 func (w *tomlWriter) keyValue(key string, v *Value) {
-	mixed := func(item *Value) bool { return item.Node.Ref != nil || item.Node.Origin.Source != v.Node.Origin.Source }
+	hasOwnOrigin := func(item *Value) bool { return item.Node.Ref != nil || item.Node.Origin.Source != v.Node.Origin.Source }
 	switch {
-	case v.Kind == tree.Table && len(v.Items) > 0 && !v.isReference():
+	case v.isOwnTable() && len(v.Items) > 0:
 		for _, item := range v.Items {
 			w.keyValue(key+"."+tree.FormatKey(item.Key), item)
 		}
-	case w.Origins && v.Kind == tree.Array && v.Node.Ref == nil && slices.ContainsFunc(v.Items, mixed):
+	case w.Origins && v.Kind == tree.Array && v.Node.Ref == nil && slices.ContainsFunc(v.Items, hasOwnOrigin):
 		w.WriteString(key + " = [\n")
 		for _, item := range v.Items {
 			w.line("  "+item.inline(w.Style)+",", item)
@@ -92,7 +103,8 @@ func (w *tomlWriter) keyValue(key string, v *Value) {
 }
 
 func (w *tomlWriter) line(text string, v *Value) {
-	if w.WriteString(text); w.Origins {
+	w.WriteString(text)
+	if w.Origins {
 		w.WriteString(" # " + wording.Printable(v.Origin()))
 	}
 	w.WriteByte('\n')
@@ -109,13 +121,15 @@ func (v *Value) inline(style Style) string {
 	}
 	items := make([]string, len(v.Items))
 	for i, item := range v.Items {
-		if items[i] = item.inline(style); v.Kind == tree.Table {
+		items[i] = item.inline(style)
+		if v.Kind == tree.Table {
 			items[i] = tree.FormatKey(item.Key) + " = " + items[i]
 		}
 	}
 	return tree.Enclose(v.Kind, items)
 }
 
+// referencePath returns the path by which a reference names n. A key named null needs quotes, since ${null} means no value.
 func referencePath(n *tree.Node) string {
 	if path := n.Path(); path != "null" {
 		return path
@@ -126,10 +140,10 @@ func referencePath(n *tree.Node) string {
 // masked returns v with its env references. A path whose start is relative to its file keeps that start.
 func (v *Value) masked() string {
 	mask := v.Node.Masked()
-	if !v.isPath || strings.HasPrefix(mask, "${") || filepath.IsAbs(mask) || strings.Contains(mask, "://") {
+	if !v.isPath || strings.HasPrefix(mask, "${") || typed.IsRooted(mask) {
 		return mask
 	}
-	_, dir := bind.Locate(&tree.Node{Value: ".", Origin: v.Node.Def().Origin})
+	_, dir := typed.Locate(&tree.Node{Value: ".", Origin: v.Node.Def().Origin})
 	return tree.Escape(dir) + string(filepath.Separator) + mask
 }
 
@@ -145,7 +159,7 @@ func (v *Value) Origin() string {
 	switch {
 	case n.Ref == nil:
 		return place(n)
-	case n.Def() == n:
+	case !n.IsAlias():
 		return fmt.Sprintf("%s, as %s", place(n), wording.Shorten(n.Ref.Written))
 	}
 	origin := fmt.Sprintf("%s, from %s at %s", place(n), n.Def().Path(), place(n.Def()))

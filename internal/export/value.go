@@ -1,20 +1,26 @@
-// Package export spells out what a checked config means, and prints, hashes and compares that.
+// Package export prints, hashes and compares what a checked config means.
+//
+// The meaning of a config is its typed tree, with each scalar as its type reads it. Two spellings of one
+// meaning, such as 1 and 1.0 for a float, or "90s" and "1m30s", have the same canonical form, which is what
+// is hashed and compared. A block has identity if sharing it differs from copying it: it has state, or
+// cannot be built here to tell, or holds such a block. Only for those does sharing change a fingerprint.
+//
+// [Fill] is the other way out: it writes the defaults of the typed tree into a file's own text.
 package export
 
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/regimen/regimen/internal/catalog"
-	"github.com/regimen/regimen/internal/engine/bind"
+	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/registry"
 )
 
-// Value is a value of a config with its defaults filled in, and its parameters as their types read them.
+// Value is the meaning of one value of a config.
 type Value struct {
 	Key    string
 	Kind   tree.Kind
@@ -26,59 +32,62 @@ type Value struct {
 	canonical *Value
 	// block is the definition of a block: v itself, unless v refers to one.
 	block *Value
-	// identity marks what is, or holds, a block that is more than its parameters, so that sharing it is not copying it.
+	// identity marks what is, or holds, a block with identity.
 	identity bool
 	isPath   bool
 	extent   tree.Extent
 }
 
-// Of returns the meaning of a tree that b has checked, and found sound. Top is its top file.
-func Of(root *tree.Node, top *tree.Source, b *bind.Binder) *Value {
-	s := speller{binder: b, top: top, blocks: map[*tree.Node]*Value{}}
-	return s.value(root, nil, false)
+// Of returns the meaning of a config that has passed its checks. Top is its top file,
+// and objects has, for each of the tree's blocks, what pure constructors made of it, or nil.
+func Of(config *typed.Tree, top *tree.Source, objects []any) *Value {
+	s := speller{set: config.Set, top: top, objects: objects, blocks: make([]*Value, len(config.Blocks))}
+	return s.value(&config.Root, false)
 }
 
 type speller struct {
-	binder *bind.Binder
-	top    *tree.Source
-	blocks map[*tree.Node]*Value
+	set     *catalog.Set
+	top     *tree.Source
+	objects []any
+	blocks  []*Value // by the index of the typed block
 }
 
-// value takes the type of n, if it has one, and whether a reference led to one of its ancestors.
-func (s *speller) value(n *tree.Node, t *catalog.Type, referred bool) *Value {
-	if t != nil {
-		t = t.Target()
-	}
-	referred = referred || n.Def() != n
+// value returns the meaning of source. Referred tells whether a reference led to one of its ancestors.
+func (s *speller) value(source *typed.Value, referred bool) *Value {
+	n := source.Node
+	referred = (referred && typed.IsPlaced(n)) || n.IsAlias()
 	switch {
-	case n.Marker() != nil:
-		return s.use(n, t, referred)
+	case source.IsBlock():
+		return s.use(source, referred)
 	case n.IsContainer():
-		return s.container(n, t, referred)
+		return s.container(source, referred)
 	}
 	v := &Value{Key: n.Key, Kind: n.Kind, Scalar: n.Value, Node: n, extent: tree.ExtentOf(n)}
-	if t != nil && n.Kind != tree.Null {
-		s.applyType(v, t)
+	if source.Type != nil && n.Kind != tree.Null {
+		s.applyType(v, source.Type)
 	}
 	return v
 }
 
 func (s *speller) applyType(v *Value, t *catalog.Type) {
-	switch _, field := s.binder.Set.Shorthand(t); {
-	case field != nil:
-		v.Scalar = bind.Typed(v.Node, &catalog.Type{Kind: catalog.Int})
-		if v.Node.Kind != tree.String {
-			v.Scalar = v.Node.Value
+	n := v.Node
+	_, shorthand := s.set.Shorthand(t)
+	switch {
+	case shorthand != nil:
+		if n.Kind == tree.String { // It is a variable's text, which is shown as the number that it spells.
+			v.Scalar = typed.Scalar(n, catalog.Int)
 		}
-		v.canonical = &Value{Scalar: bind.Typed(v.Node, field.Type), Node: v.Node}
+		v.canonical = &Value{Scalar: typed.Scalar(n, shorthand.Type.Kind), Node: n}
 	case t.Kind == catalog.Path:
-		_, name := bind.Locate(v.Node)
-		v.Scalar, v.isPath, v.canonical = name, true, &Value{Scalar: s.portable(name), Node: v.Node}
+		_, name := typed.Locate(n)
+		v.Scalar = name
+		v.isPath = true
+		v.canonical = &Value{Scalar: s.portable(name), Node: n}
 	case t.Kind == catalog.Duration:
-		duration, _ := time.ParseDuration(v.Node.Text())
-		v.canonical = &Value{Scalar: duration.String(), Node: v.Node}
+		duration, _ := time.ParseDuration(n.Text()) // It has been checked.
+		v.canonical = &Value{Scalar: duration.String(), Node: n}
 	default:
-		v.Scalar = bind.Typed(v.Node, t)
+		v.Scalar = typed.Scalar(n, t.Kind)
 	}
 }
 
@@ -89,119 +98,92 @@ func (s *speller) portable(name string) string {
 	if s.top.FS == nil {
 		dir, _ = filepath.Abs(dir)
 	}
-	firstFolder := func(path string) string {
-		first, _, _ := strings.Cut(strings.TrimLeft(filepath.ToSlash(path[len(filepath.VolumeName(path)):]), "/"), "/")
-		return first
-	}
+	isURL := strings.Contains(name, "://")
+	isOutside := filepath.IsAbs(name) && firstFolder(dir) != "" && firstFolder(name) != firstFolder(dir)
 	relative, err := filepath.Rel(dir, name)
-	if err != nil || strings.Contains(name, "://") || filepath.IsAbs(name) && firstFolder(dir) != "" && firstFolder(name) != firstFolder(dir) {
+	if err != nil || isURL || isOutside {
 		return filepath.ToSlash(name)
 	}
 	return filepath.ToSlash(relative)
 }
 
-// use returns a block as it stands at n, which defines it or refers to it.
-func (s *speller) use(n *tree.Node, t *catalog.Type, referred bool) *Value {
-	v := s.block(n.Def())
-	if referred && isPlaced(n.Def()) {
+func firstFolder(path string) string {
+	path = filepath.ToSlash(strings.TrimPrefix(path, filepath.VolumeName(path)))
+	first, _, _ := strings.Cut(strings.TrimLeft(path, "/"), "/")
+	return first
+}
+
+// use returns a block as it stands at source, which defines it or refers to it.
+func (s *speller) use(source *typed.Value, referred bool) *Value {
+	n := source.Node
+	v := s.block(source.Block)
+	switch {
+	case referred && typed.IsPlaced(n.Def()):
 		reference := *v
-		reference.Key, reference.Node, reference.canonical = n.Key, n, nil
+		reference.Key = n.Key
+		reference.Node = n
+		reference.canonical = nil
 		v = &reference
-	} else if referred {
-		v.Key = n.Key // It has no place that a reference could name.
+	case referred:
+		v.Key = n.Key // It has no place that a reference could name, so it is spelt out here.
 	}
-	if t != nil {
+	if source.Type != nil {
 		// A block that a number stands for means what that number does.
-		if entry, field := s.binder.Set.Shorthand(t); field != nil && entry == s.binder.Set.EntryOf(n) && len(entry.Params.Fields) == 1 {
+		entry, field := s.set.Shorthand(source.Type)
+		if field != nil && entry == source.Block.Entry && len(entry.Params.Fields) == 1 {
 			v.canonical = v.Get(field.Key)
 		}
 	}
 	return v
 }
 
-// isPlaced reports whether n is in the tree. A default need not be.
-func isPlaced(n *tree.Node) bool {
-	for ; n.IsDefault; n = n.Parent {
-		if n.Parent.Kind == tree.Table && n.Parent.Get(n.Key) != n {
-			return false
-		}
-	}
-	return true
-}
-
-func (s *speller) block(n *tree.Node) *Value {
-	if v := s.blocks[n]; v != nil && isPlaced(n) {
+// block returns the definition of a block. A default that has no place is spelt out anew for each use.
+func (s *speller) block(block *typed.Block) *Value {
+	if v := s.blocks[block.Index]; v != nil && typed.IsPlaced(block.Params.Node) {
 		return v
 	}
-	var params *catalog.Type
-	entry := s.binder.Set.EntryOf(n)
-	if entry != nil {
-		params = entry.Params
-	}
-	v := s.container(n, params, false)
-	v.block, s.blocks[n] = v, v
-	if s.binder.BlockAt(n) == nil {
-		s.binder.Check(n) // The binder made its own copy of this default.
-	}
-	object := s.binder.BlockAt(n).Object
+	v := s.container(&block.Params, false)
+	v.block = v
+	s.blocks[block.Index] = v
+
+	object := s.objects[block.Index]
 	_, stateful := object.(registry.Stateful)
 	v.identity = v.identity || stateful || object == nil
 	return v
 }
 
-func (s *speller) container(n *tree.Node, t *catalog.Type, referred bool) *Value {
-	v := &Value{Key: n.Key, Kind: n.Kind, Node: n, Items: make([]*Value, 0, len(n.Items)), extent: tree.ExtentOf(n)}
-	if t == nil || t.Kind != catalog.Struct {
-		for _, item := range n.Items {
-			v.Items = append(v.Items, s.value(item, t.Child(item.Key), referred))
-		}
-	} else {
-		s.addFields(v, t, referred)
-	}
-	for _, item := range v.Items {
+func (s *speller) container(source *typed.Value, referred bool) *Value {
+	n := source.Node
+	v := &Value{Key: n.Key, Kind: n.Kind, Node: n, Items: make([]*Value, len(source.Items)), extent: tree.ExtentOf(n)}
+	for i := range source.Items {
+		item := s.value(&source.Items[i], referred)
+		v.Items[i] = item
 		v.identity = v.identity || item.identity
 		v.extent.Include(item.Key, item.extent)
 	}
 	// Shared blocks can multiply these past any integer.
-	v.extent.Values, v.extent.Text = min(v.extent.Values, 2*tree.MaxValues), min(v.extent.Text, 2*tree.MaxText)
+	v.extent.Values = min(v.extent.Values, 2*tree.MaxValues)
+	v.extent.Text = min(v.extent.Text, 2*tree.MaxText)
 	return v
-}
-
-func (s *speller) addFields(v *Value, t *catalog.Type, referred bool) {
-	for _, item := range v.Node.Items {
-		if f := t.Field(item.Key); f != nil && item.Kind == tree.Null {
-			if item = f.StandIn(v.Node); item == nil {
-				continue
-			}
-		}
-		v.Items = append(v.Items, s.value(item, t.Child(item.Key), referred && isPlaced(item)))
-	}
-	for _, f := range t.Fields {
-		if v.Node.Get(f.Key) != nil {
-			continue
-		}
-		if standIn := f.StandIn(v.Node); standIn != nil {
-			v.Items = append(v.Items, s.value(standIn, f.Type, false))
-		}
-	}
 }
 
 // Get returns what one segment of a path names in v, or nil.
 func (v *Value) Get(segment string) *Value {
-	i := slices.IndexFunc(v.Items, func(item *Value) bool { return item.Key == segment })
 	if v.Kind == tree.Array {
-		var ok bool
-		if i, ok = tree.ParseIndex(segment); !ok {
-			return nil
+		if i, ok := tree.ParseIndex(segment); ok && i < len(v.Items) {
+			return v.Items[i]
 		}
-	}
-	if i < 0 || i >= len(v.Items) {
 		return nil
 	}
-	return v.Items[i]
+	for _, item := range v.Items {
+		if item.Key == segment {
+			return item
+		}
+	}
+	return nil
 }
 
-func (v *Value) isContainer() bool { return v.Kind == tree.Table || v.Kind == tree.Array }
+func (v *Value) isContainer() bool { return v.Kind.IsContainer() }
 
 // isReference reports whether v is a block that is defined elsewhere.
 func (v *Value) isReference() bool { return v.block != nil && v.block != v }

@@ -16,10 +16,13 @@ type object = map[string]any
 
 // SARIF returns a SARIF 2.1.0 log, ready to be encoded as JSON.
 func SARIF(diagnostics config.Diagnostics, version string) any {
-	codes, rules, results := []string{}, []object{}, []object{}
+	var codes []string
+	rules := []object{} // Neither may be null in the JSON.
+	results := []object{}
 	for _, d := range diagnostics {
 		if !slices.Contains(codes, d.Code) {
-			codes, rules = append(codes, d.Code), append(rules, object{"id": d.Code})
+			codes = append(codes, d.Code)
+			rules = append(rules, object{"id": d.Code})
 		}
 		d = inFile(d)
 		results = append(results, object{
@@ -42,9 +45,12 @@ func SARIF(diagnostics config.Diagnostics, version string) any {
 
 // inFile moves a diagnostic about an override, which is no file, to the top of its config.
 func inFile(d config.Diagnostic) config.Diagnostic {
-	if strings.HasPrefix(d.File, "--set ") && d.File != d.Config {
+	if d.InOverride() {
 		d.Message = d.File + ": " + d.Message
-		d.File, d.Line, d.Column, d.EndColumn = d.Config, 1, 1, 2
+		d.File = d.Config
+		d.Line = 1
+		d.Column = 1
+		d.EndColumn = 2
 	}
 	return d
 }
@@ -72,7 +78,8 @@ func plainText(text string) string {
 func uri(file string) string {
 	u := url.URL{Path: filepath.ToSlash(file)}
 	if filepath.IsAbs(file) {
-		u.Scheme, u.Path = "file", "/"+strings.TrimPrefix(u.Path, "/")
+		u.Scheme = "file"
+		u.Path = "/" + strings.TrimPrefix(u.Path, "/")
 	}
 	return u.String()
 }

@@ -65,7 +65,7 @@ func (r *reader) commit(set *catalog.Set) error {
 }
 
 func (r *reader) fail(n *tree.Node, format string, args ...any) *diag.Problem {
-	return r.problems.Add(diag.AtKey(n, diag.BadDeclaration, "%s: %s", n.Label(), fmt.Sprintf(format, args...)))
+	return r.problems.Add(diag.AtKey(n, diag.BadDeclaration, format, args...)).Under(n.Label())
 }
 
 var kindNames = map[tree.Kind]string{tree.Table: "a table", tree.String: "a string", tree.Bool: "true or false"}
@@ -80,19 +80,34 @@ func (r *reader) is(n *tree.Node, kind tree.Kind) bool {
 // anyKind is the kind of a key that may hold anything.
 const anyKind = tree.Invalid
 
+// shape is the keys that a table may have, each with the kind of its value.
+type shape []struct {
+	key  string
+	kind tree.Kind
+}
+
+var (
+	componentShape = shape{{"doc", tree.String}, {"params", tree.Table}}
+	paramShape     = shape{
+		{"type", tree.String}, {"default", anyKind}, {"optional", tree.Bool}, {"validate", tree.String}, {"doc", tree.String},
+	}
+)
+
 // hasShape checks a table's keys, and the kinds of their values.
-func (r *reader) hasShape(n *tree.Node, keys []string, kinds ...tree.Kind) bool {
+func (r *reader) hasShape(n *tree.Node, allowed shape) bool {
 	before := len(r.problems)
 	if !r.is(n, tree.Table) {
 		return false
 	}
+	var keys []string
 	wanted := map[string]tree.Kind{}
-	for i, key := range keys {
-		wanted[key] = kinds[i]
+	for _, entry := range allowed {
+		keys = append(keys, entry.key)
+		wanted[entry.key] = entry.kind
 	}
 	for _, item := range n.Items {
 		if kind, known := wanted[item.Key]; !known {
-			r.fail(item, "this key is unknown").WithHint(cmp.Or(suggest.Hint(item.Key, keys), "the keys here are "+wording.List(keys, "and")))
+			r.fail(item, "this key is unknown").WithHint(suggest.KeyHint(item.Key, keys))
 		} else if kind != anyKind {
 			r.is(item, kind)
 		}
@@ -117,7 +132,7 @@ func (r *reader) component(registry *catalog.Registry, n *tree.Node) {
 		r.fail(n, "%v", err).WithHint(fmt.Sprintf(`a name with a dot needs quotes: [%s."Name.v1"]`, registry.Name))
 		return
 	}
-	if !r.hasShape(n, []string{"doc", "params"}, tree.String, tree.Table) {
+	if !r.hasShape(n, componentShape) {
 		return
 	}
 	entry := &catalog.Entry{Registry: registry, Name: n.Key, Doc: text(n, "doc"), Site: catalog.Site{Position: n.Origin.String()}}
@@ -137,7 +152,8 @@ func (r *reader) params(table *tree.Node) *catalog.Type {
 	for _, n := range table.Items {
 		if f := r.param(n); f != nil {
 			f.Index = []int{len(goFields)}
-			t.Fields, goFields = append(t.Fields, f), append(goFields, reflect.StructField{Name: fmt.Sprint("F", len(goFields)), Type: f.Type.Go})
+			t.Fields = append(t.Fields, f)
+			goFields = append(goFields, reflect.StructField{Name: fmt.Sprint("F", len(goFields)), Type: f.Type.Go})
 		}
 	}
 	t.Go = reflect.StructOf(goFields)
@@ -150,9 +166,8 @@ func (r *reader) params(table *tree.Node) *catalog.Type {
 }
 
 func (r *reader) param(n *tree.Node) *catalog.Field {
-	keys := []string{"type", "default", "optional", "validate", "doc"}
 	switch {
-	case !r.hasShape(n, keys, tree.String, anyKind, tree.Bool, tree.String, tree.String):
+	case !r.hasShape(n, paramShape):
 		return nil
 	case n.Get("type") == nil:
 		r.fail(n, "its type is missing").WithHint(typesHint)
@@ -161,10 +176,11 @@ func (r *reader) param(n *tree.Node) *catalog.Field {
 		r.fail(n, `a parameter's name cannot start with "@"`)
 		return nil
 	}
-	f := &catalog.Field{Key: n.Key, Doc: text(n, "doc"), Validate: text(n, "validate"), Type: r.parseType(n.Get("type"), text(n, "type"), 0)}
-	if f.Type == nil {
+	t := r.parseType(n.Get("type"), text(n, "type"), 0)
+	if t == nil {
 		return nil
 	}
+	f := &catalog.Field{Key: n.Key, Type: t, Doc: text(n, "doc"), Validate: text(n, "validate")}
 	f.Optional = n.Get("optional") != nil && n.Get("optional").Value == true
 	switch def := n.Get("default"); {
 	case def == nil:
@@ -174,7 +190,8 @@ func (r *reader) param(n *tree.Node) *catalog.Field {
 		if r.defaults == nil {
 			r.defaults = map[*catalog.Field]*tree.Node{}
 		}
-		f.Default, r.defaults[f] = catalog.AsDefault(def, f.Type), def
+		f.Default = catalog.AsDefault(def, f.Type)
+		r.defaults[f] = def
 	}
 	return f
 }

@@ -1,7 +1,9 @@
-// Package bind checks a tree against the descriptions of parameters, and builds its blocks.
+// Package bind is the stage that checks a typed tree, and builds its blocks.
 //
-// Checking and building are one walk, so they cannot disagree. Checking runs only
-// pure constructors; the others run in a second walk, once no mistake is left.
+// To bind a value is to check it against the type that is wanted, and to store it in a Go variable.
+// Checking and building are the same walk, so they cannot disagree. They differ in one thing. While
+// checking, only pure constructors run: those that are quick and touch nothing outside themselves.
+// Constructors that touch files run in a second walk, after the whole config has passed its checks.
 package bind
 
 import (
@@ -9,11 +11,12 @@ import (
 	"reflect"
 
 	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
-// Binder makes one set of objects from one tree.
+// Binder makes one set of objects from one typed tree.
 type Binder struct {
 	Set          *catalog.Set
 	AllowUnknown bool
@@ -21,12 +24,12 @@ type Binder struct {
 	// Blocks are those met so far, children before their parents.
 	Blocks []*Block
 
-	byNode   map[*tree.Node]*Block
-	buildAll bool
-	owner    *Block // the block whose parameters are in hand
+	byIndex  []*Block // by the index of the typed block; nil for one that has not been met
+	building bool     // impure constructors may run
+	owner    *Block   // the block whose parameters are in hand, or nil outside any
 }
 
-// outcome is how far a value got. A table or an array gets as far as its worst item.
+// outcome is how far binding a value got.
 type outcome uint8
 
 const (
@@ -35,25 +38,37 @@ const (
 	faulty
 )
 
-// Check checks every block in n.
-func (b *Binder) Check(n *tree.Node) {
+// worse returns the outcome of a table or an array, which gets only as far as its worst item.
+func worse(a, b outcome) outcome { return max(a, b) }
+
+// Check checks every block in v.
+func (b *Binder) Check(v *typed.Value) {
+	outsideBlocks := b.owner == nil
 	switch {
-	case n.Marker() != nil:
-		if block := b.block(n); b.owner == nil && n != block.Node {
-			block.Aliases = append(block.Aliases, n)
+	case v.IsBlock():
+		block := b.block(v.Block)
+		if outsideBlocks && v.Node != block.Node {
+			block.Aliases = append(block.Aliases, v.Node)
 		}
-	case n.Def() == n || b.owner != nil:
-		for _, item := range n.Items {
-			b.Check(item)
-		}
-		b.checkMarkerType(n)
+	case outsideBlocks && v.Node.IsAlias():
+		// Its blocks are checked where they are written.
+	default:
+		b.checkItems(v)
+		b.checkMarkerType(v.Node)
+	}
+}
+
+func (b *Binder) checkItems(v *typed.Value) {
+	for i := range v.Items {
+		b.Check(&v.Items[i])
 	}
 }
 
 // checkMarkerType catches a table that would be a block if its name were a string.
 func (b *Binder) checkMarkerType(n *tree.Node) (found bool) {
 	for _, item := range n.Items {
-		if name, ok := item.Registry(); ok && !item.IsMarker() && b.Set.Registry(name) != nil {
+		name, ok := item.Registry()
+		if ok && !item.IsMarker() && b.Set.Registry(name) != nil {
 			b.complain(item, diag.BadBlock, "be a component's name, as a string")
 			found = true
 		}
@@ -61,53 +76,76 @@ func (b *Binder) checkMarkerType(n *tree.Node) (found bool) {
 	return found
 }
 
-// Target is a Go value to fill from a node.
+// Target is a Go variable to fill from a value of the config.
 type Target struct {
-	Node  *tree.Node
+	From  typed.Value
+	Into  reflect.Value
 	Type  *catalog.Type
-	Value reflect.Value
 	Rules *catalog.Rules
-	Open  bool // the node may have keys that the type lacks
+	Open  bool // the table may have keys that the type lacks
 }
 
 // Fill checks the targets and, if nothing at all is wrong, builds what they need and sets them.
 // It returns the blocks that they use directly.
 func (b *Binder) Fill(targets ...Target) []*Block {
-	caller := &Block{}
-	b.owner = caller
-	defer func() { b.owner, b.buildAll = nil, false }()
-	drafts := make([]reflect.Value, len(targets))
-	for _, b.buildAll = range []bool{false, true} {
-		caller.Children = nil
-		result := built
-		for i, t := range targets {
-			drafts[i] = reflect.New(t.Type.Go).Elem()
-			drafts[i].Set(t.Value)
-			result = max(result, b.value(t.Node, slot{t.Type, t.Rules, t.Open}, drafts[i]))
-		}
-		if b.Problems.HasErrors() {
-			return nil
-		}
-		if result == built {
-			break
-		}
+	d := b.check(targets)
+	if d.outcome != built && !b.Problems.HasErrors() {
+		d = b.build(targets)
 	}
-	for i, t := range targets {
-		t.Value.Set(drafts[i])
+	if b.Problems.HasErrors() {
+		return nil
 	}
-	return caller.Children
+	for i, target := range targets {
+		target.Into.Set(d.values[i])
+	}
+	return d.blocks
 }
 
-// complain reports that the value of n is not what it must be.
+// draft is the result of one walk over the targets. It is kept apart from them, so that an error leaves them as they were.
+type draft struct {
+	values  []reflect.Value
+	blocks  []*Block
+	outcome outcome
+}
+
+// check walks the targets, and runs only pure constructors.
+func (b *Binder) check(targets []Target) draft {
+	caller := &Block{}
+	b.owner = caller
+	defer func() { b.owner = nil }()
+
+	d := draft{values: make([]reflect.Value, len(targets))}
+	for i, target := range targets {
+		d.values[i] = reflect.New(target.Type.Go).Elem()
+		d.values[i].Set(target.Into) // The fields that are no parameters keep their values.
+		wanted := slot{Type: target.Type, rules: target.Rules, open: target.Open}
+		d.outcome = worse(d.outcome, b.value(&target.From, wanted, d.values[i]))
+	}
+	d.blocks = caller.Children
+	return d
+}
+
+// build walks the targets again, and runs the constructors that check left out.
+func (b *Binder) build(targets []Target) draft {
+	b.building = true
+	defer func() { b.building = false }()
+	return b.check(targets)
+}
+
+// complain reports that the value of n is not what it must be. The demand follows "must".
 func (b *Binder) complain(n *tree.Node, code, demand string) *diag.Problem {
-	problem := diag.AtValue(n, code, "%s must %s, but is %s%s", n.Label(), demand, n.Describe(), provenance(n))
+	problem := diag.AtValue(n, code, "must %s, but is %s", demand, n.Describe()).About(n.Label())
 	problem.Cause = diag.Cause{Origin: n.Def().Origin, Complaint: demand}
+	addProvenance(problem, n)
 	return b.Problems.Add(problem)
 }
 
-func provenance(n *tree.Node) string {
-	if def := n.Def(); def != n {
-		return fmt.Sprintf(" (from %s, defined at %s)", def.Path(), def.Origin)
+// addProvenance says where the value of n is written, if a reference brought it to n.
+func addProvenance(problem *diag.Problem, n *tree.Node) {
+	if !n.IsAlias() {
+		return
 	}
-	return ""
+	def := n.Def()
+	problem.Message += fmt.Sprintf(" (from %s, defined at %s)", def.Path(), def.Origin)
+	problem.WithRelated(def, def.Path()+" is defined here")
 }

@@ -6,58 +6,63 @@ import (
 	"reflect"
 
 	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
-	"github.com/regimen/regimen/internal/wording"
-	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
-// Block is one block of a config, however many keys refer to it.
+// Block is one block of a config, however many keys refer to it, with what binding has made of it.
 type Block struct {
-	Node     *tree.Node
-	Entry    *catalog.Entry // nil if the name is unknown
-	Object   any            // nil until it is built
+	Node   *tree.Node
+	Params *typed.Value
+	Entry  *catalog.Entry // nil if the name is unknown
+	Object any            // nil until it is built
+	// Children are the blocks among its parameters.
 	Children []*Block
 	// Aliases are the references to the block from outside any block.
 	Aliases []*tree.Node
 
-	outcome      outcome
-	tried        bool          // with all constructors allowed; if that did not build it, another try will not
-	table        reflect.Value // what stands for it where any value will do, if nothing can build it
+	outcome outcome
+	// triedToBuild is set once all constructors were allowed. If that did not build the block, another try will not.
+	triedToBuild bool
+	// table stands for the block where any value will do, if nothing can build it.
+	table        reflect.Value
 	tableOutcome outcome
 }
 
-// BlockAt returns the block that n defines, refers to or is the shorthand for, or nil.
-func (b *Binder) BlockAt(n *tree.Node) *Block {
-	if block := b.byNode[n]; block != nil {
-		return block
+// canBeBuilt reports whether this program has a constructor for the block.
+func (block *Block) canBeBuilt() bool { return block.Entry != nil && block.Entry.New != nil }
+
+// BlockOf returns what has been made of a typed block, or nil if it has not been met.
+func (b *Binder) BlockOf(block *typed.Block) *Block {
+	if block == nil || block.Index >= len(b.byIndex) {
+		return nil
 	}
-	return b.byNode[n.Def()]
+	return b.byIndex[block.Index]
 }
 
-// block checks the block that n defines or refers to, and builds it if it may.
-func (b *Binder) block(n *tree.Node) *Block { return b.blockOf(n.Def(), n.Def()) }
+// PureObjects returns, for each of the blocks, the object that pure constructors make of it, or nil.
+// It also builds those under the unknown keys of an open table, which are not checked, and reports nothing.
+func (b *Binder) PureObjects(blocks []*typed.Block) []any {
+	reported := len(b.Problems)
+	objects := make([]any, len(blocks))
+	for i, block := range blocks {
+		objects[i] = b.block(block).Object
+	}
+	b.Problems = b.Problems[:reported]
+	return objects
+}
 
-// blockOf takes the node that stands for the block in the tree, which for a shorthand is not its table.
-func (b *Binder) blockOf(site, table *tree.Node) *Block {
-	block, seen := b.byNode[site]
-	if !seen {
-		if b.byNode == nil {
-			b.byNode = map[*tree.Node]*Block{}
-		}
-		block = &Block{Node: table}
-		b.byNode[site] = block
-		block.Entry, block.outcome = b.lookUp(table)
-	}
-	if !seen || b.buildAll && block.outcome == unbuilt && !block.tried {
-		block.tried = b.buildAll
-		outer := b.owner
-		b.owner, block.Children = block, nil
+// block checks a block when it is first met, and builds it as soon as that is allowed.
+func (b *Binder) block(source *typed.Block) *Block {
+	block := b.BlockOf(source)
+	switch {
+	case block == nil:
+		block = b.newBlock(source)
 		b.construct(block)
-		b.owner = outer
-	}
-	if !seen {
 		b.Blocks = append(b.Blocks, block)
+	case b.building && block.outcome == unbuilt && !block.triedToBuild:
+		b.construct(block)
 	}
 	if b.owner != nil {
 		b.owner.Children = append(b.owner.Children, block)
@@ -65,101 +70,59 @@ func (b *Binder) blockOf(site, table *tree.Node) *Block {
 	return block
 }
 
-func (b *Binder) lookUp(n *tree.Node) (*catalog.Entry, outcome) {
-	marker := n.Marker()
-	for _, item := range n.Items {
-		if item != marker && item.IsMarker() {
-			b.Problems.Add(diag.AtKey(item, diag.BadBlock, "%s has both %s and %s, but a block is one component",
-				n.Label(), wording.Quote(marker.Key), wording.Quote(item.Key))).WithHint("give each its own table")
-			return nil, faulty
-		}
+func (b *Binder) newBlock(source *typed.Block) *Block {
+	block := &Block{Node: source.Params.Node, Params: &source.Params, outcome: faulty}
+	if b.checkName(block.Node, source.Entry) {
+		block.Entry = source.Entry
+		block.outcome = unbuilt
 	}
-	entry := b.Set.EntryOf(n)
-	switch {
-	case marker.Kind == tree.Invalid:
-		return nil, faulty
-	case entry == nil && b.AllowUnknown:
-		b.warnOfSlip(marker)
-		return nil, unbuilt
-	case entry == nil:
-		b.reportUnknown(marker)
-		return nil, faulty
-	case entry.ReplacedBy != "":
-		b.warn(marker, diag.Deprecated, "%s: %s is deprecated", n.Label(), marker.Describe()).
-			WithHint("use " + wording.Quote(entry.ReplacedBy))
+	for len(b.byIndex) <= source.Index {
+		b.byIndex = append(b.byIndex, nil)
 	}
-	return entry, unbuilt
+	b.byIndex[source.Index] = block
+	return block
 }
 
-func (b *Binder) warn(n *tree.Node, code, format string, args ...any) *diag.Problem {
-	problem := b.Problems.Add(diag.AtValue(n, code, format, args...))
-	problem.Warning = true
-	return problem
-}
-
-func (b *Binder) reportUnknown(marker *tree.Node) {
-	registry, block := marker.Key[1:], marker.Parent.Label()
-	if b.Set.Registry(registry) == nil {
-		b.Problems.Add(diag.AtKey(marker, diag.UnknownRegistry, "%s: there is no registry %s", block, wording.Brief(marker.Key))).
-			WithHint(b.Set.RegistryHint(registry))
-		return
-	}
-	problem := b.Problems.Add(diag.AtValue(marker, diag.UnknownName, "%s: %s is not in @%s%s",
-		block, marker.Describe(), registry, provenance(marker)))
-	problem.Cause = diag.Cause{Origin: marker.Def().Origin, Complaint: registry}
-	if marker.Masked() == "" {
-		problem.Hint = b.Set.NameHint(registry, marker.Text())
-	}
-}
-
-func (b *Binder) warnOfSlip(marker *tree.Node) {
-	registry, block := marker.Key[1:], marker.Parent.Label()
-	if meant, ok := b.Set.Slip(registry, marker.Text()); ok {
-		b.warn(marker, diag.NearMiss, "%s: %s is unknown, so the block is not checked", block, marker.Describe()).
-			WithHint(fmt.Sprintf("did you mean %q?", meant))
-	}
-	if b.Set.Registry(registry) != nil {
-		return
-	}
-	for _, meant := range append(b.Set.RegistryNames(), "extends") {
-		if suggest.IsSlip(registry, meant) {
-			b.warn(marker, diag.NearMiss, "%s: %s is unknown, so the block is not checked", block, wording.Brief(marker.Key)).
-				WithHint(fmt.Sprintf(`did you mean "@%s"?`, meant))
-			return
-		}
-	}
-}
-
+// construct binds a block's parameters and, if that is allowed, runs its constructor.
 func (b *Binder) construct(block *Block) {
+	outer := b.owner
+	b.owner = block
+	defer func() { b.owner = outer }()
+	block.Children = nil
+	block.triedToBuild = b.building
+
 	entry := block.Entry
 	if entry == nil {
-		b.checkItems(block.Node)
+		b.checkItems(block.Params)
 		return
 	}
 	params := reflect.New(entry.Params.Go)
-	if block.outcome = b.fields(block.Node, entry.Params, false, params.Elem()); block.outcome != built {
+	block.outcome = b.fields(block.Params, slot{Type: entry.Params}, params.Elem())
+	if block.outcome != built {
 		return
 	}
-	if entry.New == nil || !entry.Pure && !b.buildAll {
+	if mayRun := block.canBeBuilt() && (entry.Pure || b.building); !mayRun {
 		block.outcome = unbuilt
 		return
 	}
-	err := guard(func() (err error) {
-		if block.Object, err = entry.New(params.Interface()); err == nil && block.Object == nil {
-			err = errors.New("its constructor returned nothing")
-		}
-		return err
-	})
+	object, err := runConstructor(entry, params)
 	if err != nil {
-		block.Object, block.outcome = nil, faulty
+		block.outcome = faulty
 		b.reportOwnErrors(block.Node, entry.Params, err, diag.BuildFailed)
+		return
 	}
+	block.Object = object
 }
 
-func (b *Binder) checkItems(n *tree.Node) {
-	for _, item := range n.Items {
-		b.Check(item)
+func runConstructor(entry *catalog.Entry, params reflect.Value) (object any, err error) {
+	err = guard(func() (err error) {
+		object, err = entry.New(params.Interface())
+		return err
+	})
+	if err == nil && object == nil {
+		err = errors.New("its constructor returned nothing")
 	}
+	return object, err
 }
 
 // guard turns a panic in a component's code into an error.
@@ -172,25 +135,26 @@ func guard(run func() error) (err error) {
 	return run()
 }
 
-// component binds a block, where one may or must stand.
-func (b *Binder) component(n *tree.Node, s slot, dst reflect.Value) outcome {
-	block := b.block(n)
-	registry := b.Set.Registry(n.Marker().Key[1:])
+// component binds a block, at a place that has a type.
+func (b *Binder) component(v *typed.Value, s slot, dst reflect.Value) outcome {
+	block := b.block(v.Block)
 	if block.Entry == nil && block.outcome == faulty {
 		return unbuilt
 	}
-	if registry != nil && !s.Accepts(registry) {
-		b.complain(n, diag.WrongType, "be "+s.Wanted())
+	name, _ := v.Node.Marker().Registry()
+	if registry := b.Set.Registry(name); registry != nil && !s.Accepts(registry) {
+		b.complain(v.Node, diag.WrongType, "be "+s.Wanted())
 		return faulty
 	}
-	return b.assign(n, block, s, dst)
+	return b.assign(v.Node, block, s, dst)
 }
 
+// assign stores the object of a block, which stands at n, if it has been built.
 func (b *Binder) assign(n *tree.Node, block *Block, s slot, dst reflect.Value) outcome {
-	if b.buildAll && (block.Entry == nil || block.Entry.New == nil) {
+	if b.building && !block.canBeBuilt() {
 		marker := block.Node.Marker()
-		b.Problems.Add(diag.AtValue(marker, diag.BuildFailed, "%s is needed, but this program has no code that builds %s",
-			block.Node.Label(), marker.Describe()))
+		problem := diag.AtValue(marker, diag.BuildFailed, "is needed, but this program has no code that builds %s", marker.Describe())
+		b.Problems.Add(problem).About(block.Node.Label())
 	}
 	if block.outcome != built {
 		return unbuilt
@@ -204,27 +168,30 @@ func (b *Binder) assign(n *tree.Node, block *Block, s slot, dst reflect.Value) o
 	return built
 }
 
-// shorthand binds a number that stands for a block.
-func (b *Binder) shorthand(n *tree.Node, s slot, dst reflect.Value) outcome {
-	entry, field := b.Set.Shorthand(s.Type)
-	number, isNumber := n.Number()
-	if field == nil || !isNumber {
-		return b.notABlock(n, s, field != nil)
-	}
-	scratch := reflect.New(field.Type.Go).Elem()
-	if b.value(n, slot{Type: field.Type, rules: field.Rules}, scratch) != built || !b.obeys(n, s, tree.AsFloat(number)) {
+// shorthand binds a value that is no block, at a place that wants one. Only a number can serve there.
+func (b *Binder) shorthand(v *typed.Value, s slot, dst reflect.Value) outcome {
+	_, field := b.Set.Shorthand(s.Type)
+	if v.Block == nil {
+		b.reportNoBlock(v, s, field != nil)
 		return faulty
 	}
-	table := &tree.Node{Kind: tree.Table, Key: n.Key, Index: n.Index, Parent: n.Parent, Origin: n.Origin}
-	table.Add(&tree.Node{Kind: tree.String, Key: "@" + entry.Registry.Name, Value: entry.Name, Origin: n.Origin})
-	table.Add(&tree.Node{Kind: n.Kind, Key: field.Key, Value: n.Value, Origin: n.Origin, Ref: n.Ref})
-	return b.assign(n, b.blockOf(n, table), s, dst)
+	// The number is checked as itself first, so that a message names no key that the user has not written.
+	scratch := reflect.New(field.Type.Go).Elem()
+	if b.value(&typed.Value{Node: v.Node}, slot{Type: field.Type, rules: field.Rules}, scratch) != built {
+		return faulty
+	}
+	number, _ := v.Node.Number()
+	if !b.obeys(v.Node, s, tree.AsFloat(number)) {
+		return faulty
+	}
+	return b.assign(v.Node, b.block(v.Block), s, dst)
 }
 
-func (b *Binder) notABlock(n *tree.Node, s slot, numberServes bool) outcome {
-	b.checkItems(n)
+func (b *Binder) reportNoBlock(v *typed.Value, s slot, numberServes bool) {
+	n := v.Node
+	b.checkItems(v)
 	if b.checkMarkerType(n) {
-		return faulty
+		return
 	}
 	wanted := s.Wanted()
 	if numberServes {
@@ -237,7 +204,6 @@ func (b *Binder) notABlock(n *tree.Node, s slot, numberServes bool) outcome {
 	case n.Masked() == "" && b.Set.Entry(registry, n.Text()) != nil:
 		problem.Hint = fmt.Sprintf(`write { "@%s" = %s, ... }`, registry, n.Describe())
 	case numberServes:
-		problem.Hint = quotingHint(n, catalog.Float)
+		adviseOnQuotes(problem, n, catalog.Float)
 	}
-	return faulty
 }

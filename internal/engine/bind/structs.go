@@ -1,18 +1,49 @@
 package bind
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
-	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/internal/wording/suggest"
 )
+
+// fields binds a table to a struct: a block's parameters, or the caller's own.
+func (b *Binder) fields(table *typed.Value, s slot, dst reflect.Value) (result outcome) {
+	var misspelt []string
+	if !s.open && !s.Open {
+		misspelt, result = b.unknownKeys(table, s.Type)
+	}
+	sound := make([]*tree.Node, len(s.Fields)) // the values that have passed their own rules
+	for i, field := range s.Fields {
+		item := table.Item(field.Key)
+		into := dst.FieldByIndex(field.Index)
+		switch {
+		case slices.Contains(misspelt, field.Key):
+			// The config's value for it is under the misspelt key, which has been reported.
+		case item != nil:
+			got := b.value(item, slotOf(field), into)
+			if got == built {
+				sound[i] = item.Node
+			}
+			result = worse(result, got)
+		case field.Optional:
+			into.SetZero()
+		default:
+			b.reportMissing(table.Node, field)
+			result = faulty
+		}
+	}
+	result = worse(result, b.compareSiblings(s.Type, sound, dst))
+	if result == faulty {
+		return faulty
+	}
+	return worse(result, b.validate(table.Node, s.Type, dst, result))
+}
 
 // given returns the value that a table has for key. A null counts as none.
 func given(table *tree.Node, key string) *tree.Node {
@@ -22,169 +53,91 @@ func given(table *tree.Node, key string) *tree.Node {
 	return nil
 }
 
-// fields binds a table to a struct: a block's parameters, or the caller's own.
-func (b *Binder) fields(n *tree.Node, t *catalog.Type, open bool, dst reflect.Value) outcome {
-	misspelt, result := b.unknownKeys(n, t, open || t.Open)
-	sound := make([]*tree.Node, len(t.Fields))
-	for i, f := range t.Fields {
-		field := dst.FieldByIndex(f.Index)
-		item := given(n, f.Key)
-		if item == nil && slices.Contains(misspelt, f.Key) {
+// unknownKeys reports the keys that t lacks. It returns the parameters that they seem to mean, so that those are not also reported missing.
+func (b *Binder) unknownKeys(table *typed.Value, t *catalog.Type) (misspelt []string, result outcome) {
+	for i := range table.Items {
+		item := &table.Items[i]
+		if item.Node.IsMarker() || t.Field(item.Node.Key) != nil {
 			continue
-		}
-		if item == nil {
-			item = f.StandIn(n)
-		}
-		switch {
-		case item != nil:
-			got := b.value(item, slot{f.Type, f.Rules, f.Open}, field)
-			if result = max(result, got); got == built {
-				sound[i] = item
-			}
-		case f.Optional:
-			field.SetZero()
-		default:
-			b.reportMissing(n, f)
-			result = faulty
-		}
-	}
-	if result = max(result, b.compareSiblings(t, sound, dst)); result == faulty {
-		return faulty
-	}
-	return max(result, b.validate(n, t, dst, result))
-}
-
-// unknownKeys returns the parameters that unknown keys seem to mean, so that those are not also reported missing.
-func (b *Binder) unknownKeys(n *tree.Node, t *catalog.Type, open bool) (misspelt []string, result outcome) {
-	for _, item := range n.Items {
-		if item.IsMarker() || t.Field(item.Key) != nil {
-			continue
-		}
-		if open {
-			continue // Its blocks are checked with the rest of the config, and are not needed.
 		}
 		b.Check(item)
 		result = faulty
-		message := fmt.Sprintf("%s is not a known key", item.Path())
-		if marker := n.Marker(); marker != nil {
-			message = fmt.Sprintf("%s is not a parameter of %s", item.Path(), marker.Describe())
+		if meant, ok := b.reportUnknownKey(table.Node, item.Node, t); ok {
+			misspelt = append(misspelt, meant)
 		}
-		problem := b.Problems.Add(diag.AtKey(item, diag.UnknownParameter, "%s", message))
-		unset := slices.DeleteFunc(t.Keys(), func(key string) bool { return given(n, key) != nil })
-		nearest, ok := suggest.Nearest(item.Key, unset)
-		if !ok {
-			problem.Hint = cmp.Or(suggest.Hint(item.Key, t.Keys()), "the keys here are "+cmp.Or(wording.List(t.Keys(), "and"), "none"))
-			continue
-		}
-		problem.Hint = fmt.Sprintf("did you mean %s?", nearest)
-		misspelt = append(misspelt, nearest)
 	}
 	return misspelt, result
+}
+
+// reportUnknownKey returns the parameter that the key seems to mean, if the table lacks one that is like it.
+func (b *Binder) reportUnknownKey(table, item *tree.Node, t *catalog.Type) (meant string, ok bool) {
+	problem := b.Problems.Add(diag.AtKey(item, diag.UnknownParameter, "is not a known key")).About(item.Path())
+	if marker := table.Marker(); marker != nil {
+		problem.Message = "is not a parameter of " + marker.Describe()
+	}
+	unset := slices.DeleteFunc(t.Keys(), func(key string) bool { return given(table, key) != nil })
+	meant, ok = suggest.Nearest(item.Key, unset)
+	if !ok {
+		problem.Hint = suggest.KeyHint(item.Key, t.Keys())
+		return "", false
+	}
+	problem.Hint = fmt.Sprintf("did you mean %s?", meant)
+	// A table's key may be written in several headers, so that one edit would not rename it.
+	if item.Form == tree.Inline && table.Get(meant) == nil {
+		problem.WithFix(item.Origin.Key, tree.FormatKey(meant))
+	}
+	return meant, true
 }
 
 // atTable returns an error at a block's "@" key, or at the key of a plain table.
 func atTable(n *tree.Node, code, format string, args ...any) *diag.Problem {
 	problem := diag.AtKey(n, code, format, args...)
 	if marker := n.Marker(); marker != nil {
-		problem.Source, problem.Span = marker.Origin.Source, tree.Span{Start: marker.Origin.Key.Start, End: marker.Origin.Value.End}
+		problem.Source = marker.Origin.Source
+		problem.Span = marker.Origin.Whole()
 	}
 	return problem
 }
 
-func (b *Binder) reportMissing(n *tree.Node, f *catalog.Field) {
-	path := tree.JoinPath(n.Path(), f.Key)
-	problem := b.Problems.Add(atTable(n, diag.MissingParameter, "%s is missing", path))
-	if marker := n.Marker(); marker != nil {
+func (b *Binder) reportMissing(table *tree.Node, field *catalog.Field) {
+	path := tree.JoinPath(table.Path(), field.Key)
+	problem := b.Problems.Add(atTable(table, diag.MissingParameter, "is missing")).About(path)
+	problem.Path = path
+	problem.Incomplete = true
+	if marker := table.Marker(); marker != nil {
 		problem.Message += fmt.Sprintf(", and %s needs it", marker.Describe())
 	}
-	problem.Path, problem.Incomplete = path, true
-	if problem.Hint = fmt.Sprintf("%s is %s", f.Key, f.Type.Wanted()); f.Doc != "" {
-		problem.Hint += ". " + f.Doc
+	problem.Hint = fmt.Sprintf("%s is %s", field.Key, field.Type.Wanted())
+	if field.Doc != "" {
+		problem.Hint += ". " + field.Doc
 	}
 }
 
 // compareSiblings runs the rules between two fields, where both have passed their own.
 func (b *Binder) compareSiblings(t *catalog.Type, sound []*tree.Node, dst reflect.Value) (result outcome) {
-	value := func(i int) any { return reflect.Indirect(dst.FieldByIndex(t.Fields[i].Index)).Interface() }
-	for i, f := range t.Fields {
-		if f.Rules == nil || sound[i] == nil {
+	valueOf := func(i int) any { return reflect.Indirect(dst.FieldByIndex(t.Fields[i].Index)).Interface() }
+	for i, field := range t.Fields {
+		if field.Rules == nil || sound[i] == nil {
 			continue
 		}
-		for _, rule := range f.Rules.Siblings {
+		for _, rule := range field.Rules.Siblings {
 			other := sound[rule.Sibling]
-			if other == nil || rule.HoldsAgainst(value(i), value(rule.Sibling)) {
-				continue
+			if other != nil && !rule.HoldsAgainst(valueOf(i), valueOf(rule.Sibling)) {
+				b.reportComparison(sound[i], rule, other)
+				result = faulty
+				break
 			}
-			problem := b.complain(sound[i], diag.BadValue, fmt.Sprintf("be %s %s (%s)", rule.Comparison(), other.Key, other.Describe()))
-			if sound[i].IsDefault {
-				problem.Source, problem.Span = other.Origin.Source, other.Origin.Key
-			}
-			result = faulty
-			break
 		}
 	}
 	return result
 }
 
-// validate runs a struct's Validate method, if it has one.
-func (b *Binder) validate(n *tree.Node, t *catalog.Type, dst reflect.Value, sofar outcome) (result outcome) {
-	validator, ok := dst.Addr().Interface().(interface{ Validate() error })
-	if !ok {
-		return built
+func (b *Binder) reportComparison(n *tree.Node, rule catalog.Rule, other *tree.Node) {
+	problem := b.complain(n, diag.BadValue, fmt.Sprintf("be %s %s (%s)", rule.Comparison(), other.Key, other.Describe()))
+	if n.IsDefault { // Only the other value is written anywhere.
+		problem.Source = other.Origin.Source
+		problem.Span = other.Origin.Key
+		return
 	}
-	for _, err := range split(guard(validator.Validate)) {
-		// With nil in place of unbuilt blocks, only a complaint about a plain parameter can be trusted.
-		if f := fieldAtFault(t, err); sofar == unbuilt && (f == nil || f.Type.Leaf().Kind >= catalog.Struct) {
-			continue
-		}
-		b.reportOwnErrors(n, t, err, diag.BadValue)
-		result = faulty
-	}
-	return result
-}
-
-func split(err error) (errs []error) {
-	joined, ok := err.(interface{ Unwrap() []error })
-	if !ok && err != nil {
-		return []error{err}
-	}
-	if ok {
-		for _, err := range joined.Unwrap() {
-			errs = append(errs, split(err)...)
-		}
-	}
-	return errs
-}
-
-func fieldAtFault(t *catalog.Type, err error) *catalog.Field {
-	if paramErr, ok := errors.AsType[*catalog.ParamError](err); ok {
-		return t.Field(paramErr.Key)
-	}
-	return nil
-}
-
-// reportOwnErrors reports what a constructor or a Validate method returned, each at the parameter that it names.
-func (b *Binder) reportOwnErrors(n *tree.Node, t *catalog.Type, joined error, code string) {
-	for _, err := range split(joined) {
-		problem := atTable(n, code, "%s", Conceal(err.Error(), n))
-		separator := ": "
-		if f := fieldAtFault(t, err); f != nil {
-			problem.Code, problem.Path = diag.BadValue, tree.JoinPath(n.Path(), f.Key)
-			if _, direct := err.(*catalog.ParamError); direct { //nolint:errorlint // Only then does the message start with the key.
-				separator = "."
-			}
-			if item := given(n, f.Key); item != nil {
-				at := diag.AtValue(item, code, "")
-				problem.Source, problem.Span = at.Source, at.Span
-				problem.Message += provenance(item)
-			} else if problem.Incomplete = true; f.Default == nil {
-				problem.Code = diag.MissingParameter
-			}
-		}
-		if n.Parent != nil {
-			problem.Message = n.Path() + separator + problem.Message
-		}
-		problem.Err = err
-		b.Problems.Add(problem)
-	}
+	problem.WithRelated(other, other.Key+" is set here")
 }

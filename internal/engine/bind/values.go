@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording/suggest"
@@ -14,9 +15,14 @@ import (
 type slot struct {
 	*catalog.Type
 	rules *catalog.Rules
-	open  bool
+	open  bool // a table there may have unknown keys
 }
 
+func slotOf(field *catalog.Field) slot {
+	return slot{Type: field.Type, rules: field.Rules, open: field.Open}
+}
+
+// item returns what is wanted of the items of an array or a map.
 func (s slot) item() slot {
 	item := slot{Type: s.Elem, open: s.open}
 	if s.rules != nil {
@@ -25,8 +31,9 @@ func (s slot) item() slot {
 	return item
 }
 
-// value checks n and sets dst.
-func (b *Binder) value(n *tree.Node, s slot, dst reflect.Value) outcome {
+// value checks v and sets dst.
+func (b *Binder) value(v *typed.Value, s slot, dst reflect.Value) outcome {
+	n := v.Node
 	switch {
 	case n.Kind == tree.Invalid:
 		return faulty
@@ -36,7 +43,7 @@ func (b *Binder) value(n *tree.Node, s slot, dst reflect.Value) outcome {
 	case s.Kind == catalog.Pointer:
 		dst.Set(reflect.New(s.Elem.Go))
 		s.Type = s.Elem
-		return b.value(n, s, dst.Elem())
+		return b.value(v, s, dst.Elem())
 	case n.Kind == tree.Object && reflect.TypeOf(n.Value).AssignableTo(s.Go):
 		dst.Set(reflect.ValueOf(n.Value))
 		if s.Kind == catalog.Component {
@@ -44,49 +51,51 @@ func (b *Binder) value(n *tree.Node, s slot, dst reflect.Value) outcome {
 		}
 		return b.checkRules(n, s, dst, built)
 	case s.Kind == catalog.Any:
-		return b.anything(n, s, dst)
-	case n.Marker() != nil:
-		return b.component(n, s, dst)
+		return b.anything(v, s, dst)
+	case v.IsBlock():
+		return b.component(v, s, dst)
 	case s.Kind == catalog.Component:
-		return b.shorthand(n, s, dst)
+		return b.shorthand(v, s, dst)
 	case s.Kind == catalog.Struct && n.Kind == tree.Table:
-		return b.fields(n, s.Type, s.open, dst)
+		return b.fields(v, s, dst)
 	case s.Kind == catalog.Map && n.Kind == tree.Table:
-		return b.checkRules(n, s, dst, b.entries(n, s, dst))
+		return b.checkRules(n, s, dst, b.entries(v, s, dst))
 	case s.Kind == catalog.List && n.Kind == tree.Array:
-		return b.checkRules(n, s, dst, b.elements(n, s, dst))
+		return b.checkRules(n, s, dst, b.elements(v, s, dst))
 	}
-	if fault := setScalar(n, s.Type, dst); fault != nil {
-		b.complain(n, fault.code, fault.demand).WithHint(fault.hint)
-		b.checkItems(n)
+	if !b.scalar(n, s.Type, dst) {
+		b.checkItems(v)
 		return faulty
 	}
 	return b.checkRules(n, s, dst, built)
 }
 
-func (b *Binder) elements(n *tree.Node, s slot, dst reflect.Value) (result outcome) {
+// elements binds an array to a slice, or to a Go array of its length.
+func (b *Binder) elements(v *typed.Value, s slot, dst reflect.Value) (result outcome) {
 	if dst.Kind() == reflect.Slice {
-		dst.Set(reflect.MakeSlice(s.Go, len(n.Items), len(n.Items)))
-	} else if dst.Len() != len(n.Items) {
-		b.complain(n, diag.BadValue, fmt.Sprintf("have exactly %d items", dst.Len()))
-		b.checkItems(n)
+		dst.Set(reflect.MakeSlice(s.Go, len(v.Items), len(v.Items)))
+	} else if dst.Len() != len(v.Items) {
+		b.complain(v.Node, diag.BadValue, fmt.Sprintf("have exactly %d items", dst.Len()))
+		b.checkItems(v)
 		return faulty
 	}
-	for i, item := range n.Items {
-		result = max(result, b.value(item, s.item(), dst.Index(i)))
+	for i := range v.Items {
+		result = worse(result, b.value(&v.Items[i], s.item(), dst.Index(i)))
 	}
 	return result
 }
 
-func (b *Binder) entries(n *tree.Node, s slot, dst reflect.Value) (result outcome) {
-	dst.Set(reflect.MakeMapWithSize(s.Go, len(n.Items)))
-	for _, item := range n.Items {
+// entries binds a table to a map.
+func (b *Binder) entries(v *typed.Value, s slot, dst reflect.Value) (result outcome) {
+	dst.Set(reflect.MakeMapWithSize(s.Go, len(v.Items)))
+	for i := range v.Items {
+		item := &v.Items[i]
 		if s.rules != nil && s.rules.Keys != nil {
-			result = max(result, b.checkKey(item, s.rules.Keys))
+			result = worse(result, b.checkKey(item.Node, s.rules.Keys))
 		}
 		value := reflect.New(s.Elem.Go).Elem()
-		result = max(result, b.value(item, s.item(), value))
-		dst.SetMapIndex(reflect.ValueOf(item.Key).Convert(s.Go.Key()), value)
+		result = worse(result, b.value(item, s.item(), value))
+		dst.SetMapIndex(reflect.ValueOf(item.Node.Key).Convert(s.Go.Key()), value)
 	}
 	return result
 }
@@ -94,55 +103,63 @@ func (b *Binder) entries(n *tree.Node, s slot, dst reflect.Value) (result outcom
 func (b *Binder) checkKey(item *tree.Node, rules *catalog.Rules) outcome {
 	for _, rule := range rules.Own {
 		if !rule.Holds(item.Key) {
-			b.Problems.Add(diag.AtKey(item, diag.BadValue, "the key %s must %s", item.Path(), rule.Demand(&catalog.Type{Kind: catalog.String})))
+			demand := rule.Demand(&catalog.Type{Kind: catalog.String})
+			b.Problems.Add(diag.AtKey(item, diag.BadValue, "must %s", demand)).About("the key " + item.Path())
 			return faulty
 		}
 	}
 	return built
 }
 
-// anything binds n with no type to go by. Blocks are built, and those that nothing here can build stay tables.
-func (b *Binder) anything(n *tree.Node, s slot, dst reflect.Value) outcome {
-	if n.Marker() == nil {
-		return b.plain(n, s, dst)
+// anything binds v with no type to go by. Blocks are built, and those that nothing here can build stay tables.
+func (b *Binder) anything(v *typed.Value, s slot, dst reflect.Value) outcome {
+	if !v.IsBlock() {
+		return b.plain(v, s, dst)
 	}
-	block := b.block(n)
-	if !b.buildAll || block.Entry != nil && block.Entry.New != nil {
-		return b.assign(n, block, s, dst)
+	block := b.block(v.Block)
+	if !b.building || block.canBeBuilt() {
+		return b.assign(v.Node, block, s, dst)
 	}
 	// Such a table is shared as a built object is, or shared blocks would multiply.
 	if !block.table.IsValid() {
 		block.table = reflect.New(s.Go).Elem()
-		block.tableOutcome = b.plain(block.Node, s, block.table)
+		block.tableOutcome = b.plain(&v.Block.Written, s, block.table)
 	}
 	dst.Set(block.table.Elem())
 	return block.tableOutcome
 }
 
-// plain binds n as a map, a slice or a scalar.
-func (b *Binder) plain(n *tree.Node, s slot, dst reflect.Value) (result outcome) {
-	var container reflect.Value
-	switch n.Kind {
-	case tree.Table:
-		container = reflect.New(reflect.TypeFor[map[string]any]()).Elem()
-		result = b.entries(n, slot{Type: &catalog.Type{Go: container.Type(), Elem: s.Type}}, container)
-	case tree.Array:
-		container = reflect.New(reflect.TypeFor[[]any]()).Elem()
-		result = b.elements(n, slot{Type: &catalog.Type{Go: container.Type(), Elem: s.Type}}, container)
-	default:
-		container = reflect.ValueOf(n.Value)
+// plain binds v as a map[string]any, a []any or a scalar.
+func (b *Binder) plain(v *typed.Value, s slot, dst reflect.Value) (result outcome) {
+	newContainer := func(goType reflect.Type) (reflect.Value, slot) {
+		return reflect.New(goType).Elem(), slot{Type: &catalog.Type{Go: goType, Elem: s.Type}}
 	}
-	dst.Set(container)
+	switch v.Node.Kind {
+	case tree.Table:
+		table, wanted := newContainer(reflect.TypeFor[map[string]any]())
+		result = b.entries(v, wanted, table)
+		dst.Set(table)
+	case tree.Array:
+		array, wanted := newContainer(reflect.TypeFor[[]any]())
+		result = b.elements(v, wanted, array)
+		dst.Set(array)
+	default:
+		dst.Set(reflect.ValueOf(v.Node.Value))
+	}
 	return result
 }
 
 // checkRules runs a value's own rules, if it has got far enough for them.
-func (b *Binder) checkRules(n *tree.Node, s slot, dst reflect.Value, result outcome) outcome {
-	if s.rules == nil || result != built || s.rules.OmitEmpty && dst.IsZero() {
-		return result
+func (b *Binder) checkRules(n *tree.Node, s slot, dst reflect.Value, sofar outcome) outcome {
+	if s.rules == nil || sofar != built {
+		return sofar
+	}
+	if s.rules.OmitEmpty && dst.IsZero() {
+		return built
 	}
 	value := dst.Interface()
-	if s.Kind == catalog.Path || s.Kind == catalog.Text && dst.Kind() == reflect.Struct {
+	// The rules cannot see into a struct, so they judge the text that it was made from.
+	if s.Kind == catalog.Path || (s.Kind == catalog.Text && dst.Kind() == reflect.Struct) {
 		value = tree.ScalarText(n.Value)
 	}
 	if !b.obeys(n, s, value) {

@@ -8,12 +8,15 @@ import (
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
-// merge lays own over the roots of the files that it extends.
-func (l *Loader) merge(bases []*tree.Node, own, at *tree.Node) *tree.Node {
+// merge lays own over the roots of the files that it extends. A result that is too large is reported at the node at.
+func (l *loader) merge(bases []*tree.Node, own, at *tree.Node) *tree.Node {
 	if l.tooLarge {
 		return own
 	}
 	merged := l.merger.merge(append(bases, own))
+	l.Merges = append(l.Merges, l.merger.merges...)
+	l.merger.merges = nil
+
 	extent := l.merger.extent(merged)
 	// Many tables that each extend a wide file would be copied long before their parent was measured.
 	extent.Values = max(extent.Values, l.merger.copied/2)
@@ -24,22 +27,19 @@ func (l *Loader) merge(bases []*tree.Node, own, at *tree.Node) *tree.Node {
 	return merged
 }
 
-// Overlays returns the tables that were merged, each as its layers from the first base on.
-func (l *Loader) Overlays() [][]*tree.Node { return l.merger.overlays }
-
 // merger merges trees without changing them. Its results share nodes with them, and their Parent is not to be trusted.
 type merger struct {
-	overlays [][]*tree.Node
-	extents  map[*tree.Node]tree.Extent
-	results  map[string]*tree.Node // by the layers' addresses
-	copied   int
+	merges  [][]*tree.Node // the layers of each table that it has made
+	extents map[*tree.Node]tree.Extent
+	// results has each merged table by the addresses of its layers, so that a base which many paths lead to is merged once.
+	results map[string]*tree.Node
+	copied  int // the items of all the tables that it has made
 }
 
 func (m *merger) merge(layers []*tree.Node) *tree.Node {
 	layers = slices.Compact(layers[lastReplacement(layers):])
-	top := layers[len(layers)-1]
 	if len(layers) == 1 {
-		return top
+		return layers[0]
 	}
 	var id []byte
 	for _, layer := range layers {
@@ -48,6 +48,20 @@ func (m *merger) merge(layers []*tree.Node) *tree.Node {
 	if merged := m.results[string(id)]; merged != nil {
 		return merged
 	}
+	merged := m.mergeTables(layers)
+	if m.results == nil {
+		m.results = map[string]*tree.Node{}
+	}
+	m.results[string(id)] = merged
+	m.merges = append(m.merges, layers)
+	m.copied += len(merged.Items)
+	return merged
+}
+
+// mergeTables merges tables key by key. Each key keeps the position at which it first appears.
+func (m *merger) mergeTables(layers []*tree.Node) *tree.Node {
+	first := layers[0]
+	last := layers[len(layers)-1]
 	// The first layer is often far the widest, so only the others are indexed.
 	later := map[string][]*tree.Node{}
 	for _, layer := range layers[1:] {
@@ -55,9 +69,9 @@ func (m *merger) merge(layers []*tree.Node) *tree.Node {
 			later[item.Key] = append(later[item.Key], item)
 		}
 	}
-	merged := &tree.Node{Kind: tree.Table, Key: top.Key, Form: top.Form, Origin: top.Origin}
-	merged.Items = make([]*tree.Node, 0, len(layers[0].Items)+len(later))
-	for _, item := range layers[0].Items {
+	merged := &tree.Node{Kind: tree.Table, Key: last.Key, Form: last.Form, Origin: last.Origin}
+	merged.Items = make([]*tree.Node, 0, len(first.Items)+len(later))
+	for _, item := range first.Items {
 		if over := later[item.Key]; over != nil {
 			delete(later, item.Key)
 			item = m.merge(append([]*tree.Node{item}, over...))
@@ -72,20 +86,18 @@ func (m *merger) merge(layers []*tree.Node) *tree.Node {
 			}
 		}
 	}
-	if m.results == nil {
-		m.results = map[string]*tree.Node{}
-	}
-	m.results[string(id)], m.overlays, m.copied = merged, append(m.overlays, layers), m.copied+len(merged.Items)
 	return merged
 }
 
-// lastReplacement returns the last layer that owes nothing to those before it.
+// lastReplacement returns the position of the last layer that replaces those before it, and is not merged with them.
 func lastReplacement(layers []*tree.Node) (start int) {
 	var current *tree.Node // the "@" key in force
 	for i, layer := range layers {
 		marker := layer.Marker()
-		if layer.Kind != tree.Table || i > 0 && layers[i-1].Kind != tree.Table || renames(current, marker) {
-			start, current = i, nil
+		followsNoTable := i > 0 && layers[i-1].Kind != tree.Table
+		if layer.Kind != tree.Table || followsNoTable || renames(current, marker) {
+			start = i
+			current = nil
 		}
 		if marker != nil {
 			current = marker
@@ -115,33 +127,4 @@ func (m *merger) extent(n *tree.Node) tree.Extent {
 	}
 	m.extents[n] = extent
 	return extent
-}
-
-// WithinLimits checks a composed tree, which can be past a limit though each of its sources is not.
-func (l *Loader) WithinLimits(root *tree.Node) bool {
-	if l.tooLarge || l.sources == 1 {
-		return !l.tooLarge
-	}
-	var total tree.Extent
-	var check func(n *tree.Node, depth, pathSize int) bool
-	check = func(n *tree.Node, depth, pathSize int) bool {
-		total.Include(n.Key, tree.ExtentOf(n))
-		total.Depth = depth + tree.ExtentOf(n).Depth
-		err := total.Check()
-		if pathSize > tree.MaxPathSize {
-			err = tree.ErrLongPath
-		}
-		if err != nil {
-			l.Problems.Add(diag.AtKey(n, diag.Limit, "once composed, %v", err))
-			return false
-		}
-		return !slices.ContainsFunc(n.Items, func(item *tree.Node) bool {
-			if n.Kind == tree.Array {
-				return !check(item, depth+1, pathSize)
-			}
-			return !check(item, depth+1, pathSize+1+len(item.Key))
-		})
-	}
-	total.Values = -1 // The root is no value.
-	return check(root, 0, -1)
 }

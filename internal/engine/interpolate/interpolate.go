@@ -1,4 +1,8 @@
-// Package interpolate resolves the references in a composed tree, in place.
+// Package interpolate is the stage that resolves the references in a composed tree, in place.
+//
+// Each string that has a reference is a task. A task needs the keys that it names, and those may be
+// tasks too. The resolver keeps a stack of the tasks that have started: the one on top either starts
+// a task that it needs, or is evaluated. A task that needs one on the stack is part of a cycle.
 package interpolate
 
 import (
@@ -13,16 +17,24 @@ import (
 	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
+// Defaults tells what a reference gets where it leads to a parameter that the config leaves out.
+type Defaults interface {
+	// TypeOf returns the type of a block's parameters, or of a value among them, or nil.
+	TypeOf(n *tree.Node) *catalog.Type
+	// Absent returns the value of a key that is absent or null in a table of type t, or nil if the key is no parameter.
+	Absent(table *tree.Node, t *catalog.Type, key string) *tree.Node
+	// Complete gives a table or an array its defaults, before a reference passes it on.
+	Complete(n *tree.Node)
+}
+
 // Resolver resolves the references of one tree.
 type Resolver struct {
-	Set          *catalog.Set
-	AllowUnknown bool
-	LookupEnv    func(name string) (string, bool)
-	Problems     diag.List
+	Defaults  Defaults
+	LookupEnv func(name string) (string, bool)
+	Problems  diag.List
 
-	root      *tree.Node
-	tasks     []task
-	completed map[*tree.Node]bool // the tables and arrays that have been given their defaults
+	root  *tree.Node
+	tasks []task
 	// stack takes the place of recursion, since a chain of references can be a million long.
 	stack    []*task
 	budget   suggest.Budget
@@ -46,7 +58,6 @@ func (r *Resolver) Resolve(root *tree.Node) bool {
 		return true
 	}
 	r.tasks = tasks
-	r.completed = map[*tree.Node]bool{}
 	for i := range tasks {
 		tasks[i].node.Task = int32(i + 1)
 	}
@@ -55,7 +66,7 @@ func (r *Resolver) Resolve(root *tree.Node) bool {
 			r.start(&tasks[i])
 		}
 		for len(r.stack) > 0 && !r.tooLarge {
-			r.advance(r.stack[len(r.stack)-1])
+			r.advance(r.top())
 		}
 		if r.tooLarge {
 			return false
@@ -82,29 +93,45 @@ func (r *Resolver) pending(n *tree.Node) *task {
 	return &r.tasks[n.Task-1]
 }
 
+// top returns the task in hand.
+func (r *Resolver) top() *task { return r.stack[len(r.stack)-1] }
+
 func (r *Resolver) start(t *task) {
-	t.started, r.stack = true, append(r.stack, t)
-	var err error
-	if t.template, err = expr.Parse(t.node.Text()); err != nil {
+	t.started = true
+	r.stack = append(r.stack, t)
+	template, err := expr.Parse(t.node.Text())
+	if err != nil {
 		r.fail(err)
 		return
 	}
-	t.needs = t.template.Paths(r)
+	t.template = template
+	t.needs = template.Paths(r)
 }
 
 // advance starts the next task that t waits for or, if there is none, finishes t.
 func (r *Resolver) advance(t *task) {
-	for ; len(t.needs) > 0; t.needs = t.needs[1:] {
-		switch blocker := r.pending(r.follow(t.needs[0]).node); {
-		case blocker == nil:
-			continue
-		case blocker.started:
-			r.breakCycle(blocker)
-		default:
-			r.start(blocker)
-		}
-		return
+	switch blocker := r.blockerOf(t); {
+	case blocker == nil:
+		r.evaluate(t)
+	case blocker.started:
+		r.breakCycle(blocker)
+	default:
+		r.start(blocker)
 	}
+}
+
+// blockerOf returns a task that must finish before t can, or nil.
+func (r *Resolver) blockerOf(t *task) *task {
+	for len(t.needs) > 0 {
+		if blocker := r.pending(r.follow(t.needs[0]).node); blocker != nil {
+			return blocker
+		}
+		t.needs = t.needs[1:]
+	}
+	return nil
+}
+
+func (r *Resolver) evaluate(t *task) {
 	value, ref, err := t.template.Eval(r, t.node.Text())
 	if err != nil {
 		r.fail(err)
@@ -114,27 +141,27 @@ func (r *Resolver) advance(t *task) {
 	r.finish(value)
 }
 
-var invalid = &tree.Node{Kind: tree.Invalid}
-
-func (r *Resolver) current() *tree.Node { return r.stack[len(r.stack)-1].node }
-
+// finish gives the task in hand its value, and takes it off the stack.
 func (r *Resolver) finish(value *tree.Node) {
-	t := r.stack[len(r.stack)-1]
+	t := r.top()
 	t.node.Become(value)
 	t.node.Task = 0
-	t.template, r.stack = nil, r.stack[:len(r.stack)-1]
+	t.template = nil
+	r.stack = r.stack[:len(r.stack)-1]
 }
 
 func (r *Resolver) fail(err error) {
-	fault, code := expr.AsError(err), diag.BadReference
+	fault := expr.AsError(err)
+	code := diag.BadReference
 	switch {
 	case fault.InCalc:
 		code = diag.Calc
 	case errors.Is(err, tree.ErrDeep), errors.Is(err, tree.ErrLongPath), errors.Is(err, tree.ErrMuchText):
 		code = diag.Limit
 	}
-	r.Problems.Add(diag.AtValue(r.current(), code, "%s: %s", r.current().Path(), fault.Message)).WithHint(fault.Hint)
-	r.finish(invalid)
+	n := r.top().node
+	r.Problems.Add(diag.AtValue(n, code, "%s", fault.Message)).Under(n.Path()).WithHint(fault.Hint)
+	r.finish(tree.NewInvalid())
 }
 
 func (r *Resolver) breakCycle(first *task) {
@@ -148,7 +175,7 @@ func (r *Resolver) breakCycle(first *task) {
 	}
 	r.Problems.Add(diag.AtValue(first.node, diag.Cycle, "the references form a cycle: %s", describeCycle(cycle)))
 	for range cycle {
-		r.finish(invalid)
+		r.finish(tree.NewInvalid())
 	}
 }
 
@@ -169,7 +196,9 @@ func (r *Resolver) Env(name string, needed bool) (string, bool) {
 	value, set := r.LookupEnv(name)
 	if !set && needed {
 		name = wording.Shorten(name)
-		r.Problems.Add(diag.AtValue(r.current(), diag.UnsetEnv, "%s: the environment variable %s is not set", r.current().Path(), name)).
+		n := r.top().node
+		r.Problems.Add(diag.AtValue(n, diag.UnsetEnv, "the environment variable %s is not set", name)).
+			Under(n.Path()).
 			WithHint("set it, or give a default: ${env:" + name + ":-DEFAULT}")
 	}
 	return value, set
@@ -177,7 +206,8 @@ func (r *Resolver) Env(name string, needed bool) (string, bool) {
 
 // Spend implements [expr.Scope].
 func (r *Resolver) Spend(bytes int) error {
-	if r.textMade += bytes; r.textMade > tree.MaxText {
+	r.textMade += bytes
+	if r.textMade > tree.MaxText {
 		r.tooLarge = true
 		return tree.ErrMuchText
 	}

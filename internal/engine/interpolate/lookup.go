@@ -28,30 +28,31 @@ func (r *Resolver) follow(path []string) trail {
 		if n.Kind == tree.Invalid || r.pending(n) != nil {
 			return trail{n, path[i:]}
 		}
-		if n.Marker() != nil || t == nil && n.IsContainer() && n.Def() != n {
+		isUntypedAlias := t == nil && n.IsContainer() && n.IsAlias()
+		if n.Marker() != nil || isUntypedAlias {
 			n = n.Def()
-			marker, t = n.Marker(), r.typeOf(n)
+			marker = n.Marker()
+			t = r.Defaults.TypeOf(n)
 		}
 		child := n.Child(segment)
 		if child == nil || child.Kind == tree.Null {
 			if r.pending(marker) != nil {
 				return trail{marker, path[i:]}
 			}
-			child = cmp.Or(r.standIn(n, t, segment), child)
+			child = cmp.Or(r.Defaults.Absent(n, t, segment), child)
 		}
 		if child == nil {
 			return trail{n, path[i:]}
 		}
-		if child != invalid { // That one is shared by all configs.
-			child.Referenced = true
-		}
-		n, t = child, t.Child(segment)
+		child.Referenced = true
+		n = child
+		t = t.Child(segment)
 	}
 	if n.IsContainer() && n.Marker() == nil {
 		if r.pending(marker) != nil {
 			return trail{node: marker}
 		}
-		r.addDefaults(n, r.typeOf(n))
+		r.Defaults.Complete(n)
 	}
 	return trail{node: n}
 }
@@ -62,28 +63,27 @@ func (r *Resolver) Key(path []string, written string) *tree.Node {
 	if end.left == nil || end.node.Kind == tree.Invalid {
 		return end.node
 	}
-	user, reached := r.current(), path[:len(path)-len(end.left)]
-	cause := fmt.Sprintf("there is no key %s", tree.FormatPath(path[:len(reached)+1]))
+	followed := len(path) - len(end.left)
+	cause := fmt.Sprintf("there is no key %s", tree.FormatPath(path[:followed+1]))
 	if end.node.Kind != tree.Table {
-		cause = fmt.Sprintf("%s is %s", tree.FormatPath(reached), end.node.Describe())
+		cause = fmt.Sprintf("%s is %s", tree.FormatPath(path[:followed]), end.node.Describe())
 	}
-	problem := r.Problems.Add(diag.AtValue(user, diag.DanglingReference, "%s refers to %s, but %s", user.Path(), wording.Shorten(written), cause))
-	problem.Hint, problem.Incomplete = r.danglingHint(path, end), true
-	return invalid
+	user := r.top().node
+	problem := diag.AtValue(user, diag.DanglingReference, "refers to %s, but %s", wording.Shorten(written), cause)
+	problem.Incomplete = true
+	r.Problems.Add(problem).About(user.Path()).WithHint(r.danglingHint(user, path, end))
+	return tree.NewInvalid()
 }
 
-func (r *Resolver) danglingHint(path []string, end trail) string {
-	missing, reached := end.left[0], path[:len(path)-len(end.left)]
-	if end.node.Kind == tree.Table && r.budget.Allows(len(end.node.Items)) {
-		keys := slices.DeleteFunc(end.node.Keys(), func(key string) bool { return end.node.Get(key) == r.current() })
-		if t := r.typeOf(end.node.Def()); t != nil {
-			keys = append(keys, t.Keys()...)
-		}
-		if nearest, ok := suggest.Nearest(missing, keys); ok && !looksLikeVariable(path) {
-			return fmt.Sprintf("did you mean ${%s}?", tree.FormatPath(slices.Concat(reached, []string{nearest}, end.left[1:])))
-		}
+// danglingHint guesses what the reference in user, whose path gave out at end, was meant to be.
+func (r *Resolver) danglingHint(user *tree.Node, path []string, end trail) string {
+	if nearest, ok := r.nearestKey(user, end); ok && !looksLikeVariable(path) {
+		meant := slices.Clone(path)
+		meant[len(path)-len(end.left)] = nearest
+		return fmt.Sprintf("did you mean ${%s}?", tree.FormatPath(meant))
 	}
-	if sibling := r.current().Parent.Get(path[0]); sibling != nil && sibling != r.current() && sibling.Parent != r.root {
+	sibling := user.Parent.Get(path[0])
+	if sibling != nil && sibling != user && sibling.Parent != r.root {
 		return fmt.Sprintf("a path starts at the root: ${%s.%s}", sibling.Parent.Path(), tree.FormatPath(path))
 	}
 	if looksLikeVariable(path) {
@@ -92,6 +92,20 @@ func (r *Resolver) danglingHint(path []string, end trail) string {
 	return ""
 }
 
+// nearestKey returns the key, of the table at which a path gave out, that resembles the one that is missing.
+func (r *Resolver) nearestKey(user *tree.Node, end trail) (string, bool) {
+	table := end.node
+	if table.Kind != tree.Table || !r.budget.Allows(len(table.Items)) {
+		return "", false
+	}
+	keys := slices.DeleteFunc(table.Keys(), func(key string) bool { return table.Get(key) == user })
+	if t := r.Defaults.TypeOf(table.Def()); t != nil {
+		keys = append(keys, t.Keys()...)
+	}
+	return suggest.Nearest(end.left[0], keys)
+}
+
+// looksLikeVariable reports whether a path is one word in capitals, such as HOME.
 func looksLikeVariable(path []string) bool {
 	return len(path) == 1 && path[0] == strings.ToUpper(path[0]) && path[0] != strings.ToLower(path[0])
 }

@@ -7,68 +7,102 @@ import (
 
 // visit is a table or an array that is being measured.
 type visit struct {
-	via    *tree.Node // it, or a reference to it
-	next   int
+	via    *tree.Node // the container itself, or an alias of it
+	next   int        // the position of the next item to add
 	extent tree.Extent
 }
 
+// measurer walks a tree through its aliases, with a stack of its own.
+type measurer struct {
+	problems *diag.List
+	stack    []visit
+	// open has the position in the stack of each definition that is being measured.
+	open map[*tree.Node]int
+	done map[*tree.Node]tree.Extent
+}
+
 // measure finds what only shows once tables are referred to: one that contains itself, and growth past a limit.
-// A block is built once however many keys refer to it, so its values count once.
+// It returns false if the tree is past a limit.
 func (r *Resolver) measure(root *tree.Node) bool {
-	done, open := map[*tree.Node]tree.Extent{}, map[*tree.Node]int{root: 0}
-	stack := []visit{{via: root, extent: tree.ExtentOf(root)}}
-	for len(stack) > 0 {
-		v := &stack[len(stack)-1]
-		if v.next == len(v.via.Items) {
-			done[v.via.Def()], stack = v.extent, stack[:len(stack)-1]
-			delete(open, v.via.Def())
-			continue
-		}
-		item := v.via.Items[v.next]
-		extent := tree.ExtentOf(item)
-		if len(item.Items) > 0 {
-			if start, isOpen := open[item.Def()]; isOpen {
-				stack = r.cutCycle(append(stack, visit{via: item}), start, open)
-				continue
-			}
-			var known bool
-			if extent, known = done[item.Def()]; !known {
-				open[item.Def()], stack = len(stack), append(stack, visit{via: item, extent: tree.ExtentOf(item)})
-				continue
-			}
-		}
-		if item.Def() != item && item.Marker() != nil {
-			extent = tree.Extent{Depth: extent.Depth}
-		}
-		v.extent.Include(item.Key, extent)
-		if err := v.extent.Check(); err != nil {
-			r.Problems.Add(diag.AtKey(item, diag.Limit, "%s: once references are resolved, %v", item.Path(), err))
+	m := measurer{problems: &r.Problems, open: map[*tree.Node]int{}, done: map[*tree.Node]tree.Extent{}}
+	m.enter(root)
+	for len(m.stack) > 0 {
+		if !m.step() {
 			return false
 		}
-		v.next++
 	}
 	return true
 }
 
-// cutCycle takes a stack whose last visit is of the same table as the one at start.
-// It makes the last reference in between invalid, and unwinds to there.
-func (r *Resolver) cutCycle(stack []visit, start int, open map[*tree.Node]int) []visit {
-	cycle := []*tree.Node{stack[start].via.Def()}
-	last := start
-	for i := start + 1; i < len(stack); i++ {
-		if n := stack[i].via; n.Def() != n {
-			cycle, last = append(cycle, n), i
-			if i < len(stack)-1 {
-				cycle = append(cycle, n.Def())
-			}
+func (m *measurer) enter(n *tree.Node) {
+	m.open[n.Def()] = len(m.stack)
+	m.stack = append(m.stack, visit{via: n, extent: tree.ExtentOf(n)})
+}
+
+// step adds one item to the container in hand, enters that item, or leaves the container.
+func (m *measurer) step() (withinLimits bool) {
+	v := &m.stack[len(m.stack)-1]
+	if v.next == len(v.via.Items) {
+		m.done[v.via.Def()] = v.extent
+		delete(m.open, v.via.Def())
+		m.stack = m.stack[:len(m.stack)-1]
+		return true
+	}
+	item := v.via.Items[v.next]
+	if len(item.Items) == 0 {
+		return m.include(v, item, tree.ExtentOf(item))
+	}
+	if start, isOpen := m.open[item.Def()]; isOpen {
+		m.cutCycle(start, item)
+		return true
+	}
+	extent, known := m.done[item.Def()]
+	if !known {
+		m.enter(item)
+		return true
+	}
+	if item.IsAlias() && item.Marker() != nil {
+		// A block is built once however many keys refer to it, so its values count once.
+		extent = tree.Extent{Depth: extent.Depth}
+	}
+	return m.include(v, item, extent)
+}
+
+func (m *measurer) include(v *visit, item *tree.Node, extent tree.Extent) (withinLimits bool) {
+	v.extent.Include(item.Key, extent)
+	v.next++
+	err := v.extent.Check()
+	if err != nil {
+		m.problems.Add(diag.AtKey(item, diag.Limit, "once references are resolved, %v", err)).Under(item.Path())
+	}
+	return err == nil
+}
+
+// cutCycle is called when item leads to the container at position start of the stack.
+// It makes the last alias on the way there invalid, and unwinds the stack to that alias.
+func (m *measurer) cutCycle(start int, item *tree.Node) {
+	way := append(m.stack, visit{via: item})
+	end := len(way) - 1
+	cycle := []*tree.Node{way[start].via.Def()}
+	lastAlias := start
+	for i := start + 1; i <= end; i++ {
+		n := way[i].via
+		if !n.IsAlias() {
+			continue
+		}
+		lastAlias = i
+		cycle = append(cycle, n)
+		if i < end {
+			cycle = append(cycle, n.Def())
 		}
 	}
-	reference := stack[last].via
-	r.Problems.Add(diag.AtValue(reference, diag.Cycle, "%s would contain itself; the cycle is %s", cycle[0].Label(), describeCycle(cycle)))
-	for _, v := range stack[last : len(stack)-1] {
-		delete(open, v.via.Def())
+	alias := way[lastAlias].via
+	m.problems.Add(diag.AtValue(alias, diag.Cycle, "would contain itself; the cycle is %s", describeCycle(cycle))).
+		About(cycle[0].Label())
+	for _, v := range way[lastAlias:end] {
+		delete(m.open, v.via.Def())
 	}
-	reference.Become(invalid)
-	reference.Ref = nil
-	return stack[:last]
+	alias.Become(tree.NewInvalid())
+	alias.Ref = nil
+	m.stack = way[:lastAlias]
 }

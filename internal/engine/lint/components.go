@@ -1,9 +1,14 @@
-// Package lint finds configs that build and still waste the run.
+// Package lint is the stage that finds configs which build, and still waste the run.
+//
+// It knows no component. It asks each built object that is a [registry.Linter] for its warnings, and
+// tells it its span: the steps that the object will be asked for. An outermost block's span is the
+// whole run. An object that wraps another, as a sequence does its parts, says what the inner span is.
 package lint
 
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/regimen/regimen/internal/engine/bind"
@@ -21,7 +26,7 @@ type Run struct {
 
 // Components asks each built block for its warnings, from the outermost ones in.
 func Components(b *bind.Binder, run Run) diag.List {
-	l := linter{binder: b, run: run, spans: map[*bind.Block][]string{}}
+	l := linter{binder: b, run: run, judged: map[*bind.Block][]registry.Span{}}
 	inner := map[*bind.Block]bool{}
 	for _, block := range b.Blocks {
 		for _, child := range block.Children {
@@ -29,8 +34,7 @@ func Components(b *bind.Binder, run Run) diag.List {
 		}
 	}
 	for _, block := range b.Blocks {
-		// A plain key that names the block hands it to the program, unless it only passes it on to another block.
-		if !inner[block] || slices.ContainsFunc(block.Aliases, func(n *tree.Node) bool { return !n.Referenced }) {
+		if !inner[block] || slices.ContainsFunc(block.Aliases, handsToProgram) {
 			l.outermost = block
 			l.visit(block, run.Span)
 		}
@@ -38,11 +42,14 @@ func Components(b *bind.Binder, run Run) diag.List {
 	return l.problems
 }
 
+// handsToProgram reports whether a plain key that names a block is the program's to read, and does not only pass the block on.
+func handsToProgram(alias *tree.Node) bool { return !alias.Referenced }
+
 type linter struct {
 	binder    *bind.Binder
 	run       Run
 	outermost *bind.Block
-	spans     map[*bind.Block][]string // in which each block has been judged
+	judged    map[*bind.Block][]registry.Span // the spans in which each block has been judged
 	problems  diag.List
 }
 
@@ -50,58 +57,71 @@ type linter struct {
 const mostSpans = 32
 
 func (l *linter) visit(block *bind.Block, span registry.Span) {
-	id := fmt.Sprint(span)
-	if len(l.spans[block]) == mostSpans || slices.Contains(l.spans[block], id) {
+	judged := l.judged[block]
+	isThisSpan := func(other registry.Span) bool { return reflect.DeepEqual(other, span) }
+	if len(judged) == mostSpans || slices.ContainsFunc(judged, isThisSpan) {
 		return
 	}
-	l.spans[block] = append(l.spans[block], id)
-	visited := map[*bind.Block]bool{}
-	if rules, ok := block.Object.(registry.Linter); ok {
-		l.consult(block, rules, &registry.Pass{
-			Span: span,
-			Report: func(w registry.Warning) {
-				if !slices.Contains(span.Muted, w.Code) {
-					l.report(block, w)
-				}
-			},
-			Descend: func(param string, span registry.Span) {
-				if child := l.childAt(block, param); child != nil {
-					visited[child] = true
-					l.visit(child, span)
-				}
-			},
-		})
-	}
+	l.judged[block] = append(judged, span)
+
+	descended := l.consult(block, span)
 	for _, child := range block.Children {
 		switch {
-		case visited[child]:
+		case descended[child]:
 		case child.Node.Marker().Key == block.Node.Marker().Key:
-			l.visit(child, registry.Span{})
+			l.visit(child, registry.Span{}) // A wrapper that does not say may ask for any step.
 		default:
 			l.visit(child, l.run.Span)
 		}
 	}
 }
 
-func (l *linter) consult(block *bind.Block, rules registry.Linter, pass *registry.Pass) {
+// consult runs the rules of a block's object, if it has any. It returns the children that the rules descended into.
+func (l *linter) consult(block *bind.Block, span registry.Span) (descended map[*bind.Block]bool) {
+	rules, ok := block.Object.(registry.Linter)
+	if !ok {
+		return nil
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			message := bind.Conceal(fmt.Sprint(cause), block.Node)
-			l.problems.Add(diag.AtValue(block.Node.Marker(), diag.BuildFailed, "%s: its lint rules panicked: %s", block.Node.Label(), message))
+			l.reportFailure(block, "its lint rules panicked: "+bind.Conceal(fmt.Sprint(cause), block.Node))
 		}
 	}()
-	rules.Lint(pass)
+	descended = map[*bind.Block]bool{}
+	rules.Lint(&registry.Pass{
+		Span: span,
+		Report: func(w registry.Warning) {
+			if !slices.Contains(span.Muted, w.Code) {
+				l.report(block, w)
+			}
+		},
+		Descend: func(param string, inner registry.Span) {
+			if child := l.childAt(block, param); child != nil {
+				descended[child] = true
+				l.visit(child, inner)
+			}
+		},
+	})
+	return descended
 }
 
+// childAt returns the block at a key path among the parameters of another, or nil.
 func (l *linter) childAt(block *bind.Block, param string) *bind.Block {
 	path, _ := tree.ParsePath(param)
 	if len(path) == 0 || block.Entry.Params.Field(path[0]) == nil {
-		panic(fmt.Sprintf("it descends into %q, which is none of its parameters", param)) // consult reports it.
+		l.reportFailure(block, fmt.Sprintf("it descends into %q, which is none of its parameters", param))
+		return nil
 	}
-	if n := block.Node.Find(path); n != nil {
-		return l.binder.BlockAt(n)
+	value, left := block.Params.Follow(path)
+	if len(left) > 0 {
+		return nil
 	}
-	return nil
+	return l.binder.BlockOf(value.Block)
+}
+
+// reportFailure reports a fault in the rules themselves.
+func (l *linter) reportFailure(block *bind.Block, message string) {
+	l.problems.Add(diag.AtValue(block.Node.Marker(), diag.BuildFailed, "%s", message)).Under(block.Node.Label())
 }
 
 func (l *linter) report(block *bind.Block, w registry.Warning) {
@@ -109,8 +129,8 @@ func (l *linter) report(block *bind.Block, w registry.Warning) {
 	conceal := func(text string) string {
 		return bind.Conceal(text, l.outermost.Node, cmp.Or(l.run.StepsFrom, block.Node))
 	}
-	problem := l.problems.Add(diag.AtValue(at, w.Code, "%s: %s", block.Node.Label(), conceal(w.Message)))
-	problem.Warning, problem.Hint = true, conceal(w.Hint)
+	problem := diag.AtValue(at, w.Code, "%s", conceal(w.Message)).Under(block.Node.Label())
 	// However many spans a shared block is judged in, one cause gives one warning.
 	problem.Cause = diag.Cause{Origin: at.Origin, Complaint: w.Code + " " + w.Param}
+	l.problems.Add(problem).AsWarning().WithHint(conceal(w.Hint))
 }

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,7 +14,8 @@ func directive(comment, name string) (words []string, ok bool) {
 	for piece := range strings.SplitSeq(comment, "#") {
 		fields := strings.Fields(strings.ReplaceAll(piece, ",", " "))
 		if len(fields) > 0 && fields[0] == "regimen:"+name {
-			words, ok = append(words, fields[1:]...), true
+			words = append(words, fields[1:]...)
+			ok = true
 		}
 	}
 	return words, ok
@@ -33,13 +35,18 @@ func Ignored(p *diag.Problem) bool {
 		return false
 	}
 	line, _ := p.Source.Position(p.Span.Start)
-	from, to := p.Source.Line(max(1, line-1)).Start, p.Source.Line(line).End
-	comments := p.Source.Directives
-	i, _ := slices.BinarySearchFunc(comments, from, func(comment tree.Span, offset int32) int { return int(comment.Start - offset) })
-	for ; i < len(comments) && comments[i].Start < to; i++ {
-		if codes, _ := directive(p.Source.Slice(comments[i]), "ignore"); slices.Contains(codes, p.Code) {
-			return true
-		}
-	}
-	return false
+	from := p.Source.Line(max(1, line-1)).Start
+	to := p.Source.Line(line).End
+	return slices.ContainsFunc(directivesBetween(p.Source, from, to), func(comment tree.Span) bool {
+		codes, _ := directive(p.Source.Slice(comment), "ignore")
+		return slices.Contains(codes, p.Code)
+	})
+}
+
+// directivesBetween returns the directives of a source that start from one offset up to another.
+func directivesBetween(source *tree.Source, from, to int32) []tree.Span {
+	byStart := func(comment tree.Span, offset int32) int { return cmp.Compare(comment.Start, offset) }
+	first, _ := slices.BinarySearchFunc(source.Directives, from, byStart)
+	end, _ := slices.BinarySearchFunc(source.Directives, to, byStart)
+	return source.Directives[first:end]
 }

@@ -3,71 +3,90 @@ package lint
 import (
 	"fmt"
 
-	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
 // NearMisses warns of keys that a file adds where it seems to mean an inherited one.
-// Each overlay is the layers of a table that was merged.
-func NearMisses(root *tree.Node, overlays [][]*tree.Node, set *catalog.Set) (problems diag.List) {
-	slips := findSlips(overlays)
-	var walk func(n *tree.Node, typed bool)
-	walk = func(n *tree.Node, typed bool) {
-		typed = typed || n.Marker() != nil
-		if n.Marker() != nil && set.EntryOf(n) == nil {
-			typed = false
-		}
-		for _, item := range n.Items {
-			// Among a known block's parameters a slip is an error already.
-			if meant, ok := slips[item.Origin]; ok && !typed && !item.Referenced && isLike(item, n.Get(meant)) {
-				problem := problems.Add(diag.AtKey(item, diag.NearMiss, "%s is a new key that nothing refers to, and the inherited %s keeps its value",
-					item.Path(), tree.FormatKey(meant)))
-				problem.Warning, problem.Hint = true, fmt.Sprintf("did you mean %s?", tree.FormatKey(meant))
-			}
-			if item.Def() == item {
-				walk(item, typed)
-			}
-		}
+// Each of merges is the layers of a table that was merged.
+func NearMisses(root *typed.Value, merges [][]*tree.Node) diag.List {
+	f := slipFinder{slips: map[tree.Origin]string{}}
+	for _, layers := range merges {
+		f.compareLayers(layers)
 	}
-	if len(slips) > 0 {
-		walk(root, false)
+	if len(f.slips) > 0 {
+		f.walk(root, false)
 	}
-	return problems
+	return f.problems
 }
 
-// isLike reports whether a key could stand in for another: mode = "fast" is no slip for the table model.
-func isLike(added, inherited *tree.Node) bool {
-	return inherited != nil && added.Kind == tree.Table == (inherited.Kind == tree.Table)
+type slipFinder struct {
+	// slips has, by the origin of an added key, the inherited key that it is one keystroke from.
+	slips    map[tree.Origin]string
+	budget   suggest.Budget
+	problems diag.List
 }
 
-// findSlips returns, by its origin, the inherited key that each added one is a keystroke from.
-func findSlips(overlays [][]*tree.Node) map[tree.Origin]string {
-	slips := map[tree.Origin]string{}
-	var budget suggest.Budget
-	for _, layers := range overlays {
-		var keys []string
-		known := map[string]bool{}
-		for _, layer := range layers {
-			inherited := keys
-			for _, item := range layer.Items {
-				if known[item.Key] {
-					continue
-				}
-				known[item.Key], keys = true, append(keys, item.Key)
-				if !budget.Allows(len(inherited)) {
-					continue
-				}
-				for _, key := range inherited {
-					// A file that sets both knows them apart.
-					if layer.Get(key) == nil && suggest.IsSlip(item.Key, key) {
-						slips[item.Origin] = key
-						break
-					}
-				}
+func (f *slipFinder) compareLayers(layers []*tree.Node) {
+	var keys []string
+	known := map[string]bool{}
+	for _, layer := range layers {
+		inherited := keys
+		for _, item := range layer.Items {
+			if known[item.Key] {
+				continue
+			}
+			known[item.Key] = true
+			keys = append(keys, item.Key)
+			if f.budget.Allows(len(inherited)) {
+				f.compareKey(item, layer, inherited)
 			}
 		}
 	}
-	return slips
+}
+
+func (f *slipFinder) compareKey(added, layer *tree.Node, inherited []string) {
+	for _, key := range inherited {
+		// A file that sets both knows them apart.
+		if layer.Get(key) == nil && suggest.IsSlip(added.Key, key) {
+			f.slips[added.Origin] = key
+			return
+		}
+	}
+}
+
+// walk warns of the slips that are still in the config. Among the parameters of a known block, a slip is an error already.
+func (f *slipFinder) walk(v *typed.Value, inKnownBlock bool) {
+	if v.IsBlock() {
+		inKnownBlock = v.Block.Entry != nil
+	}
+	table := v.Contents()
+	for i := range table.Items {
+		item := &table.Items[i]
+		if !inKnownBlock {
+			f.judge(item.Node, table.Node)
+		}
+		if !item.Node.IsAlias() && !item.Node.IsDefault {
+			f.walk(item, inKnownBlock)
+		}
+	}
+}
+
+func (f *slipFinder) judge(added, table *tree.Node) {
+	key, isSlip := f.slips[added.Origin]
+	if !isSlip || added.Referenced {
+		return
+	}
+	// One key must be able to stand in for the other: mode = "fast" is no slip for the table model.
+	inherited := table.Get(key)
+	if inherited == nil || (added.Kind == tree.Table) != (inherited.Kind == tree.Table) {
+		return
+	}
+	meant := tree.FormatKey(key)
+	problem := diag.AtKey(added, diag.NearMiss, "is a new key that nothing refers to, and the inherited %s keeps its value", meant)
+	f.problems.Add(problem).About(added.Path()).AsWarning().
+		WithHint(fmt.Sprintf("did you mean %s?", meant)).
+		WithRelated(inherited, meant+" is set here")
 }

@@ -1,4 +1,7 @@
 // Package tree holds a config as the stages pass it on: values that know where they came from.
+//
+// A whole reference, such as b = "${a}", leaves two nodes with one value. The node a is the
+// definition, and b is an alias: it has its own key and origin, and shares the items of a.
 package tree
 
 import (
@@ -28,6 +31,9 @@ const (
 	Object
 )
 
+// IsContainer reports whether k is a table or an array.
+func (k Kind) IsContainer() bool { return k == Table || k == Array }
+
 // Form says how a table or an array was written.
 type Form uint8
 
@@ -42,7 +48,7 @@ const (
 // Node is one value of a config.
 type Node struct {
 	Key   string // in a table
-	Index int32  // in an array
+	Index int32  // the position among its parent's items
 	Kind  Kind
 	Form  Form
 	// IsDefault marks a value that no file has. Its origin is that of the block that lacks it.
@@ -59,6 +65,9 @@ type Node struct {
 
 	lookup *lookup // only in tables too long to search
 }
+
+// NewInvalid returns a node that stands in for a value whose fault has been reported.
+func NewInvalid() *Node { return &Node{Kind: Invalid} }
 
 // lookup finds the items of a long table.
 type lookup struct {
@@ -120,23 +129,41 @@ func (n *Node) Child(segment string) *Node {
 
 // Add appends item to an array, or to a table that lacks its key, and becomes its parent.
 func (n *Node) Add(item *Node) {
-	item.Parent, item.Index = n, int32(len(n.Items))
+	item.Parent = n
+	item.Index = int32(len(n.Items))
 	n.Items = append(n.Items, item)
-	switch {
-	case n.Kind != Table || len(n.Items) <= maxSearched:
-	case n.lookup != nil:
+	if n.Kind != Table || len(n.Items) <= maxSearched {
+		return
+	}
+	if n.lookup != nil {
 		n.lookup.add(item)
-	default:
-		n.lookup = &lookup{byKey: make(map[string]*Node, max(2*len(n.Items), cap(n.Items)))}
-		for _, item := range n.Items {
-			n.lookup.add(item)
+		return
+	}
+	n.lookup = &lookup{byKey: make(map[string]*Node, max(2*len(n.Items), cap(n.Items)))}
+	for _, item := range n.Items {
+		n.lookup.add(item)
+	}
+}
+
+// Remove takes item out of the table or the array n.
+func (n *Node) Remove(item *Node) {
+	items := n.Items
+	n.Items = nil
+	n.lookup = nil
+	for _, other := range items {
+		if other != item {
+			n.Add(other)
 		}
 	}
 }
 
 // Become gives n the value of other. It keeps its own place and origin, and shares other's items.
 func (n *Node) Become(other *Node) {
-	n.Kind, n.Form, n.Value, n.Items, n.lookup = other.Kind, other.Form, other.Value, other.Items, other.lookup
+	n.Kind = other.Kind
+	n.Form = other.Form
+	n.Value = other.Value
+	n.Items = other.Items
+	n.lookup = other.lookup
 }
 
 // Replace puts other in n's place, under n's key.
@@ -151,7 +178,8 @@ func (n *Node) Replace(other *Node) {
 // Clone returns a deep copy of n.
 func (n *Node) Clone() *Node {
 	clone := *n
-	clone.Items, clone.lookup = slices.Grow([]*Node(nil), len(n.Items)), nil
+	clone.Items = slices.Grow([]*Node(nil), len(n.Items))
+	clone.lookup = nil
 	for _, item := range n.Items {
 		clone.Add(item.Clone())
 	}
@@ -165,6 +193,9 @@ func (n *Node) Def() *Node {
 	}
 	return n
 }
+
+// IsAlias reports whether n has its value from another key, by a whole reference.
+func (n *Node) IsAlias() bool { return n.Def() != n }
 
 // Masked returns what to show in place of a value that depends on the environment, or "".
 func (n *Node) Masked() string {
@@ -181,7 +212,7 @@ func (n *Node) Text() string {
 }
 
 // IsContainer reports whether n is a table or an array.
-func (n *Node) IsContainer() bool { return n.Kind == Table || n.Kind == Array }
+func (n *Node) IsContainer() bool { return n.Kind.IsContainer() }
 
 // Keys returns a table's keys in order.
 func (n *Node) Keys() []string {

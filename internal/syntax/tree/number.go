@@ -25,6 +25,12 @@ func AsFloat(number any) float64 {
 	return f
 }
 
+// WholeNumber returns f as an integer, if it is one that an int64 holds.
+func WholeNumber(f float64) (int64, bool) {
+	inRange := f >= -1<<63 && f < 1<<63
+	return int64(f), inRange && float64(int64(f)) == f
+}
+
 // ParseNumber reads a variable's text as an int64 or a float64. The number is nil if the text is none.
 func ParseNumber(text string) (number any, ok bool) {
 	text = strings.TrimSpace(text)

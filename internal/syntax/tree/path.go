@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/regimen/regimen/internal/wording"
 )
@@ -51,7 +52,8 @@ func JoinPath(path, key string) string {
 
 // FormatKey quotes key if TOML needs that.
 func FormatKey(key string) string {
-	if key == "" || strings.ContainsFunc(key, func(r rune) bool { return r > 'z' || !IsBareKeyByte(byte(r)) }) {
+	needsQuotes := func(r rune) bool { return r >= utf8.RuneSelf || !IsBareKeyByte(byte(r)) }
+	if key == "" || strings.ContainsFunc(key, needsQuotes) {
 		return wording.Quote(key)
 	}
 	return key
@@ -90,17 +92,24 @@ func IsPathByte(c byte) bool { return IsBareKeyByte(c) || c == '@' || c == '*' |
 // CutPath reads the key path that text starts with. Segments are quoted, or made of bytes that bare accepts.
 func CutPath(text string, bare func(byte) bool) (segments []string, rest string, err error) {
 	rest = text
-	for size, more := -1, true; more; rest, more = strings.CutPrefix(rest, ".") {
+	size := 0
+	for {
 		var segment string
-		if segment, rest, err = cutSegment(rest, bare); err != nil {
+		segment, rest, err = cutSegment(rest, bare)
+		if err != nil {
 			return nil, text, err
 		}
-		if size += len(segment) + 1; size > MaxPathSize {
+		size += len(segment)
+		if size > MaxPathSize {
 			return nil, text, ErrLongPath
 		}
 		segments = append(segments, segment)
+		if !strings.HasPrefix(rest, ".") {
+			return segments, rest, nil
+		}
+		rest = rest[len("."):]
+		size += len(".")
 	}
-	return segments, rest, nil
 }
 
 func cutSegment(text string, bare func(byte) bool) (segment, rest string, err error) {
@@ -127,12 +136,4 @@ func cutSegment(text string, bare func(byte) bool) (segment, rest string, err er
 		return "", "", errors.New("a key is missing")
 	}
 	return text[:end], text[end:], nil
-}
-
-// Find returns the node that a path leads to from n, or nil.
-func (n *Node) Find(path []string) *Node {
-	for i := 0; i < len(path) && n != nil; i++ {
-		n = n.Child(path[i])
-	}
-	return n
 }

@@ -3,6 +3,8 @@ package tree
 import (
 	"fmt"
 	"io/fs"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -27,6 +29,14 @@ type Source struct {
 	runesBefore []int32 // at every multiple of runeStride, so that a column in a very long line is cheap
 }
 
+// ID names the source in a way that does not depend on the path that led to it.
+func (s *Source) ID() string {
+	if s.IsOverride {
+		return s.Name
+	}
+	return path.Join(filepath.ToSlash(s.Dir), filepath.Base(s.Name))
+}
+
 // Span is a range of bytes in a [Source].
 type Span struct{ Start, End int32 }
 
@@ -38,6 +48,9 @@ type Origin struct {
 	Source     *Source
 	Key, Value Span
 }
+
+// Whole returns the span from the key to the end of the value.
+func (o Origin) Whole() Span { return Span{o.Key.Start, max(o.Key.End, o.Value.End)} }
 
 // String returns "file:line", or the override.
 func (o Origin) String() string {

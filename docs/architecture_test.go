@@ -1,0 +1,30 @@
+package docs_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestArchitectureNamesEveryPackageAndNoOther(t *testing.T) {
+	const module = "github.com/regimen/regimen/"
+	page := read(t, "architecture.md")
+	packages, err := exec.Command("go", "list", module+"...").Output()
+	require.NoError(t, err)
+	for name := range strings.FieldsSeq(string(packages)) {
+		folder, isBelowRoot := strings.CutPrefix(name, module)
+		if isBelowRoot && !strings.HasPrefix(folder, "examples/") {
+			assert.True(t, strings.Contains(page, "| `"+folder+"` |"), "the page has no row for %s", folder)
+		}
+	}
+	for _, match := range regexp.MustCompile("`((?:cli/)?internal/[^`]+)`").FindAllStringSubmatch(page, -1) {
+		_, err := os.Stat(filepath.Join("..", match[1]))
+		assert.NoError(t, err)
+	}
+}

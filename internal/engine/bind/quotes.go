@@ -1,0 +1,65 @@
+package bind
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tomlread"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
+)
+
+// adviseOnQuotes gives a problem its hint, if the value n would fit with its quotes or brackets changed.
+func adviseOnQuotes(problem *diag.Problem, n *tree.Node, wanted catalog.Kind) {
+	if n.Masked() != "" || n.Origin.Source == nil {
+		return
+	}
+	text := strings.TrimSpace(n.Text())
+	unquoted := strings.ToLower(text)
+	isScalar := !n.IsContainer() && n.Kind != tree.Null
+	switch {
+	case n.Kind == tree.String && isBare(n.Def()):
+		problem.Hint = bareTextHint(text, wanted)
+	case spells(unquoted, wanted):
+		problem.Hint = "drop the quotes: " + wording.Shorten(unquoted)
+		if _, notTOML := tomlread.Value(&tree.Source{Text: unquoted}, 0); notTOML == nil && n.Ref == nil {
+			problem.WithFix(n.Origin.Value, unquoted)
+		}
+	case wanted == catalog.String && isScalar && n.Kind != tree.String:
+		problem.Hint = "put it in quotes"
+	case wanted == catalog.List && isScalar:
+		problem.Hint = fmt.Sprintf("for one item write [%s]", n.Describe())
+	}
+}
+
+// spells reports whether text, in lower case, is the number or the boolean that is wanted.
+func spells(text string, wanted catalog.Kind) bool {
+	switch wanted {
+	case catalog.Int, catalog.Float:
+		_, isNumber := tree.ParseNumber(text)
+		return isNumber
+	case catalog.Bool:
+		return text == "true" || text == "false"
+	}
+	return false
+}
+
+// isBare reports whether a string was written with no quotes, as only an override can be.
+func isBare(n *tree.Node) bool {
+	source := n.Origin.Source
+	return source != nil && source.IsOverride && source.Slice(n.Origin.Value) == n.Text()
+}
+
+// bareTextHint is for an override that became text since it is not valid TOML. Reading it as TOML says how to spell it.
+func bareTextHint(text string, wanted catalog.Kind) string {
+	_, problem := tomlread.Value(&tree.Source{Text: text}, 0)
+	switch {
+	case problem != nil && !problem.HintIsGuess:
+		return problem.Hint
+	case wanted == catalog.List:
+		return `write an array as TOML does, with its text in quotes: ["a", "b"]`
+	}
+	return ""
+}

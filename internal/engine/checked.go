@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/bind"
+	"github.com/regimen/regimen/internal/engine/typed"
+	"github.com/regimen/regimen/internal/export"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
+)
+
+// Checked is a config that has been typed and checked, with the objects that pure constructors made of it.
+type Checked struct {
+	config *Config
+	tree   *typed.Tree
+	binder *bind.Binder
+}
+
+// Check types the config and checks every block of it. It opens no data.
+func (c *Config) Check() *Checked {
+	checked := &Checked{config: c, tree: c.typed()}
+	checked.binder = &bind.Binder{Set: c.options.Set, AllowUnknown: c.options.AllowUnknown, Problems: slices.Clip(c.problems)}
+	checked.binder.Check(&checked.tree.Root)
+	return checked
+}
+
+// Errors returns the mistakes that have been found so far.
+func (k *Checked) Errors() diag.List { return k.config.Errors(k.binder.Problems) }
+
+// Build fills what each pointer points to from the value at its key path, and returns the blocks that
+// those values use directly. If the config is at fault, it changes nothing and adds to [Checked.Errors].
+// The error is for a pointer that no config could fill.
+func (k *Checked) Build(pointers map[string]any) ([]*bind.Block, error) {
+	targets := make([]bind.Target, 0, len(pointers))
+	for _, path := range slices.Sorted(maps.Keys(pointers)) {
+		pointer := reflect.ValueOf(pointers[path])
+		if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
+			return nil, fmt.Errorf("resolving needs a pointer to what it is to fill, not a %T", pointers[path])
+		}
+		t, err := catalog.TypeOf(pointer.Type().Elem())
+		if err != nil {
+			return nil, fmt.Errorf("cannot resolve into %s: %w", pointer.Type(), err)
+		}
+		n, problem := k.config.find(k.tree, path)
+		if problem != nil {
+			k.binder.Problems.Add(problem)
+			continue
+		}
+		// The root of a config is shared with other programs, so it may have keys that the caller's struct lacks.
+		isRoot := path == ""
+		targets = append(targets, bind.Target{From: k.tree.As(n, t), Into: pointer.Elem(), Type: t, Open: isRoot})
+	}
+	return k.binder.Fill(targets...), nil
+}
+
+// Meaning returns what the value at a key path means, to be printed, hashed or compared; or else the config's errors.
+func (k *Checked) Meaning(path string) (*export.Value, diag.List) {
+	if errs := k.Errors(); len(errs) > 0 {
+		return nil, errs
+	}
+	if _, problem := k.config.find(k.tree, path); problem != nil {
+		return nil, diag.List{problem}
+	}
+	value := export.Of(k.tree, k.config.Top, k.binder.PureObjects(k.tree.Blocks))
+	segments, _ := tree.ParsePath(path) // It has been found.
+	for _, segment := range segments {
+		value = value.Get(segment)
+	}
+	return value, nil
+}
+
+// Filled returns the text of the top file with its missing defaults added, or else the config's errors.
+func (k *Checked) Filled() (string, diag.List) {
+	if errs := k.Errors().Without(k.config.forgives); len(errs) > 0 {
+		return "", errs
+	}
+	return export.Fill(k.config.Top, &k.tree.Root), nil
+}

@@ -1,0 +1,121 @@
+// Package compose is the first stage. It reads the files of a config, merges them and applies overrides.
+//
+// The top file is the one that was asked for. A base is a file that an "@extends" names. Where a table
+// has bases, each of them and then the table itself is a layer, and the layers are merged key by key.
+// An override, such as training.steps=100, is applied to the merged tree.
+package compose
+
+import (
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/regimen/regimen/internal/data/textfile"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
+)
+
+// Composed is the files of one config, merged into one tree.
+type Composed struct {
+	// Root is nil if nothing is left to check.
+	Root *tree.Node
+	// Top is the file that was asked for, and Encoding is how it was stored.
+	Top      *tree.Source
+	Encoding textfile.Encoding
+	Problems diag.List
+	// Bases has the ID of each file that the config extends, at any remove.
+	Bases []string
+	// Merges has the layers of each table that was merged, from the first base on.
+	Merges [][]*tree.Node
+
+	files Files
+	// texts has the bytes of each file that was read, by ID. An override that names
+	// one of these files gets the same text, whatever has happened to the file since.
+	texts    map[string][]byte
+	sources  int
+	tooLarge bool
+}
+
+// Load composes the named file.
+func Load(files Files, name string) *Composed {
+	c := &Composed{files: files, texts: map[string][]byte{}}
+	c.Top = c.newSource(name, files.locate("", name))
+	data, err := c.read(c.Top)
+	if err != nil {
+		problem := c.Problems.Add(diag.In(c.Top, tree.Span{}, diag.Unreadable, "cannot read %s: %v", name, err))
+		problem.Err = err
+		return c
+	}
+	c.compose(data)
+	return c
+}
+
+// Parse composes data as if it were the named file.
+func Parse(files Files, name string, data []byte) *Composed {
+	c := &Composed{files: files, texts: map[string][]byte{}}
+	c.Top = c.newSource(name, filepath.ToSlash(name))
+	c.texts[c.Top.ID()] = data
+	c.compose(data)
+	return c
+}
+
+func (c *Composed) compose(data []byte) {
+	l := loader{Composed: c}
+	top := l.parse(c.Top, data)
+	c.Encoding = top.encoding
+	switch {
+	case top.body == nil || len(l.parsed) == 1:
+		c.Root = top.body
+	case !c.tooLarge:
+		// Merging shares nodes, but each place of the config is a value, and perhaps an object, of its own.
+		c.Root = top.body.Clone()
+		c.Root.Key = ""
+		c.Root.Parent = nil
+	}
+}
+
+// Clone returns a copy that can be overridden and resolved without a change to c.
+func (c *Composed) Clone() *Composed {
+	clone := *c
+	if c.Root != nil {
+		clone.Root = c.Root.Clone()
+	}
+	clone.Problems = slices.Clip(c.Problems)
+	clone.Bases = slices.Clip(c.Bases)
+	clone.Merges = slices.Clip(c.Merges)
+	clone.texts = maps.Clone(c.texts)
+	return &clone
+}
+
+// IsBroken reports whether a file could not be read or merged, so that any key may be missing.
+func (c *Composed) IsBroken() bool {
+	return slices.ContainsFunc(c.Problems, func(p *diag.Problem) bool { return p.Code != diag.BadOverride })
+}
+
+// newSource returns the source for a file that is shown as name, and lies at location.
+func (c *Composed) newSource(name, location string) *tree.Source {
+	dir := filepath.Dir(location)
+	if c.files.FS != nil {
+		dir = path.Dir(location)
+	}
+	return &tree.Source{Name: name, Dir: dir, FS: c.files.FS, Order: c.nextOrder()}
+}
+
+func (c *Composed) nextOrder() int {
+	order := c.sources
+	c.sources++
+	return order
+}
+
+func (c *Composed) read(source *tree.Source) ([]byte, error) {
+	id := source.ID()
+	if text, known := c.texts[id]; known {
+		return text, nil
+	}
+	text, err := c.files.read(id)
+	if err == nil {
+		c.texts[id] = text
+	}
+	return text, err
+}

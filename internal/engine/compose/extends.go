@@ -1,0 +1,167 @@
+package compose
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/regimen/regimen/internal/data/textfile"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/expr"
+	"github.com/regimen/regimen/internal/syntax/tomlread"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
+)
+
+// loader follows the "@extends" of the top file, or of overrides.
+type loader struct {
+	*Composed
+	parsed map[string]*file // by ID
+	chain  []*file          // the files being read, each extended by the one before
+	merger merger
+}
+
+// file is one file, read and merged once however many paths lead to it.
+type file struct {
+	source   *tree.Source
+	encoding textfile.Encoding
+	body     *tree.Node // merged with all that it extends; nil if it cannot be read
+	height   int        // the length of the longest chain of files that starts with it
+}
+
+func (l *loader) parse(source *tree.Source, data []byte) *file {
+	f := &file{source: source, height: 1}
+	if l.parsed == nil {
+		l.parsed = map[string]*file{}
+	}
+	l.parsed[source.ID()] = f
+
+	encoding, problem := tomlread.Decode(source, data)
+	f.encoding = encoding
+	if problem != nil {
+		l.Problems.Add(problem)
+		return f
+	}
+	root, problem := tomlread.Document(source)
+	if problem != nil {
+		l.Problems.Add(problem)
+		return f
+	}
+	l.chain = append(l.chain, f)
+	f.body = l.withBases(root)
+	l.chain = l.chain[:len(l.chain)-1]
+	return f
+}
+
+// withBases returns n merged with all that it, and the tables inside it, extend.
+func (l *loader) withBases(n *tree.Node) *tree.Node {
+	if bases := l.expand(n); bases != nil {
+		return l.merge(bases, n, n)
+	}
+	return n
+}
+
+// expand merges each table inside n with the files that it extends. It returns the roots of those that n itself extends.
+func (l *loader) expand(n *tree.Node) (bases []*tree.Node) {
+	if extends := n.Get(tree.ExtendsKey); extends != nil {
+		bases = l.basesOf(extends)
+		n.Remove(extends)
+	}
+	for _, item := range n.Items {
+		if inner := l.expand(item); inner != nil {
+			own := *item
+			item.Become(l.merge(inner, &own, item))
+		}
+	}
+	return bases
+}
+
+func (l *loader) basesOf(extends *tree.Node) (bases []*tree.Node) {
+	names := []*tree.Node{extends}
+	if extends.Kind == tree.Array {
+		names = extends.Items
+	}
+	for _, name := range names {
+		if l.tooLarge || !l.isFileName(name) {
+			continue
+		}
+		if base := l.base(name); base != nil && base.body != nil {
+			bases = append(bases, base.body)
+		}
+	}
+	return bases
+}
+
+func (l *loader) fail(n *tree.Node, code, format string, args ...any) *diag.Problem {
+	return l.Problems.Add(diag.AtValue(n, code, format, args...))
+}
+
+// isFileName checks one value of an "@extends".
+func (l *loader) isFileName(name *tree.Node) bool {
+	switch {
+	case name.Text() == "":
+		l.fail(name, diag.BadExtends, `"@extends" must be a file's name or an array of them, but has %s`, name.Describe())
+		return false
+	case expr.HasReference(name.Text()):
+		l.fail(name, diag.BadExtends, `"@extends" cannot use a reference: files are merged before references are resolved`).
+			WithHint(`to choose a file at run time, override the table: --set 'KEY={"@extends" = "FILE"}'`)
+		return false
+	}
+	return true
+}
+
+// base returns the file that a string in "@extends" names, or nil.
+func (l *loader) base(name *tree.Node) *file {
+	from := name.Origin.Source
+	shown := name.Text()
+	if !from.IsOverride && !filepath.IsAbs(shown) {
+		shown = filepath.Join(filepath.Dir(from.Name), shown)
+	}
+	source := l.newSource(shown, l.files.locate(from.Dir, name.Text()))
+	base := l.parsed[source.ID()]
+	if cycle := l.cycleThrough(base); cycle != "" {
+		l.fail(name, diag.Cycle, `"@extends" forms a cycle: %s`, cycle)
+		return nil
+	}
+	if base == nil && len(l.chain) < tree.MaxChain {
+		data, err := l.read(source)
+		if err != nil {
+			problem := l.fail(name, diag.Unreadable, "cannot extend %s: %v", wording.Brief(shown), err)
+			problem.Hint = "the path starts at the folder of the file that has it"
+			problem.Err = err
+			return nil
+		}
+		if source.ID() != l.Top.ID() {
+			l.Bases = append(l.Bases, source.ID())
+		}
+		base = l.parse(source, data)
+	}
+	l.checkChain(name, base)
+	return base
+}
+
+// checkChain counts base, which is nil if the chain was too long to read it, towards the limit on a chain's length.
+func (l *loader) checkChain(name *tree.Node, base *file) {
+	tooLong := base == nil || len(l.chain)+base.height > tree.MaxChain
+	if tooLong && !l.tooLarge {
+		l.fail(name, diag.Limit, `the chain of "@extends" is longer than the limit of %d files`, tree.MaxChain)
+		l.tooLarge = true
+	}
+	if base != nil && len(l.chain) > 0 {
+		heir := l.chain[len(l.chain)-1]
+		heir.height = max(heir.height, 1+base.height)
+	}
+}
+
+// cycleThrough describes the cycle that extending base would close, or returns "" if there is none.
+func (l *loader) cycleThrough(base *file) string {
+	start := slices.Index(l.chain, base)
+	if start < 0 {
+		return ""
+	}
+	var names []string
+	for _, f := range l.chain[start:] {
+		names = append(names, f.source.Name)
+	}
+	return strings.Join(append(names, base.source.Name), " → ")
+}

@@ -1,0 +1,83 @@
+package compose
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/regimen/regimen/internal/syntax/tree"
+)
+
+// Files is where the files of a config are read from.
+type Files struct {
+	// FS is nil for the operating system's files.
+	FS fs.FS
+	// unsaved has the texts that take the place of files, by ID.
+	unsaved map[string][]byte
+}
+
+// WithUnsaved returns files in which the named one reads as text, whether or not it exists. An editor's buffer is such a text.
+func (f Files) WithUnsaved(name string, text []byte) Files {
+	unsaved := map[string][]byte{}
+	maps.Copy(unsaved, f.unsaved)
+	unsaved[f.ID(name)] = text
+	f.unsaved = unsaved
+	return f
+}
+
+// ID returns the ID that the source of the named file has.
+func (f Files) ID(name string) string { return filepath.ToSlash(f.locate("", name)) }
+
+// locate returns where a file is. Its folder is the real one, so that ".." in the file means what it does to a shell.
+func (f Files) locate(dir, name string) string {
+	if f.FS != nil {
+		return path.Join(dir, name)
+	}
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(dir, name)
+	}
+	folder, base := filepath.Split(name)
+	if absolute, err := filepath.Abs(folder); err == nil {
+		folder = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
+		folder = resolved
+	}
+	return filepath.Join(folder, base)
+}
+
+func (f Files) read(id string) ([]byte, error) {
+	if text, isUnsaved := f.unsaved[id]; isUnsaved {
+		return text, nil
+	}
+	return ReadFile(f.FS, id)
+}
+
+// ReadFile reads a file of fsys, or of the operating system if fsys is nil. Of a file that is
+// past the limit on size, it reads just enough to show that. Its error does not name the file.
+func ReadFile(fsys fs.FS, name string) ([]byte, error) {
+	file, err := open(fsys, name)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	data, err := io.ReadAll(io.LimitReader(file, tree.MaxFileSize+1))
+	return data, withoutPath(errors.Join(err, file.Close()))
+}
+
+func open(fsys fs.FS, name string) (fs.File, error) {
+	if fsys != nil {
+		return fsys.Open(name)
+	}
+	return os.Open(name)
+}
+
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

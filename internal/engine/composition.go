@@ -1,0 +1,68 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/engine/interpolate"
+	"github.com/regimen/regimen/internal/engine/typed"
+)
+
+// Options is what a config is read with.
+type Options struct {
+	Set   *catalog.Set
+	Files compose.Files
+	// AllowUnknown passes over blocks whose registry or name is unknown.
+	AllowUnknown bool
+	LookupEnv    func(name string) (value string, set bool)
+	// Steps is the run's length, or else StepsPath is the key that holds it. Both are zero if nothing tells it.
+	Steps     int64
+	StepsPath string
+}
+
+// Composition is the files of a config, read and merged.
+type Composition struct {
+	options  Options
+	composed *compose.Composed
+}
+
+// Compose reads the named file, with all that it extends.
+func Compose(file string, options Options) *Composition {
+	return &Composition{options, compose.Load(options.Files, file)}
+}
+
+// ComposeText is [Compose] for a top file whose text is in memory.
+func ComposeText(name string, text []byte, options Options) *Composition {
+	return &Composition{options, compose.Parse(options.Files, name, text)}
+}
+
+// Resolve applies overrides to a copy of the composition, and resolves its references. It reads no file of the composition again.
+func (c *Composition) Resolve(overrides []string) *Config {
+	clone := Composition{c.options, c.composed.Clone()}
+	return clone.ResolveOnce(overrides)
+}
+
+// ResolveOnce is [Composition.Resolve] without the cost of the copy. The composition must not be used again.
+func (c *Composition) ResolveOnce(overrides []string) *Config {
+	composed := c.composed
+	c.composed = nil
+	defaults := &typed.Preview{Set: c.options.Set, AllowUnknown: c.options.AllowUnknown}
+	composed.Override(overrides, defaults)
+
+	resolver := interpolate.Resolver{Defaults: defaults, LookupEnv: c.options.LookupEnv}
+	usable := composed.Root != nil && composed.WithinLimits() && resolver.Resolve(composed.Root)
+	config := &Config{
+		Top:      composed.Top,
+		Encoding: composed.Encoding,
+		options:  c.options,
+		problems: slices.Concat(composed.Problems, resolver.Problems),
+		broken:   composed.IsBroken(),
+		bases:    composed.Bases,
+		merges:   composed.Merges,
+	}
+	if usable {
+		config.root = composed.Root
+	}
+	return config
+}

@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/regimen/regimen/internal/data/textfile"
+	"github.com/regimen/regimen/internal/engine/lint"
+	"github.com/regimen/regimen/internal/engine/typed"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording/suggest"
+)
+
+// Config is a config whose overrides are applied and whose references are resolved.
+type Config struct {
+	// Top is the file that was asked for, and Encoding is how it was stored.
+	Top      *tree.Source
+	Encoding textfile.Encoding
+
+	options Options
+	root    *tree.Node // nil if loading got nowhere
+	// problems are those of the stages before checking. They wait to be reported together with the rest.
+	problems diag.List
+	// broken is set if a file could not be read, so that any key may be missing.
+	broken bool
+	bases  []string
+	merges [][]*tree.Node
+}
+
+// IsWhole reports whether all the files could be read and merged, within the limits.
+func (c *Config) IsWhole() bool { return c.root != nil && !c.broken }
+
+// Errors returns those of the config's problems that keep it from being used.
+// It leaves out what is only missing because a file could not be read.
+func (c *Config) Errors(problems diag.List) diag.List {
+	return problems.Without(func(p *diag.Problem) bool { return p.Warning || (p.Incomplete && c.broken) })
+}
+
+// forgives reports whether p is only that something is missing, from a config that cannot be expected to be complete.
+func (c *Config) forgives(p *diag.Problem) bool {
+	return p.Incomplete && (c.broken || lint.IsPartial(c.Top))
+}
+
+// typed runs the stage that gives types and defaults. Each call looks the names up anew, since the set may have grown.
+func (c *Config) typed() *typed.Tree {
+	return typed.Of(cmp.Or(c.root, tree.NewInvalid()), c.options.Set)
+}
+
+// Find returns the node at a key path, which may be a default. It checks nothing else.
+func (c *Config) Find(path string) (*tree.Node, *diag.Problem) { return c.find(c.typed(), path) }
+
+// find returns a problem that points at the top of the file, since the path is written in none.
+func (c *Config) find(config *typed.Tree, path string) (*tree.Node, *diag.Problem) {
+	segments, err := tree.ParsePath(path)
+	if err != nil {
+		return nil, diag.In(c.Top, tree.Span{}, diag.BadReference, "%v", err)
+	}
+	reached, left := config.Root.Follow(segments)
+	if len(left) == 0 || reached.Node.Kind == tree.Invalid {
+		return reached.Node, nil
+	}
+	problem := diag.In(c.Top, tree.Span{}, diag.DanglingReference, "the config has no key %s", path)
+	problem.Path = path
+	problem.Incomplete = true
+	if nearest, ok := suggest.Nearest(left[0], reached.Keys()); ok {
+		left[0] = nearest // That mends segments, of which left is the end.
+		problem.Hint = fmt.Sprintf("did you mean %s?", tree.FormatPath(segments))
+	}
+	return nil, problem
+}
+
+// Block is a block that a config writes out.
+type Block struct {
+	Path           string
+	Registry, Name string
+	// Outermost is set unless it is written inside another block of its registry.
+	Outermost bool
+}
+
+// Blocks lists the blocks that the config writes out, in order, known or not.
+func (c *Config) Blocks() []Block { return appendBlocks(nil, c.root, nil) }
+
+// appendBlocks appends the blocks in n, which lies within blocks of the given registries.
+func appendBlocks(blocks []Block, n *tree.Node, within []string) []Block {
+	if n.IsAlias() {
+		return blocks
+	}
+	if marker := n.Marker(); marker != nil {
+		registry, _ := marker.Registry()
+		outermost := !slices.Contains(within, registry)
+		blocks = append(blocks, Block{Path: n.Path(), Registry: registry, Name: marker.Text(), Outermost: outermost})
+		within = append(within, registry)
+	}
+	for _, item := range n.Items {
+		blocks = appendBlocks(blocks, item, within)
+	}
+	return blocks
+}

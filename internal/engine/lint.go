@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/regimen/regimen/internal/engine/lint"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/registry"
+)
+
+// Lint returns the config's errors and warnings. An unset variable is only a warning
+// here, since the machine that lints is seldom the one that trains.
+func (k *Checked) Lint() diag.List {
+	problems := slices.Concat(k.binder.Problems, k.warnings())
+	for i, p := range problems {
+		if p.Code == diag.UnsetEnv {
+			warning := *p // The config keeps the error.
+			problems[i] = warning.AsWarning()
+		}
+	}
+	return problems.Without(lint.Ignored).Without(k.config.forgives)
+}
+
+func (k *Checked) warnings() diag.List {
+	if k.config.root == nil {
+		return nil
+	}
+	length, problems := k.Length()
+	run := lint.Run{Span: registry.Span{End: registry.Endless}}
+	if length.Steps > 0 {
+		run = lint.Run{Span: registry.Span{End: length.Steps}, StepsFrom: length.from}
+	}
+	return slices.Concat(problems, lint.Components(k.binder, run), lint.NearMisses(&k.tree.Root, k.config.merges))
+}
+
+// LintAll lints files, and the TOML files in folders, each with the same overrides.
+// A file that another of them extends need not be complete.
+func LintAll(paths []string, options Options, overrides []string) *diag.Report {
+	type result struct {
+		top      *tree.Source
+		problems diag.List
+	}
+	var results []result
+	seen := map[string]bool{}
+	isBase := map[string]bool{}
+	for _, path := range paths {
+		files, inFolder := filesAt(options.Files.FS, path)
+		for _, file := range files {
+			config := Compose(file, options).ResolveOnce(overrides)
+			if seen[config.Top.ID()] || (inFolder && !config.isOurs()) {
+				continue
+			}
+			seen[config.Top.ID()] = true
+			for _, id := range config.bases {
+				isBase[id] = true
+			}
+			results = append(results, result{config.Top, config.Check().Lint()})
+		}
+	}
+	report := &diag.Report{}
+	for _, r := range results {
+		if isBase[r.top.ID()] {
+			r.problems = r.problems.Without(func(p *diag.Problem) bool { return p.Incomplete })
+		}
+		report.Add(r.top, r.problems)
+	}
+	return report
+}
