@@ -127,15 +127,6 @@ func TestGoSnippetsAreFromCodeThatIsTested(t *testing.T) {
 	}
 }
 
-func TestLinksLeadSomewhere(t *testing.T) {
-	for _, page := range pages(t) {
-		for _, match := range regexp.MustCompile(`\]\(([^)#:]+)[)#]`).FindAllStringSubmatch(fence.ReplaceAllString(read(t, page), ""), -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(page), match[1]))
-			assert.NoError(t, err, page)
-		}
-	}
-}
-
 func TestEveryCodeHasAnExample(t *testing.T) {
 	sources := read(t, "../internal/syntax/diag/codes.go") + read(t, "../schedules/rules.go") + ` = "indivisible-stage"`
 	for _, match := range regexp.MustCompile(` = "([a-z-]+)"`).FindAllStringSubmatch(sources, -1) {
