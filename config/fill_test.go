@@ -65,3 +65,8 @@ func TestFillWritesNoOverride(t *testing.T) {
 	assert.Equal(t, text, filledText(t, mainOnly(text).mustLoad(t, config.Override("a.@parts=holder.v1"))))
 	assert.NotContains(t, filledText(t, mainOnly(text).mustLoad(t, config.Override("a.size=77"))), "77")
 }
+
+func TestFillLeavesATableThatAnOverrideHasUnset(t *testing.T) {
+	const text = `h = { "@parts" = "holder.v1", rate = 1, wait = "1s", limits = { low = 3 } }`
+	assert.Equal(t, text, filledText(t, mainOnly(text).mustLoad(t, config.Override("h.limits=null"))))
+}

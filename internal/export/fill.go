@@ -46,7 +46,11 @@ type insertion struct {
 // walk takes a node of the file alone, and the same place in the whole config.
 // Fixed tells whether the enclosing block is the same component in every run.
 func (f *filler) walk(own *tree.Node, whole *typed.Value, fixed bool) {
-	if whole == nil || !own.IsContainer() || whole.Node.Kind != own.Kind || whole.Node.Origin.Source.IsOverride {
+	if whole == nil || !own.IsContainer() {
+		return
+	}
+	isOverridden := whole.Node.Kind != own.Kind || whole.Node.IsDefault || whole.Node.Origin.Source.IsOverride
+	if isOverridden {
 		return
 	}
 	if whole.IsBlock() {

@@ -101,7 +101,8 @@ func (b *Binder) construct(block *Block) {
 	if block.outcome != built {
 		return
 	}
-	if mayRun := block.canBeBuilt() && (entry.Pure || b.building); !mayRun {
+	mayRun := block.canBeBuilt() && (entry.Pure || b.building)
+	if !mayRun {
 		block.outcome = unbuilt
 		return
 	}
