@@ -7,17 +7,21 @@ import (
 	"github.com/regimen/regimen/internal/wording"
 )
 
-// findField returns the positions of the names that match field: exactly or, if none does, ignoring case and outer spaces.
-func findField(names []string, field string) (positions []int) {
-	loosely := func(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
-	for _, matches := range []func(a, b string) bool{func(a, b string) bool { return a == b }, loosely} {
-		for i, name := range names {
-			if matches(name, field) {
-				positions = append(positions, i)
-			}
-		}
-		if positions != nil {
-			break
+// findField returns the positions of the names that are field.
+// If there are none, it looks again and ignores case and outer spaces.
+func findField(names []string, field string) []int {
+	if exact := positionsWhere(names, func(name string) bool { return name == field }); exact != nil {
+		return exact
+	}
+	return positionsWhere(names, func(name string) bool {
+		return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(field))
+	})
+}
+
+func positionsWhere(names []string, matches func(string) bool) (positions []int) {
+	for i, name := range names {
+		if matches(name) {
+			positions = append(positions, i)
 		}
 	}
 	return positions
@@ -31,13 +35,15 @@ func listFields(names []string) string {
 	return cmp.Or(wording.List(quoted, "and"), "none")
 }
 
+// noChoice is the error for a file that has no single numeric field, when the caller named none.
 func noChoice(line int, numeric []string) error {
 	return errorAt(line, "say which fields hold the sizes; the numeric fields found are %s", listFields(numeric))
 }
 
+// unmatched is the error for a field that matches no name, or several.
 func unmatched(line int, field string, matches int, numeric []string) error {
 	if matches > 1 {
-		return &Error{line, field, "it is ambiguous, since more than one field has that name"}
+		return fieldError(line, field, "it is ambiguous, since more than one field has that name")
 	}
-	return &Error{line, field, "it is missing; the numeric fields found are " + listFields(numeric)}
+	return fieldError(line, field, "it is missing; the numeric fields found are %s", listFields(numeric))
 }

@@ -1,54 +1,10 @@
 package records
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
-
-	"github.com/regimen/regimen/internal/syntax/tree"
 )
-
-// row is a row of the sample that the header is looked for in.
-type row struct {
-	line  int
-	cells []string
-}
-
-func (r row) filled() int {
-	return len(slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return strings.TrimSpace(cell) == "" }))
-}
-
-// fullness counts the unnamed index of a pandas header as filled, or a first record with a bad size would outdo it.
-func (r row) fullness() int {
-	if filled := r.filled(); r.cells[0] != "" || filled < len(r.cells)-1 {
-		return filled
-	}
-	return len(r.cells)
-}
-
-// names reports whether a cell of the row is the field. A small number
-// is a name only in a row that counts its columns from 0, as pandas does.
-func (r row) names(field string) bool {
-	positions := findField(r.cells, field)
-	if number, ok := tree.ParseIndex(field); ok && positions != nil && number < len(r.cells) {
-		return positions[0] >= number && strings.TrimSpace(r.cells[positions[0]-number]) == "0"
-	}
-	return positions != nil
-}
-
-func (r row) hasNumber() bool {
-	return slices.ContainsFunc(r.cells, func(cell string) bool { return isNumeric([]byte(cell)) })
-}
-
-// hidesNumber reports whether the row is one cell only because it was split at the wrong delimiter, and is a record.
-func (r row) hidesNumber() bool {
-	parts := strings.FieldsFunc(r.cells[0], func(c rune) bool { return strings.ContainsRune("\t;,|", c) })
-	return len(r.cells) == 1 && row{cells: parts}.hasNumber()
-}
 
 // shape is a way to read a table: its delimiter, its header and the first rows after that.
 type shape struct {
@@ -57,113 +13,142 @@ type shape struct {
 	rows      []row
 }
 
-func (r *reader) sampleRows(delimiter byte) (rows []row) {
-	for s := (splitter{in: r.in.preview(), delimiter: delimiter}); len(rows) < sampleSize; {
-		cells, line, _ := s.next()
-		if line == 0 {
-			break
-		}
-		sample := row{line: line}
-		for _, cell := range cells {
-			if !utf8.Valid(cell) {
-				cell, _ = charmap.Windows1252.NewDecoder().Bytes(cell) // It has a character for every byte.
-			}
-			if quoted := bytes.TrimSpace(cell); bytes.HasPrefix(quoted, []byte(`"`)) {
-				cell = bytes.ReplaceAll(unquote(quoted), []byte(`""`), []byte(`"`))
-			}
-			sample.cells = append(sample.cells, string(cell))
-		}
-		if sample.filled() > 0 {
-			rows = append(rows, sample)
-		}
-	}
-	return rows
-}
-
 // findShape picks the delimiter under which a header fits the most rows.
 func (r *reader) findShape() (best shape, found bool) {
-	delimiters, bestScore := "\t;,| ", -1
+	delimiters := "\t;,| "
 	if r.Format == "tsv" {
 		delimiters = "\t"
 	}
+	bestScore := -1
 	for _, delimiter := range []byte(delimiters) {
-		rows := r.sampleRows(delimiter)
+		rows := r.firstRows(delimiter)
 		at, named := r.findHeader(rows)
-		if at < 0 || !named && (delimiter == ' ' || rows[at].hidesNumber()) {
+		if at < 0 {
 			continue
 		}
-		score, width := 0, len(rows[at].cells)
-		for _, row := range rows[at:] {
-			if width > 1 && len(row.cells) == width {
-				score++
-			}
+		// Spaces split any text, so they count as a delimiter only if the header has the wanted fields.
+		if !named && (delimiter == ' ' || rows[at].hidesNumber()) {
+			continue
 		}
-		if delimiter == ' ' {
-			score = min(score, 1)
-		}
+		candidate := shape{delimiter: delimiter, header: rows[at], rows: rows[at+1:]}
+		score := candidate.fit()
 		if named {
-			score += 2 * sampleSize
+			score += 2 * sampleSize // This outweighs any fit.
 		}
 		if score > bestScore {
-			best, bestScore = shape{delimiter, rows[at], rows[at+1:]}, score
+			best = candidate
+			bestScore = score
 		}
 	}
 	return best, bestScore >= 0
 }
 
-// findHeader returns the first row that names all the fields or, failing that, the fullest row above the numbers.
-func (r *reader) findHeader(rows []row) (at int, named bool) {
-	at = slices.IndexFunc(rows, func(row row) bool {
-		return len(r.Fields) > 0 && !slices.ContainsFunc(r.Fields, func(field string) bool { return !row.names(field) })
-	})
-	// Rows above the header are a title, unless one is as full as it and has a number, as a record would.
-	if at >= 0 && !slices.ContainsFunc(rows[:at], func(row row) bool { return row.hasNumber() && row.filled() >= rows[at].filled() }) {
-		return at, true
+// fit returns the number of rows that are as wide as the header, which is itself one of them.
+// A single column is no evidence for a delimiter, and columns between spaces are weak evidence.
+func (s shape) fit() int {
+	width := len(s.header.cells)
+	if width <= 1 {
+		return 0
 	}
-	at = -1
-	for i := 0; i < len(rows) && !rows[i].hasNumber(); i++ {
-		if at < 0 || rows[i].fullness() > rows[at].fullness() || rows[i].fullness() == rows[at].fullness() && len(rows[i].cells) > len(rows[at].cells) {
-			at = i
+	if s.delimiter == ' ' {
+		return 1
+	}
+	count := 1
+	for _, row := range s.rows {
+		if len(row.cells) == width {
+			count++
 		}
 	}
-	return at, false
+	return count
 }
 
-// numericFields returns the columns that have a number in the first row, or in half of all.
+// findHeader returns the position of the header among rows, or -1, and whether it names the wanted fields.
+func (r *reader) findHeader(rows []row) (at int, named bool) {
+	if at := firstThatNames(rows, r.Fields); at >= 0 {
+		return at, true
+	}
+	return fullestAboveNumbers(rows), false
+}
+
+// firstThatNames returns the position of the first row that names all the fields, or -1 if that row is no header.
+func firstThatNames(rows []row, fields []string) int {
+	if len(fields) == 0 {
+		return -1
+	}
+	at := slices.IndexFunc(rows, func(r row) bool { return r.namesAll(fields) })
+	if at < 0 {
+		return -1
+	}
+	// Only a title may stand above a header. A row that has a number and is as full as the header is a record.
+	for _, above := range rows[:at] {
+		if above.hasNumber() && above.filled() >= rows[at].filled() {
+			return -1
+		}
+	}
+	return at
+}
+
+// fullestAboveNumbers returns the position of the fullest row before the first row that has a number, or -1.
+func fullestAboveNumbers(rows []row) int {
+	fullest := -1
+	for i, row := range rows {
+		if row.hasNumber() {
+			break
+		}
+		if fullest < 0 || row.fullerThan(rows[fullest]) {
+			fullest = i
+		}
+	}
+	return fullest
+}
+
+// numericFields returns the names of the columns that hold numbers.
 func (s shape) numericFields() (names []string) {
-	for i, name := range s.header.cells {
-		count := 0
-		for k, row := range s.rows {
-			if i < len(row.cells) && isNumeric([]byte(row.cells[i])) {
-				if count++; k == 0 || 2*count >= len(s.rows) {
-					names = append(names, name)
-					break
-				}
-			}
+	for column, name := range s.header.cells {
+		if s.isNumericColumn(column) {
+			names = append(names, name)
 		}
 	}
 	return names
 }
 
+// isNumericColumn reports whether a column has a number in the first row, or in half of the rows.
+func (s shape) isNumericColumn(column int) bool {
+	numbers := 0
+	for i, row := range s.rows {
+		if column >= len(row.cells) || !isNumeric([]byte(row.cells[column])) {
+			continue
+		}
+		numbers++
+		if i == 0 || 2*numbers >= len(s.rows) {
+			return true
+		}
+	}
+	return false
+}
+
 var (
 	digitRun   = regexp.MustCompile(`\pN+`)
 	fileEnding = regexp.MustCompile(`\.[A-Za-z]\w{1,4}$`)
-	noSuchSize = regexp.MustCompile(`(?i)^\s*([-+]?(nan|inf|infinity|\.?\d.*)|n/?a|null|none|#.*|\W*)\s*$`)
+	// badSize matches what people write where they lack a size, and anything that starts like a number.
+	badSize = regexp.MustCompile(`(?i)^\s*([-+]?(nan|inf|infinity|\.?\d.*)|n/?a|null|none|#.*|\W*)\s*$`)
 )
 
 // likeIDs reports whether two texts differ only in their numbers, or are files of one kind.
 func likeIDs(a, b string) bool {
-	ending := fileEnding.FindString(a)
-	return ending != "" && strings.HasSuffix(b, ending) ||
-		digitRun.MatchString(a) && digitRun.ReplaceAllString(a, "0") == digitRun.ReplaceAllString(b, "0")
+	if ending := fileEnding.FindString(a); ending != "" && strings.HasSuffix(b, ending) {
+		return true
+	}
+	return digitRun.MatchString(a) && digitRun.ReplaceAllString(a, "0") == digitRun.ReplaceAllString(b, "0")
 }
 
-// headerIsRecord reports whether what passes for the header may be a first record with a bad size, as "utt0 n/a" above "utt1 3.5" is.
+// headerIsRecord reports whether what passes for the header may be a first record with a bad size.
+// An example is "utt0 n/a" above "utt1 3.5".
 func (s shape) headerIsRecord(field string) bool {
 	for i, cell := range s.header.cells {
 		if len(s.rows) > 0 && i < len(s.rows[0].cells) && likeIDs(cell, s.rows[0].cells[i]) {
 			return true
 		}
 	}
-	return noSuchSize.MatchString(field)
+	return badSize.MatchString(field)
 }

@@ -9,8 +9,12 @@ import (
 )
 
 const (
+	// maxRecord is the limit on the bytes of one record, without its line ending.
 	maxRecord = 64 << 20
+	// blockSize is the size of the window, unless a record needs more.
 	blockSize = 256 << 10
+	// ctrlZ is the byte with which some Windows tools end a file.
+	ctrlZ = 0x1A
 )
 
 // input is a window on a stream, which grows to hold one record.
@@ -26,13 +30,26 @@ type input struct {
 func newInput(source io.Reader) *input {
 	in := &input{source: source, line: 1}
 	_, _ = in.more() // A failure is kept, and met again where the data ends.
-	if in.oldMac = bytes.IndexByte(in.data, '\n') < 0 && bytes.IndexByte(in.data[:max(0, len(in.data)-1)], '\r') >= 0; in.oldMac {
+	in.oldMac = hasOnlyLoneReturns(in.data)
+	if in.oldMac {
 		replaceReturns(in.data)
 	}
 	return in
 }
 
-// preview returns an input of what in has read ahead, to try things on.
+// hasOnlyLoneReturns reports whether the lines of data end in carriage returns, with no line feeds.
+func hasOnlyLoneReturns(data []byte) bool {
+	if len(data) == 0 || hasByte(data, '\n') {
+		return false
+	}
+	// A return in the last byte proves nothing, since its line feed may not have been read yet.
+	return hasByte(data[:len(data)-1], '\r')
+}
+
+// isBlank reports whether nothing but white space is left in the stream.
+func (in *input) isBlank() bool { return len(trim(in.data)) == 0 && errors.Is(in.err, io.EOF) }
+
+// preview returns a second input that holds only what has been read ahead. Reading it consumes nothing of the first.
 func (in *input) preview() *input { return &input{data: in.data, line: in.line, err: io.EOF} }
 
 func replaceReturns(data []byte) {
@@ -53,12 +70,16 @@ func (in *input) more() (bool, error) {
 	case len(in.data) > maxRecord+len("\r"):
 		return false, longRecord(in.line)
 	}
+	// Move the data to the front. Then make room for a block, or for as much again, within the limit of a record.
+	in.buffer = append(in.buffer[:0], in.data...)
 	filled := len(in.data)
-	in.buffer = slices.Grow(append(in.buffer[:0], in.data...), min(max(blockSize-filled, filled), maxRecord+len("\r\n")-filled))
+	wanted := min(max(blockSize, 2*filled), maxRecord+len("\r\n"))
+	in.buffer = slices.Grow(in.buffer, wanted-filled)
 	in.buffer = in.buffer[:cap(in.buffer)]
 	for filled < len(in.buffer) && in.err == nil {
 		var n int
-		if n, in.err = in.source.Read(in.buffer[filled:]); in.oldMac {
+		n, in.err = in.source.Read(in.buffer[filled:])
+		if in.oldMac {
 			replaceReturns(in.buffer[filled : filled+n])
 		}
 		filled += n
@@ -86,14 +107,17 @@ func (in *input) consume(n int) {
 	in.data = in.data[n:]
 }
 
-// lineEnd returns the offset in data after the end of the line that offset from is in, or from at the end of the file.
+// lineEnd reads on until data holds the whole line that starts at offset from, and returns the offset
+// just after that line. At the end of the file there is no such line, and the result is from itself.
 func (in *input) lineEnd(from int) (int, error) {
-	for searched := from; ; {
+	searched := from
+	for {
 		if i := bytes.IndexByte(in.data[searched:], '\n'); i >= 0 {
-			if end := searched + i; end > maxRecord+len("\r") || end > maxRecord && in.data[end-1] != '\r' {
+			lineFeed := searched + i
+			if isTooLong(in.data[:lineFeed]) {
 				return 0, longRecord(in.line)
 			}
-			return searched + i + 1, nil
+			return lineFeed + 1, nil
 		}
 		searched = len(in.data)
 		if grew, err := in.more(); !grew {
@@ -105,19 +129,26 @@ func (in *input) lineEnd(from int) (int, error) {
 	}
 }
 
-// nextLine returns a line without its outer spaces, and its number. At the end of the file that is 0.
+// isTooLong reports whether a record passes the limit. The carriage return of its line ending does not count.
+func isTooLong(record []byte) bool {
+	return len(record) > maxRecord && len(bytes.TrimSuffix(record, []byte("\r"))) > maxRecord
+}
+
+// nextLine returns a line without its outer spaces, and its number. At the end of the file the number is 0.
 func (in *input) nextLine() (text []byte, number int, err error) {
 	end, err := in.lineEnd(0)
 	if end == 0 {
 		return nil, 0, err
 	}
-	text, number = trim(in.data[:end]), in.line
-	in.data, in.line = in.data[end:], in.line+1
+	text = trim(in.data[:end])
+	number = in.line
+	in.data = in.data[end:]
+	in.line++
 	return text, number, err
 }
 
-// trim drops outer spaces, and the Ctrl-Z with which some Windows tools end a file.
-func trim(text []byte) []byte { return bytes.TrimSpace(bytes.TrimSuffix(text, []byte{0x1A})) }
+// trim drops outer spaces, and a final [ctrlZ].
+func trim(text []byte) []byte { return bytes.TrimSpace(bytes.TrimSuffix(text, []byte{ctrlZ})) }
 
 // skipSpace consumes white space, and reports whether anything follows it.
 func (in *input) skipSpace() (bool, error) {
@@ -126,7 +157,7 @@ func (in *input) skipSpace() (bool, error) {
 			switch in.data[0] {
 			case '\n':
 				in.line++
-			case ' ', '\t', '\r', 0x1A:
+			case ' ', '\t', '\r', ctrlZ:
 			default:
 				return true, nil
 			}
@@ -136,4 +167,14 @@ func (in *input) skipSpace() (bool, error) {
 			return false, err
 		}
 	}
+}
+
+// accept consumes white space. If c comes next, it consumes that too and reports true.
+func (in *input) accept(c byte) (bool, error) {
+	more, err := in.skipSpace()
+	if !more || in.data[0] != c {
+		return false, err
+	}
+	in.consume(1)
+	return true, nil
 }

@@ -1,23 +1,25 @@
 package records
 
 import (
-	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 // scanner checks a JSON value and picks fields out of it in one pass. It accepts
 // what Python's json does, which includes NaN and Infinity.
+//
+// Its methods take the offset in data at which something starts, and return the offset just after it.
 type scanner struct {
-	// wanted is the paths to pick. For each, picked has the text, or nil, and counts how often it was met.
+	// wanted is the tree of the paths to pick, or nil.
 	wanted *branch
+	// picked has the text that was found at each wanted path, or nil, and counts says how often the path was met.
 	picked [][]byte
 	counts []int
-	// With collect set, leaves gathers every scalar.
+
+	// With collect set, leaves gathers every scalar, and path holds the keys that lead to the current value.
 	collect bool
 	leaves  []leaf
 	path    []string
@@ -28,10 +30,13 @@ type scanner struct {
 // branch is a place on the way to wanted fields.
 type branch struct {
 	key      string
-	field    int // its position among the picked, or -1
+	field    int // the position in picked of the value at this place, or notPicked
 	children []*branch
 }
 
+const notPicked = -1
+
+// leaf is a scalar of a record, with the keys and array indices that lead to it.
 type leaf struct {
 	path []string
 	text []byte
@@ -55,20 +60,26 @@ const (
 	maxLeaves    = 100_000
 )
 
+// want sets the paths that later scans pick.
 func (s *scanner) want(paths [][]string) {
-	s.wanted, s.picked, s.counts = &branch{field: -1}, make([][]byte, len(paths)), make([]int, len(paths))
+	s.wanted = &branch{field: notPicked}
+	s.picked = make([][]byte, len(paths))
+	s.counts = make([]int, len(paths))
 	for field, path := range paths {
 		b := s.wanted
 		for _, key := range path {
-			if b.child([]byte(key)) == nil {
-				b.children = append(b.children, &branch{key: key, field: -1})
+			child := b.child([]byte(key))
+			if child == nil {
+				child = &branch{key: key, field: notPicked}
+				b.children = append(b.children, child)
 			}
-			b = b.child([]byte(key))
+			b = child
 		}
 		b.field = field
 	}
 }
 
+// child returns the branch below b for key, or nil. A nil branch is a place with nothing wanted below it.
 func (b *branch) child(key []byte) *branch {
 	if b != nil {
 		for _, child := range b.children {
@@ -82,30 +93,41 @@ func (b *branch) child(key []byte) *branch {
 
 // scan returns the length of the value that data starts with.
 func (s *scanner) scan(data []byte) (int, error) {
-	s.data, s.leaves, s.path = data, s.leaves[:0], s.path[:0]
+	s.data = data
+	s.leaves = s.leaves[:0]
+	s.path = s.path[:0]
 	clear(s.picked)
 	clear(s.counts)
 	return s.value(0, s.wanted, 0)
 }
 
+// fail returns the error for finding something other than what was wanted at offset i.
 func (s *scanner) fail(i int, wanted string) (int, error) {
 	if i >= len(s.data) {
 		return 0, errShort
 	}
-	return 0, &syntaxError{i, wanted}
+	return 0, &syntaxError{offset: i, wanted: wanted}
 }
 
 func (s *scanner) skipSpace(i int) int {
-	for i < len(s.data) && (s.data[i] == ' ' || s.data[i] == '\n' || s.data[i] == '\r' || s.data[i] == '\t') {
+	for i < len(s.data) && isJSONSpace(s.data[i]) {
 		i++
 	}
 	return i
 }
 
+func isJSONSpace(c byte) bool {
+	// The first test is only for speed: it settles nearly every byte that is no space.
+	return c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t')
+}
+
 func (s *scanner) is(i int, c byte) bool { return i < len(s.data) && s.data[i] == c }
 
+func opensContainer(c byte) bool { return c == '{' || c == '[' }
+
+// value scans the value at the place b, and picks or collects it if that is asked for.
 func (s *scanner) value(start int, b *branch, depth int) (end int, err error) {
-	container := s.is(start, '{') || s.is(start, '[')
+	container := start < len(s.data) && opensContainer(s.data[start])
 	switch {
 	case container && depth == maxJSONDepth:
 		return s.fail(start, "nesting within the limit of 1000 levels")
@@ -114,40 +136,53 @@ func (s *scanner) value(start int, b *branch, depth int) (end int, err error) {
 	case s.is(start, '"'):
 		end, err = s.text(start)
 	default:
-		end, err = s.word(start)
+		end, err = s.numberOrWord(start)
 	}
-	if err == nil && b != nil && b.field >= 0 {
+	if err != nil {
+		return 0, err
+	}
+	if b != nil && b.field != notPicked {
 		s.picked[b.field] = s.data[start:end]
 		s.counts[b.field]++
 	}
-	if err == nil && s.collect && !container && len(s.leaves) < maxLeaves {
-		s.leaves = append(s.leaves, leaf{append([]string(nil), s.path...), s.data[start:end]})
+	if s.collect && !container && len(s.leaves) < maxLeaves {
+		s.leaves = append(s.leaves, leaf{path: slices.Clone(s.path), text: s.data[start:end]})
 	}
-	return end, err
+	return end, nil
 }
 
-func (s *scanner) items(i int, b *branch, depth int) (_ int, err error) {
-	isObject, closer := s.data[i] == '{', s.data[i]+2
-	if i = s.skipSpace(i + 1); s.is(i, closer) {
+// items scans an object or an array. The key of an array's item is its index.
+func (s *scanner) items(start int, b *branch, depth int) (_ int, err error) {
+	isObject := s.data[start] == '{'
+	closer := byte(']')
+	if isObject {
+		closer = '}'
+	}
+	i := s.skipSpace(start + 1)
+	if s.is(i, closer) {
 		return i + 1, nil
 	}
+	needsKeys := b != nil || s.collect
 	var digits [20]byte
 	for index := int64(0); ; index++ {
 		var key []byte
 		if isObject {
-			if key, i, err = s.key(i, b != nil || s.collect); err != nil {
+			key, i, err = s.key(i, needsKeys)
+			if err != nil {
 				return 0, err
 			}
-		} else if b != nil || s.collect {
+		} else if needsKeys {
 			key = strconv.AppendInt(digits[:0], index, 10)
 		}
 		if s.collect {
 			s.path = append(s.path[:depth-1], string(key))
 		}
-		if i, err = s.value(i, b.child(key), depth); err != nil {
+		i, err = s.value(i, b.child(key), depth)
+		if err != nil {
 			return 0, err
 		}
-		if i = s.skipSpace(i); s.is(i, closer) {
+		i = s.skipSpace(i)
+		if s.is(i, closer) {
 			return i + 1, nil
 		}
 		if !s.is(i, ',') {
@@ -157,7 +192,7 @@ func (s *scanner) items(i int, b *branch, depth int) (_ int, err error) {
 	}
 }
 
-// key reads a key and its colon, and returns where the value starts.
+// key reads a key and its colon, and returns where the value starts. It decodes escapes only if the key is needed.
 func (s *scanner) key(start int, needed bool) (key []byte, next int, err error) {
 	if !s.is(start, '"') {
 		_, err = s.fail(start, "a key in double quotes")
@@ -167,93 +202,15 @@ func (s *scanner) key(start int, needed bool) (key []byte, next int, err error) 
 	if err != nil {
 		return nil, 0, err
 	}
-	if key = s.data[start+1 : end-1]; needed && bytes.IndexByte(key, '\\') >= 0 {
+	key = s.data[start+1 : end-1]
+	if needed && hasByte(key, '\\') {
 		var decoded string
 		err = json.Unmarshal(s.data[start:end], &decoded)
 		key = []byte(decoded)
 	}
-	if end = s.skipSpace(end); !s.is(end, ':') {
-		_, err = s.fail(end, `":"`)
+	colon := s.skipSpace(end)
+	if !s.is(colon, ':') {
+		_, err = s.fail(colon, `":"`)
 	}
-	return key, s.skipSpace(end + 1), err
-}
-
-// text skips a string. Most of a manifest is strings, so it looks at eight bytes at a time.
-func (s *scanner) text(i int) (int, error) {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	data := s.data
-	for i++; i < len(data); i++ {
-		for ; i+8 < len(data); i += 8 {
-			word := binary.LittleEndian.Uint64(data[i:])
-			quotes, backslashes := word^ones*'"', word^ones*'\\'
-			if found := ((quotes - ones) | (backslashes - ones) | (word - ones*' ')) &^ word & highs; found != 0 {
-				i += bits.TrailingZeros64(found) / 8
-				break
-			}
-		}
-		switch c := data[i]; {
-		case c == '"':
-			return i + 1, nil
-		case c < ' ':
-			return s.fail(i, "the end of the string")
-		case c == '\\':
-			length, wanted := 1, `"\/bfnrt`
-			if s.is(i+1, 'u') {
-				i, length, wanted = i+1, 4, "0123456789abcdefABCDEF"
-			}
-			for range length {
-				if i++; i >= len(data) || strings.IndexByte(wanted, data[i]) < 0 {
-					return s.fail(i, "a valid escape")
-				}
-			}
-		}
-	}
-	return 0, errShort
-}
-
-var jsonWords = []string{"true", "false", "null", "NaN", "Infinity", "-Infinity"}
-
-// word skips a number or a literal.
-func (s *scanner) word(start int) (int, error) {
-	i := start
-	if s.is(i, '-') {
-		i++
-	}
-	end := s.digits(i)
-	if end == i {
-		rest := s.data[min(start, len(s.data)):]
-		for _, word := range jsonWords {
-			if n := min(len(word), len(rest)); string(rest[:n]) == word[:n] {
-				if n < len(word) {
-					return 0, errShort
-				}
-				return start + n, nil
-			}
-		}
-		return s.fail(start, "a value")
-	}
-	if s.data[i] == '0' {
-		end = i + 1
-	}
-	if s.is(end, '.') {
-		if i, end = end+1, s.digits(end+1); end == i {
-			return s.fail(i, "a digit")
-		}
-	}
-	if s.is(end, 'e') || s.is(end, 'E') {
-		if i = end + 1; s.is(i, '+') || s.is(i, '-') {
-			i++
-		}
-		if end = s.digits(i); end == i {
-			return s.fail(i, "a digit")
-		}
-	}
-	return end, nil
-}
-
-func (s *scanner) digits(i int) int {
-	for i < len(s.data) && s.data[i]-'0' < 10 {
-		i++
-	}
-	return i
+	return key, s.skipSpace(colon + 1), err
 }

@@ -1,13 +1,8 @@
-// Package records streams numeric fields out of data files, as people save them.
-//
-// No record is ever skipped, since that would shift the index of every one after it.
 package records
 
 import (
 	"bufio"
-	"bytes"
 	"compress/gzip"
-	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -19,13 +14,13 @@ import (
 
 // Options says what to read.
 type Options struct {
-	// Name is the file's, whose ending helps to tell the format.
+	// Name is the name of the file. Its ending helps to tell the format.
 	Name string
 	// Format is "jsonl", "json", "csv", "tsv", "ids" or "numbers", or "" to tell it from name and content.
 	Format string
-	// Fields can be left out where there is no choice to make.
+	// Fields names the fields to read. It can be left out where there is no choice to make.
 	Fields []string
-	// Check returns why a value will not do, in words that follow "is", or "".
+	// Check returns why a value will not do, in words that can follow "is", or "" for a good value.
 	Check func(float64) string
 }
 
@@ -48,43 +43,55 @@ func errorAt(line int, format string, args ...any) *Error {
 	return &Error{Line: line, Cause: fmt.Sprintf(format, args...)}
 }
 
-// Read passes the fields of each record to yield, in a slice that it reuses. R may be gzipped.
+func fieldError(line int, field, format string, args ...any) *Error {
+	return &Error{Line: line, Field: field, Cause: fmt.Sprintf(format, args...)}
+}
+
+// Read passes the fields of each record to yield, in a slice that it reuses. The source may be gzipped.
 // Some faults show only at the end, so on an error nothing that was yielded can be trusted.
-func Read(r io.Reader, options Options, yield func(line int, values []float64) error) error {
-	buffered := bufio.NewReader(r)
-	r = buffered
-	if magic, _ := buffered.Peek(2); bytes.Equal(magic, []byte{0x1F, 0x8B}) {
-		var err error
-		if r, err = gzip.NewReader(buffered); err != nil {
-			return readError(1, err)
-		}
-	}
-	r, err := textfile.NewReader(r)
+func Read(source io.Reader, options Options, yield func(line int, values []float64) error) error {
+	text, err := openText(source)
 	if err != nil {
 		return readError(1, err)
 	}
-	rd := &reader{Options: options, in: newInput(r), yield: yield}
-	if len(trim(rd.in.data)) == 0 && errors.Is(rd.in.err, io.EOF) {
+	in := newInput(text)
+	if in.isBlank() {
 		return nil
 	}
-	rd.extension = path.Ext(strings.TrimSuffix(strings.ToLower(options.Name), ".gz"))
-	if err := rd.read(); err != nil {
+	unzippedName := strings.TrimSuffix(strings.ToLower(options.Name), ".gz")
+	r := &reader{Options: options, extension: path.Ext(unzippedName), in: in, yield: yield}
+	if err := r.read(); err != nil {
 		return err
 	}
-	if rd.totals.endsInSummary() {
-		return rd.totalError(rd.totals.line)
+	if r.totals.endsInSummary() {
+		return r.totalError(r.totals.line)
 	}
-	return ambiguity(rd.columns)
+	return checkMarks(r.columns)
 }
 
+// openText returns the content of source as UTF-8, unzipped if need be.
+func openText(source io.Reader) (io.Reader, error) {
+	const gzipMagic = "\x1F\x8B"
+	buffered := bufio.NewReader(source)
+	if head, _ := buffered.Peek(len(gzipMagic)); string(head) != gzipMagic {
+		return textfile.NewReader(buffered)
+	}
+	unzipped, err := gzip.NewReader(buffered)
+	if err != nil {
+		return nil, err
+	}
+	return textfile.NewReader(unzipped)
+}
+
+// reader is the state of one call of [Read], which all formats share.
 type reader struct {
 	Options
-	extension string
+	extension string // in lower case, and without ".gz"
 	in        *input
 	yield     func(int, []float64) error
-	columns   []*column
-	values    []float64
-	totals    totals // of the first column
+	columns   []*column // one for each wanted field
+	values    []float64 // of the current record, one for each column
+	totals    totals    // of the first column
 }
 
 func (r *reader) setColumns(names ...string) {
@@ -94,19 +101,23 @@ func (r *reader) setColumns(names ...string) {
 	}
 }
 
-// emit takes the text of each column of one record, and its cells if one of them may be a label.
+// emit parses one record and yields it. It calls text to get the text of each column.
+// A format whose rows may have a label such as "Total" also passes the row's cells.
 func (r *reader) emit(line int, cells [][]byte, text func(column int) []byte) (err error) {
 	for i, c := range r.columns {
-		if r.values[i], err = c.parse(text(i), line); err != nil {
+		r.values[i], err = c.parse(text(i), line)
+		if err != nil {
 			return err
 		}
 	}
-	if cells != nil && r.totals.add(line, cells, r.values[0]) {
-		return r.totalError(line)
+	if cells != nil {
+		if isTotal := r.totals.add(line, cells, r.values[0]); isTotal {
+			return r.totalError(line)
+		}
 	}
 	return r.yield(line, r.values)
 }
 
 func (r *reader) totalError(line int) error {
-	return &Error{line, r.columns[0].name, "the row looks like a total, not a sample; remove it"}
+	return fieldError(line, r.columns[0].name, "the row looks like a total, not a sample; remove it")
 }

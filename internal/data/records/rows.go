@@ -13,13 +13,14 @@ type splitter struct {
 	cells     [][]byte
 }
 
-// next returns a row's cells, still in their quotes, and its first line. At the end of the file that is 0.
+// next returns a row's cells, still in their quotes, and the number of its first line.
+// That number is 0 at the end of the file, and with an error.
 func (s *splitter) next() (cells [][]byte, line int, err error) {
 	end, err := s.in.lineEnd(0)
 	if end == 0 || err != nil {
 		return nil, 0, err
 	}
-	if !s.split(s.in.data[:end], true) {
+	if closed := s.split(s.in.data[:end], quotesEnclose); !closed {
 		if s.delimiter == '\t' && s.looksWhole(s.in.data[:end]) {
 			end, err = s.splitStrayQuote(end)
 		} else {
@@ -34,36 +35,44 @@ func (s *splitter) next() (cells [][]byte, line int, err error) {
 	return s.cells, line, nil
 }
 
+// looksWhole reports whether line has enough delimiters to be a row by itself.
 func (s *splitter) looksWhole(line []byte) bool {
 	return bytes.Count(line, []byte{s.delimiter})+1 >= s.width
 }
 
-// splitStrayQuote splits a line that is a whole row without quoting, which tab-separated
-// files often do not use. Its quote opens a cell only if lines that are no rows go on to close it.
-func (s *splitter) splitStrayQuote(end int) (int, error) {
-	for last := end; ; {
-		next, err := s.in.lineEnd(last)
+// splitStrayQuote splits a tab-separated line that has an open quote and yet looks like a whole row.
+// Such files often use no quoting, so the quote is taken as text, unless the lines that follow are
+// too short to be rows and close it. It gets the end of the line, and returns the end of the row.
+func (s *splitter) splitStrayQuote(lineEnd int) (int, error) {
+	end := lineEnd
+	for {
+		next, err := s.in.lineEnd(end)
 		if err != nil {
 			return 0, err
 		}
-		line := s.in.data[last:next]
-		if next == last || s.looksWhole(line) {
+		line := s.in.data[end:next]
+		if len(line) == 0 || s.looksWhole(line) {
 			break
 		}
-		if last = next; bytes.Count(line, []byte(`"`))%2 == 1 {
-			if s.split(s.in.data[:last], true) {
-				return last, nil
+		end = next
+		if hasOddQuotes(line) {
+			if closed := s.split(s.in.data[:end], quotesEnclose); closed {
+				return end, nil
 			}
 			break
 		}
 	}
-	s.split(s.in.data[:end], false)
-	return end, nil
+	s.split(s.in.data[:lineEnd], quotesAreText)
+	return lineEnd, nil
 }
 
-// splitLongRow reads on to the line at which the quotes balance.
+func hasOddQuotes(text []byte) bool { return bytes.Count(text, []byte(`"`))%2 == 1 }
+
+// splitLongRow splits a row with line breaks in a quoted cell, by reading on until the quotes balance.
+// It gets the end of the first line, and returns the end of the row.
 func (s *splitter) splitLongRow(end int) (int, error) {
-	for quotes := bytes.Count(s.in.data[:end], []byte(`"`)); quotes%2 == 1; {
+	open := hasOddQuotes(s.in.data[:end])
+	for open {
 		next, err := s.in.lineEnd(end)
 		if err != nil {
 			return 0, err
@@ -71,58 +80,81 @@ func (s *splitter) splitLongRow(end int) (int, error) {
 		if next == end {
 			break
 		}
-		quotes, end = quotes+bytes.Count(s.in.data[end:next], []byte(`"`)), next
+		open = !hasOddQuotes(s.in.data[end:next])
+		end = next
 	}
-	if !s.split(s.in.data[:end], true) {
+	if closed := s.split(s.in.data[:end], quotesEnclose); !closed {
 		return 0, errorAt(s.in.line, "a quoted cell is not closed: the file is cut off, or has a stray quote")
 	}
 	return end, nil
 }
 
-// split sets the cells, and reports whether each quoted one ends as it should.
-func (s *splitter) split(row []byte, quoting bool) bool {
-	s.cells, row = s.cells[:0], bytes.TrimRight(row, "\r\n")
+// quoting says what a double quote at the start of a cell means.
+type quoting bool
+
+const (
+	quotesEnclose quoting = true
+	quotesAreText quoting = false
+)
+
+// split sets the cells, and reports whether each quoted cell is closed.
+func (s *splitter) split(row []byte, quotes quoting) bool {
+	s.cells = s.cells[:0]
+	row = bytes.TrimRight(row, "\r\n")
 	if s.delimiter == ' ' {
 		s.cells = append(s.cells, bytes.Fields(row)...)
 		return true
 	}
 	for {
-		quoted := 0
-		if quoting {
-			if quoted = s.quotedLength(row); quoted < 0 {
-				return false
-			}
+		quoted := notQuoted
+		if quotes == quotesEnclose {
+			quoted = s.quotedLength(row)
 		}
-		end := bytes.IndexByte(row[quoted:], s.delimiter)
-		if end < 0 {
+		if quoted == notClosed {
+			return false
+		}
+		unquoted := bytes.IndexByte(row[quoted:], s.delimiter)
+		if unquoted < 0 {
 			s.cells = append(s.cells, row)
 			return true
 		}
-		s.cells, row = append(s.cells, row[:quoted+end]), row[quoted+end+1:]
+		end := quoted + unquoted
+		s.cells = append(s.cells, row[:end])
+		row = row[end+1:]
 	}
 }
 
-// quotedLength returns the length of the quoted cell that row starts with, 0 if it is not quoted, or -1 if it is not closed.
+// These are the results of [splitter.quotedLength] where there is no quoted cell to measure.
+const (
+	notQuoted = 0
+	notClosed = -1
+)
+
+// quotedLength returns the length of the quoted cell that row starts with.
 func (s *splitter) quotedLength(row []byte) int {
-	inside := bytes.TrimLeft(row, " ")
-	if len(inside) == 0 || inside[0] != '"' {
-		return 0
+	rest := bytes.TrimLeft(row, " ")
+	if len(rest) == 0 || rest[0] != '"' {
+		return notQuoted
 	}
-	for inside = inside[1:]; ; {
-		quote := bytes.IndexByte(inside, '"')
+	rest = rest[1:]
+	for {
+		quote := bytes.IndexByte(rest, '"')
 		if quote < 0 {
-			return -1
+			return notClosed
 		}
-		inside = inside[quote+1:]
-		switch after := bytes.TrimLeft(inside, " "); {
-		case len(inside) > 0 && inside[0] == '"':
-			inside = inside[1:]
-		case len(after) == 0 || after[0] == s.delimiter:
+		rest = rest[quote+1:]
+		if len(rest) > 0 && rest[0] == '"' { // A doubled quote stands for one quote in the cell.
+			rest = rest[1:]
+			continue
+		}
+		after := bytes.TrimLeft(rest, " ")
+		if len(after) == 0 || after[0] == s.delimiter {
 			return len(row) - len(after)
-		case bytes.Count(row[:len(row)-len(inside)], []byte("\n")) == 0 && bytes.IndexByte(row[:len(row)-len(inside)], s.delimiter) < 0:
-			return 0 // It is text that only starts with a quotation.
-		default:
-			return -1
 		}
+		quotation := row[:len(row)-len(rest)]
+		if hasByte(quotation, '\n') || hasByte(quotation, s.delimiter) {
+			return notClosed
+		}
+		return notQuoted // The cell is text that only starts with a quotation.
 	}
 }

@@ -31,11 +31,12 @@ func (r *reader) read() error {
 	return r.readTable()
 }
 
-// readAhead makes the first lines whole where they are long, so that what is told from them holds.
+// readAhead makes sure that the first lines are in the window whole, since the format and the fields are told from them.
 func (r *reader) readAhead() error {
 	const mostBytes = 16 << 20
-	if r.Format == "json" || r.extension == ".json" && bytes.HasPrefix(trim(r.in.data), []byte("[")) {
-		return nil // The whole of it may be one line.
+	looksLikeArray := r.extension == ".json" && bytes.HasPrefix(trim(r.in.data), []byte("["))
+	if r.Format == "json" || looksLikeArray {
+		return nil // The whole file may be one line.
 	}
 	for len(r.in.data) < mostBytes && bytes.Count(r.in.data, []byte("\n")) < sampleSize {
 		if grew, err := r.in.more(); !grew {
@@ -47,7 +48,8 @@ func (r *reader) readAhead() error {
 
 // firstLines returns the first lines that are not blank.
 func (r *reader) firstLines() (lines [][]byte) {
-	for in := r.in.preview(); len(lines) < sampleSize; {
+	in := r.in.preview()
+	for len(lines) < sampleSize {
 		text, number, _ := in.nextLine()
 		if number == 0 {
 			break
@@ -59,29 +61,45 @@ func (r *reader) firstLines() (lines [][]byte) {
 	return lines
 }
 
+// most reports whether at least half of the lines pass the test.
 func most(lines [][]byte, test func([]byte) bool) bool {
-	return 2*len(slices.DeleteFunc(slices.Clone(lines), test)) <= len(lines)
+	passed := 0
+	for _, line := range lines {
+		if test(line) {
+			passed++
+		}
+	}
+	return 2*passed >= len(lines)
 }
 
+// sniff tells the format from the file's name, its first lines and the wanted fields.
+// The strongest signs come first. "csv" stands for a table with any delimiter.
 func (r *reader) sniff(lines [][]byte) string {
 	if len(lines) == 0 {
 		return "numbers"
 	}
 	first := lines[0]
 	namedTable := r.extension == ".csv" || r.extension == ".tsv"
-	namedJSON := r.extension == ".json" || r.extension == ".jsonl" || r.extension == ".ndjson"
-	namesFields := slices.ContainsFunc(r.Fields, func(field string) bool {
+	namedJSON := r.extension == ".json" || r.isNamedJSONLines()
+	// A table's header may start with a bracket too, as "[ms],id" does.
+	surelyTable := namedTable && slices.ContainsFunc(lines, startsWithLetter)
+	opensArray := first[0] == '[' && !surelyTable
+	// In a .csv file, 1,5 is two cells and not one number.
+	commaPartsCells := r.extension == ".csv" && hasByte(first, ',')
+	wantsFieldsByName := slices.ContainsFunc(r.Fields, func(field string) bool {
 		_, isPosition := tree.ParseIndex(field)
 		return !isPosition
 	})
 	switch {
-	case first[0] == '{' || first[0] == '[' && (!namedTable || !slices.ContainsFunc(lines, isWords)):
-		return r.sniffJSON(lines)
-	case isNumeric(first) && (r.extension != ".csv" || !bytes.Contains(first, []byte(","))):
+	case first[0] == '{':
+		return "jsonl"
+	case opensArray:
+		return r.sniffArray(lines)
+	case isNumeric(first) && !commaPartsCells:
 		return "numbers"
 	case namedJSON && !most(lines, isNumeric):
 		return "jsonl"
-	case namesFields:
+	case wantsFieldsByName:
 		return "csv"
 	case r.startsWithFolder(lines), startsWithID(lines), isIDLine(first) && most(lines, isIDLine):
 		return "ids"
@@ -89,26 +107,32 @@ func (r *reader) sniff(lines [][]byte) string {
 		return "csv"
 	case most(lines, isNumeric):
 		return "numbers"
-	case most(lines, isIDLine) && !bytes.Contains(first, []byte("\t")):
+	case most(lines, isIDLine) && !hasByte(first, '\t'):
 		return "ids"
 	}
 	return "csv"
 }
 
-// isWords reports whether a line starts as no line of JSON does.
-func isWords(line []byte) bool { return line[0]|0x20 >= 'a' && line[0]|0x20 <= 'z' }
+func (r *reader) isNamedJSONLines() bool { return r.extension == ".jsonl" || r.extension == ".ndjson" }
 
-// sniffJSON tells one array that holds the records from a line for each record.
-func (r *reader) sniffJSON(lines [][]byte) string {
+// startsWithLetter reports whether a line starts with an ASCII letter, as no record of JSON does.
+func startsWithLetter(line []byte) bool {
+	c := line[0]
+	return ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z')
+}
+
+// sniffArray decides whether a file that starts with "[" is one array of records, or has an array on each line.
+func (r *reader) sniffArray(lines [][]byte) string {
 	first := lines[0]
-	if first[0] == '{' {
-		return "jsonl"
-	}
 	var s scanner
-	if end, err := s.scan(first); err != nil || end < len(first) {
+	end, err := s.scan(first)
+	firstIsWholeValue := err == nil && end == len(first)
+	switch {
+	case !firstIsWholeValue:
 		return "json"
-	}
-	if flat := !bytes.ContainsAny(first[1:], "[{"); len(lines) > 1 || flat && (r.extension == ".jsonl" || r.extension == ".ndjson") {
+	case len(lines) > 1:
+		return "jsonl"
+	case isFlatArray(first) && r.isNamedJSONLines():
 		return "jsonl"
 	}
 	return "json"

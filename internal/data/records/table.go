@@ -1,9 +1,7 @@
 package records
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/regimen/regimen/internal/wording"
 )
@@ -14,50 +12,79 @@ func (r *reader) readTable() error {
 	if !found {
 		return errorAt(1, "the file has no header that names its columns, and is in no other known format")
 	}
-	fields, numeric := r.Fields, shape.numericFields()
+	fields := r.Fields
 	if len(fields) == 0 {
-		if fields = numeric; len(shape.header.cells) == 1 {
-			fields = shape.header.cells
+		field, err := shape.onlyField()
+		if err != nil {
+			return err
 		}
-		if len(fields) == 0 && len(shape.rows) == 0 {
-			return errorAt(shape.header.line, "the file has no samples below this header")
-		}
-		if len(fields) != 1 {
-			return noChoice(shape.header.line, numeric)
-		}
-		if shape.headerIsRecord(fields[0]) {
-			return errorAt(shape.header.line, "this is either a header, or a sample whose size %s is not a number; if it is a header, name the field",
-				wording.Brief(fields[0]))
-		}
+		fields = []string{field}
 	}
-	var positions []int
-	for _, field := range fields {
-		matches := findField(shape.header.cells, field)
-		if len(matches) != 1 {
-			return unmatched(shape.header.line, field, len(matches), numeric)
-		}
-		positions = append(positions, matches[0])
+	positions, err := shape.positionsOf(fields)
+	if err != nil {
+		return err
 	}
 	r.setColumns(fields...)
 	for _, c := range r.columns {
-		c.decimalCommas, c.expectCommas = true, shape.delimiter == ';'
+		c.allowsDecimalComma = true
+		// Spreadsheets part cells with semicolons in the countries where the comma is the decimal mark.
+		c.expectsDecimalComma = shape.delimiter == ';'
 	}
+
+	// Skip the header, and any title above it.
 	rows := &splitter{in: r.in, delimiter: shape.delimiter}
 	for r.in.line <= shape.header.line {
 		if _, line, err := rows.next(); line == 0 {
 			return err
 		}
 	}
-	if rows.width = len(shape.header.cells); rows.width == 1 {
+	rows.width = len(shape.header.cells)
+	if rows.width == 1 {
 		return r.readColumn()
 	}
 	return r.readRows(rows, shape.header, positions)
 }
 
+// onlyField returns the field to read when the caller named none, if the table leaves no choice.
+func (s shape) onlyField() (string, error) {
+	numeric := s.numericFields()
+	candidates := numeric
+	if len(s.header.cells) == 1 {
+		candidates = s.header.cells
+	}
+	switch {
+	case len(candidates) == 0 && len(s.rows) == 0:
+		return "", errorAt(s.header.line, "the file has no samples below this header")
+	case len(candidates) != 1:
+		return "", noChoice(s.header.line, numeric)
+	case s.headerIsRecord(candidates[0]):
+		return "", errorAt(s.header.line,
+			"this is either a header, or a sample whose size %s is not a number; if it is a header, name the field",
+			wording.Brief(candidates[0]))
+	}
+	return candidates[0], nil
+}
+
+// positionsOf returns the position of each field in the header.
+func (s shape) positionsOf(fields []string) (positions []int, err error) {
+	for _, field := range fields {
+		matches := findField(s.header.cells, field)
+		if len(matches) != 1 {
+			return nil, unmatched(s.header.line, field, len(matches), s.numericFields())
+		}
+		positions = append(positions, matches[0])
+	}
+	return positions, nil
+}
+
+// readRows reads the rows below the header. Positions says which cell each column reads.
 func (r *reader) readRows(rows *splitter, header row, positions []int) error {
 	isFilled := func(cell []byte) bool { return len(unquote(cell)) > 0 }
+	lastPosition := slices.Max(positions)
+	lastColumn := r.columns[slices.Index(positions, lastPosition)]
+	// A row may leave out the cells at its end that have no name in the header.
 	needed := len(header.cells)
-	for needed > slices.Max(positions)+1 && strings.TrimSpace(header.cells[needed-1]) == "" {
+	for needed > lastPosition+1 && isBlankCell(header.cells[needed-1]) {
 		needed--
 	}
 	for {
@@ -68,11 +95,12 @@ func (r *reader) readRows(rows *splitter, header row, positions []int) error {
 		case !slices.ContainsFunc(cells, isFilled):
 			continue
 		case len(cells) < needed:
-			return &Error{line, r.columns[slices.Index(positions, slices.Max(positions))].name,
-				fmt.Sprintf("the row has %d cells and the header %d: a cell is missing, or the file is cut off", len(cells), needed)}
-		case slices.ContainsFunc(cells[min(rows.width, len(cells)):], isFilled):
-			return &Error{line, r.columns[0].name,
-				fmt.Sprintf("the row has %d cells and the header %d: a %q in a cell needs quotes", len(cells), rows.width, string(rows.delimiter))}
+			return fieldError(line, lastColumn.name,
+				"the row has %d cells and the header %d: a cell is missing, or the file is cut off", len(cells), needed)
+		case len(cells) > rows.width && slices.ContainsFunc(cells[rows.width:], isFilled):
+			return fieldError(line, r.columns[0].name,
+				"the row has %d cells and the header %d: a %q in a cell needs quotes",
+				len(cells), rows.width, string(rows.delimiter))
 		}
 		if err := r.emit(line, cells, func(i int) []byte { return cells[positions[i]] }); err != nil {
 			return err

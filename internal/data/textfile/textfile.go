@@ -1,4 +1,8 @@
 // Package textfile reads text as editors and spreadsheets save it.
+//
+// A file may start with a byte-order mark, which is a few bytes that name its encoding. The package
+// reads UTF-8 with or without a mark, and UTF-16 with one. It guesses no other encoding.
+// [Decode] reads a whole file, such as a config, and [NewReader] streams a large one.
 package textfile
 
 import (
@@ -14,14 +18,15 @@ import (
 
 // Encoding is how a file stores its text.
 type Encoding struct {
-	mark  string
+	mark  string            // the byte-order mark, if the file has one
 	codec encoding.Encoding // nil for UTF-8
 }
 
+// marked lists the encodings that a byte-order mark can name.
 var marked = []Encoding{
 	{mark: "\xEF\xBB\xBF"},
-	{"\xFF\xFE", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
-	{"\xFE\xFF", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
+	{mark: "\xFF\xFE", codec: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+	{mark: "\xFE\xFF", codec: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
 }
 
 // Error says where and why a file is not text that we can read.
@@ -33,6 +38,7 @@ type Error struct {
 // Error returns the cause.
 func (e *Error) Error() string { return e.Cause }
 
+// headSize is how many bytes at the start of a file decide its encoding.
 const headSize = 64
 
 func detect(head []byte) (Encoding, error) {
@@ -46,7 +52,8 @@ func detect(head []byte) (Encoding, error) {
 		}
 	}
 	if bytes.Count(head, []byte{0}) > 2 {
-		return Encoding{}, &Error{Cause: "the file has zero bytes: it is binary, or UTF-16 with no byte-order mark; save it as UTF-8"}
+		cause := "the file has zero bytes: it is binary, or UTF-16 with no byte-order mark; save it as UTF-8"
+		return Encoding{}, &Error{Cause: cause}
 	}
 	return Encoding{}, nil
 }
@@ -65,16 +72,23 @@ func Decode(data []byte) (string, Encoding, error) {
 	if utf8.Valid(data) {
 		return string(data), e, nil
 	}
+	readable := bytes.ToValidUTF8(data, []byte("\uFFFD"))
+	return string(readable), e, &Error{
+		Offset: firstInvalidByte(data),
+		Cause:  "the file is not UTF-8; its encoding may be Latin-1 or Windows-1252",
+	}
+}
+
+// firstInvalidByte returns the offset at which data stops being UTF-8. There must be such an offset.
+func firstInvalidByte(data []byte) int {
 	offset := 0
 	for {
 		r, size := utf8.DecodeRune(data[offset:])
 		if r == utf8.RuneError && size == 1 {
-			break
+			return offset
 		}
 		offset += size
 	}
-	cause := "the file is not UTF-8; its encoding may be Latin-1 or Windows-1252"
-	return string(bytes.ToValidUTF8(data, []byte("\uFFFD"))), e, &Error{offset, cause}
 }
 
 func (e Encoding) decodeUTF16(data []byte) (string, Encoding, error) {
@@ -82,9 +96,11 @@ func (e Encoding) decodeUTF16(data []byte) (string, Encoding, error) {
 	if err != nil {
 		return "", e, err
 	}
-	// The decoder replaces what it cannot read, which only the way back shows.
-	if again, err := e.codec.NewEncoder().Bytes(text); err != nil || !bytes.Equal(again, data) {
-		return string(text), e, &Error{max(0, bytes.IndexRune(text, utf8.RuneError)), "the file's UTF-16 is damaged or cut off"}
+	// The decoder silently replaces what it cannot read. Encoding the text again shows whether it did.
+	again, err := e.codec.NewEncoder().Bytes(text)
+	if err != nil || !bytes.Equal(again, data) {
+		firstReplaced := max(0, bytes.IndexRune(text, utf8.RuneError))
+		return string(text), e, &Error{Offset: firstReplaced, Cause: "the file's UTF-16 is damaged or cut off"}
 	}
 	return string(text), e, nil
 }

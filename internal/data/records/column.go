@@ -1,0 +1,55 @@
+package records
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/regimen/regimen/internal/wording"
+)
+
+// column reads the numbers of one field. Whether 1,234 is about one or about a
+// thousand depends on the other values, so the column keeps the evidence until the end.
+type column struct {
+	name  string
+	check func(float64) string
+
+	// The format of the file sets these.
+	allowsDecimalComma  bool // a comma may be the decimal mark
+	expectsDecimalComma bool // a comma is the usual decimal mark
+	holdsCounts         bool // sizes are whole numbers, so that any point is suspect
+	pointIsDecimal      bool // a point never separates thousands, so that no evidence is needed
+
+	// This is the evidence, which [checkMarks] weighs.
+	comma, point sighting
+	largestWhole float64 // of the values with no mark
+}
+
+// parse returns the number that text holds, or an error that says why it is no size.
+func (c *column) parse(text []byte, line int) (float64, error) {
+	text = unquote(text)
+	value, ok := parseNumber(text, c.allowsDecimalComma)
+	fault := ""
+	switch {
+	case len(text) == 0 || string(text) == "null":
+		return 0, fieldError(line, c.name, "the value is missing")
+	case !ok && isNumberWithCommas(text):
+		fault = "ambiguous: write a decimal point, and no thousands separator"
+	case !ok && math.IsInf(value, 0):
+		fault = "not finite"
+	case !ok:
+		fault = "not a number"
+	case c.check != nil:
+		fault = c.check(value)
+	}
+	if fault != "" {
+		return 0, fieldError(line, c.name, "%s is %s", wording.Brief(string(text)), fault)
+	}
+	if !c.pointIsDecimal {
+		c.noteMark(text, value, line)
+	}
+	return value, nil
+}
+
+func isNumberWithCommas(text []byte) bool {
+	return hasByte(text, ',') && isNumeric(bytes.ReplaceAll(text, []byte(","), nil))
+}

@@ -1,0 +1,150 @@
+package records
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
+)
+
+// readIDs reads lines of an id and its sizes, such as "utt1 3.52" or "utt1 352,80".
+// The fields of such a file are the positions of the sizes, from 0.
+func (r *reader) readIDs(firstLines [][]byte) error {
+	var cells [][]byte
+	var positions []int
+	count := 0 // of the sizes on the first line, which every line must match
+	wav2vec := r.startsWithFolder(firstLines)
+	folderIsNext := wav2vec
+	for {
+		text, line, err := r.in.nextLine()
+		switch {
+		case line == 0 || err != nil:
+			return err
+		case len(text) == 0:
+			continue
+		case folderIsNext:
+			folderIsNext = false
+			continue
+		}
+		if wav2vec { // Its ids are files, whose names may have spaces, and a comma never separates two sizes.
+			cells = slices.AppendSeq(cells[:0], bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\t' }))
+		} else {
+			cells = splitIDLine(cells[:0], text, " \t")
+		}
+		sizes := cells[1:]
+		if count == 0 && len(sizes) > 0 {
+			count = len(sizes)
+			positions, err = r.choosePositions(count, line)
+			if err != nil {
+				return err
+			}
+			for _, c := range r.columns {
+				c.holdsCounts = wav2vec
+			}
+		}
+		if err := checkIDLine(text, line, sizes, count); err != nil {
+			return err
+		}
+		if err := r.emit(line, cells, func(i int) []byte { return sizes[positions[i]] }); err != nil {
+			return err
+		}
+	}
+}
+
+// splitIDLine appends the id and the sizes of a line to cells. The id ends at the first of separators.
+func splitIDLine(cells [][]byte, line []byte, separators string) [][]byte {
+	end := bytes.IndexAny(line, separators)
+	if end < 0 {
+		return append(cells, line)
+	}
+	cells = append(cells, line[:end])
+	for size := range bytes.FieldsFuncSeq(line[end:], func(r rune) bool { return r == ' ' || r == '\t' || r == ',' }) {
+		cells = append(cells, size)
+	}
+	return cells
+}
+
+// choosePositions sets the columns for lines of count sizes, and returns the position that each column reads.
+func (r *reader) choosePositions(count, line int) (positions []int, err error) {
+	names := r.Fields
+	if len(names) == 0 {
+		for i := range count {
+			names = append(names, strconv.Itoa(i))
+		}
+	}
+	for _, name := range names {
+		position, ok := tree.ParseIndex(name)
+		if !ok || position >= count {
+			return nil, fieldError(line, name,
+				"the file has no header; its fields are the positions after the id, from 0 to %d", count-1)
+		}
+		positions = append(positions, position)
+	}
+	r.setColumns(names...)
+	return positions, nil
+}
+
+// checkIDLine checks that a line has count sizes, and that no comma has cut one number in two.
+func checkIDLine(text []byte, line int, sizes [][]byte, count int) error {
+	switch {
+	case len(sizes) == 0:
+		return fieldError(line, "0", "the value is missing: %s is not an id and a size", wording.Brief(string(text)))
+	case len(sizes) < count:
+		return fieldError(line, strconv.Itoa(len(sizes)), "the value is missing: the first line has %d sizes after its id", count)
+	case len(sizes) > count:
+		return fieldError(line, strconv.Itoa(count), "the line has %d sizes after its id, but the first has %d", len(sizes), count)
+	}
+	for i, size := range sizes[1:] {
+		// Nobody writes a size as 024, so 1,024 is one number.
+		hasLeadingZero := len(size) > 1 && size[0] == '0' && isDigit(size[1])
+		if hasLeadingZero && bytes.Contains(text, append([]byte(","), size...)) {
+			return fieldError(line, strconv.Itoa(i+1),
+				"%s is ambiguous: its comma may be part of a number; write a decimal point, and no thousands separator",
+				wording.Brief(string(size)))
+		}
+	}
+	return nil
+}
+
+// isIDLine reports whether line is an id, a space or a tab, and sizes.
+func isIDLine(line []byte) bool { return hasSizesAfter(line, " \t") }
+
+// isTabbedIDLine reports whether line is an id that may have spaces in it, a tab, and sizes.
+func isTabbedIDLine(line []byte) bool { return hasSizesAfter(line, "\t") }
+
+func hasSizesAfter(line []byte, separators string) bool {
+	sizes := splitIDLine(nil, line, separators)[1:]
+	for _, size := range sizes {
+		if !isNumeric(size) {
+			return false
+		}
+	}
+	return len(sizes) > 0
+}
+
+// startsWithID reports whether the first line is a sample like the second, even if it has no size.
+func startsWithID(lines [][]byte) bool {
+	if len(lines) < 2 || hasByte(lines[0], '\t') || !isTabbedIDLine(lines[1]) {
+		return false
+	}
+	firstLine := string(lines[0])
+	firstWord, _, _ := strings.Cut(firstLine, " ")
+	secondID, _, _ := strings.Cut(string(lines[1]), "\t")
+	return likeIDs(firstLine, secondID) || likeIDs(firstWord, secondID)
+}
+
+// startsWithFolder recognises wav2vec's .tsv: a folder, and then lines of a file, a tab and a size.
+func (r *reader) startsWithFolder(lines [][]byte) bool {
+	if len(lines) < 2 || hasByte(lines[0], '\t') || !most(lines[1:], isTabbedIDLine) || startsWithID(lines) {
+		return false
+	}
+	looksLikePath := string(lines[0]) == "." || bytes.ContainsAny(lines[0], `/\`)
+	if looksLikePath && !isIDLine(lines[0]) {
+		return true
+	}
+	// If the second line is no sample, it is a header, and the first line is a title.
+	return r.extension == ".tsv" && isTabbedIDLine(lines[1])
+}
