@@ -13,10 +13,14 @@ import (
 
 // The hints show the TOML spelling for habits from Python, Thinc, YAML and word processors.
 
-const curlyQuoteHint = `TOML takes straight quotes only: " or '`
+const (
+	curlyQuoteHint = `TOML takes straight quotes only: " or '`
+	lineEndingHint = "save the file with LF or CRLF line endings"
+)
 
 func isCurlyQuote(r rune) bool { return strings.ContainsRune("“”‘’„", r) }
 
+// keyHint returns a hint for text that stands where a key should, or "".
 func keyHint(rest string) string {
 	first, _ := utf8.DecodeRuneInString(rest)
 	end := strings.IndexAny(rest, " \t=.]\r\n")
@@ -24,7 +28,7 @@ func keyHint(rest string) string {
 	case first == ';' || strings.HasPrefix(rest, "//"):
 		return "a comment starts with #"
 	case first == '\r':
-		return "save the file with LF or CRLF line endings"
+		return lineEndingHint
 	case isCurlyQuote(first):
 		return curlyQuoteHint
 	case end > 0 && (first == '@' || first == '*' || unicode.IsLetter(first)):
@@ -33,6 +37,7 @@ func keyHint(rest string) string {
 	return ""
 }
 
+// separatorHint returns a hint for a byte that stands where the "=" after a key should, or "".
 func separatorHint(found byte) string {
 	switch {
 	case found == ':':
@@ -43,11 +48,12 @@ func separatorHint(found byte) string {
 	return ""
 }
 
-// valueHint gets the bad token, and the text from its start on.
+// valueHint returns a hint for a token that is no value. Rest is the text from the start of the token on.
 func valueHint(token, rest string) string {
 	first, _ := utf8.DecodeRuneInString(token)
 	line, _, _ := strings.Cut(rest, "\n")
-	switch lower := strings.ToLower(token); {
+	lower := strings.ToLower(token)
+	switch {
 	case first == '"' || first == '\'':
 		return backslashHint(token)
 	case lower == "true" || lower == "false":
@@ -64,7 +70,9 @@ func valueHint(token, rest string) string {
 		return "write an array in square brackets: [1, 2]"
 	}
 	if f, err := strconv.ParseFloat(token, 64); err == nil {
-		if strings.ContainsAny(token, ".eEnN") || len(token) > 18 {
+		const digitsThatFitInt64 = 18
+		writtenAsFloat := strings.ContainsAny(token, ".eEnN") // The n is that of inf and nan.
+		if writtenAsFloat || len(token) > digitsThatFitInt64 {
 			return "write " + tree.FormatFloat(f)
 		}
 		return fmt.Sprintf("write %.0f, or put it in quotes if it is text", f)
@@ -75,23 +83,20 @@ func valueHint(token, rest string) string {
 // bareReference returns the unquoted value that line starts with, without the rest of an array, a table or a comment.
 func bareReference(line string) string {
 	open := 0
-	end := strings.IndexFunc(line, func(r rune) bool {
+	for i, r := range line {
 		switch {
 		case r == '{':
 			open++
 		case r == '}' && open > 0:
 			open--
-		default:
-			return open == 0 && strings.ContainsRune(",]}#", r)
+		case open == 0 && strings.ContainsRune(",]}#", r):
+			return strings.TrimSpace(line[:i])
 		}
-		return false
-	})
-	if end >= 0 {
-		line = line[:end]
 	}
 	return strings.TrimSpace(line)
 }
 
+// backslashHint returns a hint for a bad string that may be a Windows path in double quotes, or "".
 func backslashHint(token string) string {
 	if !strings.HasPrefix(token, `"`) || strings.HasPrefix(token, `"""`) || !strings.Contains(token, `\`) {
 		return ""
@@ -101,5 +106,6 @@ func backslashHint(token string) string {
 
 // SingleQuotesHint shows how to write text whose backslashes are not meant as escapes.
 func SingleQuotesHint(text string) string {
-	return fmt.Sprintf("in double quotes a backslash starts an escape; use single quotes: '%s'", wording.Printable(wording.Shorten(text)))
+	shown := wording.Printable(wording.Shorten(text))
+	return fmt.Sprintf("in double quotes a backslash starts an escape; use single quotes: '%s'", shown)
 }

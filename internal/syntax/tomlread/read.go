@@ -4,6 +4,13 @@
 // decides what each value means. The decoder cannot do the first job: it gives no
 // positions, lets some redefinitions through, and takes time and memory that are
 // quadratic in nesting and in the length of a table's name.
+//
+// So a file is read in two passes. The scanner first builds the tree (structure.go and tokens.go).
+// Of a scalar, which is a string, number, boolean or date, it notes only where the text starts and
+// ends. The decoder then reads those texts, many at a time, and the nodes get their values (scalars.go).
+//
+// A tool that adds keys to a file's own text also needs each table's tail, which is the place where
+// one more key can be written. [Tails] finds those.
 package tomlread
 
 import (
@@ -44,30 +51,15 @@ func Value(source *tree.Source, offset int) (*tree.Node, *diag.Problem) {
 	n := s.node(tree.Invalid, tree.Span{})
 	s.skipSpace()
 	problem := s.value(n, place{})
-	if s.skipSpace(); problem == nil && !s.atEnd() {
+	s.skipSpace()
+	if problem == nil && !s.atEnd() {
 		problem = s.unexpected("the end of the value")
 	}
 	return s.finish(n, problem)
 }
 
-// Tail is where a key can be added to a table's text.
-type Tail struct {
-	// Offset is just after the table's last value, or after its header or brace if it has none.
-	Offset int
-	// Prefix is what stands before a key of the table: indentation, and the dotted keys that lead to it.
-	Prefix string
-	// InBraces is set inside an inline table, and Empty if that has no keys.
-	InBraces, Empty bool
-}
-
-// Tails reads source as [Document] does, and also returns the tail of each table that has one.
-func Tails(source *tree.Source) (*tree.Node, map[*tree.Node]Tail, *diag.Problem) {
-	s := scanner{source: source, text: source.Text, tails: map[*tree.Node]Tail{}}
-	root, problem := s.finish(s.document())
-	return root, s.tails, problem
-}
-
-// finish decodes the scalars. A bad one lies before whatever stopped the scanner, so it comes first.
+// finish decodes the scalars, and returns n or the first problem in the text.
+// A bad scalar lies before whatever stopped the scanner, so it is the one to report.
 func (s *scanner) finish(n *tree.Node, stopped *diag.Problem) (*tree.Node, *diag.Problem) {
 	if problem := s.decodeScalars(); problem != nil {
 		return nil, problem

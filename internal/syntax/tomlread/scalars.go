@@ -17,6 +17,7 @@ import (
 // chunkSize spreads the decoder's set-up over many scalars, and keeps the search for a bad one short.
 const chunkSize = 512
 
+// decodeScalars gives each scalar that the scanner found its kind and its value.
 func (s *scanner) decodeScalars() *diag.Problem {
 	tokens := make([]string, 0, min(len(s.scalars), chunkSize))
 	for chunk := range slices.Chunk(s.scalars, chunkSize) {
@@ -30,17 +31,20 @@ func (s *scanner) decodeScalars() *diag.Problem {
 			return s.firstBad(chunk, tokens, err)
 		}
 		for i, n := range chunk {
-			n.Kind, n.Value = kindOf(values[i]), values[i]
+			n.Kind = kindOf(values[i])
+			n.Value = values[i]
 		}
 	}
 	return nil
 }
 
+// firstBad returns the problem of a chunk that failed with err. It decodes the tokens one by one to find the bad one.
 func (s *scanner) firstBad(chunk []*tree.Node, tokens []string, err error) *diag.Problem {
 	n := chunk[0]
 	for i := range tokens {
-		if _, alone := decodeAll(tokens[i : i+1]); alone != nil {
-			n, err = chunk[i], alone
+		if _, tokenErr := decodeAll(tokens[i : i+1]); tokenErr != nil {
+			n = chunk[i]
+			err = tokenErr
 			break
 		}
 	}
@@ -56,12 +60,15 @@ func (s *scanner) firstBad(chunk []*tree.Node, tokens []string, err error) *diag
 
 // explain passes on the decoder's complaint, unless that would speak of the array that we wrapped the token in.
 func explain(token string, err error) string {
-	if message := err.Error(); !strings.HasPrefix(message, "expected a comma") && !strings.HasPrefix(message, "expected value") {
-		return wording.Shorten(strings.ReplaceAll(message, "int64", "a 64-bit integer"))
+	message := err.Error()
+	speaksOfArray := strings.HasPrefix(message, "expected a comma") || strings.HasPrefix(message, "expected value")
+	if speaksOfArray {
+		return wording.Shorten(token) + " is no number, boolean, date or quoted string"
 	}
-	return wording.Shorten(token) + " is no number, boolean, date or quoted string"
+	return wording.Shorten(strings.ReplaceAll(message, "int64", "a 64-bit integer"))
 }
 
+// errNoScalar is worded as the decoder words the same fault, so that [explain] treats the two alike.
 var errNoScalar = errors.New("expected value")
 
 // decodeAll has the decoder read tokens as the items of one array.
@@ -78,7 +85,8 @@ func decodeAll(tokens []string) (values []any, err error) {
 		return nil, errors.New(parseErr.Message)
 	}
 	table, _ := document.(map[string]any)
-	if values, _ = table["v"].([]any); len(values) != len(tokens) {
+	values, _ = table["v"].([]any)
+	if len(values) != len(tokens) {
 		return nil, errNoScalar
 	}
 	for i, value := range values {

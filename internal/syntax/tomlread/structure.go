@@ -2,19 +2,29 @@ package tomlread
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
 
-// place is how far down a node lies, for the limits.
-type place struct{ depth, pathSize int }
-
-func (p place) below(name string) place {
-	return place{p.depth + 1, p.pathSize + len(name) + min(p.depth, 1)}
+// place is how far down a node lies, which the limits of a config bound.
+type place struct {
+	depth    int // the number of tables and arrays above the node
+	pathSize int // the bytes of its dotted key path
 }
+
+// below returns the place of a key in the table at p.
+func (p place) below(name string) place {
+	pathSize := p.pathSize + len(name)
+	if p.depth > 0 {
+		pathSize += len(".")
+	}
+	return place{depth: p.depth + 1, pathSize: pathSize}
+}
+
+// item returns the place of an item in the array at p.
+func (p place) item() place { return place{depth: p.depth + 1, pathSize: p.pathSize} }
 
 func (s *scanner) checkLimits(n *tree.Node, at place) *diag.Problem {
 	switch {
@@ -22,17 +32,23 @@ func (s *scanner) checkLimits(n *tree.Node, at place) *diag.Problem {
 		return diag.In(s.source, n.Origin.Key, diag.Limit, "%v", tree.ErrDeep)
 	case at.pathSize > tree.MaxPathSize:
 		return diag.In(s.source, n.Origin.Key, diag.Limit, "%v", tree.ErrLongPath)
-	case s.values > tree.MaxValues+1:
+	case s.values > tree.MaxValues+1: // The root is a node, but does not count as a value.
 		return diag.In(s.source, n.Origin.Key, diag.Limit, "%v", tree.ErrManyValues)
 	}
 	return nil
 }
 
+// document reads a whole file, a header or a key with its value at a time.
 func (s *scanner) document() (*tree.Node, *diag.Problem) {
 	root := s.node(tree.Table, tree.Span{})
 	root.Form = tree.Header
-	table, at := root, place{}
-	for s.skipBlank(); !s.atEnd(); s.skipBlank() {
+	table := root // the table that the latest header opened
+	var at place
+	for {
+		s.skipBlank()
+		if s.atEnd() {
+			return root, nil
+		}
 		var problem *diag.Problem
 		if s.peek() == '[' {
 			table, at, problem = s.header(root)
@@ -42,17 +58,20 @@ func (s *scanner) document() (*tree.Node, *diag.Problem) {
 		if problem != nil {
 			return nil, problem
 		}
-		if s.skipComment(); !s.atEnd() && !s.acceptNewline() {
+		s.skipComment()
+		if !s.atEnd() && !s.acceptNewline() {
 			return nil, s.unexpected("the end of the line")
 		}
 	}
-	return root, nil
 }
 
 // header reads [a.b] or [[a.b]], and returns the table that it opens.
 func (s *scanner) header(root *tree.Node) (*tree.Node, place, *diag.Problem) {
-	start, closer := s.pos, "]"
-	if s.pos++; s.accept("[") {
+	start := s.pos
+	s.pos += len("[")
+	isArray := s.accept("[")
+	closer := "]"
+	if isArray {
 		closer = "]]"
 	}
 	keys, problem := s.dottedKey()
@@ -62,37 +81,48 @@ func (s *scanner) header(root *tree.Node) (*tree.Node, place, *diag.Problem) {
 	if !s.accept(closer) {
 		return nil, place{}, s.unexpected(wording.Quote(closer))
 	}
-	span := tree.SpanOf(start, s.pos)
-	table, at := root, place{}
+	return s.openTable(root, keys, isArray, tree.SpanOf(start, s.pos))
+}
+
+// openTable follows the keys of the header at span down from the root, and adds the tables that are missing.
+func (s *scanner) openTable(root *tree.Node, keys []key, isArray bool, span tree.Span) (*tree.Node, place, *diag.Problem) {
+	table := root
+	var at place
 	for i, k := range keys {
 		last := i == len(keys)-1
 		child := table.Get(k.name)
 		switch {
-		case child == nil && last && closer == "]]":
+		case child == nil && last && isArray:
 			child = s.add(table, k.name, tree.Array, tree.Header, span)
 		case child == nil:
 			child = s.add(table, k.name, tree.Table, tree.Implied, span)
-		case child.Form == tree.Inline,
-			last && closer == "]]" && child.Kind != tree.Array,
-			last && closer == "]" && child.Form != tree.Implied:
+		case child.Form == tree.Inline, // Nothing can be added to a value that was written after "=".
+			last && isArray && child.Kind != tree.Array,    // [[a]] adds only to an array.
+			last && !isArray && child.Form != tree.Implied: // [a] may follow [a.b], but no other definition of a.
 			return nil, place{}, s.redefined(child, k.span)
 		}
-		table, at = child, at.below(k.name)
-		if child.Kind == tree.Array {
+		table = child
+		at = at.below(k.name)
+		if child.Kind == tree.Array { // The name of an array of tables stands for its latest table.
 			if last {
 				s.add(child, "", tree.Table, tree.Header, span)
 			}
-			table, at.depth = child.Items[len(child.Items)-1], at.depth+1
+			table = child.Items[len(child.Items)-1]
+			at = at.item()
 		}
 	}
-	table.Form, table.Origin.Key, table.Origin.Value = tree.Header, span, span
+	table.Form = tree.Header
+	table.Origin.Key = span
+	table.Origin.Value = span
 	s.setTail(table, Tail{Offset: s.pos})
 	return table, at, s.checkLimits(table, at)
 }
 
+// add makes a node and appends it to parent.
 func (s *scanner) add(parent *tree.Node, name string, kind tree.Kind, form tree.Form, span tree.Span) *tree.Node {
 	n := s.node(kind, span)
-	n.Key, n.Form = name, form
+	n.Key = name
+	n.Form = form
 	if parent.Items == nil {
 		parent.Items = make([]*tree.Node, 0, 4)
 	}
@@ -120,16 +150,22 @@ func (s *scanner) keyValue(table *tree.Node, at place, inBraces bool) *diag.Prob
 	}
 	n := table
 	for i, k := range keys {
+		last := i == len(keys)-1
 		child := n.Get(k.name)
-		if child == nil {
+		switch {
+		case child == nil:
+			// The node of the last key starts as a table too. Reading its value sets its real kind.
 			child = s.add(n, k.name, tree.Table, tree.Dotted, k.span)
-		} else if i == len(keys)-1 || child.Form == tree.Inline || child.Form == tree.Header {
+		case last, child.Form == tree.Inline, child.Form == tree.Header:
+			// A key is set only once, and a dotted key cannot add to what a value or a header has defined.
 			return s.redefined(child, k.span)
 		}
 		child.Form = tree.Dotted
-		n, at = child, at.below(k.name)
+		n = child
+		at = at.below(k.name)
 	}
-	if problem := s.checkLimits(n.Parent, place{at.depth - 1, 0}); problem != nil {
+	// This checks the depth of the tables that the dots made. The length of the path is checked with the value.
+	if problem := s.checkLimits(n.Parent, place{depth: at.depth - 1}); problem != nil {
 		return problem
 	}
 	starts := s.keyStarts(keys)
@@ -137,30 +173,10 @@ func (s *scanner) keyValue(table *tree.Node, at place, inBraces bool) *diag.Prob
 	if problem := s.value(n, at); problem != nil {
 		return problem
 	}
-	if len(starts) > 0 && !inBraces {
-		start = len(strings.TrimRight(s.text[:start], " \t"))
-	}
-	for i := len(starts) - 1; i >= 0; i-- {
-		n = n.Parent
-		s.setTail(n, Tail{Offset: s.pos, Prefix: s.text[start:starts[i]], InBraces: inBraces})
+	if s.tails != nil {
+		s.moveTails(n, start, starts, inBraces)
 	}
 	return nil
-}
-
-// keyStarts copies what the tails need, since reading the value reuses the keys' buffer.
-func (s *scanner) keyStarts(keys []key) (starts []int32) {
-	if s.tails != nil {
-		for _, k := range keys {
-			starts = append(starts, k.span.Start)
-		}
-	}
-	return starts
-}
-
-func (s *scanner) setTail(table *tree.Node, tail Tail) {
-	if s.tails != nil {
-		s.tails[table] = tail
-	}
 }
 
 // value reads the value of n.
@@ -176,8 +192,11 @@ func (s *scanner) value(n *tree.Node, at place) (problem *diag.Problem) {
 		s.setTail(n, Tail{Offset: start + 1, InBraces: true, Empty: true})
 		problem = s.items(n, at, "}")
 	default:
-		n.Kind = tree.Invalid
-		if problem = cmp.Or(s.checkLimits(n, at), s.skipScalar()); problem == nil {
+		n.Kind = tree.Invalid // It stays so until the scalars are decoded.
+		pastLimit := s.checkLimits(n, at)
+		malformed := s.skipScalar()
+		problem = cmp.Or(pastLimit, malformed)
+		if problem == nil {
 			s.scalars = append(s.scalars, n)
 		}
 	}
@@ -198,7 +217,8 @@ func (s *scanner) items(n *tree.Node, at place, closer string) *diag.Problem {
 	}
 	opening := tree.SpanOf(s.pos, s.pos+1)
 	s.pos++
-	for separated := true; ; separated = s.accept(",") {
+	separated := true // The first item needs no comma before it.
+	for {
 		s.skipBlank()
 		var problem *diag.Problem
 		switch {
@@ -212,11 +232,12 @@ func (s *scanner) items(n *tree.Node, at place, closer string) *diag.Problem {
 			problem = s.keyValue(n, at, true)
 		default:
 			item := s.add(n, "", tree.Invalid, tree.Inline, tree.SpanOf(s.pos, s.pos+1))
-			problem = s.value(item, place{at.depth + 1, at.pathSize})
+			problem = s.value(item, at.item())
 		}
 		if problem != nil {
 			return problem
 		}
 		s.skipBlank()
+		separated = s.accept(",")
 	}
 }

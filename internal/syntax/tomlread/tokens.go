@@ -9,15 +9,16 @@ import (
 	"github.com/regimen/regimen/internal/wording"
 )
 
+// scanner walks the text of one file and builds its tree.
 type scanner struct {
 	source  *tree.Source
 	text    string
 	pos     int
-	values  int
-	spare   []tree.Node  // allocated in bulk
-	scalars []*tree.Node // found, and not yet decoded
-	keys    []key        // the buffer of the dotted key in hand
-	tails   map[*tree.Node]Tail
+	values  int                 // the number of nodes made so far
+	spare   []tree.Node         // nodes that were allocated in bulk and are not yet used
+	scalars []*tree.Node        // found, and not yet decoded
+	keys    []key               // the buffer of the dotted key in hand
+	tails   map[*tree.Node]Tail // nil unless the caller wants tails
 }
 
 // key is one segment of a dotted key.
@@ -26,20 +27,24 @@ type key struct {
 	span tree.Span
 }
 
+// node returns a new node. For speed it allocates many at once, about as many as the rest of the text needs.
 func (s *scanner) node(kind tree.Kind, span tree.Span) *tree.Node {
 	if len(s.spare) == 0 {
-		const bytesPerValue = 16
-		s.spare = make([]tree.Node, min(256, 2+(len(s.text)-s.pos)/bytesPerValue))
+		const bytesPerValue, mostAtOnce = 16, 256
+		expected := 2 + (len(s.text)-s.pos)/bytesPerValue
+		s.spare = make([]tree.Node, min(expected, mostAtOnce))
 	}
 	n := &s.spare[0]
 	s.spare = s.spare[1:]
 	s.values++
-	n.Kind, n.Origin = kind, tree.Origin{Source: s.source, Key: span, Value: span}
+	n.Kind = kind
+	n.Origin = tree.Origin{Source: s.source, Key: span, Value: span}
 	return n
 }
 
 func (s *scanner) atEnd() bool { return s.pos >= len(s.text) }
 
+// peek returns the next byte. At the end of the text it returns 0, which counts as a control character.
 func (s *scanner) peek() byte {
 	if s.atEnd() {
 		return 0
@@ -47,6 +52,7 @@ func (s *scanner) peek() byte {
 	return s.text[s.pos]
 }
 
+// accept consumes token if it comes next, and reports whether it did.
 func (s *scanner) accept(token string) bool {
 	found := strings.HasPrefix(s.text[s.pos:], token)
 	if found {
@@ -63,9 +69,11 @@ func (s *scanner) skipSpace() {
 	}
 }
 
-// skipComment stops at any control character, which leaves a forbidden one to be found unexpected.
+// skipComment skips spaces and a comment, and notes a comment that may be a directive to regimen.
+// It stops at any control character. The caller then reports one that is no line ending.
 func (s *scanner) skipComment() {
-	if s.skipSpace(); s.peek() != '#' {
+	s.skipSpace()
+	if s.peek() != '#' {
 		return
 	}
 	start := s.pos
@@ -77,47 +85,63 @@ func (s *scanner) skipComment() {
 	}
 }
 
+// skipBlank skips spaces, comments and line endings.
 func (s *scanner) skipBlank() {
-	for s.skipComment(); s.acceptNewline(); {
+	s.skipComment()
+	for s.acceptNewline() {
 		s.skipComment()
 	}
 }
 
-func isControl(c byte) bool { return c < ' ' && c != '\t' || c == 0x7F }
+// isControl reports whether c is a control character as TOML defines them, which leaves out the tab.
+func isControl(c byte) bool {
+	const del = 0x7F
+	return (c < ' ' && c != '\t') || c == del
+}
 
-// dottedKey returns a slice that is good until the next call.
+// dottedKey reads a key such as a."b".c. The slice that it returns is good until the next call.
 func (s *scanner) dottedKey() ([]key, *diag.Problem) {
 	s.keys = s.keys[:0]
-	for more := true; more; more = s.accept(".") {
+	for {
 		s.skipSpace()
 		k, problem := s.key()
 		if problem != nil {
 			return nil, problem
 		}
-		if s.keys = append(s.keys, k); len(s.keys) > tree.MaxDepth+1 {
+		s.keys = append(s.keys, k)
+		if len(s.keys) > tree.MaxDepth+1 {
 			return nil, diag.In(s.source, k.span, diag.Limit, "%v", tree.ErrDeep)
 		}
 		s.skipSpace()
+		if !s.accept(".") {
+			return s.keys, nil
+		}
 	}
-	return s.keys, nil
 }
 
+// key reads one segment of a dotted key.
 func (s *scanner) key() (key, *diag.Problem) {
-	start := s.pos
-	if quote := s.peek(); quote != '"' && quote != '\'' {
-		for tree.IsBareKeyByte(s.peek()) {
-			s.pos++
-		}
-		if s.pos == start {
-			return key{}, s.unexpected("a key").WithHint(keyHint(s.text[start:]))
-		}
-		return key{s.text[start:s.pos], tree.SpanOf(start, s.pos)}, nil
+	if c := s.peek(); c == '"' || c == '\'' {
+		return s.quotedKey()
 	}
-	if problem := s.skipString(s.text[start : start+1]); problem != nil {
+	start := s.pos
+	for tree.IsBareKeyByte(s.peek()) {
+		s.pos++
+	}
+	if s.pos == start {
+		return key{}, s.unexpected("a key").WithHint(keyHint(s.text[start:]))
+	}
+	return key{name: s.text[start:s.pos], span: tree.SpanOf(start, s.pos)}, nil
+}
+
+func (s *scanner) quotedKey() (key, *diag.Problem) {
+	start := s.pos
+	quote := s.text[start : start+1]
+	if problem := s.skipString(quote); problem != nil {
 		return key{}, problem
 	}
-	k := key{s.text[start+1 : s.pos-1], tree.SpanOf(start, s.pos)}
-	if !strings.ContainsFunc(k.name, func(r rune) bool { return r == '\\' || r < utf8.RuneSelf && isControl(byte(r)) }) {
+	k := key{name: s.text[start+1 : s.pos-1], span: tree.SpanOf(start, s.pos)}
+	if !strings.ContainsFunc(k.name, needsDecoder) {
 		return k, nil
 	}
 	decoded, err := decodeAll([]string{s.source.Slice(k.span)})
@@ -128,6 +152,11 @@ func (s *scanner) key() (key, *diag.Problem) {
 	return k, nil
 }
 
+// needsDecoder reports whether r, in a quoted key, may start an escape or is forbidden.
+func needsDecoder(r rune) bool {
+	return r == '\\' || (r < utf8.RuneSelf && isControl(byte(r)))
+}
+
 // skipScalar finds the end of a string, number, boolean or date without judging it.
 func (s *scanner) skipScalar() *diag.Problem {
 	for _, quote := range []string{`"""`, `'''`, `"`, `'`} {
@@ -136,7 +165,11 @@ func (s *scanner) skipScalar() *diag.Problem {
 		}
 	}
 	start := s.pos
-	for !isControl(s.peek()) && (!strings.ContainsRune(" \t,]}#", rune(s.peek())) || s.joinsDateAndTime(start)) {
+	for !isControl(s.peek()) {
+		endsValue := strings.ContainsRune(" \t,]}#", rune(s.peek()))
+		if endsValue && !s.joinsDateAndTime(start) {
+			break
+		}
 		s.pos++
 	}
 	if s.pos == start {
@@ -145,39 +178,62 @@ func (s *scanner) skipScalar() *diag.Problem {
 	return nil
 }
 
+// joinsDateAndTime reports whether the scanner is at the space in a value like 2006-01-02 15:04, which began at start.
 func (s *scanner) joinsDateAndTime(start int) bool {
-	date, rest := s.text[start:s.pos], s.text[s.pos:]
-	return len(date) == len("2006-01-02") && date[4] == '-' && len(rest) > 3 && rest[0] == ' ' && rest[3] == ':'
+	before, rest := s.text[start:s.pos], s.text[s.pos:]
+	afterDate := len(before) == len("2006-01-02") && before[len("2006")] == '-'
+	beforeTime := len(rest) >= len(" 15:") && rest[0] == ' ' && rest[len(" 15")] == ':'
+	return afterDate && beforeTime
 }
 
+// skipString finds the end of the string that starts here with quote, which is one quote character or three.
 func (s *scanner) skipString(quote string) *diag.Problem {
-	start, multiline := s.pos, len(quote) > 1
-	for s.pos += len(quote); !s.atEnd() && (multiline || s.peek() != '\n'); s.pos++ {
-		switch c := s.peek(); {
-		case c == '\\' && quote[0] == '"' && s.pos+1 < len(s.text) && s.text[s.pos+1] != '\n':
-			s.pos++
-		case c == quote[0] && s.accept(quote):
-			// Up to two more quotes are the end of a multi-line string's content.
-			for extra := 0; multiline && extra < 2 && s.peek() == c; extra++ {
-				s.pos++
+	start := s.pos
+	multiline := len(quote) > 1
+	hasEscapes := quote[0] == '"'
+	s.pos += len(quote)
+	for !s.atEnd() {
+		c := s.peek()
+		if c == '\n' && !multiline {
+			break
+		}
+		if c == quote[0] && s.accept(quote) {
+			if multiline {
+				s.skipExtraQuotes(c)
 			}
 			return nil
+		}
+		s.pos++
+		if c == '\\' && hasEscapes && !s.atEnd() && s.peek() != '\n' {
+			s.pos++ // An escaped character cannot end the string.
 		}
 	}
 	return diag.In(s.source, tree.SpanOf(start, s.pos), diag.Syntax, "this string is not closed: its ending %s is missing", quote).
 		WithHint(backslashHint(strings.TrimSpace(s.text[start:s.pos])))
 }
 
+// skipExtraQuotes skips up to two more quotes after the three that seemed to close a multi-line string.
+// Such a string may end in one or two quotes of its own, as """say "hi"""" does.
+func (s *scanner) skipExtraQuotes(quote byte) {
+	for extra := 0; extra < 2 && s.peek() == quote; extra++ {
+		s.pos++
+	}
+}
+
+// unexpected returns the problem of finding something other than what was wanted here.
 func (s *scanner) unexpected(wanted string) *diag.Problem {
 	r, size := utf8.DecodeRuneInString(s.text[s.pos:])
-	found, hint := wording.Quote(string(r)), ""
+	found := wording.Quote(string(r))
+	hint := ""
 	switch {
 	case s.atEnd():
 		found = "the end of the file"
 	case r == '\n' || strings.HasPrefix(s.text[s.pos:], "\r\n"):
 		found = "the end of the line"
 	case r == '\r':
-		found, hint = "a lone carriage return", "save the file with LF or CRLF line endings"
+		found = "a lone carriage return"
+		hint = lineEndingHint
 	}
-	return diag.In(s.source, tree.SpanOf(s.pos, s.pos+size), diag.Syntax, "expected %s, but found %s", wanted, found).WithHint(hint)
+	span := tree.SpanOf(s.pos, s.pos+size)
+	return diag.In(s.source, span, diag.Syntax, "expected %s, but found %s", wanted, found).WithHint(hint)
 }

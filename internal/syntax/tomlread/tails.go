@@ -1,0 +1,55 @@
+package tomlread
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
+)
+
+// Tail is where a key can be added to a table's text.
+type Tail struct {
+	// Offset is just after the table's last value, or after its header or brace if it has none.
+	Offset int
+	// Prefix is what stands before a key of the table: indentation, and the dotted keys that lead to it.
+	Prefix string
+	// InBraces is set inside an inline table, and Empty if that has no keys.
+	InBraces, Empty bool
+}
+
+// Tails reads source as [Document] does, and also returns the tail of each table that has one.
+func Tails(source *tree.Source) (*tree.Node, map[*tree.Node]Tail, *diag.Problem) {
+	s := scanner{source: source, text: source.Text, tails: map[*tree.Node]Tail{}}
+	root, problem := s.finish(s.document())
+	return root, s.tails, problem
+}
+
+func (s *scanner) setTail(table *tree.Node, tail Tail) {
+	if s.tails != nil {
+		s.tails[table] = tail
+	}
+}
+
+// keyStarts returns the offset of each key, if tails are wanted. They must be copied
+// before the value is read, because the keys of an inline table reuse the same buffer.
+func (s *scanner) keyStarts(keys []key) (starts []int32) {
+	if s.tails != nil {
+		for _, k := range keys {
+			starts = append(starts, k.span.Start)
+		}
+	}
+	return starts
+}
+
+// moveTails puts the tail of each table on the dotted key of n just after the value of n, which has just been read.
+// The dotted key begins at the offset start, and its segments begin at keyStarts.
+func (s *scanner) moveTails(n *tree.Node, start int, keyStarts []int32, inBraces bool) {
+	if !inBraces {
+		start = len(strings.TrimRight(s.text[:start], " \t")) // The prefix includes the indentation.
+	}
+	for _, keyStart := range slices.Backward(keyStarts) {
+		n = n.Parent
+		s.setTail(n, Tail{Offset: s.pos, Prefix: s.text[start:keyStart], InBraces: inBraces})
+	}
+}
