@@ -3,7 +3,6 @@ package expr
 import (
 	"math"
 	"math/big"
-	"strconv"
 
 	"github.com/regimen/regimen/internal/numeric/pymath"
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -18,17 +17,23 @@ var (
 	errNotReal      = calcErrorf("calc takes a root of a negative number")
 )
 
+// apply returns the result of a binary operator. Two integers give an integer, except under "/" or a negative exponent.
 func apply(operator string, a, b any) (any, error) {
 	x, y := tree.AsFloat(a), tree.AsFloat(b)
 	divides := operator == "/" || operator == "//" || operator == "%"
-	if divides && y == 0 || operator == "**" && x == 0 && y < 0 {
+	negativePower := operator == "**" && y < 0
+	if (divides && y == 0) || (negativePower && x == 0) {
 		return nil, errZeroDivision
 	}
 	i, aWhole := a.(int64)
 	j, bWhole := b.(int64)
-	if aWhole && bWhole && (operator != "**" || j >= 0) {
+	if aWhole && bWhole && !negativePower {
 		return applyToInts(operator, big.NewInt(i), big.NewInt(j))
 	}
+	return applyToFloats(operator, x, y)
+}
+
+func applyToFloats(operator string, x, y float64) (any, error) {
 	var result float64
 	switch operator {
 	case "+":
@@ -43,17 +48,21 @@ func apply(operator string, a, b any) (any, error) {
 		result = pymath.FloorDiv(x, y)
 	case "%":
 		_, result = pymath.DivMod(x, y)
-	default:
-		if result = pymath.Pow(x, y); math.IsNaN(result) {
+	case "**":
+		result = pymath.Pow(x, y)
+		if math.IsNaN(result) {
 			return nil, errNotReal
 		}
 	}
-	if math.IsInf(result, 0) || math.IsNaN(result) {
+	if !isFinite(result) {
 		return nil, errOverflow
 	}
 	return result, nil
 }
 
+func isFinite(f float64) bool { return !math.IsInf(f, 0) && !math.IsNaN(f) }
+
+// applyToInts works with integers of any size, so that an overflow can be told from the exact result.
 func applyToInts(operator string, a, b *big.Int) (any, error) {
 	result := new(big.Int)
 	switch operator {
@@ -65,17 +74,15 @@ func applyToInts(operator string, a, b *big.Int) (any, error) {
 		result.Mul(a, b)
 	case "/":
 		quotient, _ := new(big.Rat).SetFrac(a, b).Float64()
-		return math.Copysign(quotient, float64(a.Int64())/float64(b.Int64())), nil
-	case "//", "%":
-		_, remainder := result.QuoRem(a, b, new(big.Int))
-		if remainder.Sign()*b.Sign() < 0 {
-			result.Sub(result, big.NewInt(1))
-			remainder.Add(remainder, b)
-		}
-		if operator == "%" {
-			result = remainder
-		}
-	default:
+		// A fraction has no negative zero, but 0 / -1 is -0.0 in Python.
+		sign := float64(a.Int64()) / float64(b.Int64())
+		return math.Copysign(quotient, sign), nil
+	case "//":
+		result, _ = floorDivMod(a, b)
+	case "%":
+		_, result = floorDivMod(a, b)
+	case "**":
+		// Only -1, 0 and 1 stay small under such an exponent. Any other power could take very long to work out.
 		if a.BitLen() > 1 && b.Int64() >= 64 {
 			return nil, errIntOverflow
 		}
@@ -84,100 +91,20 @@ func applyToInts(operator string, a, b *big.Int) (any, error) {
 	return narrow(result)
 }
 
+// floorDivMod is Python's divmod: the quotient is rounded down, and the remainder has the sign of b.
+func floorDivMod(a, b *big.Int) (quotient, remainder *big.Int) {
+	quotient, remainder = new(big.Int).QuoRem(a, b, new(big.Int))
+	if remainder.Sign()*b.Sign() < 0 {
+		quotient.Sub(quotient, big.NewInt(1))
+		remainder.Add(remainder, b)
+	}
+	return quotient, remainder
+}
+
+// narrow returns i as an int64, if it fits.
 func narrow(i *big.Int) (any, error) {
 	if !i.IsInt64() {
 		return nil, errIntOverflow
 	}
 	return i.Int64(), nil
-}
-
-type function struct {
-	least, most int
-	takes       string
-	run         func(args []any) (any, error)
-}
-
-var functions = map[string]function{
-	"min":   {2, math.MaxInt, "two or more arguments", extreme(-1)},
-	"max":   {2, math.MaxInt, "two or more arguments", extreme(+1)},
-	"round": {1, 2, "one or two arguments", round},
-	"floor": {1, 1, "one argument", toInt(math.Floor)},
-	"ceil":  {1, 1, "one argument", toInt(math.Ceil)},
-	"sqrt":  {1, 1, "one argument", sqrt},
-}
-
-func exact(number any) *big.Float {
-	if i, ok := number.(int64); ok {
-		return new(big.Float).SetInt64(i)
-	}
-	return big.NewFloat(tree.AsFloat(number))
-}
-
-func extreme(direction int) func([]any) (any, error) {
-	return func(args []any) (any, error) {
-		best := args[0]
-		for _, arg := range args[1:] {
-			if exact(arg).Cmp(exact(best)) == direction {
-				best = arg
-			}
-		}
-		return best, nil
-	}
-}
-
-func toInt(rounding func(float64) float64) func([]any) (any, error) {
-	return func(args []any) (any, error) {
-		f, isFloat := args[0].(float64)
-		if !isFloat {
-			return args[0], nil
-		}
-		whole, _ := big.NewFloat(rounding(f)).Int(nil)
-		return narrow(whole)
-	}
-}
-
-func sqrt(args []any) (any, error) {
-	if tree.AsFloat(args[0]) < 0 {
-		return nil, errNotReal
-	}
-	return math.Sqrt(tree.AsFloat(args[0])), nil
-}
-
-// round rounds halves to even. With a number of digits, it keeps the type of its argument.
-func round(args []any) (any, error) {
-	if len(args) == 1 {
-		return toInt(math.RoundToEven)(args)
-	}
-	digits, whole := args[1].(int64)
-	if !whole {
-		return nil, calcErrorf("calc's round takes an integer as its number of digits")
-	}
-	const beyondAnyFloat = 400
-	digits = min(max(digits, -beyondAnyFloat), beyondAnyFloat)
-	f, isFloat := args[0].(float64)
-	switch {
-	case digits >= 0 && isFloat:
-		return strconv.ParseFloat(strconv.FormatFloat(f, 'f', int(digits), 64), 64)
-	case digits >= 0:
-		return args[0], nil
-	}
-	value, _ := exact(args[0]).Rat(nil)
-	rounded := roundToMultiple(value, new(big.Int).Exp(big.NewInt(10), big.NewInt(-digits), nil))
-	if !isFloat {
-		return narrow(rounded)
-	}
-	result, _ := rounded.Float64()
-	if math.IsInf(result, 0) {
-		return nil, errOverflow
-	}
-	return math.Copysign(result, f), nil
-}
-
-func roundToMultiple(value *big.Rat, unit *big.Int) *big.Int {
-	divisor := new(big.Int).Mul(value.Denom(), unit)
-	count, rest := new(big.Int).DivMod(value.Num(), divisor, new(big.Int))
-	if half := rest.Lsh(rest, 1).Cmp(divisor); half > 0 || half == 0 && count.Bit(0) == 1 {
-		count.Add(count, big.NewInt(1))
-	}
-	return count.Mul(count, unit)
 }

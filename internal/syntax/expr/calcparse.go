@@ -2,7 +2,6 @@ package expr
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 	"github.com/regimen/regimen/internal/wording"
 )
 
+// These are the parts of a calculation.
 type (
 	constant struct{ value any }
 	// operand is a reference whose value must be a number.
@@ -19,7 +19,8 @@ type (
 		ref     part
 		written string
 	}
-	// chain is operands of one precedence, kept flat so that a long sum needs no deep recursion.
+	// chain is operands joined by operators of one precedence, such as a + b - c.
+	// It is kept flat, so that a long sum needs no deep recursion.
 	chain struct {
 		operands  []part
 		operators []string
@@ -31,10 +32,7 @@ type (
 	}
 )
 
-func calcErrorf(format string, args ...any) *Error {
-	return &Error{Message: fmt.Sprintf(format, args...), InCalc: true}
-}
-
+// unexpected returns the error for finding something other than what was wanted in a calculation.
 func (p *parser) unexpected(wanted string) error {
 	if !strings.Contains(p.rest(), "}") {
 		return errUnclosed
@@ -50,9 +48,29 @@ func (p *parser) unexpected(wanted string) error {
 	return err
 }
 
+// calc reads the rest of a ${calc: ...} that began at start. Each rule of this grammar is a method:
+//
+//	sum     = product { ("+" | "-") product }
+//	product = signed { ("//" | "/" | "*" | "%") signed }
+//	signed  = ("+" | "-") signed | atom [ "**" signed ]
+//	atom    = "(" sum ")" | reference | number | key | call
+//	call    = name "(" sum { "," sum } ")"
+func (p *parser) calc(start int) (part, error) {
+	body, err := p.sum()
+	if err != nil {
+		return nil, err
+	}
+	p.skipSpace()
+	if !p.accept("}") {
+		return nil, p.unexpected("an operator")
+	}
+	return &calcRef{body: body, written: p.text[start:p.pos]}, nil
+}
+
 func (p *parser) sum() (part, error)     { return p.chain(p.product, "+", "-") }
 func (p *parser) product() (part, error) { return p.chain(p.signed, "//", "/", "*", "%") }
 
+// chain reads operands with next, for as long as one of the operators follows.
 func (p *parser) chain(next func() (part, error), operators ...string) (part, error) {
 	c := &chain{}
 	for {
@@ -62,16 +80,26 @@ func (p *parser) chain(next func() (part, error), operators ...string) (part, er
 		}
 		c.operands = append(c.operands, operand)
 		p.skipSpace()
-		i := slices.IndexFunc(operators, p.accept)
-		if i < 0 {
+		operator, found := p.acceptOneOf(operators)
+		if !found {
 			break
 		}
-		c.operators = append(c.operators, operators[i])
+		c.operators = append(c.operators, operator)
 	}
 	if len(c.operators) == 0 {
 		return c.operands[0], nil
 	}
 	return c, nil
+}
+
+// acceptOneOf consumes the first of tokens that comes next, and returns it.
+func (p *parser) acceptOneOf(tokens []string) (token string, found bool) {
+	for _, token := range tokens {
+		if p.accept(token) {
+			return token, true
+		}
+	}
+	return "", false
 }
 
 // signed reads a power with its signs. As in Python, -2**2 is -(2**2) and 2**-1 is 2**(-1).
@@ -82,18 +110,23 @@ func (p *parser) signed() (part, error) {
 	}
 	if p.accept("-") {
 		of, err := p.nested(p.signed)
-		return &negation{of}, err
+		return &negation{of: of}, err
 	}
 	base, err := p.atom()
-	if p.skipSpace(); err != nil || !p.accept("**") {
-		return base, err
+	if err != nil {
+		return nil, err
+	}
+	p.skipSpace()
+	if !p.accept("**") {
+		return base, nil
 	}
 	exponent, err := p.nested(p.signed)
-	return &chain{[]part{base, exponent}, []string{"**"}}, err
+	return &chain{operands: []part{base, exponent}, operators: []string{"**"}}, err
 }
 
 func (p *parser) atom() (part, error) {
-	start, rest := p.pos, p.rest()
+	start := p.pos
+	rest := p.rest()
 	switch {
 	case p.accept("("):
 		inner, err := p.nested(p.sum)
@@ -103,11 +136,17 @@ func (p *parser) atom() (part, error) {
 		return inner, err
 	case strings.HasPrefix(rest, "${"):
 		ref, err := p.nested(p.reference)
-		return &operand{ref, p.text[start:p.pos]}, err
+		return &operand{ref: ref, written: p.text[start:p.pos]}, err
 	case rest != "" && strings.ContainsRune("0123456789.", rune(rest[0])):
 		return p.number()
 	}
-	path, after, err := tree.CutPath(rest, isNameByte)
+	return p.keyOrCall()
+}
+
+// keyOrCall reads a name, which is that of a function if "(" follows it.
+func (p *parser) keyOrCall() (part, error) {
+	start := p.pos
+	path, after, err := tree.CutPath(p.rest(), isNameByte)
 	if errors.Is(err, tree.ErrLongPath) {
 		return nil, err
 	}
@@ -116,38 +155,52 @@ func (p *parser) atom() (part, error) {
 	}
 	p.pos = len(p.text) - len(after)
 	written := p.text[start:p.pos]
-	if p.skipSpace(); p.accept("(") {
+	p.skipSpace()
+	if p.accept("(") {
 		return p.nested(func() (part, error) { return p.call(written) })
 	}
-	return &operand{&keyRef{path, written}, written}, nil
+	return &operand{ref: &keyRef{path: path, written: written}, written: written}, nil
 }
 
 func (p *parser) number() (part, error) {
-	start := p.pos
-	for ; p.pos < len(p.text); p.pos++ {
-		c := p.text[p.pos]
-		inExponent := (c == '+' || c == '-') && p.text[p.pos-1]|0x20 == 'e' && !strings.HasPrefix(p.text[start:], "0x")
-		if !isNameByte(c) && c != '.' && !inExponent {
-			break
-		}
-	}
-	token := p.text[start:p.pos]
-	if len(token) > 2 && token[0] == '0' && strings.ContainsRune("xob", rune(token[1])) {
+	token := p.numberToken()
+	hasBasePrefix := len(token) > 2 && token[0] == '0' && strings.ContainsRune("xob", rune(token[1]))
+	if hasBasePrefix {
 		if i, err := strconv.ParseInt(token, 0, 64); err == nil {
-			return constant{i}, nil
+			return constant{value: i}, nil
 		}
 	}
 	value, ok := tree.ParseNumber(token)
+	// ParseNumber gives a float for an integer that does not fit in 64 bits.
 	_, isFloat := value.(float64)
-	switch _, err := strconv.ParseFloat(token, 64); {
-	case errors.Is(err, strconv.ErrRange), isFloat && !strings.ContainsAny(token, ".eE"):
+	integerOverflows := isFloat && !strings.ContainsAny(token, ".eE")
+	_, floatErr := strconv.ParseFloat(token, 64)
+	switch {
+	case integerOverflows || errors.Is(floatErr, strconv.ErrRange):
 		return nil, calcErrorf("calc overflows: %s is too large", wording.Shorten(token))
 	case !ok:
 		return nil, calcErrorf("calc cannot read %s as a number", wording.Brief(token))
 	}
-	return constant{value}, nil
+	return constant{value: value}, nil
 }
 
+// numberToken consumes all that may belong to a number, so that an error can quote the whole of 10k or 1.2.3.
+func (p *parser) numberToken() string {
+	start := p.pos
+	isHex := strings.HasPrefix(p.rest(), "0x") // There "e" is a digit, and starts no exponent.
+	for p.pos < len(p.text) {
+		c := p.text[p.pos]
+		followsE := p.text[p.pos-1] == 'e' || p.text[p.pos-1] == 'E'
+		isExponentSign := (c == '+' || c == '-') && followsE && !isHex
+		if !isNameByte(c) && c != '.' && !isExponentSign {
+			break
+		}
+		p.pos++
+	}
+	return p.text[start:p.pos]
+}
+
+// call reads the arguments of a function, whose opening bracket has been read.
 func (p *parser) call(name string) (part, error) {
 	f, known := functions[name]
 	if !known {
@@ -156,17 +209,20 @@ func (p *parser) call(name string) (part, error) {
 		return nil, err
 	}
 	c := &call{name: name}
-	for more := true; more; more = p.accept(",") {
+	for {
 		arg, err := p.sum()
 		if err != nil {
 			return nil, err
 		}
 		c.args = append(c.args, arg)
+		if !p.accept(",") {
+			break
+		}
 	}
 	if !p.accept(")") {
 		return nil, p.unexpected(`"," or ")"`)
 	}
-	if len(c.args) < f.least || len(c.args) > f.most {
+	if len(c.args) < f.minArgs || len(c.args) > f.maxArgs {
 		return nil, calcErrorf("calc's %s takes %s, but got %d", name, f.takes, len(c.args))
 	}
 	return c, nil

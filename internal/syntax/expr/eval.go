@@ -1,17 +1,13 @@
 package expr
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/regimen/regimen/internal/syntax/tree"
-	"github.com/regimen/regimen/internal/wording"
 )
 
-// Scope is what a template can see. Where it has no value it reports that itself, and returns an Invalid node.
+// Scope is what a template can see. If a scope lacks a value, it reports the fault itself and returns an Invalid node.
 type Scope interface {
 	// Key returns the resolved value at a path.
 	Key(path []string, written string) *tree.Node
@@ -63,7 +59,8 @@ func (t Template) Eval(scope Scope, written string) (*tree.Node, *tree.Ref, erro
 		ref = *value.Ref
 	}
 	ref.Def = definition(value)
-	if ref.Written = written; ref.Masked == unspellable {
+	ref.Written = written
+	if ref.Masked == unspellable {
 		ref.Masked = written
 	}
 	return value, &ref, nil
@@ -86,6 +83,7 @@ type evaluation struct {
 // unspellable stands for a mask that has no short spelling, so that the string must be shown as written.
 const unspellable = "\x00"
 
+// invalid is the value of anything that depends on a value which the scope lacks.
 var invalid = &tree.Node{Kind: tree.Invalid}
 
 func (t Template) eval(e *evaluation) (*tree.Node, error) {
@@ -93,7 +91,8 @@ func (t Template) eval(e *evaluation) (*tree.Node, error) {
 		return t[0].eval(e)
 	}
 	values := make([]*tree.Node, len(t))
-	complete, size := true, 0
+	complete := true
+	size := 0
 	for i, p := range t {
 		value, err := p.eval(e)
 		switch {
@@ -102,7 +101,11 @@ func (t Template) eval(e *evaluation) (*tree.Node, error) {
 		case value.Kind == tree.Null || value.IsContainer():
 			return nil, notInText(p, value)
 		}
-		values[i], size, complete = value, size+len(value.Text()), complete && value.Kind != tree.Invalid
+		values[i] = value
+		size += len(value.Text())
+		if value.Kind == tree.Invalid {
+			complete = false // Go on, so that each missing key is reported.
+		}
 	}
 	if !complete {
 		return invalid, nil
@@ -121,18 +124,23 @@ func notInText(p part, value *tree.Node) error {
 	return &Error{Message: subject + " cannot be put inside text"}
 }
 
+// join returns the string that values make together. Size is a guess at its length.
 func join(values []*tree.Node, size int) *tree.Node {
 	var text strings.Builder
 	text.Grow(size)
 	ref := &tree.Ref{}
+	anyMasked := false
 	for _, value := range values {
 		if value.Masked() != "" {
-			ref.Masked = unspellable
-			ref.FromWorkDir = ref.FromWorkDir || text.Len() == 0 && value.Ref.FromWorkDir
+			anyMasked = true
+			startsText := text.Len() == 0
+			if startsText && value.Ref.FromWorkDir {
+				ref.FromWorkDir = true
+			}
 		}
 		text.WriteString(tree.ScalarText(value.Value))
 	}
-	if ref.Masked != "" {
+	if anyMasked {
 		ref.Masked = joinMasks(values)
 	}
 	return &tree.Node{Kind: tree.String, Value: text.String(), Ref: ref}
@@ -141,15 +149,18 @@ func join(values []*tree.Node, size int) *tree.Node {
 // joinMasks spells values as one string, with keys put in and variables left as references.
 func joinMasks(values []*tree.Node) string {
 	const longest = 4096 // Masks can double with each link of a chain, even if the values are empty.
-	var mask, plain string
+	var mask string
+	var plain string // the text since the last variable, which has yet to be escaped
 	for _, value := range values {
-		switch masked := value.Masked(); {
+		masked := value.Masked()
+		switch {
 		case masked == "":
 			plain += tree.ScalarText(value.Value)
-		case masked == unspellable || strings.HasSuffix(mask+plain, "$"):
+		case masked == unspellable || strings.HasSuffix(mask+plain, "$"): // A "$" would escape the reference after it.
 			return unspellable
 		default:
-			mask, plain = mask+tree.Escape(plain)+masked, ""
+			mask += tree.Escape(plain) + masked
+			plain = ""
 		}
 		if len(mask)+len(plain) > longest {
 			return unspellable
@@ -169,10 +180,11 @@ func (r *keyRef) eval(e *evaluation) (*tree.Node, error) { return e.scope.Key(r.
 func (r *envRef) eval(e *evaluation) (*tree.Node, error) {
 	text, set := e.scope.Env(r.name, !r.optional)
 	ref := &tree.Ref{Masked: r.written, Untyped: true}
-	switch {
-	case !set && !r.optional:
+	if !set && !r.optional {
 		return invalid, nil
-	case text != "" || !r.optional:
+	}
+	usesFallback := r.optional && text == ""
+	if !usesFallback {
 		ref.FromWorkDir = true
 		return &tree.Node{Kind: tree.String, Value: text, Ref: ref}, nil
 	}
@@ -186,91 +198,4 @@ func (r *envRef) eval(e *evaluation) (*tree.Node, error) {
 	ref.FromWorkDir = value.Ref != nil && value.Ref.FromWorkDir
 	ref.Def = definition(value)
 	return &tree.Node{Kind: value.Kind, Value: value.Value, Ref: ref}, nil
-}
-
-func (r *calcRef) eval(outer *evaluation) (*tree.Node, error) {
-	e := &evaluation{scope: outer.scope}
-	value, err := r.body.eval(e)
-	if err == nil && e.usesEnv && value.Kind != tree.Invalid {
-		value.Ref = &tree.Ref{Masked: r.written}
-	}
-	return value, err
-}
-
-func numberNode(number any, err error) (*tree.Node, error) {
-	if err != nil {
-		return nil, err
-	}
-	if _, whole := number.(int64); whole {
-		return &tree.Node{Kind: tree.Int, Value: number}, nil
-	}
-	return &tree.Node{Kind: tree.Float, Value: number}, nil
-}
-
-func (c constant) eval(*evaluation) (*tree.Node, error) { return numberNode(c.value, nil) }
-
-func (o *operand) eval(e *evaluation) (*tree.Node, error) {
-	value, err := o.ref.eval(e)
-	if err != nil || value.Kind == tree.Invalid {
-		return value, err
-	}
-	e.usesEnv = e.usesEnv || value.Masked() != ""
-	number, ok := value.Number()
-	if f := tree.AsFloat(number); ok && !math.IsNaN(f) && !math.IsInf(f, 0) {
-		return numberNode(number, nil)
-	}
-	if value.Masked() != "" {
-		return nil, calcErrorf("calc needs finite numbers, but the value of %s is none", wording.Shorten(o.written))
-	}
-	return nil, calcErrorf("calc needs finite numbers, but %s is %s", wording.Shorten(o.written), value.Describe())
-}
-
-// numbers evaluates every part, so that each missing key is reported. It returns nil if one was.
-func (e *evaluation) numbers(parts ...part) ([]any, error) {
-	numbers, complete := make([]any, len(parts)), true
-	for i, p := range parts {
-		value, err := p.eval(e)
-		if err != nil {
-			return nil, err
-		}
-		numbers[i], complete = value.Value, complete && value.Kind != tree.Invalid
-	}
-	if !complete {
-		return nil, nil
-	}
-	return numbers, nil
-}
-
-func (c *chain) eval(e *evaluation) (*tree.Node, error) {
-	numbers, err := e.numbers(c.operands...)
-	if numbers == nil {
-		return invalid, err
-	}
-	result := numbers[0]
-	for i := 0; i < len(c.operators) && err == nil; i++ {
-		result, err = apply(c.operators[i], result, numbers[i+1])
-	}
-	return numberNode(result, err)
-}
-
-func (n *negation) eval(e *evaluation) (*tree.Node, error) {
-	numbers, err := e.numbers(n.of)
-	if numbers == nil {
-		return invalid, err
-	}
-	return numberNode(apply("*", int64(-1), numbers[0]))
-}
-
-func (c *call) eval(e *evaluation) (*tree.Node, error) {
-	numbers, err := e.numbers(c.args...)
-	if numbers == nil {
-		return invalid, err
-	}
-	return numberNode(functions[c.name].run(numbers))
-}
-
-// AsError returns err with its hint, if it has one.
-func AsError(err error) *Error {
-	known, _ := errors.AsType[*Error](err)
-	return cmp.Or(known, &Error{Message: err.Error()})
 }

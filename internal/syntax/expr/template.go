@@ -1,13 +1,11 @@
-// Package expr parses and evaluates the ${...} in a config's strings.
 package expr
 
 import (
 	"errors"
-	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/regimen/regimen/internal/syntax/tree"
-	"github.com/regimen/regimen/internal/wording"
 )
 
 // Template is a string split into literal text and references.
@@ -18,6 +16,7 @@ type part interface {
 	eval(*evaluation) (*tree.Node, error)
 }
 
+// These are the parts of a template. A field named written holds the reference as the config spells it.
 type (
 	literal string
 	null    struct{}
@@ -55,16 +54,16 @@ func (t Template) IsWhole() bool {
 	return !isText
 }
 
+// parser reads templates and, in calcparse.go, the calculations inside them.
 type parser struct {
 	text  string
 	pos   int
 	depth int
 }
 
-var errUnclosed = errors.New(`"${" is not closed; for the text itself write "$${"`)
-
 func (p *parser) rest() string { return p.text[p.pos:] }
 
+// accept consumes token if it comes next, and reports whether it did.
 func (p *parser) accept(token string) bool {
 	found := strings.HasPrefix(p.rest(), token)
 	if found {
@@ -75,7 +74,7 @@ func (p *parser) accept(token string) bool {
 
 func (p *parser) skipSpace() { p.pos = len(p.text) - len(strings.TrimLeft(p.rest(), " \t\r\n")) }
 
-// nested runs parse one level down.
+// nested runs parse one level down, and keeps the depth within the limit.
 func (p *parser) nested(parse func() (part, error)) (part, error) {
 	// The outermost ${...} is no nesting.
 	if p.depth > tree.MaxDepth {
@@ -96,7 +95,11 @@ func (p *parser) template(inBraces bool) (Template, error) {
 			text.Reset()
 		}
 	}
-	for open := 0; p.pos < len(p.text) && (!inBraces || open > 0 || p.text[p.pos] != '}'); {
+	open := 0 // the number of escaped "$${" that still await their closing brace
+	for p.pos < len(p.text) {
+		if inBraces && open == 0 && p.text[p.pos] == '}' {
+			break
+		}
 		switch {
 		case p.accept("$${"):
 			text.WriteString("${")
@@ -129,52 +132,30 @@ func (p *parser) reference() (part, error) {
 	case p.accept("env:"):
 		return p.env(start)
 	case p.accept("calc:"):
-		body, err := p.sum()
-		if err != nil {
-			return nil, err
-		}
-		if p.skipSpace(); !p.accept("}") {
-			return nil, p.unexpected("an operator")
-		}
-		return &calcRef{body, p.text[start:p.pos]}, nil
+		return p.calc(start)
 	}
+	return p.key(start)
+}
+
+// key reads the rest of a ${a.b} or a ${null} that began at start.
+func (p *parser) key(start int) (part, error) {
 	quoted := strings.HasPrefix(p.rest(), `"`) || strings.HasPrefix(p.rest(), "'")
 	path, rest, err := tree.CutPath(p.rest(), tree.IsPathByte)
 	if errors.Is(err, tree.ErrLongPath) {
 		return nil, err
 	}
 	p.pos = len(p.text) - len(rest)
-	if p.skipSpace(); err != nil || !p.accept("}") {
+	p.skipSpace()
+	if err != nil || !p.accept("}") {
 		return nil, badReference(p.text[start:])
 	}
 	if len(path) == 1 && path[0] == "null" && !quoted {
 		return null{}, nil
 	}
-	return &keyRef{path, p.text[start:p.pos]}, nil
+	return &keyRef{path: path, written: p.text[start:p.pos]}, nil
 }
 
-func badReference(text string) error {
-	inside, _, closed := strings.Cut(text[len("${"):], "}")
-	if !closed {
-		return errUnclosed
-	}
-	inside = wording.Shorten(inside)
-	hint := `write ${a.b}, ${env:NAME}, ${calc: ...} or ${null}; for the text itself, "$${"`
-	switch scheme, after, hasColon := strings.Cut(inside, ":"); {
-	case scheme == "oc.env":
-		hint = fmt.Sprintf("write ${env:%s}", strings.Replace(after, ",", ":-", 1))
-	case hasColon && strings.HasPrefix(after, "-"):
-		hint = fmt.Sprintf("for an environment variable write ${env:%s}", inside)
-	case hasColon && !strings.ContainsAny(after, " :${"):
-		hint = fmt.Sprintf("for a key write ${%s.%s}; the only prefixes are env: and calc:", scheme, after)
-	case strings.Contains(inside, "["):
-		hint = fmt.Sprintf("write ${%s}", strings.NewReplacer("[", ".", "]", "").Replace(inside))
-	case !hasColon && strings.ContainsAny(inside, "+*/("):
-		hint = fmt.Sprintf("for arithmetic write ${calc: %s}", inside)
-	}
-	return &Error{Message: fmt.Sprintf("${%s} is not a reference", inside), Hint: hint}
-}
-
+// env reads the rest of a ${env:NAME} that began at start.
 func (p *parser) env(start int) (part, error) {
 	p.skipSpace()
 	nameStart := p.pos
@@ -183,11 +164,13 @@ func (p *parser) env(start int) (part, error) {
 	}
 	ref := &envRef{name: p.text[nameStart:p.pos]}
 	p.skipSpace()
-	if ref.optional = p.accept(":-"); ref.optional {
-		var err error
-		if ref.fallback, err = p.template(true); err != nil {
+	if p.accept(":-") {
+		fallback, err := p.template(true)
+		if err != nil {
 			return nil, err
 		}
+		ref.optional = true
+		ref.fallback = fallback
 	}
 	switch {
 	case !strings.Contains(p.rest(), "}"):
@@ -199,13 +182,10 @@ func (p *parser) env(start int) (part, error) {
 	return ref, nil
 }
 
-func isNameByte(c byte) bool { return c != '-' && tree.IsBareKeyByte(c) || c >= 0x80 }
-
-// Error is a fault in a reference or a calculation.
-type Error struct {
-	Message, Hint string
-	InCalc        bool
+// isNameByte reports whether c can be in the name of a variable, or of a key in a calculation, where "-" is a minus.
+func isNameByte(c byte) bool {
+	if c == '-' {
+		return false
+	}
+	return tree.IsBareKeyByte(c) || c >= utf8.RuneSelf
 }
-
-// Error returns the message.
-func (e *Error) Error() string { return e.Message }
