@@ -1,13 +1,9 @@
-// Package thinccfg converts the .cfg files of Thinc and spaCy to TOML.
-//
-// confection 0.1.5 puts references into the text of a value, and only then reads it
-// as JSON. So each value is first worked out in that way, and a spelling that keeps
-// its references is used only if it gives the same.
 package thinccfg
 
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -24,29 +20,31 @@ type section struct {
 	byKey   map[string]*option
 }
 
+// option is one "key = value" of a section. Its value may go on over several lines.
 type option struct {
 	section *section
 	key     string
 	span    tree.Span
-	above   []string
+	above   []string // comments and blank lines
 	lines   []string
 	raw     string // its lines joined, and unquoted if they are one JSON string
 
-	// What confection makes of it, once that is worked out.
-	state    int
-	expanded string
-	depth    int // of its references
-	value    *tree.Node
+	// The rest is set by [document.evaluate].
+	state    progress
+	expanded string     // raw, with its references pasted in
+	depth    int        // the length of its longest chain of references
+	value    *tree.Node // nil if the option cannot be converted
 }
 
+// document is a .cfg file that is being converted.
 type document struct {
 	source   *tree.Source
 	problems *diag.List
 	sections []*section
 	byName   map[string]*section
-	below    []string // comments after the last option
-	textMade int
-	nesting  int // of the references being followed
+	below    []string // the comments and blank lines since the last option or header
+	textMade int      // the bytes that references have pasted in so far
+	nesting  int      // the number of references that are being followed
 }
 
 func (d *document) fail(span tree.Span, format string, args ...any) *diag.Problem {
@@ -56,14 +54,17 @@ func (d *document) fail(span tree.Span, format string, args ...any) *diag.Proble
 // read splits the text into sections. A line that is indented more than its option continues it.
 func (d *document) read() {
 	var current *section
-	var open *option
-	offset, openIndent := 0, 0
-	for _, line := range strings.Split(strings.ReplaceAll(strings.ReplaceAll(d.source.Text, "\r\n", " \n"), "\r", "\n"), "\n") {
+	var open *option // the option that an indented line would continue
+	openIndent := 0
+	offset := 0
+	for _, line := range splitLines(d.source.Text) {
 		text := strings.TrimSpace(line)
 		margin := line[:len(line)-len(strings.TrimLeftFunc(line, unicode.IsSpace))]
-		span := tree.SpanOf(offset+len(margin), offset+len(margin)+len(text))
-		offset += len(line) + 1
-		switch indent := len([]rune(margin)); {
+		indent := utf8.RuneCountInString(margin)
+		start := offset + len(margin)
+		span := tree.SpanOf(start, start+len(text))
+		offset += len(line) + len("\n")
+		switch {
 		case text == "":
 			d.below = append(d.below, "")
 			if open != nil {
@@ -75,15 +76,27 @@ func (d *document) read() {
 			open.lines = append(open.lines, text)
 			open.above = append(open.above, withoutBlanks(d.takeComments())...)
 		case text[0] == '[' && strings.LastIndex(text, "]") > 1:
-			current, open = d.addSection(text, span), nil
+			current = d.addSection(text, span)
+			open = nil
 		default:
-			open, openIndent = d.addOption(current, text, span), indent
+			open = d.addOption(current, text, span)
+			openIndent = indent
 		}
 	}
 }
 
-func (d *document) takeComments() (lines []string) {
-	lines, d.below = d.below, nil
+// splitLines splits text at every kind of line ending. The "\r" of a "\r\n" becomes
+// a space, so that each line is followed by one byte and offsets can be counted.
+func splitLines(text string) []string {
+	text = strings.ReplaceAll(text, "\r\n", " \n")
+	text = strings.ReplaceAll(text, "\r", "\n")
+	return strings.Split(text, "\n")
+}
+
+// takeComments returns the comments and blank lines that nothing has claimed yet.
+func (d *document) takeComments() []string {
+	lines := d.below
+	d.below = nil
 	return lines
 }
 
@@ -98,13 +111,21 @@ func withoutBlanks(lines []string) (comments []string) {
 
 func (d *document) addSection(text string, span tree.Span) *section {
 	end := strings.LastIndex(text, "]")
-	s := &section{name: text[1:end], span: span, above: d.takeComments(), trailer: strings.TrimSpace(text[end+1:]), byKey: map[string]*option{}}
+	s := &section{
+		name:    text[1:end],
+		span:    span,
+		above:   d.takeComments(),
+		trailer: strings.TrimSpace(text[end+1:]),
+		byKey:   map[string]*option{},
+	}
 	switch {
 	case s.name == "DEFAULT":
+		// This is configparser's name for the top level. It is no section, and addOption refuses its options.
 	case d.byName[s.name] != nil:
 		d.fail(span, "the section [%s] is there twice", wording.Shorten(s.name))
 	default:
-		d.byName[s.name], d.sections = s, append(d.sections, s)
+		d.byName[s.name] = s
+		d.sections = append(d.sections, s)
 	}
 	return s
 }
@@ -113,10 +134,12 @@ func (d *document) addOption(s *section, text string, span tree.Span) *option {
 	o := &option{section: s, span: span, above: d.takeComments()}
 	delimiter := strings.IndexAny(text, "=:")
 	if delimiter <= 0 {
-		d.fail(span, "this line is no [section], key = value or comment").WithHint("a line that continues a value must be indented")
+		d.fail(span, "this line is no [section], key = value or comment").
+			WithHint("a line that continues a value must be indented")
 		return o
 	}
-	o.key, o.lines = strings.TrimSpace(text[:delimiter]), []string{strings.TrimSpace(text[delimiter+1:])}
+	o.key = strings.TrimSpace(text[:delimiter])
+	o.lines = []string{strings.TrimSpace(text[delimiter+1:])}
 	switch {
 	case s == nil || s.name == "DEFAULT":
 		d.fail(span, "%s is in no section, which Thinc refuses", wording.Brief(o.key))
@@ -125,12 +148,14 @@ func (d *document) addOption(s *section, text string, span tree.Span) *option {
 	case o.key == tree.ExtendsKey:
 		d.fail(span, `"@extends" would mean something else in TOML`)
 	default:
-		s.byKey[o.key], s.options = o, append(s.options, o)
+		s.byKey[o.key] = o
+		s.options = append(s.options, o)
 	}
 	return o
 }
 
-// checkNesting refuses what confection does, and what one TOML table cannot be.
+// checkNesting refuses a section whose parent is not defined, as confection does unless the parent is "*".
+// It also refuses a name that is both an option and a section, which TOML cannot express.
 func (d *document) checkNesting() {
 	for _, s := range d.sections {
 		parts := strings.Split(s.name, ".")

@@ -28,15 +28,20 @@ var (
 
 	jsonNumber = regexp.MustCompile(`^(-?[0-9]+(\.[0-9]*)?|-\.[0-9]+)([eE][+-]?[0-9]+)?`)
 	jsonWords  = map[string]tree.Node{
-		"true": {Kind: tree.Bool, Value: true}, "false": {Kind: tree.Bool, Value: false}, "null": {Kind: tree.Null},
-		"NaN": {Kind: tree.Float, Value: math.NaN()}, "Infinity": {Kind: tree.Float, Value: math.Inf(1)},
+		"true":      {Kind: tree.Bool, Value: true},
+		"false":     {Kind: tree.Bool, Value: false},
+		"null":      {Kind: tree.Null},
+		"NaN":       {Kind: tree.Float, Value: math.NaN()},
+		"Infinity":  {Kind: tree.Float, Value: math.Inf(1)},
 		"-Infinity": {Kind: tree.Float, Value: math.Inf(-1)},
 	}
 )
 
+// read returns the one value that the whole text is.
 func (r *jsonReader) read() (*tree.Node, error) {
 	n, err := r.value(0)
-	if r.skipSpace(); err == nil && r.rest != "" {
+	r.skipSpace()
+	if err == nil && r.rest != "" {
 		return nil, errNotJSON
 	}
 	return n, err
@@ -71,6 +76,10 @@ func (r *jsonReader) value(depth int) (*tree.Node, error) {
 			return &n, nil
 		}
 	}
+	return r.number(depth)
+}
+
+func (r *jsonReader) number(depth int) (*tree.Node, error) {
 	token := jsonNumber.FindString(r.rest)
 	r.rest = r.rest[len(token):]
 	if token == "" {
@@ -81,7 +90,10 @@ func (r *jsonReader) value(depth int) (*tree.Node, error) {
 		return &tree.Node{Kind: tree.Float, Value: f}, nil
 	}
 	i, err := strconv.ParseInt(token, 10, 64)
-	if r.skipSpace(); err != nil && (r.rest == "" || depth > 0) {
+	r.skipSpace()
+	// Text that only starts with many digits, such as a hash, is no number at all. The caller finds that it is not JSON.
+	startsText := depth == 0 && r.rest != ""
+	if err != nil && !startsText {
 		return nil, errBigInt
 	}
 	return &tree.Node{Kind: tree.Int, Value: i}, nil
@@ -89,30 +101,27 @@ func (r *jsonReader) value(depth int) (*tree.Node, error) {
 
 func textNode(text string) *tree.Node { return &tree.Node{Kind: tree.String, Value: text} }
 
+// items reads the items of an array or an object into n. The opening bracket has been read.
 func (r *jsonReader) items(n *tree.Node, closer string, depth int) (*tree.Node, error) {
-	for first := true; !r.accept(closer); first = false {
-		if !first && !r.accept(",") {
+	for !r.accept(closer) {
+		if len(n.Items) > 0 && !r.accept(",") {
 			return nil, errNotJSON
 		}
-		key := textNode("")
+		var key string
+		var err error
 		if n.Kind == tree.Table {
-			if !r.accept(`"`) {
-				return nil, errNotJSON
-			}
-			var err error
-			if key, err = r.text(); err != nil {
+			key, err = r.key()
+			if err != nil {
 				return nil, err
-			}
-			if !r.accept(":") {
-				return nil, errNotJSON
 			}
 		}
 		item, err := r.value(depth + 1)
 		if err != nil {
 			return nil, err
 		}
-		if item.Key = key.Text(); n.Get(item.Key) != nil {
-			n.Get(item.Key).Replace(item)
+		item.Key = key
+		if earlier := n.Get(key); earlier != nil {
+			earlier.Replace(item) // As in Python, a repeated key keeps its first place and its last value.
 		} else {
 			n.Add(item)
 		}
@@ -120,7 +129,23 @@ func (r *jsonReader) items(n *tree.Node, closer string, depth int) (*tree.Node, 
 	return n, nil
 }
 
-// text reads a string whose opening quote has been read.
+// key reads an object's key and its colon.
+func (r *jsonReader) key() (string, error) {
+	if !r.accept(`"`) {
+		return "", errNotJSON
+	}
+	key, err := r.text()
+	if err != nil {
+		return "", err
+	}
+	if !r.accept(":") {
+		return "", errNotJSON
+	}
+	return key.Text(), nil
+}
+
+// text reads a string whose opening quote has been read. It rewrites the string
+// as strict JSON, with control characters escaped, and has encoding/json decode that.
 func (r *jsonReader) text() (*tree.Node, error) {
 	strict := []byte{'"'}
 	for i := 0; i < len(r.rest); i++ {
@@ -135,8 +160,7 @@ func (r *jsonReader) text() (*tree.Node, error) {
 			if json.Unmarshal(append(strict, c), &text) != nil {
 				return nil, errNotJSON
 			}
-			const replacement = string(utf8.RuneError)
-			if strings.Count(text, replacement) > strings.Count(r.rest[:i], replacement)+strings.Count(strings.ToLower(r.rest[:i]), `\ufffd`) {
+			if lostSurrogate(r.rest[:i], text) {
 				return nil, errSurrogate
 			}
 			r.rest = r.rest[i+1:]
@@ -146,4 +170,12 @@ func (r *jsonReader) text() (*tree.Node, error) {
 		}
 	}
 	return nil, errNotJSON
+}
+
+// lostSurrogate reports whether decoding a string met half of a surrogate pair. encoding/json
+// silently turns that into U+FFFD, so the decoded text has more of those than were written.
+func lostSurrogate(written, decoded string) bool {
+	const replacement = string(utf8.RuneError)
+	meant := strings.Count(written, replacement) + strings.Count(strings.ToLower(written), `\ufffd`)
+	return strings.Count(decoded, replacement) > meant
 }

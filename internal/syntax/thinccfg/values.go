@@ -10,9 +10,11 @@ import (
 	"github.com/regimen/regimen/internal/wording"
 )
 
-// The states of an option.
+// progress says how far the value of an option has been worked out. A reference to a working option is a cycle.
+type progress int
+
 const (
-	fresh = iota
+	fresh progress = iota
 	working
 	done
 )
@@ -25,79 +27,33 @@ const (
 )
 
 var (
-	errReported  = errors.New("a value that it refers to cannot be converted")
+	// errReported stands for the fault of another option, which has its own message.
+	errReported       = errors.New("a value that it refers to cannot be converted")
+	errDeepReferences = errors.New("its references go deeper than Thinc's limit of 10")
+
+	// variableLike is what confection takes for a reference. It keeps the quotes of a string that still has one.
 	variableLike = regexp.MustCompile(`\$\{[\pL\pN_.:]+\}`)
 )
 
-// unquote does what confection does as it reads: a JSON string loses its quotes before anything else.
+// unquote sets the option's raw text. As in confection, a JSON string loses its quotes before anything else happens.
 func (o *option) unquote() {
-	o.raw = strings.TrimSpace(strings.Join(o.lines, "\n"))
-	if o.lines[0] == "" && o.raw != "" {
-		o.raw = strings.TrimRight(strings.Join(o.lines, "\n"), "\n")
+	joined := strings.Join(o.lines, "\n")
+	o.raw = strings.TrimSpace(joined)
+	startsOnNextLine := o.lines[0] == "" && o.raw != ""
+	if startsOnNextLine {
+		o.raw = strings.TrimRight(joined, "\n") // The first line break is part of the value.
 	}
-	if n, err := (&jsonReader{rest: o.raw}).read(); err == nil && n.Kind == tree.String {
-		if text := n.Text(); text != "true" && text != "false" && text != "null" {
-			o.raw = text
-		}
+	reader := jsonReader{rest: o.raw}
+	n, err := reader.read()
+	if err != nil || n.Kind != tree.String {
+		return
 	}
-}
-
-// target is what a reference names: an option, or else a section.
-type target struct {
-	option  *option
-	section *section
-}
-
-func (t target) path() string {
-	if t.option == nil {
-		return tree.FormatPath(strings.Split(t.section.name, "."))
-	}
-	return tree.JoinPath(target{section: t.option.section}.path(), t.option.key)
-}
-
-func (d *document) lookUp(from *section, name string) (target, error) {
-	dotted := strings.ReplaceAll(name, ":", ".")
-	key := dotted
-	if dot := strings.LastIndex(dotted, "."); dot >= 0 {
-		from, key = d.byName[dotted[:dot]], dotted[dot+1:]
-	}
-	switch {
-	case from != nil && from.byKey[key] != nil:
-		return target{option: from.byKey[key]}, nil
-	case d.byName[dotted] != nil:
-		return target{section: d.byName[dotted]}, nil
-	}
-	return target{}, fmt.Errorf("it refers to ${%s}, which is not defined", wording.Shorten(name))
-}
-
-// scan walks text, and passes on its literal pieces and its references.
-func (d *document) scan(from *section, text string, literal func(string), reference func(target) error) error {
-	for {
-		before, after, found := strings.Cut(text, "$")
-		literal(before)
-		name, rest, closed := strings.Cut(strings.TrimPrefix(after, "{"), "}")
-		switch {
-		case !found:
-			return nil
-		case strings.HasPrefix(after, "$"):
-			literal("$")
-			text = after[1:]
-			continue
-		case !strings.HasPrefix(after, "{") || !closed || name == "":
-			return errors.New(`"$" must be followed by "$" or by a reference in braces`)
-		}
-		t, err := d.lookUp(from, name)
-		if err == nil {
-			err = reference(t)
-		}
-		if err != nil {
-			return err
-		}
-		text = rest
+	if text := n.Text(); text != "true" && text != "false" && text != "null" {
+		o.raw = text
 	}
 }
 
-// evaluate works out an option's value as confection does. It leaves that nil, and reports, if there is none.
+// evaluate works out an option's value as confection does. If it cannot, it reports why and leaves the value nil.
 func (d *document) evaluate(o *option) {
 	if o.state != fresh {
 		return
@@ -107,67 +63,85 @@ func (d *document) evaluate(o *option) {
 	if err == nil {
 		o.value, err = interpret(o.expanded)
 	}
-	if o.state = done; err != nil && !errors.Is(err, errReported) {
+	o.state = done
+	if err != nil && !errors.Is(err, errReported) {
 		d.fail(o.span, "%s cannot be converted: %v", tree.FormatKey(o.key), err)
 	}
 }
 
+// expand pastes in the text of all that an option refers to.
 func (d *document) expand(o *option) error {
 	var text strings.Builder
-	err := d.scan(o.section, o.raw, func(s string) { text.WriteString(s) }, func(t target) error {
-		switch {
-		case t.option == nil:
-			text.WriteString(wording.Quote(sectionMark + t.path()))
-			return nil
-		case t.option.state == working:
-			return fmt.Errorf("its references form a cycle through %s", t.path())
-		case d.nesting >= maxReferenceDepth:
-			return errDeepReferences
-		}
-		d.nesting++
-		d.evaluate(t.option)
-		d.nesting--
-		if t.option.value == nil {
-			return errReported
-		}
-		if d.textMade += len(t.option.expanded); d.textMade > tree.MaxText {
-			return tree.ErrMuchText
-		}
-		if o.depth = max(o.depth, t.option.depth+1); o.depth > maxReferenceDepth {
-			return errDeepReferences
-		}
-		text.WriteString(t.option.expanded)
-		return nil
-	})
+	literal := func(piece string) { text.WriteString(piece) }
+	reference := func(t target) error {
+		pasted, err := d.follow(o, t)
+		text.WriteString(pasted)
+		return err
+	}
+	err := d.scan(o.section, o.raw, literal, reference)
 	o.expanded = text.String()
 	return err
 }
 
-var errDeepReferences = errors.New("its references go deeper than Thinc's limit of 10")
-
-// interpret reads text as JSON if it is that, and else as itself.
-func interpret(text string) (*tree.Node, error) {
-	n, err := (&jsonReader{rest: text}).read()
-	if errors.Is(err, errNotJSON) || err == nil && n.Kind == tree.String && variableLike.MatchString(text) {
-		n, err = textNode(text), nil
+// follow returns the text to paste in for a reference from o to t, and keeps the limits on references.
+func (d *document) follow(o *option, t target) (string, error) {
+	switch {
+	case t.option == nil:
+		return wording.Quote(sectionMark + t.path()), nil
+	case t.option.state == working:
+		return "", fmt.Errorf("its references form a cycle through %s", t.path())
+	case d.nesting >= maxReferenceDepth:
+		return "", errDeepReferences
 	}
-	if err != nil {
+	d.nesting++
+	d.evaluate(t.option)
+	d.nesting--
+	if t.option.value == nil {
+		return "", errReported
+	}
+	d.textMade += len(t.option.expanded)
+	if d.textMade > tree.MaxText {
+		return "", tree.ErrMuchText
+	}
+	o.depth = max(o.depth, t.option.depth+1)
+	if o.depth > maxReferenceDepth {
+		return "", errDeepReferences
+	}
+	return t.option.expanded, nil
+}
+
+// interpret reads text as JSON if it is JSON, and otherwise as a string.
+func interpret(text string) (*tree.Node, error) {
+	reader := jsonReader{rest: text}
+	n, err := reader.read()
+	switch {
+	case errors.Is(err, errNotJSON):
+		n = textNode(text)
+	case err != nil:
 		return nil, err
+	case n.Kind == tree.String && variableLike.MatchString(text):
+		n = textNode(text)
 	}
 	return n, checkSections(n, true)
 }
 
-// checkSections refuses a section where confection does not put one in: in text, or below the reach of its search.
+// checkSections refuses a reference to a section in a place where confection would not put the section in.
+// One such place is inside text. The other is inside a list or table that is an item of a list,
+// where confection does not search. Reached says whether its search gets as far as n.
 func checkSections(n *tree.Node, reached bool) error {
+	text := n.Text()
 	quotedMark := strings.Trim(wording.Quote(sectionMark), `"`)
-	if text := n.Text(); strings.Contains(text, quotedMark) || strings.LastIndex(text, sectionMark) > 0 || !reached && strings.HasPrefix(text, sectionMark) {
+	insideText := strings.Contains(text, quotedMark) || strings.LastIndex(text, sectionMark) > 0
+	outOfReach := !reached && strings.HasPrefix(text, sectionMark)
+	if insideText || outOfReach {
 		return errors.New("it refers to a section inside text, or inside a nested list")
 	}
 	for _, item := range n.Items {
 		if item.Key == tree.ExtendsKey {
 			return errors.New(`its key "@extends" would mean something else in TOML`)
 		}
-		if err := checkSections(item, reached && (n.Kind == tree.Table || !item.IsContainer())); err != nil {
+		nestedInList := n.Kind == tree.Array && item.IsContainer()
+		if err := checkSections(item, reached && !nestedInList); err != nil {
 			return err
 		}
 	}
