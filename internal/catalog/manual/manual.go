@@ -1,4 +1,10 @@
 // Package manual writes the descriptions of components for people.
+//
+// It is what regimen list and regimen describe print, as text for a terminal or as Markdown for the docs.
+// An entry is the description of one registered component. A block is the table of a config that
+// builds a component, and [Block] writes one that a user can paste.
+//
+// The words in an entry come from plugins and from users' files, so they are escaped wherever they are printed.
 package manual
 
 import (
@@ -19,11 +25,16 @@ func ListText(entries []registry.Entry, registryDocs map[string]string) string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for i, e := range entries {
-		if i == 0 || entries[i-1].Registry != e.Registry {
+		startsRegistry := i == 0 || entries[i-1].Registry != e.Registry
+		if startsRegistry {
 			if i > 0 {
 				fmt.Fprintln(table)
 			}
-			fmt.Fprintln(table, strings.TrimSuffix("@"+e.Registry+": "+oneLine(registryDocs[e.Registry]), ": "))
+			heading := "@" + e.Registry
+			if doc := oneLine(registryDocs[e.Registry]); doc != "" {
+				heading += ": " + doc
+			}
+			fmt.Fprintln(table, heading)
 		}
 		fmt.Fprintf(table, "  %s\t%s\n", e.Name, summary(e))
 	}
@@ -43,9 +54,13 @@ func ListMarkdown(entries []registry.Entry) string {
 // Text describes one entry, with a block to paste.
 func Text(e registry.Entry) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s/%s\n%s\nFrom %s\n", e.Registry, e.Name, summary(e), oneLine(strings.TrimSpace(e.Package+" "+e.Position)))
+	origin := oneLine(e.Package + " " + e.Position)
+	fmt.Fprintf(&out, "%s/%s\n%s\nFrom %s\n", e.Registry, e.Name, summary(e), origin)
 	eachParam(e.Params, "", func(key string, p registry.Param) {
-		facts := strings.TrimSuffix(fmt.Sprintf("%s, %s, %s", p.Type, presence(p), p.Constraint), ", ")
+		facts := p.Type + ", " + presence(p)
+		if p.Constraint != "" {
+			facts += ", " + p.Constraint
+		}
 		fmt.Fprintf(&out, "\n  %s (%s)\n", key, oneLine(facts))
 		if p.Doc != "" {
 			fmt.Fprintf(&out, "      %s\n", oneLine(p.Doc))
@@ -57,7 +72,8 @@ func Text(e registry.Entry) string {
 // Markdown is [Text] as a section of a page.
 func Markdown(e registry.Entry) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "### %s/%s\n\n%s\n\n| Parameter | Type | Default | Must be | What |\n|---|---|---|---|---|\n", e.Registry, e.Name, markdown(summary(e)))
+	fmt.Fprintf(&out, "### %s/%s\n\n%s\n\n", e.Registry, e.Name, markdown(summary(e)))
+	out.WriteString("| Parameter | Type | Default | Must be | What |\n|---|---|---|---|---|\n")
 	eachParam(e.Params, "", func(key string, p registry.Param) {
 		fmt.Fprintf(&out, "| %s | `%s` | %s | %s | %s |\n",
 			code(key), p.Type, cmp.Or(code(p.Default), presence(p)), markdown(p.Constraint), markdown(p.Doc))
@@ -65,27 +81,37 @@ func Markdown(e registry.Entry) string {
 	return out.String() + "\n```toml\n" + Block(e) + "```\n"
 }
 
-var plural = regexp.MustCompile(`(ch|sh|x)es$|s$`)
+var pluralEnding = regexp.MustCompile(`(ch|sh|x)es$|s$`)
 
-// Block returns a block to paste: the example's values, then the defaults. What has neither is a comment.
+// singular turns the name of a registry into a name for one block: "schedule", or "microbatch".
+func singular(registryName string) string { return pluralEnding.ReplaceAllString(registryName, "$1") }
+
+// Block returns a block to paste. It has the values of the entry's example, and then the defaults.
+// A parameter that has neither is listed in a comment.
 func Block(e registry.Entry) string {
-	lines := []string{"[" + tree.FormatKey(plural.ReplaceAllString(e.Registry, "$1")) + "]", fmt.Sprintf(`"@%s" = %q`, e.Registry, e.Name)}
+	lines := []string{
+		"[" + tree.FormatKey(singular(e.Registry)) + "]",
+		fmt.Sprintf(`"@%s" = %q`, e.Registry, e.Name),
+	}
 	if e.Example != "" {
 		lines = append(lines, strings.TrimSpace(e.Example))
 	}
 	example, _ := tomlread.Document(&tree.Source{Text: e.Example}) // Registration has checked it.
 	for _, p := range e.Params {
-		switch key := tree.FormatKey(p.Name); {
-		case example.Get(p.Name) != nil:
-		case p.Default != "":
+		if example.Get(p.Name) != nil {
+			continue
+		}
+		key := tree.FormatKey(p.Name)
+		if p.Default != "" {
 			lines = append(lines, key+" = "+p.Default)
-		default:
+		} else {
 			lines = append(lines, fmt.Sprintf("# %s = (%s, %s)", key, p.Type, presence(p)))
 		}
 	}
 	return strings.Join(lines, "\n") + "\n"
 }
 
+// eachParam visits each parameter with its dotted key, and then the parameters nested in it.
 func eachParam(params []registry.Param, path string, visit func(string, registry.Param)) {
 	for _, p := range params {
 		visit(tree.JoinPath(path, p.Name), p)
@@ -93,6 +119,7 @@ func eachParam(params []registry.Param, path string, visit func(string, registry
 	}
 }
 
+// presence says what happens if a parameter is left out.
 func presence(p registry.Param) string {
 	switch {
 	case p.Default != "":
@@ -116,6 +143,7 @@ var markdownEscaper = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", "&lt;", "["
 
 func markdown(text string) string { return markdownEscaper.Replace(oneLine(text)) }
 
+// code returns text as code in a cell of a Markdown table, or as escaped text if a code span could not hold it.
 func code(text string) string {
 	if text == "" || strings.ContainsAny(text, "`|") {
 		return markdown(text)

@@ -1,12 +1,23 @@
 // Package schema describes a set of components as a JSON Schema, for editors.
 //
+// A config may have a block under any key. A block is a table with a marker, which is a key such as
+// "@schedules" whose value names a component. So the schema does not list a config's keys. It is made
+// of these definitions, which refer to each other:
+//
+//	value                   anything; a table with a marker goes on to its registry
+//	registry.REGISTRY       a block of that registry; the marker's value chooses the component
+//	block.REGISTRY.NAME     the parameters of one component
+//	table.N                 a struct among those parameters
+//	reference               a string with "${" in it, which can stand for any value
+//	extends                 the value of "@extends"
+//
 // The schema requires no key, since an editor cannot know what a file inherits.
 package schema
 
 import (
 	"fmt"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/regimen/regimen/internal/catalog"
@@ -17,6 +28,7 @@ type object = map[string]any
 
 const referencePattern = `\$\{`
 
+// ref returns a schema that stands for one of the definitions.
 func ref(name string) object { return object{"$ref": "#/definitions/" + name} }
 
 // choose is if-then-else, whose errors validators explain better than those of anyOf.
@@ -28,13 +40,17 @@ func hasKey(key string) object { return object{"type": "object", "required": []s
 
 // Of returns a draft 7 schema of any config that uses set.
 func Of(set *catalog.Set) map[string]any {
-	g := generator{set: set, definitions: object{
-		"reference": object{"type": "string", "pattern": referencePattern, "description": "A reference, such as ${training.steps}."},
-		"extends": object{
-			"type": []string{"string", "array"}, "items": object{"type": "string"},
-			"description": "The file, or files, that this table starts from.",
-		},
-	}, structs: map[*catalog.Type]string{}}
+	g := generator{set: set, definitions: object{}, structs: map[*catalog.Type]string{}}
+	g.definitions["reference"] = object{
+		"type":        "string",
+		"pattern":     referencePattern,
+		"description": "A reference, such as ${training.steps}.",
+	}
+	g.definitions["extends"] = object{
+		"type":        []string{"string", "array"},
+		"items":       object{"type": "string"},
+		"description": "The file, or files, that this table starts from.",
+	}
 	// Each table takes one branch, so validation takes time in step with the file.
 	markers := object{tree.ExtendsKey: ref("extends")}
 	value := object{"properties": markers, "additionalProperties": ref("value"), "items": ref("value")}
@@ -44,47 +60,57 @@ func Of(set *catalog.Set) map[string]any {
 	}
 	g.definitions["value"] = value
 	return object{
-		"$schema": "http://json-schema.org/draft-07/schema#", "title": "regimen config",
-		"allOf": []any{ref("value")}, "definitions": g.definitions,
+		"$schema":     "http://json-schema.org/draft-07/schema#",
+		"title":       "regimen config",
+		"allOf":       []any{ref("value")},
+		"definitions": g.definitions,
 	}
 }
 
+// generator collects the definitions of one schema.
 type generator struct {
 	set         *catalog.Set
 	definitions object
-	structs     map[*catalog.Type]string
+	structs     map[*catalog.Type]string // the name of each struct's definition
 }
 
-// registry defines the blocks of one registry, and returns the schema of their "@" key.
+// registry defines the blocks of one registry, and returns the schema of their marker.
 func (g *generator) registry(name string) object {
 	key := "@" + name
-	names, branches := []string{}, []any{}
+	var names []string
+	var branches []any
 	for _, e := range g.set.Entries() {
 		if e.Registry.Name != name {
 			continue
 		}
-		id := name + "." + e.Name
-		block := g.table(e.Params, false)
-		block["title"], block["description"] = e.Name, e.Doc
+		description := e.Doc
 		if e.ReplacedBy != "" {
-			block["description"] = fmt.Sprintf("Deprecated: use %s. %s", e.ReplacedBy, e.Doc)
+			description = fmt.Sprintf("Deprecated: use %s. %s", e.ReplacedBy, e.Doc)
 		}
-		block["properties"].(object)[key] = object{"description": block["description"]}
-		g.definitions["block."+id] = block
+		block, properties := g.table(e.Params)
+		block["title"] = e.Name
+		block["description"] = description
+		properties[key] = object{"description": description}
+
+		id := "block." + name + "." + e.Name
+		g.definitions[id] = block
 		names = append(names, e.Name)
-		branches = append(branches, object{"if": object{"properties": object{key: object{"const": e.Name}}}, "then": ref("block." + id)})
+		namesThisBlock := object{"properties": object{key: object{"const": e.Name}}}
+		branches = append(branches, object{"if": namesThisBlock, "then": ref(id)})
 	}
 	marker := object{"description": g.set.Registry(name).Doc, "anyOf": []any{ref("reference")}}
 	definition := object{"properties": object{key: marker}}
 	if len(names) > 0 {
-		marker["anyOf"], definition["allOf"] = []any{object{"enum": names}, ref("reference")}, branches
+		marker["anyOf"] = []any{object{"enum": names}, ref("reference")}
+		definition["allOf"] = branches
 	}
 	g.definitions["registry."+name] = definition
 	return marker
 }
 
-func (g *generator) table(t *catalog.Type, open bool) object {
-	properties := object{tree.ExtendsKey: ref("extends")}
+// table returns the schema of a struct, and also its properties, so that the caller can add to them.
+func (g *generator) table(t *catalog.Type) (table, properties object) {
+	properties = object{tree.ExtendsKey: ref("extends")}
 	for _, f := range t.Fields {
 		property := g.value(f.Type, f.Rules, f.Open)
 		description := f.Doc
@@ -97,14 +123,15 @@ func (g *generator) table(t *catalog.Type, open bool) object {
 		}
 		properties[f.Key] = property
 	}
-	table := object{"type": "object", "properties": properties, "additionalProperties": false}
-	if open || t.Open {
+	table = object{"type": "object", "properties": properties, "additionalProperties": false}
+	if t.Open {
 		table["additionalProperties"] = ref("value")
 	}
-	return table
+	return table, properties
 }
 
 // value returns the schema of a value of type t, or of a reference in its place.
+// With open set, a struct in the value may have keys of any name.
 func (g *generator) value(t *catalog.Type, rules *catalog.Rules, open bool) object {
 	t = t.Target()
 	var items *catalog.Rules
@@ -113,7 +140,7 @@ func (g *generator) value(t *catalog.Type, rules *catalog.Rules, open bool) obje
 	}
 	schema := object{"type": jsonTypes[t.Kind]}
 	switch {
-	case t.Kind == catalog.Any, t.Elem == t:
+	case t.Kind == catalog.Any, t.Elem == t: // A list or a map of its own type has no end to describe.
 		return object{"allOf": []any{ref("value")}}
 	case t.Kind == catalog.Component:
 		return g.component(t, rules)
@@ -122,19 +149,32 @@ func (g *generator) value(t *catalog.Type, rules *catalog.Rules, open bool) obje
 	case t.Kind == catalog.List:
 		schema["items"] = g.value(t.Elem, items, open)
 	case t.Kind == catalog.Map:
-		schema["properties"], schema["additionalProperties"] = object{tree.ExtendsKey: ref("extends")}, g.value(t.Elem, items, open)
+		schema["properties"] = object{tree.ExtendsKey: ref("extends")}
+		schema["additionalProperties"] = g.value(t.Elem, items, open)
 	}
-	if constrain(schema, t, rules); schema["enum"] != nil || schema["type"] == "string" || t.Kind == catalog.Struct {
+	constrain(schema, t, rules)
+	wouldRefuseReference := schema["enum"] != nil || schema["type"] == "string" || t.Kind == catalog.Struct
+	if wouldRefuseReference {
 		return object{"anyOf": []any{schema, ref("reference")}}
 	}
-	// Each keyword applies to one type only, so the two can share a schema, and an error names the keyword that failed.
-	schema["type"], schema["pattern"] = []any{schema["type"], "string"}, referencePattern
+	// No keyword so far applies to strings, and "pattern" applies to nothing else. So the value and the
+	// reference can share one schema, and a validator's error then names the keyword that failed.
+	schema["type"] = []any{schema["type"], "string"}
+	schema["pattern"] = referencePattern
 	return schema
 }
 
 var jsonTypes = map[catalog.Kind]string{
-	catalog.Bool: "boolean", catalog.Int: "integer", catalog.Float: "number", catalog.String: "string", catalog.Duration: "string",
-	catalog.Time: "string", catalog.Text: "string", catalog.Path: "string", catalog.List: "array", catalog.Map: "object",
+	catalog.Bool:     "boolean",
+	catalog.Int:      "integer",
+	catalog.Float:    "number",
+	catalog.String:   "string",
+	catalog.Duration: "string",
+	catalog.Time:     "string",
+	catalog.Text:     "string",
+	catalog.Path:     "string",
+	catalog.List:     "array",
+	catalog.Map:      "object",
 }
 
 // nested defines a struct once, since it may contain itself.
@@ -143,13 +183,15 @@ func (g *generator) nested(t *catalog.Type, open bool) object {
 		return object{"type": "object", "allOf": []any{ref("value")}}
 	}
 	if g.structs[t] == "" {
-		g.structs[t] = fmt.Sprint("table.", len(g.structs))
-		g.definitions[g.structs[t]] = g.table(t, false)
+		name := fmt.Sprint("table.", len(g.structs))
+		g.structs[t] = name // The name is set first, so that the struct's own fields can refer to it.
+		g.definitions[name], _ = g.table(t)
 	}
 	return object{"allOf": []any{ref(g.structs[t])}}
 }
 
-// component allows a table with no "@" key, which may be adjusting an inherited block.
+// component returns the schema of a parameter that takes a block, or a number as shorthand for one.
+// It allows a table with no marker, which may be adjusting an inherited block.
 func (g *generator) component(t *catalog.Type, rules *catalog.Rules) object {
 	block := []any{ref("value")}
 	for _, name := range g.set.RegistryNames() {
@@ -159,72 +201,34 @@ func (g *generator) component(t *catalog.Type, rules *catalog.Rules) object {
 	}
 	other := []any{ref("reference")}
 	if _, field := g.set.Shorthand(t); field != nil {
-		other = append(other, constrain(object{"type": "number"}, field.Type, rules))
+		number := object{"type": "number"}
+		constrain(number, field.Type, rules)
+		other = append(other, number)
 	}
 	return choose(object{"type": "object"}, object{"allOf": block}, object{"anyOf": other})
 }
 
-var numberKeywords = map[string]string{
-	"gte": "minimum", "min": "minimum", "gt": "exclusiveMinimum", "lte": "maximum", "max": "maximum", "lt": "exclusiveMaximum", "eq": "const",
-}
-
-var lengthNouns = map[catalog.Kind]string{catalog.String: "Length", catalog.List: "Items"}
-
-// constrain adds the rules that a schema can state.
-func constrain(schema object, t *catalog.Type, rules *catalog.Rules) object {
-	if rules == nil || rules.OmitEmpty {
-		return schema
-	}
-	for _, rule := range rules.Own {
-		bound, isNumber := tree.ParseNumber(rule.Param)
-		length, _ := bound.(int64)
-		noun := lengthNouns[t.Kind]
-		switch keyword := numberKeywords[rule.Name]; {
-		case rule.Choices() != nil:
-			schema["enum"] = choices(rule, t)
-		case rule.Tag == "whole":
-			schema["type"] = "integer"
-		case !isNumber:
-		case keyword != "" && (t.Kind == catalog.Int || t.Kind == catalog.Float):
-			schema[keyword] = bound
-		case noun == "":
-		case rule.Name == "len":
-			schema["min"+noun], schema["max"+noun] = length, length
-		case keyword == "minimum", keyword == "maximum":
-			schema[keyword[:len("min")]+noun] = length
-		}
-	}
-	return schema
-}
-
-func choices(rule catalog.Rule, t *catalog.Type) (values []any) {
-	for _, choice := range rule.Choices() {
-		if i, err := strconv.ParseInt(choice, 10, 64); err == nil && t.Kind == catalog.Int {
-			values = append(values, i)
-		} else {
-			values = append(values, choice)
-		}
-	}
-	return values
-}
-
 // plain returns n as values that JSON can hold.
 func plain(n *tree.Node) any {
-	switch text := tree.ScalarText(n.Value); {
-	case n.Kind == tree.Array:
+	switch n.Kind {
+	case tree.Array:
 		items := []any{}
 		for _, item := range n.Items {
 			items = append(items, plain(item))
 		}
 		return items
-	case n.Kind == tree.Table:
+	case tree.Table:
 		table := object{}
 		for _, item := range n.Items {
 			table[item.Key] = plain(item)
 		}
 		return table
-	case n.Kind == tree.Time, n.Kind == tree.Float && strings.Contains(text, "n"): // inf and nan
-		return text
+	case tree.Time:
+		return tree.ScalarText(n.Value)
+	case tree.Float:
+		if f := tree.AsFloat(n.Value); math.IsInf(f, 0) || math.IsNaN(f) {
+			return tree.ScalarText(n.Value)
+		}
 	}
 	return n.Value
 }

@@ -1,4 +1,11 @@
 // Package suggest guesses what a misspelt name was meant to be.
+//
+// It has two tests, for two situations. When a name is known to be wrong, any guess may help, so
+// [Nearest] and [Hint] are generous. When a name may well be right, a wrong guess is a false alarm,
+// so [IsSlip] accepts only a slip, which is one wrong keystroke.
+//
+// Names are compared folded, which means in lower case and without "_" and "-". The distance between
+// two names is the number of characters to add, drop or change to turn one into the other.
 package suggest
 
 import (
@@ -9,7 +16,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// longest bounds the quadratic cost of an edit distance.
+// longest is the length of the longest name that is compared. It bounds the quadratic cost of a distance.
 const longest = 100
 
 // Nearest returns the candidate that name most resembles, if any is close.
@@ -18,7 +25,7 @@ func Nearest(name string, candidates []string) (nearest string, ok bool) {
 		return "", false
 	}
 	name = fold(name)
-	best := 2 * longest
+	bestRank := 2 * longest
 	for _, candidate := range candidates {
 		if len(candidate) > longest {
 			continue
@@ -28,13 +35,16 @@ func Nearest(name string, candidates []string) (nearest string, ok bool) {
 		if transposed(name, folded) {
 			distance = 1
 		}
-		// Of two that are as near, the one that the name is part of wins: step is steps, not stop.
-		rank, part := 2*distance+1, isPart(name, folded) || isPart(folded, name)
-		if part {
-			rank--
+		overlaps := isPart(name, folded) || isPart(folded, name)
+		isClose := overlaps || distance <= max(len(name), len(folded))/3
+		// The lowest rank wins. At the same distance an overlap decides, so that step suggests steps and not stop.
+		rank := 2 * distance
+		if !overlaps {
+			rank++
 		}
-		if near := part || distance <= max(len(name), len(folded))/3; near && rank < best {
-			nearest, best, ok = candidate, rank, true
+		if isClose && rank < bestRank {
+			nearest, ok = candidate, true
+			bestRank = rank
 		}
 	}
 	return nearest, ok
@@ -48,10 +58,12 @@ func Hint(name string, candidates []string) string {
 	return ""
 }
 
-// IsSlip is the test for warnings, which must not cry wolf. It accepts one wrong
-// keystroke, but not names that differ as siblings do: beta1 and beta2, top_k and top_p.
+// IsSlip reports whether name is one wrong keystroke from meant. Names that differ as
+// siblings do are no slip, such as beta1 and beta2, or top_k and top_p.
 func IsSlip(name, meant string) bool {
-	if name == meant || len(name) > longest || len(meant) > longest || min(len(name), len(meant)) < 2 {
+	tooLong := max(len(name), len(meant)) > longest
+	tooShort := min(len(name), len(meant)) < 2
+	if name == meant || tooLong || tooShort {
 		return false
 	}
 	a, b := fold(name), fold(meant)
@@ -72,14 +84,20 @@ func fold(name string) string { return separators.Replace(strings.ToLower(name))
 
 // stem drops what tells siblings apart: digits, and words of one letter.
 func stem(name string) string {
-	words := strings.FieldsFunc(name, func(r rune) bool { return r == '_' || r == '-' || '0' <= r && r <= '9' })
-	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return len(word) == 1 }), "")
+	words := strings.FieldsFunc(name, func(r rune) bool {
+		isDigit := '0' <= r && r <= '9'
+		return isDigit || r == '_' || r == '-'
+	})
+	words = slices.DeleteFunc(words, func(word string) bool { return len(word) == 1 })
+	return strings.Join(words, "")
 }
 
+// isPart reports whether whole starts or ends with part, and part is too long for that to be chance.
 func isPart(part, whole string) bool {
 	return len(part) >= 4 && (strings.HasPrefix(whole, part) || strings.HasSuffix(whole, part))
 }
 
+// transposed reports whether a and b differ only in that two neighbouring characters are swapped.
 func transposed(a, b string) bool {
 	if len(a) != len(b) {
 		return false
@@ -92,8 +110,9 @@ func transposed(a, b string) bool {
 	return false
 }
 
-// Budget keeps the cost of many suggestions from many candidates in step with the
-// input. Few candidates are always worth searching; many, until the budget is spent.
+// Budget bounds the time spent on suggestions, which would be quadratic in a config that has many
+// wrong names and many candidates. A search of a few candidates is always allowed.
+// Larger searches are allowed until the budget is spent. The zero value is a full budget.
 type Budget struct{ spent int }
 
 // Allows reports whether a search of so many candidates should go ahead, and charges for it.
@@ -102,6 +121,7 @@ func (b *Budget) Allows(candidates int) bool {
 	if candidates <= few {
 		return true
 	}
+	allowed := b.spent < total
 	b.spent += candidates
-	return b.spent-candidates < total
+	return allowed
 }
