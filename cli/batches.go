@@ -15,6 +15,7 @@ import (
 	"github.com/regimen/regimen/samplers/manifest"
 )
 
+// batchesCommand holds the flags of regimen batches.
 type batchesCommand struct {
 	*configFlags
 	format        *choice
@@ -51,11 +52,14 @@ func newBatches() *cobra.Command {
 	return command
 }
 
-func (b *batchesCommand) checkFlags(command *cobra.Command) error {
-	changed := command.Flags().Changed
-	launched, _ := strconv.Atoi(strings.TrimSpace(os.Getenv("WORLD_SIZE")))
+// checkPosition checks the flags that say whose batches to print, and for which epoch.
+func (b *batchesCommand) checkPosition(command *cobra.Command) error {
+	given := command.Flags().Changed
+	// A launcher such as torchrun sets WORLD_SIZE. Under one, the defaults would give every process the same batches.
+	processes, _ := strconv.Atoi(strings.TrimSpace(os.Getenv("WORLD_SIZE")))
+	lacksRank := !given("rank") && !b.stats // The summary covers all ranks.
 	switch {
-	case launched > 1 && (!changed("world-size") || !changed("rank") && !b.stats):
+	case processes > 1 && (lacksRank || !given("world-size")):
 		return usagef("WORLD_SIZE is above 1, so give --rank and --world-size: RANK need not be the data-parallel rank")
 	case b.at.WorldSize < 1:
 		return usagef("--world-size must be at least 1")
@@ -63,13 +67,32 @@ func (b *batchesCommand) checkFlags(command *cobra.Command) error {
 		return usagef("--rank must be from 0 to %d, since --world-size is %d", b.at.WorldSize-1, b.at.WorldSize)
 	case b.at.Epoch < 0:
 		return usagef("--epoch must be at least 0")
-	case changed("data") && changed("dataset"), changed("count") && (changed("data") || changed("dataset")):
+	}
+	return nil
+}
+
+// checkData checks the flags that say where the sizes of the samples come from.
+func (b *batchesCommand) checkData(command *cobra.Command) error {
+	given := command.Flags().Changed
+	sources := 0
+	for _, flag := range []string{"data", "dataset", "count"} {
+		if given(flag) {
+			sources++
+		}
+	}
+	switch {
+	case sources > 1:
 		return usagef("give only one of --data, --dataset and --count")
-	case changed("count") && b.count < 1:
+	case given("count") && b.count < 1:
 		return usagef("--count must be at least 1")
-	case changed("fields") && b.data == "":
+	case given("fields") && b.data == "":
 		return usagef("--fields goes with --data; for a block of @datasets, --set its fields")
 	}
+	return nil
+}
+
+// parseResume adds the legs of --resume to the position. A leg is a part of the epoch that ran with one number of ranks.
+func (b *batchesCommand) parseResume() error {
 	for _, text := range b.resume {
 		ranksText, batchesText, _ := strings.Cut(text, ":")
 		ranks, ranksOK := parseCount(ranksText)
@@ -83,7 +106,13 @@ func (b *batchesCommand) checkFlags(command *cobra.Command) error {
 }
 
 func (b *batchesCommand) run(command *cobra.Command, args []string) error {
-	if err := b.checkFlags(command); err != nil {
+	if err := b.checkPosition(command); err != nil {
+		return err
+	}
+	if err := b.checkData(command); err != nil {
+		return err
+	}
+	if err := b.parseResume(); err != nil {
 		return err
 	}
 	cfg, err := b.loadChecked(args[0])
@@ -98,7 +127,8 @@ func (b *batchesCommand) run(command *cobra.Command, args []string) error {
 	debug.SetGCPercent(10)
 	bar := newProgressBar()
 	prepared, err := samplers.Prepare(manifest.WithProgress(context.Background(), bar.update), sampler, dataset)
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	plan, err := prepared.Plan(b.at)
@@ -114,27 +144,43 @@ func (b *batchesCommand) run(command *cobra.Command, args []string) error {
 	return printBatches(command.OutOrStdout(), plan)
 }
 
-func (b *batchesCommand) build(cfg *config.Config, named string) (sampler samplers.Sampler, dataset samplers.Dataset, err error) {
-	path, err := chooseBlock(cfg, named, samplers.Registry.Name())
+// build returns the sampler of the named block, and the dataset that the flags or the config give.
+func (b *batchesCommand) build(cfg *config.Config, named string) (samplers.Sampler, samplers.Dataset, error) {
+	samplerPath, err := chooseBlock(cfg, named, samplers.Registry.Name())
 	if err != nil {
 		return nil, nil, err
 	}
-	dsts := map[string]any{path: &sampler}
+	var sampler samplers.Sampler
+	var dataset samplers.Dataset
+	destinations := map[string]any{samplerPath: &sampler}
 	switch {
 	case b.count > 0:
 		dataset, err = samplers.EqualSizes(b.count)
 	case b.data != "":
 		dataset, err = manifest.V1.New(manifest.V1Params{Path: registry.NewPath(nil, b.data), Fields: b.fields})
-	case b.dataset == "" && outermost(cfg, samplers.Datasets.Name()) == nil:
-		err = usagef("the config has no block of @datasets; give --data or --count")
 	default:
-		if path, err = chooseBlock(cfg, b.dataset, samplers.Datasets.Name()); err == nil && dsts[path] != nil {
-			err = usagef("%s cannot be both the sampler and the dataset", path)
-		}
-		dsts[path] = &dataset
+		var datasetPath string
+		datasetPath, err = b.chooseDataset(cfg, samplerPath)
+		destinations[datasetPath] = &dataset
 	}
-	if err == nil {
-		_, err = cfg.ResolveEach(dsts)
+	if err != nil {
+		return nil, nil, err
 	}
+	_, err = cfg.ResolveEach(destinations)
 	return sampler, dataset, err
+}
+
+// chooseDataset returns the path of the config's block that gives the sizes.
+func (b *batchesCommand) chooseDataset(cfg *config.Config, samplerPath string) (string, error) {
+	if b.dataset == "" && outermost(cfg, samplers.Datasets.Name()) == nil {
+		return "", usagef("the config has no block of @datasets; give --data or --count")
+	}
+	path, err := chooseBlock(cfg, b.dataset, samplers.Datasets.Name())
+	if err != nil {
+		return "", err
+	}
+	if path == samplerPath {
+		return "", usagef("%s cannot be both the sampler and the dataset", path)
+	}
+	return path, nil
 }

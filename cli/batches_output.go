@@ -9,6 +9,7 @@ import (
 	"github.com/regimen/regimen/samplers"
 )
 
+// printBatches prints each batch as a JSON array on its own line. An epoch can have millions, so one buffer serves them all.
 func printBatches(out io.Writer, plan *samplers.Plan) error {
 	var line []byte
 	for _, batch := range plan.All() {
@@ -26,6 +27,7 @@ func printBatches(out io.Writer, plan *samplers.Plan) error {
 	return nil
 }
 
+// describeGroup says which samples were dropped, and why.
 func describeGroup(group samplers.Group) string {
 	const mostShown = 5
 	var shown []string

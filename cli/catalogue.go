@@ -29,7 +29,8 @@ func newList() *cobra.Command {
 			return err
 		}
 		entries := set.Entries()
-		if name := strings.TrimPrefix(optionalArg(args, 0), "@"); name != "" {
+		name := strings.TrimPrefix(optionalArg(args, 0), "@")
+		if name != "" {
 			if _, known := set.Registries()[name]; !known {
 				return usagef("there is no registry %q: %s", name, (*catalog.Set)(set).RegistryHint(name))
 			}
@@ -67,12 +68,14 @@ func newDescribe() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		switch entry, err := findEntry(set, args[0]); {
-		case err != nil:
+		entry, err := findEntry(set, args[0])
+		if err != nil {
 			return usageError{err}
-		case format.value == "json":
+		}
+		switch format.value {
+		case "json":
 			return printJSON(command.OutOrStdout(), entry)
-		case format.value == "markdown":
+		case "markdown":
 			return printResult(command, manual.Markdown(entry), nil)
 		default:
 			return printResult(command, manual.Text(entry), nil)
@@ -81,19 +84,20 @@ func newDescribe() *cobra.Command {
 	return command
 }
 
+// findEntry returns the component that REGISTRY/NAME means. A bare NAME will do if only one registry has it.
 func findEntry(set *registry.Set, name string) (registry.Entry, error) {
-	if kind, name, qualified := strings.Cut(name, "/"); qualified {
-		return set.Lookup(strings.TrimPrefix(kind, "@"), name)
+	if registryName, bareName, qualified := strings.Cut(name, "/"); qualified {
+		return set.Lookup(strings.TrimPrefix(registryName, "@"), bareName)
 	}
 	matches := slices.DeleteFunc(set.Entries(), func(e registry.Entry) bool { return e.Name != name })
 	if len(matches) == 0 {
 		return registry.Entry{}, usagef("there is no component %q: %s", name, (*catalog.Set)(set).NameHint("", name))
 	}
-	var names []string
-	for _, e := range matches {
-		names = append(names, e.Registry+"/"+e.Name)
-	}
 	if len(matches) > 1 {
+		var names []string
+		for _, e := range matches {
+			names = append(names, e.Registry+"/"+e.Name)
+		}
 		return registry.Entry{}, usagef("say which is meant: %s", wording.List(names, "or"))
 	}
 	return matches[0], nil

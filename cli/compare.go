@@ -10,6 +10,12 @@ import (
 	"github.com/regimen/regimen/config"
 )
 
+// The exit statuses of regimen diff, which are those of the Unix diff.
+const (
+	diffFound  = 1
+	diffFailed = 2
+)
+
 func newDiff() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diff A B",
@@ -23,13 +29,14 @@ func newDiff() *cobra.Command {
 	command.RunE = func(command *cobra.Command, args []string) error {
 		changes, err := diffFiles(flags, args[0], args[1])
 		if err != nil {
-			return exit{statusUsage, err}
+			return exit{status: diffFailed, err: err}
 		}
 		for _, change := range changes {
-			fmt.Fprintf(command.OutOrStdout(), "%s: %s → %s\n", blockName(change.Path), cmp.Or(change.Old, "(absent)"), cmp.Or(change.New, "(absent)"))
+			before, after := cmp.Or(change.Old, "(absent)"), cmp.Or(change.New, "(absent)")
+			fmt.Fprintf(command.OutOrStdout(), "%s: %s → %s\n", blockName(change.Path), before, after)
 		}
 		if len(changes) > 0 {
-			return exit{status: 1}
+			return exit{status: diffFound}
 		}
 		return nil
 	}
@@ -41,6 +48,7 @@ func diffFiles(flags *configFlags, first, second string) ([]config.Change, error
 	b, errB := flags.load(second)
 	inA, _ := errors.AsType[config.Diagnostics](errA)
 	inB, _ := errors.AsType[config.Diagnostics](errB)
+	// Report the faults of both configs at once, unless they are the same faults, as those of a shared base are.
 	if len(inA) > 0 && len(inB) > 0 && inA.Error() != inB.Error() {
 		return nil, append(inA, inB...)
 	}

@@ -20,7 +20,8 @@ func newLint() *cobra.Command {
 			"It opens no data. With no PATH it checks the current folder.",
 		Example: "  regimen lint configs --steps training.steps --strict\n  regimen lint run.toml --format sarif",
 	}
-	flags, format := newConfigFlags(command), formatFlag(command, "text", "json", "sarif", "github")
+	flags := newConfigFlags(command)
+	format := formatFlag(command, "text", "json", "sarif", "github")
 	strict := command.Flags().Bool("strict", false, "fail on warnings too")
 	var steps stepsFlag
 	command.Flags().Var(&steps, "steps", "the run's length, for the rules that need it")
@@ -28,26 +29,40 @@ func newLint() *cobra.Command {
 		if len(paths) == 0 {
 			paths = []string{"."}
 		}
-		options, err := flags.options()
-		diagnostics, badComponents := errors.AsType[config.Diagnostics](err)
-		switch {
-		case badComponents:
-		case err != nil:
-			return err
-		case steps.path != "":
-			diagnostics = config.Lint(paths, append(options, config.StepsAt(steps.path))...)
-		default:
-			diagnostics = config.Lint(paths, append(options, config.Steps(steps.number))...)
-		}
-		if err := printDiagnostics(command, diagnostics, format.value); err != nil && !errors.Is(err, syscall.EPIPE) {
+		diagnostics, err := lintPaths(paths, flags, steps)
+		if err != nil {
 			return err
 		}
-		if diagnostics.HasErrors() || *strict && len(diagnostics) > 0 {
+		err = printDiagnostics(command, diagnostics, format.value)
+		// A reader that closes the pipe early must not turn a failed check into a success.
+		if err != nil && !errors.Is(err, syscall.EPIPE) {
+			return err
+		}
+		failsStrict := *strict && len(diagnostics) > 0
+		if diagnostics.HasErrors() || failsStrict {
 			return exit{status: statusFault}
 		}
 		return nil
 	}
 	return command
+}
+
+// lintPaths checks the configs at paths. If a file of --components is faulty,
+// it returns the diagnostics of that file instead, so that they are printed in the same format.
+func lintPaths(paths []string, flags *configFlags, steps stepsFlag) (config.Diagnostics, error) {
+	options, err := flags.options()
+	if inComponents, ok := errors.AsType[config.Diagnostics](err); ok {
+		return inComponents, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if steps.path != "" {
+		options = append(options, config.StepsAt(steps.path))
+	} else {
+		options = append(options, config.Steps(steps.number))
+	}
+	return config.Lint(paths, options...), nil
 }
 
 func printDiagnostics(command *cobra.Command, diagnostics config.Diagnostics, format string) error {

@@ -1,4 +1,3 @@
-// Package cli is the regimen command. A binary with plugins is a main that imports them, and calls [Main].
 package cli
 
 import (
@@ -29,7 +28,8 @@ func Main() {
 	out := bufio.NewWriterSize(os.Stdout, 64<<10)
 	root := newRoot(out)
 	command, err := execute(root)
-	if flushErr := out.Flush(); err == nil {
+	flushErr := out.Flush()
+	if err == nil {
 		err = flushErr
 	}
 	os.Exit(finish(command, err))
@@ -37,9 +37,11 @@ func Main() {
 
 func newRoot(out io.Writer) *cobra.Command {
 	root := &cobra.Command{
-		Use:           "regimen",
-		Short:         "Check, print and run the TOML configs of training runs",
-		Example:       "  regimen lint configs --steps training.steps\n  regimen eval run.toml --steps 1000\n  regimen describe warmup_cosine.v1",
+		Use:   "regimen",
+		Short: "Check, print and run the TOML configs of training runs",
+		Example: "  regimen lint configs --steps training.steps\n" +
+			"  regimen eval run.toml --steps 1000\n" +
+			"  regimen describe warmup_cosine.v1",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -62,18 +64,21 @@ func version() string {
 	return "(devel)"
 }
 
+// execute runs the command that the command line names, and returns that command with its error.
 func execute(root *cobra.Command) (command *cobra.Command, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			command, err = root, exit{statusFault, fmt.Errorf("a component, or regimen itself, panicked: %v", cause)}
+			command = root
+			err = exit{status: statusFault, err: fmt.Errorf("a component, or regimen itself, panicked: %v", cause)}
 		}
 	}()
 	started := false
 	for _, command := range root.Commands() {
 		command.PreRun = func(*cobra.Command, []string) { started = true }
 	}
+	command, err = root.ExecuteC()
 	// Whatever cobra refuses before a command starts is wrong usage.
-	if command, err = root.ExecuteC(); err != nil && !started {
+	if err != nil && !started {
 		err = usageError{err}
 	}
 	return command, err
@@ -95,20 +100,22 @@ func (e exit) Error() string { return fmt.Sprintf("exit status %d", e.status) }
 // finish prints what ended a command, and returns the exit status.
 func finish(command *cobra.Command, err error) int {
 	status := statusFault
-	if e, ok := errors.AsType[exit](err); ok {
-		status, err = e.status, e.err
+	if chosen, ok := errors.AsType[exit](err); ok {
+		status = chosen.status
+		err = chosen.err
 	} else if err == nil || errors.Is(err, syscall.EPIPE) {
 		return 0
 	}
-	_, isUsage := errors.AsType[usageError](err)
-	if diagnostics, ok := errors.AsType[config.Diagnostics](err); ok && !isUsage {
-		_ = diagnostics.Render(os.Stderr, config.RenderOptions{Color: usesColor(os.Stderr)}) // There is nowhere left to report a failure.
-	} else if err != nil {
+	if _, isUsage := errors.AsType[usageError](err); isUsage {
 		notef("%v", err)
-	}
-	if isUsage {
 		fmt.Fprintf(os.Stderr, "Usage: %s\nSee '%s --help'.\n", command.UseLine(), command.CommandPath())
 		return statusUsage
+	}
+	if diagnostics, ok := errors.AsType[config.Diagnostics](err); ok {
+		// If standard error cannot be written, there is nowhere left to report that.
+		_ = diagnostics.Render(os.Stderr, config.RenderOptions{Color: usesColor(os.Stderr)})
+	} else if err != nil {
+		notef("%v", err)
 	}
 	return status
 }

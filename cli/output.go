@@ -16,9 +16,10 @@ import (
 
 // printResult writes a command's whole result, unless there is an error in its place.
 func printResult[T string | []byte](command *cobra.Command, result T, err error) error {
-	if err == nil {
-		_, err = command.OutOrStdout().Write([]byte(result))
+	if err != nil {
+		return err
 	}
+	_, err = command.OutOrStdout().Write([]byte(result))
 	return err
 }
 

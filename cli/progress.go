@@ -23,17 +23,24 @@ func newProgressBar() *progressBar {
 
 // The bar's own errors are ignored: failing to draw it is no reason to fail the command.
 
+// update shows how many bytes have been read. A total of 0 means that the total is not known.
 func (p *progressBar) update(read, total int64) {
-	if p.bar == nil && !p.showFrom.IsZero() && time.Now().After(p.showFrom) {
+	if p.bar == nil && p.isDue() {
 		const unknown = -1
-		p.bar = progressbar.NewOptions64(cmp.Or(total, unknown), progressbar.OptionSetWriter(os.Stderr),
-			progressbar.OptionSetDescription("reading sizes"), progressbar.OptionShowBytes(true),
-			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+		p.bar = progressbar.NewOptions64(cmp.Or(total, unknown),
+			progressbar.OptionSetWriter(os.Stderr),
+			progressbar.OptionSetDescription("reading sizes"),
+			progressbar.OptionShowBytes(true),
+			progressbar.OptionThrottle(100*time.Millisecond),
+			progressbar.OptionClearOnFinish(),
+		)
 	}
 	if p.bar != nil {
 		_ = p.bar.Set64(read)
 	}
 }
+
+func (p *progressBar) isDue() bool { return !p.showFrom.IsZero() && time.Now().After(p.showFrom) }
 
 func (p *progressBar) clear() {
 	if p.bar != nil {

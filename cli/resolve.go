@@ -16,7 +16,8 @@ func newResolve() *cobra.Command {
 		Example: "  regimen resolve run.toml --set training.steps=100 --origins\n  regimen resolve run.toml --format json",
 		Args:    cobra.ExactArgs(1),
 	}
-	flags, format := newConfigFlags(command), formatFlag(command, "toml", "json")
+	flags := newConfigFlags(command)
+	format := formatFlag(command, "toml", "json")
 	var options config.ExportOptions
 	command.Flags().BoolVar(&options.Origins, "origins", false, "say where each value came from")
 	command.Flags().BoolVar(&options.KeepEnv, "keep-env", false, "leave env references as written")
@@ -50,11 +51,18 @@ func newFill() *cobra.Command {
 			return err
 		}
 		filled, err := cfg.Fill()
-		if err != nil || !*write {
-			return printResult(command, filled, err)
-		}
-		if before, err := readFile(args[0]); err != nil || bytes.Equal(before, filled) {
+		if err != nil {
 			return err
+		}
+		if !*write {
+			return printResult(command, filled, nil)
+		}
+		before, err := readFile(args[0])
+		if err != nil {
+			return err
+		}
+		if bytes.Equal(before, filled) {
+			return nil // An unchanged file keeps its modification time.
 		}
 		return atomicfile.Write(args[0], filled)
 	}
@@ -69,10 +77,11 @@ func newConvert() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			text, err := readFile(args[0])
-			if err == nil {
-				text, err = config.Convert(args[0], text)
+			if err != nil {
+				return err
 			}
-			return printResult(command, text, err)
+			converted, err := config.Convert(args[0], text)
+			return printResult(command, converted, err)
 		},
 	}
 }

@@ -16,9 +16,21 @@ type rowWriter struct {
 	close func() error
 }
 
-// printRows prints rows up to the first error, and returns that.
+// newRowWriter starts the output in a format, which is "table", "csv" or "json".
+func newRowWriter(out io.Writer, format string, header []string) rowWriter {
+	switch format {
+	case "csv":
+		return csvRows(out, header)
+	case "json":
+		return jsonRows(out, header)
+	default:
+		return tableRows(out, header)
+	}
+}
+
+// printRows prints rows up to the first error, and returns that error.
 func printRows(out io.Writer, format string, header []string, rows iter.Seq2[[]string, error]) error {
-	w := map[string]func(io.Writer, []string) rowWriter{"table": tableRows, "csv": csvRows, "json": jsonRows}[format](out, header)
+	w := newRowWriter(out, format, header)
 	for row, err := range rows {
 		if err == nil {
 			err = w.write(row)
@@ -34,26 +46,32 @@ func printRows(out io.Writer, format string, header []string, rows iter.Seq2[[]s
 func tableRows(out io.Writer, header []string) rowWriter {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, strings.Join(header, "\t"))
-	return rowWriter{close: table.Flush, write: func(row []string) error {
-		_, err := fmt.Fprintln(table, strings.Join(row, "\t"))
-		return err
-	}}
+	return rowWriter{
+		write: func(row []string) error {
+			_, err := fmt.Fprintln(table, strings.Join(row, "\t"))
+			return err
+		},
+		close: table.Flush,
+	}
 }
 
 func csvRows(out io.Writer, header []string) rowWriter {
 	w := csv.NewWriter(out)
-	_ = w.Write(header) // The writer keeps its error.
-	return rowWriter{write: w.Write, close: func() error {
-		w.Flush()
-		return w.Error()
-	}}
+	_ = w.Write(header) // The writer keeps its error, and close returns it.
+	return rowWriter{
+		write: w.Write,
+		close: func() error {
+			w.Flush()
+			return w.Error()
+		},
+	}
 }
 
 // jsonRows prints an array with an object for each row.
 func jsonRows(out io.Writer, header []string) rowWriter {
 	keys := make([][]byte, len(header))
 	for i, name := range header {
-		keys[i], _ = json.Marshal(name) // A string always can be.
+		keys[i], _ = json.Marshal(name) // Marshalling a string cannot fail.
 	}
 	fmt.Fprint(out, "[")
 	separator := "\n"

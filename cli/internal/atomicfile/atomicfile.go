@@ -1,4 +1,7 @@
 // Package atomicfile writes files whole or not at all.
+//
+// The data first goes into a draft, which is a temporary file in the same folder. The draft is then
+// renamed over the real file. A crash or a full disk therefore leaves the old file as it was.
 package atomicfile
 
 import (
@@ -25,25 +28,34 @@ func write(name string, data []byte) error {
 	if target, err := filepath.EvalSymlinks(name); err == nil {
 		name = target
 	}
-	old, _ := os.Stat(name)
+	old, _ := os.Stat(name) // It is nil if there is no file to replace.
 	if old != nil && !old.Mode().IsRegular() {
 		return errors.New("it is not a regular file")
 	}
-	draft, err := os.OpenFile(filepath.Join(filepath.Dir(name), ".regimen-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	draftName := filepath.Join(filepath.Dir(name), ".regimen-"+rand.Text())
+	// Unlike os.CreateTemp, this gives a new file the permissions that the user's umask allows.
+	draft, err := os.OpenFile(draftName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	if old != nil {
-		err = draft.Chmod(old.Mode().Perm())
-	}
+	err = fill(draft, data, old)
+	err = errors.Join(err, draft.Sync(), draft.Close())
 	if err == nil {
-		_, err = draft.Write(data)
-	}
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), name)
+		err = os.Rename(draftName, name)
 	}
 	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
+		return errors.Join(err, os.Remove(draftName))
 	}
 	return nil
+}
+
+// fill gives the draft the permissions of the old file, if there is one, and then writes the data.
+func fill(draft *os.File, data []byte, old fs.FileInfo) error {
+	if old != nil {
+		if err := draft.Chmod(old.Mode().Perm()); err != nil {
+			return err
+		}
+	}
+	_, err := draft.Write(data)
+	return err
 }

@@ -1,4 +1,8 @@
 // Package chart draws values over steps, in a terminal or as an image.
+//
+// A series is one line, such as a learning rate over a run. A panel is one pair of axes with its
+// series, and a chart is a stack of panels. The caller fills in a [Panel], calls [Panel.Prepare],
+// and passes the panels that it gets to [Text] or to [Image]. The package knows nothing of schedules.
 package chart
 
 import (
@@ -24,42 +28,60 @@ type Series struct {
 type Panel struct {
 	Title, Unit string
 	Series      []Series
-	Log         bool
+	// Log makes the axis of the values logarithmic.
+	Log bool
 }
 
-// Prepare returns what to draw for p: p itself and, if a line's first rise is too short
-// to see, its start enlarged. On a logarithmic axis it drops points that are not positive.
+// Prepare returns the panels to draw for p. The first is p itself. If a line starts with a rise that
+// is too short to see, such as a brief warm-up, a second panel enlarges the start.
+// On a logarithmic axis, points that are not positive are dropped.
 func (p Panel) Prepare() ([]Panel, error) {
-	p.Title, p.Series = wording.Printable(p.Title), slices.Clone(p.Series)
+	rise := p.hiddenRise()
+	whole := p.filter(func(point Point) bool { return !p.Log || point.Value > 0 })
+	whole.Title = wording.Printable(p.Title)
+	if whole.isEmpty() {
+		return nil, errors.New("a logarithmic axis needs values above zero, and there are none")
+	}
+	const headroom = 4 // The arithmetic of margins and ticks must not overflow.
+	if low, high := whole.values(); math.IsInf(headroom*(high-low), 0) {
+		return nil, errors.New("the values are too large to draw")
+	}
+	if rise == 0 {
+		return []Panel{whole}, nil
+	}
+	start := whole.filter(func(point Point) bool { return point.Step <= 2*rise })
+	start.Title = fmt.Sprintf("the first %s steps", formatStep(2*rise))
+	if start.isEmpty() {
+		return []Panel{whole}, nil
+	}
+	return []Panel{whole, start}, nil
+}
+
+// hiddenRise returns the length in steps of the longest first rise that is too short to see, or 0 if there is none.
+func (p Panel) hiddenRise() float64 {
+	_, lastStep := p.steps()
+	shortestVisible := lastStep / 40
 	var rise float64
-	_, end := p.steps()
-	for i, s := range p.Series {
-		if peak := s.firstPeak(); peak < end/40 {
+	for _, s := range p.Series {
+		if peak := s.firstPeak(); peak < shortestVisible {
 			rise = max(rise, peak)
 		}
-		p.Series[i] = s.filter(func(point Point) bool { return !p.Log || point.Value > 0 })
 	}
-	low, high := p.values()
-	switch {
-	case low > high:
-		return nil, errors.New("a logarithmic axis needs values above zero, and there are none")
-	case math.IsInf(4*(high-low), 0):
-		return nil, errors.New("the values are too large to draw")
-	case rise == 0:
-		return []Panel{p}, nil
-	}
-	start := Panel{Title: fmt.Sprintf("the first %s steps", formatStep(2*rise)), Unit: p.Unit, Log: p.Log}
-	for _, s := range p.Series {
-		start.Series = append(start.Series, s.filter(func(point Point) bool { return point.Step <= 2*rise }))
-	}
-	if low, high := start.values(); low > high {
-		return []Panel{p}, nil
-	}
-	return []Panel{p, start}, nil
+	return rise
 }
 
-func (s Series) filter(keep func(Point) bool) Series {
-	return Series{wording.Printable(s.Label), slices.DeleteFunc(slices.Clone(s.Points), func(p Point) bool { return !keep(p) })}
+func (p Panel) isEmpty() bool {
+	return !slices.ContainsFunc(p.Series, func(s Series) bool { return len(s.Points) > 0 })
+}
+
+// filter returns a copy of p with only the points to keep, and with labels that are safe to print.
+func (p Panel) filter(keep func(Point) bool) Panel {
+	filtered := Panel{Title: p.Title, Unit: p.Unit, Log: p.Log}
+	for _, s := range p.Series {
+		points := slices.DeleteFunc(slices.Clone(s.Points), func(point Point) bool { return !keep(point) })
+		filtered.Series = append(filtered.Series, Series{Label: wording.Printable(s.Label), Points: points})
+	}
+	return filtered
 }
 
 // firstPeak returns the step at which the line first stops rising, or 0 if it does not start with a rise.
@@ -73,6 +95,7 @@ func (s Series) firstPeak() float64 {
 	return s.Points[peak].Step
 }
 
+// extent returns the least and the greatest of one coordinate, over all points.
 func (p Panel) extent(of func(Point) float64) (low, high float64) {
 	low, high = math.Inf(1), math.Inf(-1)
 	for _, s := range p.Series {
@@ -94,33 +117,42 @@ func (p Panel) values() (low, high float64) {
 // axes returns the ranges to draw, none of which is empty. A linear value axis takes in zero.
 func (p Panel) axes() (lastStep, low, high float64) {
 	_, lastStep = p.steps()
-	switch low, high = p.values(); {
+	low, high = p.values()
+	switch {
 	case !p.Log && low == 0 && high == 0:
 		high = 1
 	case !p.Log:
 		low, high = min(low, 0), max(high, 0)
-	case high < 1.01*low:
+	case high < 1.01*low: // The line is flat, so give it room above and below.
 		low, high = low/2, high*2
 	}
 	return max(lastStep, 1), low, high
 }
 
+var stepUnits = []struct {
+	size   float64
+	suffix string
+}{{1e12, "T"}, {1e9, "B"}, {1e6, "M"}, {1e3, "k"}}
+
+// formatStep writes a step with four digits at most, as 2500, 12.5k or 3M.
 func formatStep(step float64) string {
-	for _, unit := range []struct {
-		size   float64
-		suffix string
-	}{{1e12, "T"}, {1e9, "B"}, {1e6, "M"}, {1e3, "k"}} {
-		if step >= max(0.99995*unit.size, 1e4) {
+	const shortenFrom = 10_000
+	const roundsToOne = 0.99995 // So 999,999 is 1M, and not 1000k.
+	for _, unit := range stepUnits {
+		if step >= shortenFrom && step >= roundsToOne*unit.size {
 			return strconv.FormatFloat(step/unit.size, 'g', 4, 64) + unit.suffix
 		}
 	}
 	return strconv.FormatFloat(math.Round(step), 'f', 0, 64)
 }
 
+// formatValue writes a small value as people write learning rates: 3e-4, and not 0.0003 or 3e-04.
 func formatValue(value float64) string {
-	if size := math.Abs(value); size != 0 && size < 1e-3 {
-		mantissa := math.Pow(10, math.Floor(math.Log10(size)+1e-9))
-		return fmt.Sprintf("%.3ge%.0f", value/mantissa, math.Log10(mantissa))
+	size := math.Abs(value)
+	if size != 0 && size < 1e-3 {
+		const slack = 1e-9 // The logarithm of a power of ten may come out just below the whole number.
+		power := math.Pow(10, math.Floor(math.Log10(size)+slack))
+		return fmt.Sprintf("%.3ge%.0f", value/power, math.Log10(power))
 	}
 	return strconv.FormatFloat(value, 'g', 4, 64)
 }

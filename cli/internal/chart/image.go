@@ -3,7 +3,6 @@ package chart
 import (
 	"bytes"
 	"image/color"
-	"math"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -15,7 +14,14 @@ import (
 )
 
 // palette is Okabe and Ito's, which people with colour blindness can tell apart.
-var palette = []color.RGBA{{0, 114, 178, 255}, {213, 94, 0, 255}, {0, 158, 115, 255}, {204, 121, 167, 255}, {230, 159, 0, 255}, {86, 180, 233, 255}}
+var palette = []color.RGBA{
+	{R: 0, G: 114, B: 178, A: 255},   // blue
+	{R: 213, G: 94, B: 0, A: 255},    // vermilion
+	{R: 0, G: 158, B: 115, A: 255},   // green
+	{R: 204, G: 121, B: 167, A: 255}, // purple
+	{R: 230, G: 159, B: 0, A: 255},   // orange
+	{R: 86, G: 180, B: 233, A: 255},  // sky blue
+}
 
 const (
 	imageWidth  = 7 * vg.Inch
@@ -38,8 +44,10 @@ func Image(panels []Panel, svg bool) ([]byte, error) {
 	rest.SetColor(color.White)
 	rest.Fill(rest.Path())
 	for _, p := range panels {
-		height -= p.height()
-		if err := p.draw(draw.Crop(rest, margin, -2*margin, height+margin/2, -margin/2)); err != nil {
+		height -= p.height() // This leaves the height of the panels below p.
+		// Crop moves the left, right, bottom and top edges, in that order. A positive length is rightwards or upwards.
+		area := draw.Crop(rest, margin, -2*margin, height+margin/2, -margin/2)
+		if err := p.draw(area); err != nil {
 			return nil, err
 		}
 		rest = draw.Crop(rest, 0, 0, 0, -p.height())
@@ -49,80 +57,87 @@ func Image(panels []Panel, svg bool) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-func (p Panel) height() vg.Length { return panelHeight + legendRow*vg.Length(len(p.Series)) }
+func (p Panel) height() vg.Length { return panelHeight + p.legendHeight() }
+
+func (p Panel) legendHeight() vg.Length { return legendRow * vg.Length(len(p.Series)) }
 
 func (p Panel) draw(area draw.Canvas) error {
-	figure, legend := plot.New(), plot.NewLegend()
-	figure.Title.Text, figure.X.Label.Text, figure.Y.Label.Text = p.Title, "step", p.Unit
-	for _, style := range []*draw.TextStyle{
-		&figure.Title.TextStyle, &figure.X.Label.TextStyle, &figure.Y.Label.TextStyle,
-		&figure.X.Tick.Label, &figure.Y.Tick.Label, &legend.TextStyle,
-	} {
-		style.Font.Variant, style.Font.Size = "Sans", style.Font.Size-1
-	}
-	grid := plotter.NewGrid()
-	grid.Horizontal.Color, grid.Vertical.Color = color.Gray{Y: 225}, color.Gray{Y: 225}
-	figure.Add(grid)
+	figure := p.newFigure()
+	legend := plot.NewLegend()
+	legend.Left = true
+	useSmallSans(&legend.TextStyle)
 	for i, s := range p.Series {
-		points := make(plotter.XYs, len(s.Points))
-		for k, point := range s.Points {
-			points[k] = plotter.XY{X: point.Step, Y: point.Value}
-		}
-		line, err := plotter.NewLine(points)
+		line, err := s.line(i)
 		if err != nil {
 			return err
 		}
-		line.Color, line.Width, line.Dashes = palette[i%len(palette)], 1.5, plotutil.Dashes(i)
 		legend.Add(s.Label, line)
-		if len(points) > 0 {
+		if len(s.Points) > 0 {
 			figure.Add(line)
 		}
 	}
-	lastStep, low, high := p.axes()
-	figure.X.Min, figure.X.Max, figure.X.Tick.Marker = 0, lastStep*1.002, relabel(roundTicks{1}, formatStep)
-	figure.Y.Min, figure.Y.Max, figure.Y.Tick.Marker = low, high+(high-low)/20, relabel(roundTicks{}, formatValue)
-	if p.Log {
-		if figure.Y.Scale = (plot.LogScale{}); high > 20*low {
-			figure.Y.Tick.Marker = relabel(plot.LogTicks{}, formatValue)
-		}
-	}
+	p.setAxes(figure) // This comes last, because adding a line changes the ranges.
 	// The legend has its own strip, where it covers no line.
-	legend.Left = true
 	legend.Draw(draw.Crop(area, 4*margin, 0, 0, 0))
-	figure.Draw(draw.Crop(area, 0, 0, legendRow*vg.Length(len(p.Series)), 0))
+	figure.Draw(draw.Crop(area, 0, 0, p.legendHeight(), 0))
 	return nil
 }
 
-func relabel(ticker plot.Ticker, format func(float64) string) plot.Ticker {
-	return plot.TickerFunc(func(low, high float64) []plot.Tick {
-		ticks := ticker.Ticks(low, high)
-		// Hundreds of decades would otherwise each have a label.
-		every, labelled := len(ticks)/80+1, 0
-		for i, tick := range ticks {
-			if tick.Label != "" {
-				if ticks[i].Label = ""; labelled%every == 0 {
-					ticks[i].Label = format(tick.Value)
-				}
-				labelled++
-			}
-		}
-		return ticks
-	})
+// newFigure returns a figure with the panel's titles and a grid.
+func (p Panel) newFigure() *plot.Plot {
+	figure := plot.New()
+	figure.Title.Text = p.Title
+	figure.X.Label.Text = "step"
+	figure.Y.Label.Text = p.Unit
+	useSmallSans(&figure.Title.TextStyle)
+	for _, axis := range []*plot.Axis{&figure.X, &figure.Y} {
+		useSmallSans(&axis.Label.TextStyle)
+		useSmallSans(&axis.Tick.Label)
+	}
+	lightGray := color.Gray{Y: 225}
+	grid := plotter.NewGrid()
+	grid.Horizontal.Color = lightGray
+	grid.Vertical.Color = lightGray
+	figure.Add(grid)
+	return figure
 }
 
-// roundTicks marks multiples of 1, 2 or 5 times a power of ten. gonum's default often gives an axis only two labels.
-type roundTicks struct{ finest float64 }
+func useSmallSans(style *draw.TextStyle) {
+	style.Font.Variant = "Sans"
+	style.Font.Size--
+}
 
-func (r roundTicks) Ticks(low, high float64) (ticks []plot.Tick) {
-	const most = 7
-	gap := max(math.Pow(10, math.Floor(math.Log10((high-low)/most))), r.finest)
-	for _, factor := range []float64{2, 2.5, 2} {
-		if (high-low)/gap > most {
-			gap *= factor
+// line returns the series as a line, whose colour and dashes follow from its position in the panel.
+func (s Series) line(position int) (*plotter.Line, error) {
+	points := make(plotter.XYs, len(s.Points))
+	for i, point := range s.Points {
+		points[i] = plotter.XY{X: point.Step, Y: point.Value}
+	}
+	line, err := plotter.NewLine(points)
+	if err != nil {
+		return nil, err
+	}
+	line.Color = palette[position%len(palette)]
+	line.Width = 1.5
+	line.Dashes = plotutil.Dashes(position)
+	return line, nil
+}
+
+// setAxes sets the ranges and the ticks. Each range goes a little past the data, so that no line lies on the edge.
+func (p Panel) setAxes(figure *plot.Plot) {
+	lastStep, low, high := p.axes()
+	figure.X.Min = 0
+	figure.X.Max = lastStep * 1.002
+	figure.X.Tick.Marker = relabel(roundTicks{leastGap: 1}, formatStep)
+
+	figure.Y.Min = low
+	figure.Y.Max = high + (high-low)/20
+	figure.Y.Tick.Marker = relabel(roundTicks{}, formatValue)
+	if p.Log {
+		figure.Y.Scale = plot.LogScale{}
+		// A narrower range has too few powers of ten to label.
+		if high > 20*low {
+			figure.Y.Tick.Marker = relabel(plot.LogTicks{}, formatValue)
 		}
 	}
-	for i := math.Ceil(low / gap); i*gap <= high && len(ticks) <= most; i++ {
-		ticks = append(ticks, plot.Tick{Value: i * gap, Label: "round"})
-	}
-	return ticks
 }
