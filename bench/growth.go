@@ -10,7 +10,8 @@ import (
 	"github.com/regimen/regimen/config"
 )
 
-func lines(count int, format string) (text string) {
+// lines returns count lines. It formats each with its number from 0, and the number after that.
+func lines(count int, format string) string {
 	var b strings.Builder
 	for i := range count {
 		fmt.Fprintf(&b, format+"\n", i, i+1)
@@ -28,32 +29,52 @@ func linting(files fstest.MapFS, diagnostics int) work {
 	}
 }
 
+// top returns a folder with the one file that [linting] starts from.
 func top(text string) fstest.MapFS { return fstest.MapFS{"top.toml": {Data: []byte(text)}} }
 
+// growths lists the work whose cost must grow in step with its size. Each is measured at small, and at ten times that.
 var growths = []struct {
 	what  string
 	small int
 	work  func(count int) work
 }{
-	{"Graphs of three blocks", 1000, building},
-	{"References, in one chain", 10_000, func(count int) work {
-		return linting(top(lines(count, `k%d = "${k%d}"`)+fmt.Sprintf("k%d = 1", count)), 0)
-	}},
-	{"Errors", 10_000, func(count int) work { return linting(top(lines(count, `k%d = "${missing%d}"`)), count) }},
-	{"Files, all with one base", 300, func(count int) work {
-		files := top("\"@extends\" = [\n" + lines(count, `"%[2]d.toml",`) + "]")
-		for i := range count + 1 {
-			files[fmt.Sprint(i, ".toml")] = &fstest.MapFile{Data: fmt.Appendf(nil, "\"@extends\" = \"base.toml\"\n[t%d]\nk = 1", i)}
-		}
-		files["base.toml"] = &fstest.MapFile{Data: []byte("seed = 1")}
-		return linting(files, 0)
-	}},
-	{"Samples: set-up and an epoch of `sortagrad.v1`", million, func(count int) work {
-		sizes := lengths(count)
-		return func() error { return anEpoch("sortagrad.v1", sizes)() }
-	}},
+	{what: "Graphs of three blocks", small: 1000, work: building},
+	{what: "References, in one chain", small: 10_000, work: lintingChain},
+	{what: "Errors", small: 10_000, work: lintingErrors},
+	{what: "Files, all with one base", small: 300, work: lintingFiles},
+	{what: "Samples: set-up and an epoch of `sortagrad.v1`", small: million, work: preparingAndPlanning},
 }
 
+func lintingChain(count int) work {
+	chain := lines(count, `k%d = "${k%d}"`)
+	end := fmt.Sprintf("k%d = 1", count)
+	return linting(top(chain+end), 0)
+}
+
+func lintingErrors(count int) work {
+	return linting(top(lines(count, `k%d = "${missing%d}"`)), count)
+}
+
+// lintingFiles lints a file that extends count others, each of which extends the same base.
+func lintingFiles(count int) work {
+	files := top("\"@extends\" = [\n" + lines(count, `"%[2]d.toml",`) + "]")
+	for i := range count + 1 {
+		text := fmt.Appendf(nil, "\"@extends\" = \"base.toml\"\n[t%d]\nk = 1", i)
+		files[fmt.Sprint(i, ".toml")] = &fstest.MapFile{Data: text}
+	}
+	files["base.toml"] = &fstest.MapFile{Data: []byte("seed = 1")}
+	return linting(files, 0)
+}
+
+func preparingAndPlanning(count int) work {
+	sizes := lengths(count)
+	return func() error {
+		epoch := anEpoch("sortagrad.v1", sizes) // This does the set-up.
+		return epoch()
+	}
+}
+
+// allocated returns the bytes that one run of w allocates.
 func allocated(w work) (float64, error) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
@@ -70,8 +91,9 @@ func (b *bench) printGrowth() error {
 			w := g.work(count)
 			var errTime, errMemory error
 			seconds[i], errTime = best(w)
-			if bytes[i], errMemory = allocated(w); errTime != nil || errMemory != nil {
-				return fmt.Errorf("%s: %w", g.what, errors.Join(errTime, errMemory))
+			bytes[i], errMemory = allocated(w)
+			if err := errors.Join(errTime, errMemory); err != nil {
+				return fmt.Errorf("%s: %w", g.what, err)
 			}
 		}
 		fmt.Printf("| %s | %d | %.1f | %.1f |\n", g.what, g.small, seconds[1]/seconds[0], bytes[1]/bytes[0])

@@ -4,6 +4,11 @@
 //
 // PYTHON has thinc and torch; without it only regimen is timed. FOLDER has
 // paddlespeech_sortagrad_sampler.py and bucket_sampler.py; without it their rows have no peer.
+//
+// A peer is another program that does the same work, and peers.py times those. Where no such program
+// exists, the peer is a yardstick: plain Go work of a like size, such as sorting a million numbers.
+// There are three tables: speed beside the peers (speeds.go), how costs grow with ten times the input
+// (growth.go), and peak memory (memory.go). The Go benchmarks share their work (workloads.go).
 package main
 
 import (
@@ -13,8 +18,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
-	"time"
 )
 
 type bench struct {
@@ -34,7 +37,8 @@ func main() {
 }
 
 func (b *bench) run() (err error) {
-	if b.dir, err = os.MkdirTemp("", "regimen-bench"); err != nil {
+	b.dir, err = os.MkdirTemp("", "regimen-bench")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.dir) //nolint:errcheck // It is scratch.
@@ -42,7 +46,8 @@ func (b *bench) run() (err error) {
 		b.originals = must(filepath.Abs(b.originals))
 	}
 	b.binary = filepath.Join(b.dir, "regimen")
-	if out, err := exec.Command("go", "build", "-o", b.binary, "github.com/regimen/regimen/cmd/regimen").CombinedOutput(); err != nil {
+	goBuild := exec.Command("go", "build", "-o", b.binary, "github.com/regimen/regimen/cmd/regimen")
+	if out, err := goBuild.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
 	for _, table := range []func() error{b.printSpeeds, b.printGrowth, b.printMemory} {
@@ -54,41 +59,22 @@ func (b *bench) run() (err error) {
 	return nil
 }
 
-// work is something to time. It is set up once, and run many times.
-type work func() error
-
-// best returns the shortest time of w in seconds, over five rounds or a second, whichever is longer, and about a minute at most.
-func best(w work) (seconds float64, err error) {
-	const round = 20 * time.Millisecond // Quick work is repeated for so long, so that it pays for its garbage.
-	for i, began := 0, time.Now(); i < 5 && time.Since(began) < time.Minute || time.Since(began) < time.Second; i++ {
-		runtime.GC()
-		runs, start := 0, time.Now()
-		for ; time.Since(start) < round; runs++ {
-			if err := w(); err != nil {
-				return 0, err
-			}
-		}
-		if each := time.Since(start).Seconds() / float64(runs); i == 0 || each < seconds {
-			seconds = each
-		}
-	}
-	return seconds, nil
-}
-
-func formatSeconds(seconds float64) string {
-	for _, unit := range []string{"s", "ms", "µs"} {
-		if seconds >= 1 {
-			return fmt.Sprintf("%.3g %s", seconds, unit)
-		}
-		seconds *= 1000
-	}
-	return fmt.Sprintf("%.3g ns", seconds)
-}
-
-// must is for setting up inputs of our own making.
+// must is for setting up inputs of our own making, where an error is a bug in the benchmark.
 func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+// check is [must] for a call that returns only an error.
+func check(err error) {
 	if err != nil {
 		panic(err)
 	}
-	return value
+}
+
+// writeFile writes an input into dir, and returns its path.
+func writeFile(dir, name string, text []byte) string {
+	path := filepath.Join(dir, name)
+	check(os.WriteFile(path, text, 0o600))
+	return path
 }

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,7 +20,7 @@ import (
 
 const million = 1_000_000
 
-// graphs returns so many of constant_then over plateau over compounding.
+// graphs returns a config of count graphs. A graph is three nested schedules: constant_then, plateau and compounding.
 func graphs(count int) []byte {
 	var text bytes.Buffer
 	for i := range count {
@@ -60,6 +58,7 @@ func building(count int) work {
 	}
 }
 
+// decoding is the yardstick for building: it decodes the same text into maps, and checks nothing.
 func decoding(count int) work {
 	text := string(graphs(count))
 	return func() error {
@@ -83,32 +82,41 @@ func evaluating() work {
 	}
 }
 
-// randomSizes draws whole sizes, each evenly from one of the ranges.
-func randomSizes(count int, ranges ...[2]int) *samplers.Sizes {
-	random, sample := rand.New(rand.NewPCG(1, 1)), make([]float64, len(ranges))
+// sizeRange holds the whole sizes from low up to, but not including, high.
+type sizeRange struct{ low, high int }
+
+// randomSizes returns count samples. A sample has one size for each range, drawn evenly from it.
+func randomSizes(count int, ranges ...sizeRange) *samplers.Sizes {
+	random := rand.New(rand.NewPCG(1, 1))
+	sample := make([]float64, len(ranges))
 	var b samplers.SizesBuilder
 	for range count {
 		for i, r := range ranges {
-			sample[i] = float64(r[0] + random.IntN(r[1]-r[0]))
+			sample[i] = float64(r.low + random.IntN(r.high-r.low))
 		}
-		must(0, b.Add(sample...))
+		check(b.Add(sample...))
 	}
 	return must(b.Build())
 }
 
-func lengths(count int) *samplers.Sizes { return randomSizes(count, [2]int{1, 2048}) }
+func lengths(count int) *samplers.Sizes { return randomSizes(count, sizeRange{low: 1, high: 2048}) }
 
 func images() *samplers.Sizes {
-	return randomSizes(million, [2]int{64, 1223}, [2]int{18, 742}, [2]int{2, 2080})
+	return randomSizes(million, sizeRange{low: 64, high: 1223}, sizeRange{low: 18, high: 742}, sizeRange{low: 2, high: 2080})
 }
 
 var samplerParams = map[string]map[string]any{
-	"sortagrad.v1": {"batch_size": 32}, "random.v1": {"batch_size": 32}, "length_grouped.v1": {"batch_size": 32},
-	"bucket.v1": {"max_pixel_nums": 3 * million}, "token_budget.v1": {"max_tokens": 16384}, "packed.v1": {"max_tokens": 4096},
+	"sortagrad.v1":      {"batch_size": 32},
+	"random.v1":         {"batch_size": 32},
+	"length_grouped.v1": {"batch_size": 32},
+	"bucket.v1":         {"max_pixel_nums": 3 * million},
+	"token_budget.v1":   {"max_tokens": 16384},
+	"packed.v1":         {"max_tokens": 4096},
 }
 
 func prepare(name string, sizes *samplers.Sizes) (*samplers.Prepared, error) {
-	return samplers.Prepare(context.Background(), must(samplers.Registry.Build(registry.Default(), name, samplerParams[name])), sizes)
+	sampler := must(samplers.Registry.Build(registry.Default(), name, samplerParams[name]))
+	return samplers.Prepare(context.Background(), sampler, sizes)
 }
 
 func preparing(name string, sizes *samplers.Sizes) work {
@@ -135,8 +143,10 @@ func anEpoch(name string, sizes *samplers.Sizes) work {
 	}
 }
 
+// sorting is the yardstick for the samplers that have no original.
 func sorting() work {
-	random, values := rand.New(rand.NewPCG(1, 1)), make([]float64, million)
+	random := rand.New(rand.NewPCG(1, 1))
+	values := make([]float64, million)
 	return func() error {
 		for i := range values {
 			values[i] = random.Float64()
@@ -146,19 +156,23 @@ func sorting() work {
 	}
 }
 
+// writeManifest writes JSON Lines of count recordings that last from 1 to 30 seconds, and returns the file's path.
 func writeManifest(dir string, count int) string {
-	random, text := rand.New(rand.NewPCG(1, 1)), strings.Repeat("some words that were spoken aloud, ", 3)
+	random := rand.New(rand.NewPCG(1, 1))
+	text := strings.Repeat("some words that were spoken aloud, ", 3)
 	var lines bytes.Buffer
 	for i := range count {
-		fmt.Fprintf(&lines, `{"audio_filepath": "audio/%08d.flac", "text": %q, "duration": %v}`+"\n", i, text, math.Round(1000+29000*random.Float64())/1000)
+		milliseconds := math.Round(1000 + 29000*random.Float64())
+		fmt.Fprintf(&lines, `{"audio_filepath": "audio/%08d.flac", "text": %q, "duration": %v}`+"\n", i, text, milliseconds/1000)
 	}
-	name := filepath.Join(dir, "manifest.jsonl")
-	return must(name, os.WriteFile(name, lines.Bytes(), 0o600))
+	return writeFile(dir, "manifest.jsonl", lines.Bytes())
 }
 
 func reading(file string) work {
 	return func() error {
-		_, err := must(manifest.V1.New(manifest.V1Params{Path: registry.NewPath(nil, file), Fields: []string{"duration"}})).Sizes(context.Background())
+		params := manifest.V1Params{Path: registry.NewPath(nil, file), Fields: []string{"duration"}}
+		dataset := must(manifest.V1.New(params))
+		_, err := dataset.Sizes(context.Background())
 		return err
 	}
 }

@@ -24,6 +24,7 @@ import (
 //go:embed run.toml
 var runTOML []byte
 
+// settings is what run.toml resolves to.
 type settings struct {
 	Training struct {
 		Steps     int64 `toml:"steps" validate:"gte=1"`
@@ -56,13 +57,15 @@ func main() {
 	}
 }
 
+// newRun builds the objects of the config, and attaches to their graph the rest of what a checkpoint must hold.
 func newRun(overrides []string) (*run, error) {
 	cfg, err := config.Parse("run.toml", runTOML, config.Override(overrides...))
 	if err != nil {
 		return nil, err
 	}
 	r := &run{model: &model{}}
-	if r.graph, err = cfg.Resolve(&r.settings); err != nil {
+	r.graph, err = cfg.Resolve(&r.settings)
+	if err != nil {
 		return nil, err
 	}
 	sizes, err := samplers.EqualSizes(len(trainingSet))
@@ -73,7 +76,8 @@ func newRun(overrides []string) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.cursor, err = prepared.Cursor(samplers.Position{WorldSize: 1}); err != nil {
+	r.cursor, err = prepared.Cursor(samplers.Position{WorldSize: 1})
+	if err != nil {
 		return nil, err
 	}
 	r.rate = schedules.NewStepper(r.Optimizer.LearnRate)
@@ -86,24 +90,39 @@ func newRun(overrides []string) (*run, error) {
 	)
 }
 
+// train runs from the checkpoint, if there is one, to the last step. If stopAfter is not 0, it stops there at the latest.
 func train(log io.Writer, checkpoint string, stopAfter int64, overrides ...string) (*model, error) {
 	r, err := newRun(overrides)
-	if err == nil {
-		err = r.restore(checkpoint)
-	}
-	for err == nil && r.rate.Step() < r.Training.Steps && (stopAfter == 0 || r.rate.Step() < stopAfter) {
-		var rate float64
-		if rate, err = r.step(); err != nil || r.rate.Step()%r.Training.EvalEvery != 0 {
-			continue
-		}
-		loss := r.model.loss(validationSet)
-		fmt.Fprintf(log, "step %4d  epoch %2d  batch %2d  rate %.5f  loss %.5f\n", r.rate.Step(), r.cursor.Epoch(), r.tracker.Batch().RunningSize, rate, loss)
-		err = errors.Join(r.rate.Observe(loss), r.save(checkpoint))
-	}
 	if err != nil {
 		return nil, err
 	}
+	if err := r.restore(checkpoint); err != nil {
+		return nil, err
+	}
+	end := r.Training.Steps
+	if stopAfter != 0 {
+		end = min(end, stopAfter)
+	}
+	for r.rate.Step() < end {
+		rate, err := r.step()
+		if err != nil {
+			return nil, err
+		}
+		if r.rate.Step()%r.Training.EvalEvery == 0 {
+			if err := errors.Join(r.evaluate(log, rate), r.save(checkpoint)); err != nil {
+				return nil, err
+			}
+		}
+	}
 	return r.model, nil
+}
+
+// evaluate logs the validation loss, and reports it to the schedule, which cuts the rate when the loss stops falling.
+func (r *run) evaluate(log io.Writer, rate float64) error {
+	loss := r.model.loss(validationSet)
+	fmt.Fprintf(log, "step %4d  epoch %2d  batch %2d  rate %.5f  loss %.5f\n",
+		r.rate.Step(), r.cursor.Epoch(), r.tracker.Batch().RunningSize, rate, loss)
+	return r.rate.Observe(loss)
 }
 
 // step accumulates the gradient over as many microbatches as the ramp asks for, and returns the rate that it used.

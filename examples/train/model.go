@@ -21,17 +21,18 @@ var (
 // generate returns points of a plane, with noise whose variance is 0.01.
 func generate(count int, seed uint64) []example {
 	random := rand.New(rand.NewPCG(seed, 0))
+	truth := model{Weights: trueWeights}
 	examples := make([]example, count)
 	for i := range examples {
 		for k := range features {
 			examples[i].x[k] = random.NormFloat64()
 		}
-		examples[i].y = (&model{trueWeights}).predict(examples[i]) + 0.1*random.NormFloat64()
+		examples[i].y = truth.predict(examples[i]) + 0.1*random.NormFloat64()
 	}
 	return examples
 }
 
-// model is a linear one. It is registry.Stateful, so that it is saved and restored with the rest.
+// model is a linear model. It implements registry.Stateful, so that it is saved and restored with the rest of the run.
 type model struct {
 	Weights [features]float64 `json:"weights"`
 }
@@ -43,6 +44,7 @@ func (m *model) predict(e example) (y float64) {
 	return y
 }
 
+// loss returns the mean squared error.
 func (m *model) loss(examples []example) (mean float64) {
 	for _, e := range examples {
 		miss := m.predict(e) - e.y
@@ -51,6 +53,7 @@ func (m *model) loss(examples []example) (mean float64) {
 	return mean
 }
 
+// descend takes one step of gradient descent on the loss of batch.
 func (m *model) descend(batch []example, rate float64) {
 	before := *m
 	for _, e := range batch {
@@ -61,8 +64,11 @@ func (m *model) descend(batch []example, rate float64) {
 	}
 }
 
+// SaveState returns the weights as JSON.
 func (m *model) SaveState() ([]byte, error) { return json.Marshal(m) }
 
+// PrepareRestore reads a saved state and changes nothing yet. The graph calls the
+// function that it returns only once every part of the checkpoint has been read.
 func (m *model) PrepareRestore(state []byte) (func(), error) {
 	var saved model
 	err := json.Unmarshal(state, &saved)
