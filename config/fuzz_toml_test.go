@@ -5,7 +5,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -122,7 +121,6 @@ func usesLanguage(value any) bool {
 
 var (
 	offsetOutOfRange = regexp.MustCompile(`^\d{4}-\d\d-\d\d[Tt ][\d:.]+[+-](24:\d\d|\d\d:60)$`)
-	firstDefinition  = regexp.MustCompile(`on line (\d+)$`)
 	headerLine       = regexp.MustCompile(`^[ \t]*\[[^={]*\][ \t]*(#.*)?\r?$`)
 )
 
@@ -141,7 +139,7 @@ func isKnownLeniency(d config.Diagnostic, data []byte, text string, keys []toml.
 	}
 
 	// The decoder misses redefinitions that involve a dotted key or an inline value, but none between two headers.
-	firstLine, _ := strconv.Atoi(firstDefinition.FindStringSubmatch(d.Message)[1])
+	firstLine := d.Related()[0].Place.Line
 	if headerLine.MatchString(lines[firstLine-1]) && headerLine.MatchString(lines[d.Line-1]) {
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
@@ -48,36 +49,44 @@ func separatorHint(found byte) string {
 	return ""
 }
 
-// valueHint returns a hint for a token that is no value. Rest is the text from the start of the token on.
-func valueHint(token, rest string) string {
+// advise gives the problem of a token that is no value its hint, and a fix where the token can mean only one thing.
+// Rest is the text from the start of the token on.
+func advise(problem *diag.Problem, token, rest string) {
 	first, _ := utf8.DecodeRuneInString(token)
 	line, _, _ := strings.Cut(rest, "\n")
 	lower := strings.ToLower(token)
 	switch {
 	case first == '"' || first == '\'':
-		return backslashHint(token)
+		problem.Hint = backslashHint(token)
 	case lower == "true" || lower == "false":
-		return "write " + lower + ", in lower case"
+		problem.WithHint("write "+lower+", in lower case").WithFix(problem.Span, lower)
 	case lower == "none" || lower == "null" || lower == "nil":
-		return `for no value write "${null}", or leave the key out`
+		problem.Hint = `for no value write "${null}", or leave the key out`
 	case strings.HasPrefix(token, "${") && strings.Contains(line, "}"):
-		return "a reference is a string; put it in quotes: " + wording.Brief(bareReference(line))
+		problem.Hint = "a reference is a string; put it in quotes: " + wording.Brief(bareReference(line))
 	case isCurlyQuote(first):
-		return curlyQuoteHint
+		problem.Hint = curlyQuoteHint
 	case strings.ContainsFunc(token, unicode.IsSpace):
-		return "it has a no-break space, or another that is not the plain one"
+		problem.Hint = "it has a no-break space, or another that is not the plain one"
 	case first == '(':
-		return "write an array in square brackets: [1, 2]"
+		problem.Hint = "write an array in square brackets: [1, 2]"
+	default:
+		problem.Hint, problem.HintIsGuess = wordHint(token)
 	}
-	if f, err := strconv.ParseFloat(token, 64); err == nil {
-		const digitsThatFitInt64 = 18
-		writtenAsFloat := strings.ContainsAny(token, ".eEnN") // The n is that of inf and nan.
-		if writtenAsFloat || len(token) > digitsThatFitInt64 {
-			return "write " + tree.FormatFloat(f)
-		}
-		return fmt.Sprintf("write %.0f, or put it in quotes if it is text", f)
+}
+
+// wordHint is for a bare word, which is a number that TOML spells otherwise, or perhaps text.
+func wordHint(token string) (hint string, isGuess bool) {
+	f, err := strconv.ParseFloat(token, 64)
+	if err != nil {
+		return "if it is text, put it in quotes: " + wording.Brief(token), true
 	}
-	return "if it is text, put it in quotes: " + wording.Brief(token)
+	const digitsThatFitInt64 = 18
+	writtenAsFloat := strings.ContainsAny(token, ".eEnN") // The n is that of inf and nan.
+	if writtenAsFloat || len(token) > digitsThatFitInt64 {
+		return "write " + tree.FormatFloat(f), false
+	}
+	return fmt.Sprintf("write %.0f, or put it in quotes if it is text", f), true
 }
 
 // bareReference returns the unquoted value that line starts with, without the rest of an array, a table or a comment.

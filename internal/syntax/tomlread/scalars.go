@@ -55,7 +55,8 @@ func (s *scanner) firstBad(chunk []*tree.Node, tokens []string, err error) *diag
 	}
 	problem := diag.In(s.source, n.Origin.Value, diag.Syntax, "%s is not valid TOML: %s", subject, explain(token, err))
 	problem.Path = n.Path()
-	return problem.WithHint(valueHint(token, s.text[n.Origin.Value.Start:]))
+	advise(problem, token, s.text[n.Origin.Value.Start:])
+	return problem
 }
 
 // explain passes on the decoder's complaint, unless that would speak of the array that we wrapped the token in.

@@ -134,7 +134,7 @@ func (s *scanner) redefined(first *tree.Node, again tree.Span) *diag.Problem {
 	line, _ := s.source.Position(first.Origin.Key.Start)
 	problem := diag.In(s.source, again, diag.DuplicateKey, "%s is already defined, on line %d", first.Path(), line)
 	problem.Path = first.Path()
-	return problem
+	return problem.WithRelated(first, "it is first defined here")
 }
 
 // keyValue reads a.b = value into table.
