@@ -3,27 +3,30 @@ package statejson
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 )
 
-// Decode reads saved state into the struct that state points to. The keys must be exactly
-// the struct's and none null, so that another kind's state, or a damaged one, is never half taken.
+// Decode reads saved state into the struct that state points to. An unknown key, a missing key and
+// a null are errors, so that a damaged state, or that of another kind of component, is never half taken.
+//
+// A field whose json tag says omitzero or omitempty is optional: where its key is missing, the field is left
+// as it is. A released state can therefore gain such a field, and what users saved before still restores.
 func Decode(data []byte, state any) error {
-	var got, want map[string]json.RawMessage
+	var got map[string]json.RawMessage
 	if err := json.Unmarshal(data, &got); err != nil {
 		return fmt.Errorf("the state is not a JSON object: %w", err)
 	}
-	blank, err := json.Marshal(state)
-	if err := errors.Join(err, json.Unmarshal(blank, &want)); err != nil {
-		return err
-	}
-	gotKeys, wantKeys := slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want))
+	gotKeys := slices.Sorted(maps.Keys(got))
+	wantKeys := expectedKeys(reflect.TypeOf(state).Elem(), got)
+	slices.Sort(wantKeys)
 	if !slices.Equal(gotKeys, wantKeys) {
 		return fmt.Errorf("the state is of another kind: it has the keys %q, not %q", gotKeys, wantKeys)
 	}
@@ -36,6 +39,29 @@ func Decode(data []byte, state any) error {
 		return fmt.Errorf("the state is damaged: %w", err)
 	}
 	return nil
+}
+
+// expectedKeys returns the keys of a struct's required fields, and of those optional fields that are present.
+func expectedKeys(structType reflect.Type, present map[string]json.RawMessage) []string {
+	var keys []string
+	for field := range structType.Fields() {
+		tag := field.Tag.Get("json")
+		if field.Anonymous && tag == "" && field.Type.Kind() == reflect.Struct {
+			keys = append(keys, expectedKeys(field.Type, present)...)
+			continue
+		}
+		if !field.IsExported() || tag == "-" {
+			continue
+		}
+		name, rest, _ := strings.Cut(tag, ",")
+		key := cmp.Or(name, field.Name)
+		options := strings.Split(rest, ",")
+		optional := slices.Contains(options, "omitzero") || slices.Contains(options, "omitempty")
+		if !optional || present[key] != nil {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 // Float is a number that may be infinite. JSON has no infinity, so that is saved as a string.
