@@ -2,11 +2,9 @@ package cli
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/regimen/regimen/cli/internal/trace"
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/schedules"
 	"github.com/regimen/regimen/schedules/microbatches"
@@ -53,11 +51,13 @@ func (e *evalCommand) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	paths := outermost(cfg, schedules.Registry.Name())
-	if named := optionalArg(args, 1); named != "" || len(paths) == 0 {
+	named := optionalArg(args, 1)
+	if named != "" || len(paths) == 0 {
 		path, err := chooseBlock(cfg, named, schedules.Registry.Name(), microbatches.Registry.Name())
-		if paths = []string{path}; err != nil {
+		if err != nil {
 			return err
 		}
+		paths = []string{path}
 	}
 	var src source
 	if isCalculator(cfg, paths[0]) {
@@ -70,13 +70,15 @@ func (e *evalCommand) run(command *cobra.Command, args []string) error {
 	}
 	rows := src.rowsAt(at)
 	if at == nil {
-		if rows, err = e.rowsOfRun(cfg, src); err != nil {
+		rows, err = e.rowsOfRun(cfg, src)
+		if err != nil {
 			return err
 		}
 	}
 	return printRows(command.OutOrStdout(), e.format.value, append([]string{"step"}, src.columns...), rows)
 }
 
+// parseAt returns the steps of --at, or nil if the command has --steps in its place.
 func (e *evalCommand) parseAt() (steps []int64, _ error) {
 	if e.fromStep < 0 || e.consumed < 0 {
 		return nil, usagef("--from-step and --consumed must be at least 0")
@@ -88,14 +90,16 @@ func (e *evalCommand) parseAt() (steps []int64, _ error) {
 		}
 		steps = append(steps, step)
 	}
-	if (steps != nil) == e.steps.given() {
+	bothOrNeither := (steps != nil) == e.steps.given()
+	if bothOrNeither {
 		return nil, usagef("say which steps to print: either --steps N, such as --steps 1000, or --at 0,10,500")
 	}
 	return steps, nil
 }
 
+// rowsOfRun yields every step of the run, or a selection if the run is too long for a table.
 func (e *evalCommand) rowsOfRun(cfg *config.Config, src source) (iter.Seq2[[]string, error], error) {
-	const mostRows, evenRows, mostLandmarks = 50, 20, 25
+	const mostRows = 50
 	end, err := e.steps.in(cfg)
 	switch {
 	case err != nil:
@@ -103,16 +107,13 @@ func (e *evalCommand) rowsOfRun(cfg *config.Config, src source) (iter.Seq2[[]str
 	case e.fromStep >= end:
 		return nil, usagef("--from-step %d is past the run, whose last step is %d", e.fromStep, end-1)
 	case e.format.value == "table" && end-e.fromStep > mostRows:
-		landmarks := trace.Thin(trace.Tidy(src.landmarks(end), e.fromStep, end), mostLandmarks)
-		spread := trace.Spread
-		if src.repeats {
-			spread = trace.Scatter
-		}
-		return src.rowsAt(trace.Tidy(slices.Concat(landmarks, spread(e.fromStep, end, evenRows), []int64{e.fromStep + 1, end - 1}), 0, end)), nil
+		return src.rowsAt(src.selection(e.fromStep, end)), nil
 	}
 	return func(yield func([]string, error) bool) {
-		for step := e.fromStep; step < end && yield(src.row(step)); {
-			step++
+		for step := e.fromStep; step < end; step++ {
+			if !yield(src.row(step)) {
+				return
+			}
 		}
 	}, nil
 }

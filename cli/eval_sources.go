@@ -9,9 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regimen/regimen/cli/internal/trace"
+	"github.com/regimen/regimen/cli/internal/pick"
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/schedules"
 )
 
 // source gives the rows of a table: a step, and what there is to say of it.
@@ -21,7 +22,8 @@ type source struct {
 	row func(step int64) ([]string, error)
 	// landmarks returns steps before end that a reader would want to see.
 	landmarks func(end int64) []int64
-	repeats   bool
+	// hasWave says that evenly spaced rows could give a false picture.
+	hasWave bool
 }
 
 func (e *evalCommand) scheduleSource(command *cobra.Command, cfg *config.Config, paths []string) (source, error) {
@@ -32,54 +34,90 @@ func (e *evalCommand) scheduleSource(command *cobra.Command, cfg *config.Config,
 	if err != nil {
 		return source{}, err
 	}
-	player, err := newPlayer(cfg, paths, scores)
-	src := source{columns: slices.Clone(player.Names), repeats: slices.ContainsFunc(player.Schedules, trace.Repeats)}
-	for i, name := range src.columns {
-		// Quoted, a path is neither the first column's name nor a spreadsheet's formula.
-		if first, rest, _ := strings.Cut(name, "."); name == "step" || name[0] == '-' {
-			src.columns[i] = strings.TrimSuffix(strconv.Quote(first)+"."+rest, ".")
-		}
+	group, err := newScheduleGroup(cfg, paths, scores)
+	if err != nil {
+		return source{}, err
+	}
+	src := source{hasWave: slices.ContainsFunc(group.members, schedules.HasWave)}
+	for _, name := range group.names {
+		src.columns = append(src.columns, columnName(name))
 	}
 	src.row = func(step int64) ([]string, error) {
-		values, err := player.At(step)
-		row := append(make([]string, 0, 1+len(values)), strconv.FormatInt(step, 10))
-		for _, value := range values {
-			if e.format.value == "table" {
-				value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'e', 5, 64), 64)
-			}
-			row = append(row, strings.TrimSuffix(tree.FormatFloat(value), ".0"))
+		values, err := group.valuesAt(step)
+		if err != nil {
+			return nil, err
 		}
-		return row, err
+		row := make([]string, 0, 1+len(values))
+		row = append(row, strconv.FormatInt(step, 10))
+		for _, value := range values {
+			row = append(row, e.formatValue(value))
+		}
+		return row, nil
 	}
 	src.landmarks = func(int64) (steps []int64) {
-		for _, s := range player.Schedules {
-			steps = append(steps, trace.Landmarks(s)...)
+		for _, member := range group.members {
+			steps = append(steps, pick.EventSteps(member)...)
 		}
 		return steps
 	}
-	return src, err
+	return src, nil
+}
+
+// columnName quotes the first key of a path that could pass for the column of steps, or for a spreadsheet's formula.
+func columnName(path string) string {
+	if path != "step" && !strings.HasPrefix(path, "-") {
+		return path
+	}
+	first, rest, _ := strings.Cut(path, ".")
+	return strings.TrimSuffix(strconv.Quote(first)+"."+rest, ".")
+}
+
+// formatValue writes a value exactly, except that a table rounds it to six digits.
+func (e *evalCommand) formatValue(value float64) string {
+	if e.format.value == "table" {
+		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'e', 5, 64), 64)
+	}
+	return strings.TrimSuffix(tree.FormatFloat(value), ".0")
 }
 
 func (e *evalCommand) calculatorSource(command *cobra.Command, cfg *config.Config, path string) (source, error) {
-	if flags := command.Flags(); flags.Changed("from-step") != flags.Changed("consumed") || e.scoresFile != "" {
+	flags := command.Flags()
+	if flags.Changed("from-step") != flags.Changed("consumed") || e.scoresFile != "" {
 		return source{}, usagef("a microbatch calculator takes --from-step and --consumed together, and no --scores")
 	}
-	ramp := &trace.Ramp{Step: e.fromStep, Consumed: e.consumed}
-	_, err := cfg.ResolveAt(path, &ramp.Calculator)
+	ramp, err := newRamp(cfg, path, e.fromStep, e.consumed)
+	if err != nil {
+		return source{}, err
+	}
 	return source{
 		columns:   []string{"consumed_samples", "global_batch_size", "running_global_batch_size", "num_microbatches"},
-		landmarks: ramp.Changes,
+		landmarks: func(end int64) []int64 { return pick.BatchChanges(*ramp, end) },
 		row: func(step int64) (row []string, _ error) {
 			batch, err := ramp.At(step)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", blockName(path), err)
 			}
-			for _, number := range []int64{step, ramp.Consumed, batch.GlobalSize, batch.RunningSize, batch.NumMicrobatches} {
+			for _, number := range []int64{step, ramp.Consumed(), batch.GlobalSize, batch.RunningSize, batch.NumMicrobatches} {
 				row = append(row, strconv.FormatInt(number, 10))
 			}
 			return row, nil
 		},
-	}, err
+	}, nil
+}
+
+// selection returns the steps that a table shows of a long run: its first
+// two and its last, some landmarks, and some steps from all over the run.
+func (s source) selection(first, end int64) []int64 {
+	const (
+		spacedRows    = 20
+		mostLandmarks = 25
+	)
+	landmarks := pick.AtMost(pick.Within(s.landmarks(end), first, end), mostLandmarks)
+	spaced := pick.Evenly(first, end, spacedRows)
+	if s.hasWave {
+		spaced = pick.Unevenly(first, end, spacedRows)
+	}
+	return pick.Within(slices.Concat(landmarks, spaced, []int64{first + 1, end - 1}), first, end)
 }
 
 // rowsAt yields the rows of steps in their own order, though it has to work them out in rising order.
@@ -89,7 +127,8 @@ func (s source) rowsAt(steps []int64) iter.Seq2[[]string, error] {
 		var failure error
 		for _, step := range slices.Sorted(slices.Values(steps)) {
 			row, err := s.row(step)
-			if failure = err; err != nil {
+			if err != nil {
+				failure = err
 				break
 			}
 			rows[step] = row

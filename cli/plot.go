@@ -13,7 +13,6 @@ import (
 
 	"github.com/regimen/regimen/cli/internal/atomicfile"
 	"github.com/regimen/regimen/cli/internal/chart"
-	"github.com/regimen/regimen/cli/internal/trace"
 	"github.com/regimen/regimen/schedules"
 	"github.com/regimen/regimen/schedules/microbatches"
 )
@@ -31,8 +30,9 @@ func newPlot() *cobra.Command {
 		Short: "Draw schedules and batch-size ramps",
 		Long: "Draw schedules and batch-size ramps, in the terminal or to an image. Several files are overlaid.\n" +
 			"Without --steps, the length is guessed from the parameters.",
-		Example: "  regimen plot run.toml --steps training.steps\n  regimen plot small.toml large.toml --block optimizer.learn_rate --log --output rates.svg",
-		Args:    cobra.MinimumNArgs(1),
+		Example: "  regimen plot run.toml --steps training.steps\n" +
+			"  regimen plot small.toml large.toml --block optimizer.learn_rate --log --output rates.svg",
+		Args: cobra.MinimumNArgs(1),
 	}
 	p := &plotCommand{configFlags: newConfigFlags(command)}
 	flags := command.Flags()
@@ -80,7 +80,7 @@ func (p *plotCommand) run(command *cobra.Command, files []string) error {
 	return atomicfile.Write(p.output, image)
 }
 
-func (p *plotCommand) curvesOf(file string, scores []trace.Score) (curves []curve, _ error) {
+func (p *plotCommand) curvesOf(file string, scores []schedules.Score) (curves []curve, _ error) {
 	cfg, err := p.loadChecked(file)
 	if err != nil {
 		return nil, err
@@ -93,40 +93,56 @@ func (p *plotCommand) curvesOf(file string, scores []trace.Score) (curves []curv
 	paths := outermost(cfg, registries...)
 	if p.block != "" || len(paths) == 0 {
 		path, err := chooseBlock(cfg, p.block, registries...)
-		if paths = []string{path}; err != nil {
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
+		paths = []string{path}
 	}
 	for _, path := range paths {
 		c, err := newCurve(cfg, path, scores)
 		if err != nil {
 			return nil, err
 		}
-		c.file, c.path, c.steps = file, blockName(path), steps
+		c.file = file
+		c.path = blockName(path)
+		c.steps = steps
 		curves = append(curves, c)
 	}
 	return curves, nil
 }
 
+// guessLength returns a length of the run that shows the last landmark of every curve, and a little more.
+func guessLength(curves []curve) int64 {
+	const shortest = 1000
+	var last int64
+	for _, c := range curves {
+		for _, landmark := range c.landmarks {
+			last = max(last, landmark)
+		}
+	}
+	margin := min(last/20, math.MaxInt64-last)
+	return max(shortest, last+margin)
+}
+
 // panelsOf gives each key path a panel, since a rate and a batch size cannot share an axis.
 // Where each file has one curve, those of one kind share a panel whatever their paths.
 func (p *plotCommand) panelsOf(curves []curve, oneEach bool) (drawn []chart.Panel, _ error) {
-	var guess int64
-	for _, c := range curves {
-		guess = max(guess, slices.Max(append(c.landmarks, 0)))
-	}
+	guess := guessLength(curves)
 	var panels []chart.Panel
 	for _, c := range curves {
 		if c.steps == 0 {
-			c.steps = max(1000, guess+min(guess/20, math.MaxInt64-guess))
+			c.steps = guess
 		}
 		series, err := c.sample()
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.file, err)
 		}
-		i := slices.IndexFunc(panels, func(panel chart.Panel) bool { return panel.Unit == c.unit && (oneEach || panel.Title == c.path) })
+		i := slices.IndexFunc(panels, func(panel chart.Panel) bool {
+			return panel.Unit == c.unit && (oneEach || panel.Title == c.path)
+		})
 		if i < 0 {
-			i, panels = len(panels), append(panels, chart.Panel{Title: c.path, Unit: c.unit, Log: p.log})
+			i = len(panels)
+			panels = append(panels, chart.Panel{Title: c.path, Unit: c.unit, Log: p.log})
 		}
 		if panels[i].Title != c.path {
 			series.Label += ": " + c.path

@@ -6,8 +6,9 @@ import (
 	"slices"
 
 	"github.com/regimen/regimen/cli/internal/chart"
-	"github.com/regimen/regimen/cli/internal/trace"
+	"github.com/regimen/regimen/cli/internal/pick"
 	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/schedules"
 )
 
 // curve is one block of one file.
@@ -20,46 +21,49 @@ type curve struct {
 	at func(step int64) (float64, error)
 }
 
-func newCurve(cfg *config.Config, path string, scores []trace.Score) (curve, error) {
+func newCurve(cfg *config.Config, path string, scores []schedules.Score) (curve, error) {
 	if isCalculator(cfg, path) {
-		ramp := &trace.Ramp{}
-		if _, err := cfg.ResolveAt(path, &ramp.Calculator); err != nil {
-			return curve{}, err
-		}
-		return curve{unit: "batch size", landmarks: ramp.Changes(math.MaxInt64), at: func(step int64) (float64, error) {
-			batch, err := ramp.At(step)
-			return float64(batch.RunningSize), err
-		}}, nil
+		return newRampCurve(cfg, path)
 	}
-	player, err := newPlayer(cfg, []string{path}, scores)
+	group, err := newScheduleGroup(cfg, []string{path}, scores)
 	if err != nil {
 		return curve{}, err
 	}
-	c := curve{unit: "value", landmarks: trace.Landmarks(player.Schedules[0]), at: func(step int64) (float64, error) {
-		values, err := player.At(step)
-		if err != nil {
-			return 0, err
-		}
-		return values[0], nil
-	}}
+	landmarks := pick.EventSteps(group.members[0])
 	for _, score := range scores {
-		c.landmarks = append(c.landmarks, score.Step)
+		landmarks = append(landmarks, score.Step)
 	}
-	return c, nil
+	return curve{unit: "value", landmarks: landmarks, at: group.replay.At}, nil
+}
+
+func newRampCurve(cfg *config.Config, path string) (curve, error) {
+	ramp, err := newRamp(cfg, path, 0, 0)
+	if err != nil {
+		return curve{}, err
+	}
+	runningSize := func(step int64) (float64, error) {
+		batch, err := ramp.At(step)
+		return float64(batch.RunningSize), err
+	}
+	return curve{unit: "batch size", landmarks: pick.BatchChanges(*ramp, math.MaxInt64), at: runningSize}, nil
 }
 
 // sample takes even steps, both sides of each landmark, and ever closer steps towards the start, where a warm-up is.
 func (c curve) sample() (chart.Series, error) {
-	const even, mostLandmarks = 500, 1000
-	steps := trace.Spread(0, c.steps, even)
-	for _, landmark := range trace.Thin(trace.Tidy(c.landmarks, 0, c.steps), mostLandmarks) {
+	const (
+		evenSteps     = 500
+		mostLandmarks = 1000
+	)
+	steps := pick.Evenly(0, c.steps, evenSteps)
+	for _, landmark := range pick.AtMost(pick.Within(c.landmarks, 0, c.steps), mostLandmarks) {
+		// A short warm-up gets a panel of its own, which ends at twice its landmark.
 		steps = append(steps, landmark-1, landmark, 2*landmark)
 	}
 	for step := int64(1); step < c.steps/20; step += 1 + step/25 {
 		steps = append(steps, step)
 	}
 	series := chart.Series{Label: c.file}
-	steps = trace.Tidy(steps, 0, c.steps)
+	steps = pick.Within(steps, 0, c.steps)
 	for i, step := range steps {
 		points, err := c.stretch(step, steps[min(i+1, len(steps)-1)])
 		if err != nil {
@@ -74,8 +78,9 @@ func (c curve) sample() (chart.Series, error) {
 // highest there. So a wave that is too fine to draw shows as a band, and not as a false slow one.
 func (c curve) stretch(first, end int64) ([]chart.Point, error) {
 	const probes = 200
+	steps := append(pick.Unevenly(first, end, probes), first, end)
 	var points []chart.Point
-	for _, step := range trace.Tidy(append(trace.Scatter(first, end, probes), first, end), first, end+1) {
+	for _, step := range pick.Within(steps, first, end+1) {
 		value, err := c.at(step)
 		if err != nil {
 			return nil, err
@@ -83,7 +88,9 @@ func (c curve) stretch(first, end int64) ([]chart.Point, error) {
 		points = append(points, chart.Point{Step: float64(step), Value: value})
 	}
 	byValue := func(a, b chart.Point) int { return cmp.Compare(a.Value, b.Value) }
-	if slices.IsSortedFunc(points, byValue) || slices.IsSortedFunc(points, func(a, b chart.Point) int { return byValue(b, a) }) {
+	onlyRises := slices.IsSortedFunc(points, byValue)
+	onlyFalls := slices.IsSortedFunc(points, func(a, b chart.Point) int { return byValue(b, a) })
+	if onlyRises || onlyFalls {
 		return points[:1], nil
 	}
 	kept := []chart.Point{points[0], slices.MinFunc(points, byValue), slices.MaxFunc(points, byValue)}

@@ -2,9 +2,10 @@ package cli
 
 import (
 	"fmt"
+	"math"
 	"os"
 
-	"github.com/regimen/regimen/cli/internal/trace"
+	"github.com/regimen/regimen/cli/internal/scorefile"
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/schedules"
 	"github.com/regimen/regimen/schedules/microbatches"
@@ -15,18 +16,68 @@ func isCalculator(cfg *config.Config, path string) bool {
 	return block.Registry == microbatches.Registry.Name()
 }
 
-// newPlayer builds the schedules at paths, as one graph.
-func newPlayer(cfg *config.Config, paths []string, scores []trace.Score) (*trace.Player, error) {
-	player := &trace.Player{Schedules: make([]schedules.Schedule, len(paths)), Scores: scores}
-	dsts := map[string]any{}
-	for i, path := range paths {
-		dsts[path], player.Names = &player.Schedules[i], append(player.Names, blockName(path))
-	}
-	_, err := cfg.ResolveEach(dsts)
-	return player, err
+// scheduleGroup is several schedules that one replay evaluates together. They may share
+// a part that follows scores, so none of them may run ahead of the others.
+type scheduleGroup struct {
+	names   []string
+	members []schedules.Schedule
+	replay  *schedules.Replay
+	values  []float64 // at the step that was evaluated last
 }
 
-func readScores(name string) ([]trace.Score, error) {
+// newScheduleGroup builds the schedules at paths, as one graph.
+func newScheduleGroup(cfg *config.Config, paths []string, scores []schedules.Score) (*scheduleGroup, error) {
+	group := &scheduleGroup{members: make([]schedules.Schedule, len(paths)), values: make([]float64, len(paths))}
+	destinations := map[string]any{}
+	for i, path := range paths {
+		destinations[path] = &group.members[i]
+		group.names = append(group.names, blockName(path))
+	}
+	if _, err := cfg.ResolveEach(destinations); err != nil {
+		return nil, err
+	}
+	replay, err := schedules.NewReplay(group, scores)
+	if err != nil {
+		return nil, err
+	}
+	group.replay = replay
+	return group, nil
+}
+
+// valuesAt moves on to a step, and returns the value of each member in a slice that it reuses.
+func (g *scheduleGroup) valuesAt(step int64) ([]float64, error) {
+	if _, err := g.replay.At(step); err != nil {
+		return nil, err
+	}
+	return g.values, nil
+}
+
+// At makes the group a schedule for the replay. It stores the value of each member, and returns that of the first.
+func (g *scheduleGroup) At(p schedules.Progress) (float64, error) {
+	for i, member := range g.members {
+		value, err := member.At(p)
+		if err != nil {
+			return 0, fmt.Errorf("%s: %w", g.names[i], err)
+		}
+		if math.IsNaN(value) || math.IsInf(value, 0) {
+			return 0, fmt.Errorf("%s: the value at step %d is not finite", g.names[i], p.Step)
+		}
+		g.values[i] = value
+	}
+	return g.values[0], nil
+}
+
+// newRamp builds the calculator at path, and starts a ramp at a step with so many samples consumed.
+func newRamp(cfg *config.Config, path string, step, consumed int64) (*microbatches.Ramp, error) {
+	var calculator microbatches.Calculator
+	if _, err := cfg.ResolveAt(path, &calculator); err != nil {
+		return nil, err
+	}
+	return microbatches.NewRamp(calculator, step, consumed), nil
+}
+
+// readScores reads the file that --scores names. With no name there are no scores.
+func readScores(name string) ([]schedules.Score, error) {
 	if name == "" {
 		return nil, nil
 	}
@@ -35,7 +86,7 @@ func readScores(name string) ([]trace.Score, error) {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // It is only read.
-	scores, err := trace.ReadScores(file)
+	scores, err := scorefile.Read(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s:%w", name, err)
 	}

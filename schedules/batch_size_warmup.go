@@ -26,12 +26,15 @@ type Stage struct{ Step, BatchSize int64 }
 
 // Stages returns the stages of a schedule that [BatchSizeWarmupV1] built, in order. For any other it returns nil.
 func Stages(s Schedule) []Stage {
-	if f, ok := s.(*formula); ok {
-		if warmup, ok := f.curve.(*batchSizeWarmup); ok {
-			return slices.Clone(warmup.stages)
-		}
+	f, ok := s.(*formula)
+	if !ok {
+		return nil
 	}
-	return nil
+	warmup, ok := f.curve.(*batchSizeWarmup)
+	if !ok {
+		return nil
+	}
+	return slices.Clone(warmup.stages)
 }
 
 type batchSizeWarmup struct {
@@ -43,14 +46,18 @@ func newBatchSizeWarmup(p BatchSizeWarmupV1Params) (Schedule, error) {
 	first := int64(math.Ceil(p.MinBatchSizeMultiplier * float64(p.FinalBatchSize)))
 	var stages []Stage
 	for i := range p.NumIntervals {
-		stage := Stage{linspace(0, p.WarmupNumSteps, p.NumIntervals, i), linspace(first, p.FinalBatchSize, p.NumIntervals, i)}
+		stage := Stage{
+			Step:      linspace(0, p.WarmupNumSteps, p.NumIntervals, i),
+			BatchSize: linspace(first, p.FinalBatchSize, p.NumIntervals, i),
+		}
+		// Of the stages that start at one step, the last counts.
 		if last := len(stages) - 1; last >= 0 && stages[last].Step == stage.Step {
 			stages = stages[:last]
 		}
 		stages = append(stages, stage)
 	}
 	stages = slices.CompactFunc(stages, func(a, b Stage) bool { return a.BatchSize == b.BatchSize })
-	return &formula{p, &batchSizeWarmup{p, stages}}, nil
+	return &formula{params: p, curve: &batchSizeWarmup{BatchSizeWarmupV1Params: p, stages: stages}}, nil
 }
 
 // linspace returns item i of numpy.linspace(start, stop, count, dtype=int).
@@ -62,12 +69,38 @@ func linspace(start, stop, count, i int64) int64 {
 }
 
 func (w *batchSizeWarmup) at(step int64) float64 {
-	next := sort.Search(len(w.stages), func(i int) bool { return w.stages[i].Step > step })
-	return float64(w.stages[next-1].BatchSize)
+	return float64(w.stages[w.nextStage(step)-1].BatchSize)
+}
+
+// nextStage returns the position of the first stage that starts after a step.
+func (w *batchSizeWarmup) nextStage(step int64) int {
+	return sort.Search(len(w.stages), func(i int) bool { return w.stages[i].Step > step })
+}
+
+func (w *batchSizeWarmup) holdsUntil(step int64) int64 {
+	if next := w.nextStage(step); next < len(w.stages) {
+		return w.stages[next].Step
+	}
+	return math.MaxInt64
+}
+
+func (w *batchSizeWarmup) events() []Event {
+	var events []Event
+	for _, stage := range w.stages[1:] {
+		events = append(events, Event{Step: stage.Step, What: "the batch size changes"})
+	}
+	if len(events) > 0 {
+		events[len(events)-1].What = warmupEnds
+	}
+	return events
 }
 
 func (w *batchSizeWarmup) lint(pass *registry.Pass) {
-	const defaultMultiplier, defaultSteps, defaultIntervals = 0.01, 1000, 4
+	const (
+		defaultMultiplier = 0.01
+		defaultSteps      = 1000
+		defaultIntervals  = 4
+	)
 	switch {
 	case w.NumIntervals == 1 && w.WarmupNumSteps != defaultSteps:
 		overruled(pass, "warmup_num_steps", w.WarmupNumSteps, "num_intervals is 1, which keeps the first size for ever")
@@ -80,5 +113,5 @@ func (w *batchSizeWarmup) lint(pass *registry.Pass) {
 	case w.MinBatchSizeMultiplier == 1 && w.NumIntervals != defaultIntervals:
 		overruled(pass, "num_intervals", w.NumIntervals, "min_batch_size_multiplier is 1")
 	}
-	lintWarmup(pass, landmark{"warmup_num_steps", w.stages[len(w.stages)-1].Step})
+	lintWarmup(pass, landmark{param: "warmup_num_steps", step: w.stages[len(w.stages)-1].Step})
 }

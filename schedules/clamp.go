@@ -1,7 +1,7 @@
 package schedules
 
 import (
-	"slices"
+	"math"
 
 	"github.com/regimen/regimen/registry"
 )
@@ -29,7 +29,7 @@ func (p ClampV1Params) Validate() error {
 
 type clamp struct{ wrapper[ClampV1Params] }
 
-func newClamp(p ClampV1Params) (Schedule, error) { return &clamp{wrap(p, p.Schedule)}, nil }
+func newClamp(p ClampV1Params) (Schedule, error) { return &clamp{wrapper: wrap(p, p.Schedule)}, nil }
 
 func (s *clamp) At(p Progress) (float64, error) {
 	if p.Step < 0 {
@@ -48,42 +48,73 @@ func (s *clamp) At(p Progress) (float64, error) {
 	return finite(value, p.Step)
 }
 
+// Events are those of the inner schedule, whose phases begin and end whether or not a bound hides its value.
+func (s *clamp) Events() []Event { return s.eventsOf(s.p.Schedule) }
+
 func (s *clamp) Lint(pass *registry.Pass) {
-	span := pass.Span
 	if s.p.Max != nil {
-		lintSign(pass, ConstantV1Params{*s.p.Max}, "max", "make max positive")
+		lintSign(pass, ConstantV1Params{Rate: *s.p.Max}, "max", "make max positive")
 	}
-	switch {
-	case s.p.Min == nil || *s.p.Min < 0:
-	case *s.p.Min > 0:
-		span.Muted = slices.Concat(span.Muted, []string{negativeValue, endsEarly})
-	default:
-		span.Muted = slices.Concat(span.Muted, []string{negativeValue})
+	span := pass.Span
+	if s.p.Min != nil && *s.p.Min > 0 {
+		span = mute(span, negativeValue, endsEarly)
+	}
+	if s.p.Min != nil && *s.p.Min == 0 {
+		span = mute(span, negativeValue)
 		s.lintFlatTail(pass)
 	}
 	if s.endsOnFloor(span) {
-		span.Muted = slices.Concat(span.Muted, []string{endsLate})
+		span = mute(span, endsLate)
 	}
 	pass.Descend("schedule", span)
 }
 
 // endsOnFloor reports whether the value is down at min by the last step, so that the rest of the decay is not missed.
 func (s *clamp) endsOnFloor(span registry.Span) bool {
-	inner, ok := s.p.Schedule.(*formula)
-	return ok && s.p.Min != nil && span.Bounded() && inner.curve.at(span.End-1) <= *s.p.Min
+	if s.p.Min == nil || !span.Bounded() || !isPlain(s.p.Schedule) {
+		return false
+	}
+	return s.unclamped(span.End-1) <= *s.p.Min
 }
 
-// lintFlatTail warns where a floor of zero turns a line that keeps falling into a rate of zero.
+// lintFlatTail warns where a floor of zero turns a schedule that falls below zero, and stays there, into a rate of zero.
 func (s *clamp) lintFlatTail(pass *registry.Pass) {
-	inner, ok := s.p.Schedule.(*formula)
-	if !ok || !pass.Span.Bounded() {
+	span := pass.Span
+	if !span.Bounded() || !isPlain(s.p.Schedule) || HasWave(s.p.Schedule) {
 		return
 	}
-	switch inner.curve.(type) {
-	case SlantedTriangularV1Params, LinearV1Params:
-		step, found := firstNegative(inner.curve, pass.Span)
-		if found && step > pass.Span.First && step < pass.Span.End-slack {
-			warnZero(pass, "min", "lengthen the inner schedule, or raise min", step)
+	crossing, found := firstNegative(s.unclamped, span)
+	if !found || crossing <= span.First || crossing >= span.End-slack {
+		return
+	}
+	for _, event := range Events(s.p.Schedule) {
+		inTail := crossing < event.Step && event.Step < span.End
+		if inTail && s.unclamped(event.Step) > 0 {
+			return // The value comes back.
 		}
 	}
+	warnZero(pass, "min", "lengthen the inner schedule, or raise min", crossing)
+}
+
+// unclamped returns the inner schedule's value, or NaN if that fails, so that no rule draws a conclusion from it.
+func (s *clamp) unclamped(step int64) float64 {
+	value, err := s.p.Schedule.At(Progress{Step: step})
+	if err != nil {
+		return math.NaN()
+	}
+	return value
+}
+
+// isPlain reports whether a schedule has no state and holds no other component.
+// The values of such a schedule are known before the run, and quick to get.
+func isPlain(s Schedule) bool {
+	parts := 0
+	for part := range registry.Walk(s) {
+		parts++
+		_, stateful := part.(registry.Stateful)
+		if stateful || parts > 1 {
+			return false
+		}
+	}
+	return true
 }

@@ -1,6 +1,9 @@
 package schedules
 
 import (
+	"math"
+	"sort"
+
 	"github.com/regimen/regimen/internal/numeric/pymath"
 	"github.com/regimen/regimen/registry"
 )
@@ -24,7 +27,8 @@ type compounding struct {
 }
 
 func newCompounding(p CompoundingV1Params) (Schedule, error) {
-	return &formula{p, &compounding{p, pymath.NewBase(p.Compound)}}, nil
+	curve := &compounding{CompoundingV1Params: p, base: pymath.NewBase(p.Compound)}
+	return &formula{params: p, curve: curve}, nil
 }
 
 func (c *compounding) at(step int64) float64 {
@@ -35,19 +39,39 @@ func (c *compounding) at(step int64) float64 {
 	return min(value, c.Stop)
 }
 
+func (c *compounding) events() []Event {
+	// The steps beyond this one cannot be told apart as floats.
+	const horizon = min(1<<53, math.MaxInt)
+	atStop := func(step int) bool { return c.at(int64(step)) == c.Stop }
+	if atStop(0) || !atStop(horizon) {
+		return nil
+	}
+	// A value that only rounds to a stop of zero never gets there on paper.
+	if c.Stop == 0 {
+		return nil
+	}
+	end := int64(sort.Search(horizon, atStop))
+	if c.Start > c.Stop {
+		return riseAndFall(0, 0, end)
+	}
+	return []Event{{Step: end, What: "the growth ends"}}
+}
+
 func (c *compounding) lint(pass *registry.Pass) {
 	if c.Compound == 1 && c.T != 0 {
 		overruled(pass, "t", c.T, "compound is 1")
 	}
 	slope := c.Start * (c.Compound - 1)
-	if slope == 0 || slope < 0 == (c.Start > c.Stop) {
+	headsForStop := (slope < 0) == (c.Start > c.Stop)
+	if slope == 0 || headsForStop {
 		lintSign(pass, c, blame("start", c.Start, "stop", c.Stop), "make start and stop positive")
 		return
 	}
-	moves, hint := "falls", "make compound greater than 1, or swap start and stop"
+	moves := "falls"
 	if slope > 0 {
 		moves = "rises"
 	}
+	hint := "make compound greater than 1, or swap start and stop"
 	if c.Compound > 1 {
 		hint = "make compound less than 1, or swap start and stop"
 	}

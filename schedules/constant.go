@@ -1,6 +1,8 @@
 package schedules
 
 import (
+	"math"
+
 	"github.com/regimen/regimen/registry"
 )
 
@@ -16,9 +18,15 @@ var ConstantV1 = registry.Register(Registry, "constant.v1", "The same value at e
 
 func (p ConstantV1Params) at(int64) float64 { return p.Rate }
 
+func (p ConstantV1Params) holdsUntil(int64) int64 { return math.MaxInt64 }
+
+func (p ConstantV1Params) events() []Event { return nil }
+
 func (p ConstantV1Params) lint(pass *registry.Pass) {
-	// Zero from the run's first step on has not fallen there, and is how something is switched off.
-	if span := pass.Span; p.Rate == 0 && span.Bounded() && span.First+span.Offset > 0 && span.End-span.First > slack {
+	span := pass.Span
+	// A zero that holds from the run's first step gets no warning, since that is how something is switched off.
+	startsMidRun := span.First+span.Offset > 0
+	if p.Rate == 0 && startsMidRun && span.Bounded() && span.End-span.First > slack {
 		warnZero(pass, "rate", "make the value positive, or end the run here", span.First)
 	}
 	lintSign(pass, p, "rate", "make the value positive")

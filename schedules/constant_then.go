@@ -21,7 +21,7 @@ schedule = { "@schedules" = "decaying.v1", base_rate = 1e-3, decay = 0.005 }`))
 type constantThen struct{ wrapper[ConstantThenV1Params] }
 
 func newConstantThen(p ConstantThenV1Params) (Schedule, error) {
-	return &constantThen{wrap(p, p.Schedule)}, nil
+	return &constantThen{wrapper: wrap(p, p.Schedule)}, nil
 }
 
 func (s *constantThen) At(p Progress) (float64, error) {
@@ -34,10 +34,25 @@ func (s *constantThen) At(p Progress) (float64, error) {
 	return ask(s.p.Schedule, p)
 }
 
+func (s *constantThen) Events() []Event { return s.events.get(s.findEvents) }
+
+func (s *constantThen) findEvents() []Event {
+	var events []Event
+	if s.p.Steps > 0 {
+		events = append(events, Event{Step: s.p.Steps, What: "the constant phase ends"})
+	}
+	for _, event := range Events(s.p.Schedule) {
+		if event.Step >= s.p.Steps {
+			events = append(events, event)
+		}
+	}
+	return events
+}
+
 func (s *constantThen) Lint(pass *registry.Pass) {
 	span := pass.Span
 	if span.First < s.p.Steps {
-		lintSign(pass, ConstantV1Params{s.p.Rate}, "rate", "make rate positive")
+		lintSign(pass, ConstantV1Params{Rate: s.p.Rate}, "rate", "make rate positive")
 	}
 	lintUnreached(pass, "steps", "inner schedule", []int64{s.p.Steps})
 	if span.Bounded() && s.p.Steps >= span.End {

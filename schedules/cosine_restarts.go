@@ -21,24 +21,40 @@ var CosineRestartsV1 = registry.Register(Registry, "cosine_restarts.v1", "Half a
 
 type cosineRestarts struct {
 	CosineRestartsV1Params
-	// Cycles that grow are few: fewer than 64 start at a step that an int64 holds.
+	// starts and lengths list the cycles if these grow, and are empty otherwise.
+	// Such cycles are few: fewer than 64 start at a step that an int64 holds.
 	starts  []int64
 	lengths []float64
 }
 
 func newCosineRestarts(p CosineRestartsV1Params) (Schedule, error) {
 	c := &cosineRestarts{CosineRestartsV1Params: p}
-	for start, length := int64(0), p.Period; p.PeriodMult > 1; start, length = start+length, length*p.PeriodMult {
-		c.starts, c.lengths = append(c.starts, start), append(c.lengths, float64(length))
-		if length > math.MaxInt64-start {
-			break
-		}
-		if length > math.MaxInt64/p.PeriodMult {
-			c.starts, c.lengths = append(c.starts, start+length), append(c.lengths, float64(length)*float64(p.PeriodMult))
-			break
-		}
+	if p.PeriodMult > 1 {
+		c.listGrowingCycles()
 	}
-	return &formula{p, c}, nil
+	return &formula{params: p, curve: c}, nil
+}
+
+func (c *cosineRestarts) listGrowingCycles() {
+	addCycle := func(start int64, length float64) {
+		c.starts = append(c.starts, start)
+		c.lengths = append(c.lengths, length)
+	}
+	var start int64
+	length := c.Period
+	for {
+		addCycle(start, float64(length))
+		if length > math.MaxInt64-start {
+			return // The next cycle would start past the last step.
+		}
+		start += length
+		if length > math.MaxInt64/c.PeriodMult {
+			// The next cycle is the last, and only a float holds its length.
+			addCycle(start, float64(length)*float64(c.PeriodMult))
+			return
+		}
+		length *= c.PeriodMult
+	}
 }
 
 func (c *cosineRestarts) at(step int64) float64 {
@@ -49,6 +65,12 @@ func (c *cosineRestarts) at(step int64) float64 {
 	return between(c.MinRate, c.MaxRate, cosineFall(progress))
 }
 
+func (c *cosineRestarts) isWave() bool { return true }
+
+func (c *cosineRestarts) events() []Event {
+	return []Event{{Step: c.Period, What: "the first cycle ends"}}
+}
+
 func (c *cosineRestarts) lint(pass *registry.Pass) {
-	lintDecay(pass, landmark{"period", c.Period}, false)
+	lintDecay(pass, landmark{param: "period", step: c.Period}, false)
 }

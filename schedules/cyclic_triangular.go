@@ -19,14 +19,23 @@ var CyclicTriangularV1 = registry.Register(Registry, "cyclic_triangular.v1", "A 
 	registry.Example("min_lr = 1e-4\nmax_lr = 1e-3\nperiod = 125"))
 
 func (p CyclicTriangularV1Params) at(step int64) float64 {
-	now, period := float64(step)+1, float64(p.Period)
+	now := float64(step) + 1 // The original counts steps from 1.
+	period := float64(p.Period)
 	cycle := math.Floor(1 + now/(2*period))
 	fromPeak := math.Abs(now/period - float64(2*cycle) + 1)
 	return between(p.MinLR, p.MaxLR, max(0, 1-fromPeak))
 }
 
+func (p CyclicTriangularV1Params) isWave() bool { return true }
+
+func (p CyclicTriangularV1Params) events() []Event {
+	return []Event{{Step: p.Period - 1, What: "the wave has its first peak"}}
+}
+
 func (p CyclicTriangularV1Params) lint(pass *registry.Pass) {
 	lintUnreached(pass, "period", "first peak", []int64{p.Period - 1})
+	// The span's first two turns are a peak and a trough, so together they show every value of the wave.
 	turn := pass.Span.First/p.Period*p.Period + p.Period - 1
-	lintSign(pass, p, blame("min_lr", p.MinLR, "max_lr", p.MaxLR), "make min_lr and max_lr positive", turn, turn+p.Period)
+	param := blame("min_lr", p.MinLR, "max_lr", p.MaxLR)
+	lintSign(pass, p, param, "make min_lr and max_lr positive", turn, turn+p.Period)
 }

@@ -20,6 +20,9 @@ func (p DecayingV1Params) at(step int64) float64 {
 	return p.BaseRate * (1 / (1 + float64(p.Decay*(float64(step)+p.T))))
 }
 
+// events returns none, since the curve is smooth and has no end.
+func (p DecayingV1Params) events() []Event { return nil }
+
 func (p DecayingV1Params) lint(pass *registry.Pass) {
 	if p.Decay == 0 && p.T != 0 {
 		overruled(pass, "t", p.T, "decay is 0")

@@ -37,7 +37,8 @@ func ExampleValues() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		if fmt.Println(size); size == 32 {
+		fmt.Println(size)
+		if size == 32 {
 			break
 		}
 	}
@@ -69,4 +70,68 @@ func ExampleStepper() {
 	// 0.1 <nil>
 	// 0.1 <nil>
 	// 0.05 <nil>
+}
+
+func ExampleEvents() {
+	params := schedules.WarmupStableDecayV1.Defaults()
+	params.MaxRate = 0.1
+	params.WarmupSteps = 100
+	params.DecaySteps = 200
+	params.TotalSteps = 1000
+	schedule, err := schedules.WarmupStableDecayV1.New(params)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, event := range schedules.Events(schedule) {
+		fmt.Println(event.Step, event.What)
+	}
+	// Output:
+	// 100 the warm-up ends
+	// 800 the decay begins
+	// 1000 the decay ends
+}
+
+func ExampleHasWave() {
+	wave, err := schedules.CyclicTriangularV1.New(schedules.CyclicTriangularV1Params{MaxLR: 1, Period: 50})
+	if err != nil {
+		log.Fatal(err)
+	}
+	capped, err := schedules.ClampV1.New(schedules.ClampV1Params{Schedule: wave, Max: new(0.8)})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(schedules.HasWave(capped))
+	// Output: true
+}
+
+func ExamplePiecewise() {
+	schedule, err := schedules.MultiStepV1.New(schedules.MultiStepV1Params{BaseRate: 1, Milestones: []int64{30, 60}, Gamma: 0.1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if piecewise, ok := schedule.(schedules.Piecewise); ok {
+		fmt.Println(piecewise.HoldsUntil(45))
+	}
+	// Output: 60
+}
+
+func ExampleReplay() {
+	base, err := schedules.ConstantV1.New(schedules.ConstantV1Params{Rate: 0.1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	plateau, err := schedules.PlateauV1.New(schedules.PlateauV1Params{MaxPatience: 1, Scale: 0.5, Schedule: base})
+	if err != nil {
+		log.Fatal(err)
+	}
+	accuracies := []schedules.Score{{Step: 1000, Value: 0.7}, {Step: 2000, Value: 0.6}, {Step: 3000, Value: 0.6}}
+	replay, err := schedules.NewReplay(plateau, accuracies)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(replay.At(1999))
+	fmt.Println(replay.At(1e12))
+	// Output:
+	// 0.1 <nil>
+	// 0.025 <nil>
 }

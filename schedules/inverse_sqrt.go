@@ -30,6 +30,14 @@ func (p InverseSqrtV1Params) at(step int64) float64 {
 	return p.MaxRate / math.Sqrt((float64(step-p.WarmupSteps)+timescale)/timescale)
 }
 
+func (p InverseSqrtV1Params) events() []Event {
+	var events []Event
+	if p.WarmupSteps > 0 {
+		events = append(events, Event{Step: p.WarmupSteps, What: warmupEnds})
+	}
+	return append(events, Event{Step: p.WarmupSteps, What: decayBegins}) // The decay never ends.
+}
+
 func (p InverseSqrtV1Params) lint(pass *registry.Pass) {
-	lintWarmup(pass, landmark{"warmup_steps", p.WarmupSteps})
+	lintWarmup(pass, landmark{param: "warmup_steps", step: p.WarmupSteps})
 }

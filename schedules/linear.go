@@ -23,12 +23,25 @@ func (p LinearV1Params) at(step int64) float64 {
 	return between(p.Start, p.Stop, fraction(step, p.Steps))
 }
 
-func (p LinearV1Params) lint(pass *registry.Pass) {
-	switch end := (landmark{"steps", p.Steps}); {
+func (p LinearV1Params) events() []Event {
+	switch {
 	case p.Start < p.Stop:
+		return []Event{{Step: p.Steps, What: warmupEnds}}
+	case p.Start > p.Stop:
+		return riseAndFall(0, 0, p.Steps)
+	}
+	return nil
+}
+
+func (p LinearV1Params) lint(pass *registry.Pass) {
+	end := landmark{param: "steps", step: p.Steps}
+	if p.Start < p.Stop {
 		lintSign(pass, p, "start", "make start at least 0")
 		lintWarmup(pass, end)
-	case lintSign(pass, p, "stop", "make stop at least 0") && p.Start > p.Stop:
+		return
+	}
+	neverNegative := lintSign(pass, p, "stop", "make stop at least 0")
+	if neverNegative && p.Start > p.Stop {
 		lintDecay(pass, end, p.Stop == 0)
 	}
 }

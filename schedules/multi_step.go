@@ -1,8 +1,8 @@
 package schedules
 
 import (
+	"math"
 	"slices"
-	"sort"
 
 	"github.com/regimen/regimen/registry"
 )
@@ -22,22 +22,42 @@ var MultiStepV1 = registry.Register(Registry, "multi_step.v1", "A value that is 
 type multiStep struct {
 	gamma      float64
 	milestones []int64   // sorted
-	rates      []float64 // after so many milestones
+	rates      []float64 // rates[n] is the value once n milestones have passed
 }
 
 func newMultiStep(p MultiStepV1Params) (Schedule, error) {
-	m := &multiStep{p.Gamma, slices.Sorted(slices.Values(p.Milestones)), []float64{p.BaseRate}}
+	m := &multiStep{
+		gamma:      p.Gamma,
+		milestones: slices.Sorted(slices.Values(p.Milestones)),
+		rates:      []float64{p.BaseRate},
+	}
 	for i := range m.milestones {
 		m.rates = append(m.rates, m.rates[i]*p.Gamma)
 	}
-	return &formula{p, m}, nil
+	return &formula{params: p, curve: m}, nil
 }
 
 func (m *multiStep) at(step int64) float64 { return m.rates[passed(m.milestones, step)] }
 
-// passed returns how many of the sorted marks lie at or before step.
-func passed(marks []int64, step int64) int {
-	return sort.Search(len(marks), func(i int) bool { return marks[i] > step })
+func (m *multiStep) holdsUntil(step int64) int64 {
+	if next := passed(m.milestones, step); next < len(m.milestones) {
+		return m.milestones[next]
+	}
+	return math.MaxInt64
+}
+
+func (m *multiStep) events() []Event {
+	var events []Event
+	for i, step := range m.milestones {
+		before, after := m.rates[i], m.rates[i+1]
+		switch {
+		case after < before:
+			events = append(events, Event{Step: step, What: "the value is cut"})
+		case after > before:
+			events = append(events, Event{Step: step, What: "the value is raised"})
+		}
+	}
+	return events
 }
 
 func (m *multiStep) lint(pass *registry.Pass) {

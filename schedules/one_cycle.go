@@ -23,25 +23,46 @@ var OneCycleV1 = registry.Register(Registry, "one_cycle.v1", "A cosine rise and 
 // Validate refuses a rise that ends where it starts, by which the original would divide.
 func (p OneCycleV1Params) Validate() error {
 	if p.peak() == 0 {
-		return registry.ParamErrorf("pct_start", "%v of total_steps = %d leaves the rise no length; raise either", p.PctStart, p.TotalSteps)
+		return registry.ParamErrorf("pct_start",
+			"%v of total_steps = %d leaves the rise no length; raise either", p.PctStart, p.TotalSteps)
 	}
 	return nil
 }
 
+// peak returns where the value is highest, which may lie between two steps.
 func (p OneCycleV1Params) peak() float64 { return float64(p.PctStart*float64(p.TotalSteps)) - 1 }
 
-func (p OneCycleV1Params) at(step int64) float64 {
-	first, last := p.MaxRate/p.DivFactor, float64(p.TotalSteps-1)
-	now, peak := min(float64(step), last), p.peak()
-	if now <= peak {
-		return between(p.MaxRate, first, cosineFall(now/peak))
+// risingSteps returns the length of the rise in whole steps, of which the last is at the peak.
+func (p OneCycleV1Params) risingSteps() int64 {
+	steps := math.Round(p.PctStart * float64(p.TotalSteps))
+	if steps >= float64(p.TotalSteps) {
+		return p.TotalSteps
 	}
-	return between(first/p.FinalDivFactor, p.MaxRate, cosineFall((now-peak)/(last-peak)))
+	return int64(steps)
+}
+
+func (p OneCycleV1Params) at(step int64) float64 {
+	firstRate := p.MaxRate / p.DivFactor
+	lastStep := float64(p.TotalSteps - 1)
+	now := min(float64(step), lastStep)
+	peak := p.peak()
+	if now <= peak {
+		return between(p.MaxRate, firstRate, cosineFall(now/peak))
+	}
+	return between(firstRate/p.FinalDivFactor, p.MaxRate, cosineFall((now-peak)/(lastStep-peak)))
+}
+
+func (p OneCycleV1Params) events() []Event {
+	peak := p.risingSteps() - 1
+	if p.PctStart == 1 {
+		return []Event{{Step: peak, What: warmupEnds}}
+	}
+	return riseAndFall(peak, peak, p.TotalSteps)
 }
 
 func (p OneCycleV1Params) lint(pass *registry.Pass) {
 	// A rate this far below the peak trains no more than zero does.
 	const negligible = 1e-4
-	peak := landmark{"pct_start", min(int64(math.Round(p.PctStart*float64(p.TotalSteps))), p.TotalSteps)}
-	lintShape(pass, peak, landmark{"total_steps", p.TotalSteps}, p.at(p.TotalSteps) <= negligible*p.MaxRate)
+	fallsToZero := p.at(p.TotalSteps) <= negligible*p.MaxRate
+	lintShape(pass, landmark{param: "pct_start", step: p.risingSteps()}, landmark{param: "total_steps", step: p.TotalSteps}, fallsToZero)
 }

@@ -53,17 +53,24 @@ func (s *plateau) At(p Progress) (float64, error) {
 func (s *plateau) update(state plateauState, p Progress) (plateauState, error) {
 	switch {
 	case !state.HasScore || p.Score > float64(state.Best):
-		state.HasScore, state.Best, state.Patience = true, statejson.Float(p.Score), 0
+		state.HasScore = true
+		state.Best = statejson.Float(p.Score)
+		state.Patience = 0
 	case p.ScoreStep < state.ScoreStep:
 		return state, staleScore(p.ScoreStep, state.ScoreStep)
 	case p.ScoreStep > state.ScoreStep:
-		if state.Patience++; state.Patience >= s.p.MaxPatience {
-			state.Plateaus, state.Patience = state.Plateaus+1, 0
+		state.Patience++
+		if state.Patience >= s.p.MaxPatience {
+			state.Plateaus++
+			state.Patience = 0
 		}
 	}
 	state.ScoreStep = p.ScoreStep
 	return state, nil
 }
+
+// Events are those of the inner schedule. The steps of the plateaus are not known before the run.
+func (s *plateau) Events() []Event { return s.eventsOf(s.p.Schedule) }
 
 func (s *plateau) Lint(pass *registry.Pass) {
 	if s.p.Scale > 1 {

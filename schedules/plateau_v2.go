@@ -61,7 +61,9 @@ func (s *plateauV2) At(p Progress) (float64, error) {
 	if err != nil || state.Cuts == 0 {
 		return inner, err
 	}
-	return finite(min(inner, max(inner*s.factor.Pow(float64(state.Cuts)), s.p.MinRate)), p.Step)
+	cut := max(inner*s.factor.Pow(float64(state.Cuts)), s.p.MinRate)
+	// The floor must not raise a value that is below min_rate before any cut.
+	return finite(min(inner, cut), p.Step)
 }
 
 func (s *plateauV2) update(state plateauV2State, p Progress) (plateauV2State, error) {
@@ -71,15 +73,22 @@ func (s *plateauV2) update(state plateauV2State, p Progress) (plateauV2State, er
 	case state.HasScore && p.ScoreStep < state.ScoreStep:
 		return state, staleScore(p.ScoreStep, state.ScoreStep)
 	}
-	state.HasScore, state.ScoreStep = true, p.ScoreStep
-	if state.Bad++; s.beats(p.Score, float64(state.Best)) {
-		state.Best, state.Bad = statejson.Float(p.Score), 0
+	state.HasScore = true
+	state.ScoreStep = p.ScoreStep
+	if s.beats(p.Score, float64(state.Best)) {
+		state.Best = statejson.Float(p.Score)
+		state.Bad = 0
+	} else {
+		state.Bad++
 	}
 	if state.Cooldown > 0 {
-		state.Cooldown, state.Bad = state.Cooldown-1, 0
+		state.Cooldown--
+		state.Bad = 0
 	}
 	if state.Bad > s.p.Patience {
-		state.Cuts, state.Cooldown, state.Bad = state.Cuts+1, s.p.Cooldown, 0
+		state.Cuts++
+		state.Cooldown = s.p.Cooldown
+		state.Bad = 0
 	}
 	return state, nil
 }
@@ -90,5 +99,8 @@ func (s *plateauV2) beats(score, best float64) bool {
 	}
 	return score > best*(1+s.p.Threshold)
 }
+
+// Events are those of the inner schedule. The steps of the cuts are not known before the run.
+func (s *plateauV2) Events() []Event { return s.eventsOf(s.p.Schedule) }
 
 func (s *plateauV2) Lint(pass *registry.Pass) { pass.Descend("schedule", pass.Span) }

@@ -3,6 +3,7 @@ package schedules
 import (
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/regimen/regimen/registry"
 )
@@ -14,17 +15,19 @@ type ProductV1Params struct {
 
 // ProductV1 is torch's ChainedScheduler.
 var ProductV1 = registry.Register(Registry, "product.v1", "Several schedules, multiplied.", newProduct, registry.Pure(),
-	registry.Example(`schedules = [{ "@schedules" = "linear.v1", start = 0, stop = 1, steps = 200 }, { "@schedules" = "cosine_restarts.v1", max_rate = 1e-3, period = 250 }]`))
+	registry.Example(`schedules = [{ "@schedules" = "linear.v1", start = 0, stop = 1, steps = 200 }, `+
+		`{ "@schedules" = "cosine_restarts.v1", max_rate = 1e-3, period = 250 }]`))
 
 type product struct{ wrapper[ProductV1Params] }
 
-// maxCalls is about a second's work.
+// maxCalls limits the schedules that are asked for one value. So many calls take about a second.
 const maxCalls = 1 << 26
 
-var errTooManyCalls = errors.New("products of shared products would multiply more than the limit of 67,108,864 factors for one value")
+var errTooManyCalls = errors.New(
+	"products of shared products would multiply more than the limit of 67,108,864 factors for one value")
 
 func newProduct(p ProductV1Params) (Schedule, error) {
-	s := &product{wrap(p)}
+	s := &product{wrapper: wrap(p)}
 	for _, factor := range p.Schedules {
 		s.calls = min(s.calls+callsOf(factor), maxCalls+1)
 	}
@@ -47,6 +50,27 @@ func (s *product) At(p Progress) (float64, error) {
 		result *= value
 	}
 	return finite(result, p.Step)
+}
+
+func (s *product) Events() []Event { return s.events.get(s.findEvents) }
+
+func (s *product) findEvents() []Event {
+	var events []Event
+	asked := map[Schedule]bool{}
+	for _, factor := range s.p.Schedules {
+		// Only a pointer is sure to be usable as a key.
+		if reflect.ValueOf(factor).Kind() == reflect.Pointer {
+			if asked[factor] {
+				continue
+			}
+			asked[factor] = true
+		}
+		events = append(events, Events(factor)...)
+		if len(events) > 2*mostEvents {
+			events = tidyEvents(events)
+		}
+	}
+	return events
 }
 
 func (s *product) Lint(pass *registry.Pass) {

@@ -1,9 +1,3 @@
-// Package schedules gives a value, such as a learning rate or a batch size, for each step of a run.
-//
-// Importing it registers its schedules under "@schedules". Each has a handle that
-// builds it from Go, such as [WarmupCosineV1]. They give the numbers of their
-// originals in Thinc, GPT-NeoX, transformers and torch, never NaN or infinity,
-// and are safe to share between goroutines.
 package schedules
 
 import (
@@ -21,6 +15,14 @@ type Schedule interface {
 	At(Progress) (float64, error)
 }
 
+// Piecewise is a [Schedule] that knows for how long its value stays the same, which lets
+// a caller leap over those steps. Without it, a caller has to ask for every step.
+type Piecewise interface {
+	// HoldsUntil returns the first step after the given one at which the value may be
+	// another, or [math.MaxInt64] if the value holds for ever. The given step is at least 0.
+	HoldsUntil(step int64) int64
+}
+
 // Progress is a point of a run.
 type Progress struct {
 	// Step counts from 0.
@@ -33,7 +35,9 @@ type Progress struct {
 
 // WithScore returns p with the latest evaluation: score, made at step.
 func (p Progress) WithScore(step int64, score float64) Progress {
-	p.Score, p.ScoreStep, p.HasScore = score, step, true
+	p.Score = score
+	p.ScoreStep = step
+	p.HasScore = true
 	return p
 }
 
@@ -50,7 +54,8 @@ func Values(s Schedule, start, stride int64) iter.Seq2[float64, error] {
 			return
 		}
 		for step := start; ; step += stride {
-			if value, err := s.At(Progress{Step: step}); !yield(value, err) || err != nil {
+			value, err := s.At(Progress{Step: step})
+			if !yield(value, err) || err != nil {
 				return
 			}
 			if step > math.MaxInt64-stride {

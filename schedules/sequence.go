@@ -2,7 +2,7 @@ package schedules
 
 import (
 	"fmt"
-	"slices"
+	"math"
 
 	"github.com/regimen/regimen/registry"
 )
@@ -22,11 +22,13 @@ boundaries = [600]`))
 // Validate checks the boundaries against each other and the parts.
 func (p SequenceV1Params) Validate() error {
 	if len(p.Boundaries) != len(p.Schedules)-1 {
-		return registry.ParamErrorf("boundaries", "%d schedules need %d, but there are %d", len(p.Schedules), len(p.Schedules)-1, len(p.Boundaries))
+		return registry.ParamErrorf("boundaries", "%d schedules need %d, but there are %d",
+			len(p.Schedules), len(p.Schedules)-1, len(p.Boundaries))
 	}
 	for i := 1; i < len(p.Boundaries); i++ {
 		if p.Boundaries[i] <= p.Boundaries[i-1] {
-			return registry.ParamErrorf("boundaries", "they must be increasing, but %d follows %d", p.Boundaries[i], p.Boundaries[i-1])
+			return registry.ParamErrorf("boundaries", "they must be increasing, but %d follows %d",
+				p.Boundaries[i], p.Boundaries[i-1])
 		}
 	}
 	return nil
@@ -34,11 +36,12 @@ func (p SequenceV1Params) Validate() error {
 
 type sequence struct {
 	wrapper[SequenceV1Params]
-	starts []int64
+	starts []int64 // the first step of each part
 }
 
 func newSequence(p SequenceV1Params) (Schedule, error) {
-	return &sequence{wrap(p, p.Schedules...), append([]int64{0}, p.Boundaries...)}, nil
+	starts := append([]int64{0}, p.Boundaries...)
+	return &sequence{wrapper: wrap(p, p.Schedules...), starts: starts}, nil
 }
 
 func (s *sequence) At(p Progress) (float64, error) {
@@ -50,28 +53,71 @@ func (s *sequence) At(p Progress) (float64, error) {
 	return ask(s.p.Schedules[part], p)
 }
 
+func (s *sequence) Events() []Event { return s.events.get(s.findEvents) }
+
+func (s *sequence) findEvents() []Event {
+	var events []Event
+	last := len(s.starts) - 1
+	// Once the list is full, only its last event can still change, and that belongs to the last part.
+	for part := 0; part < last && len(events) < mostEvents; part++ {
+		events = append(events, s.eventsOfPart(part)...)
+	}
+	return append(events, s.eventsOfPart(last)...)
+}
+
+// eventsOfPart returns the start of a part, and those of the part's events that come before the next part starts.
+func (s *sequence) eventsOfPart(part int) []Event {
+	start := s.starts[part]
+	lastStep := int64(math.MaxInt64)
+	if part+1 < len(s.starts) {
+		lastStep = s.starts[part+1] - 1
+	}
+	var events []Event
+	if start > 0 {
+		events = append(events, Event{Step: start, What: fmt.Sprintf("part %d of the sequence begins", part+1)})
+	}
+	for _, event := range Events(s.p.Schedules[part]) {
+		if event.Step <= lastStep-start {
+			event.Step += start
+			events = append(events, event)
+		}
+	}
+	return events
+}
+
 func (s *sequence) Lint(pass *registry.Pass) {
 	lintUnreached(pass, "boundaries", "boundary", s.p.Boundaries)
-	for i, start := range s.starts {
-		span := pass.Span
-		if span.Bounded() {
-			if start >= span.End {
-				return
-			}
-			if last := i+1 == len(s.starts); !last && s.starts[i+1] < span.End {
-				span.End = s.starts[i+1]
-			} else if !last { // That the run ends in this part has had its warning.
-				span.Muted = slices.Concat(span.Muted, []string{warmupTooLong, endsLate})
-			}
-			span.End -= start
+	for part, start := range s.starts {
+		if pass.Span.Bounded() && start >= pass.Span.End {
+			return
 		}
-		span.First, span.Offset = max(0, span.First-start), span.Offset+start
-		part := fmt.Sprintf("schedules.%d", i)
-		pass.Descend(part, span)
-		if span.End == registry.Endless && i+1 < len(s.starts) {
-			// The next boundary cuts the part short in any run. Whether the run lasts until then is unknown.
-			span.End, span.Muted = s.starts[i+1]-start, slices.Concat(span.Muted, []string{negativeValue, endsEarly})
-			pass.Descend(part, span)
+		s.lintPart(pass, part)
+	}
+}
+
+// lintPart hands a part the steps that it will be asked for, counted from the part's own step 0.
+func (s *sequence) lintPart(pass *registry.Pass, part int) {
+	start := s.starts[part]
+	hasNext := part+1 < len(s.starts)
+	span := pass.Span
+	if span.Bounded() {
+		switch {
+		case hasNext && s.starts[part+1] < span.End:
+			span.End = s.starts[part+1]
+		case hasNext:
+			// The run ends in this part, which the warning about the unreached boundary has said already.
+			span = mute(span, warmupTooLong, endsLate)
 		}
+		span.End -= start
+	}
+	span.First = max(0, span.First-start)
+	span.Offset += start
+	param := fmt.Sprintf("schedules.%d", part)
+	pass.Descend(param, span)
+
+	if span.End == registry.Endless && hasNext {
+		// The next boundary cuts the part short in any run. Whether the run lasts until then is unknown.
+		span.End = s.starts[part+1] - start
+		pass.Descend(param, mute(span, negativeValue, endsEarly))
 	}
 }

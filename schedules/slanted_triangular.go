@@ -2,6 +2,7 @@ package schedules
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/regimen/regimen/registry"
 )
@@ -23,15 +24,18 @@ var SlantedTriangularV1 = registry.Register(Registry, "slanted_triangular.v1", "
 // Validate refuses a rise of no steps, by which the original would divide.
 func (p SlantedTriangularV1Params) Validate() error {
 	if p.cut() == 0 {
-		return registry.ParamErrorf("cut_frac", "a cut of %v of num_steps = %d is zero steps; raise either", p.CutFrac, p.NumSteps)
+		return registry.ParamErrorf("cut_frac",
+			"a cut of %v of num_steps = %d is zero steps; raise either", p.CutFrac, p.NumSteps)
 	}
 	return nil
 }
 
+// cut returns the length of the rise.
 func (p SlantedTriangularV1Params) cut() int64 { return int64(float64(p.NumSteps) * p.CutFrac) }
 
 func (p SlantedTriangularV1Params) at(step int64) float64 {
-	now, cut := float64(step)+p.T+1, float64(p.cut())
+	now := float64(step) + p.T + 1 // The original counts steps from 1.
+	cut := float64(p.cut())
 	height := now / cut
 	if now >= cut {
 		height = 1 - (now-cut)/(cut*(1/p.CutFrac-1))
@@ -39,9 +43,22 @@ func (p SlantedTriangularV1Params) at(step int64) float64 {
 	return p.MaxRate * (1 + float64(height*(p.Ratio-1))) * (1 / p.Ratio)
 }
 
+// wholeSteps drops the fraction of a number of steps, and keeps it well within an int64.
+func wholeSteps(steps float64) int64 { return int64(min(max(steps, -1e18), 1e18)) }
+
+func (p SlantedTriangularV1Params) events() []Event {
+	shift := wholeSteps(math.Floor(p.T))
+	peak := p.cut() - 1 - shift
+	return riseAndFall(peak, peak, p.NumSteps-shift)
+}
+
 func (p SlantedTriangularV1Params) lint(pass *registry.Pass) {
-	shift := int64(min(max(p.T, -1e18), 1e18))
-	peak := landmark{"cut_frac", p.cut() - shift}
+	shift := wholeSteps(p.T)
+	peak := landmark{param: "cut_frac", step: p.cut() - shift}
+	if !lintWarmup(pass, peak) {
+		return
+	}
+	// Should the value go negative, this parameter is to blame.
 	param, hint := "num_steps", fmt.Sprintf("set num_steps to %d", pass.Span.End+shift)
 	switch {
 	case p.MaxRate < 0:
@@ -51,7 +68,8 @@ func (p SlantedTriangularV1Params) lint(pass *registry.Pass) {
 	case !pass.Span.Bounded():
 		param, hint = "t", "keep t below num_steps"
 	}
-	if lintWarmup(pass, peak) && lintSign(pass, p, param, hint, peak.step) {
-		lintDecay(pass, landmark{"num_steps", p.NumSteps - shift}, false)
+	neverNegative := lintSign(pass, p, param, hint, peak.step)
+	if neverNegative {
+		lintDecay(pass, landmark{param: "num_steps", step: p.NumSteps - shift}, false)
 	}
 }

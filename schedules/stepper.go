@@ -27,12 +27,18 @@ func (s *Stepper) Next() (float64, error) {
 	if s.next.Step == math.MaxInt64 {
 		return 0, stepOverflow(s.next.Step)
 	}
-	value, err := s.schedule.At(s.next)
+	value, err := s.value()
 	if err == nil {
 		s.next.Step++
 	}
 	return value, err
 }
+
+// value returns the value at the current step, and stays there.
+func (s *Stepper) value() (float64, error) { return s.schedule.At(s.next) }
+
+// leapTo makes a step the current one. The latest score stays.
+func (s *Stepper) leapTo(step int64) { s.next.Step = step }
 
 // Observe records an evaluation, which the current step and later ones see. A second one
 // before the next call of [Stepper.Next] replaces it. NaN is an error, and changes nothing.
@@ -53,7 +59,12 @@ type stepperState struct {
 
 // SaveState returns the stepper's position as JSON.
 func (s *Stepper) SaveState() ([]byte, error) {
-	return json.Marshal(stepperState{s.next.Step, statejson.Float(s.next.Score), s.next.ScoreStep, s.next.HasScore})
+	return json.Marshal(stepperState{
+		Step:      s.next.Step,
+		Score:     statejson.Float(s.next.Score),
+		ScoreStep: s.next.ScoreStep,
+		HasScore:  s.next.HasScore,
+	})
 }
 
 // PrepareRestore checks a saved position. Calling commit moves the stepper there.
@@ -65,5 +76,6 @@ func (s *Stepper) PrepareRestore(state []byte) (commit func(), err error) {
 	if saved.ScoreStep < 0 || saved.ScoreStep > saved.Step {
 		return nil, errors.New("the state is damaged: its steps are negative or out of order")
 	}
-	return func() { s.next = Progress{saved.Step, float64(saved.Score), saved.ScoreStep, saved.HasScore} }, nil
+	next := Progress{Step: saved.Step, Score: float64(saved.Score), ScoreStep: saved.ScoreStep, HasScore: saved.HasScore}
+	return func() { s.next = next }, nil
 }

@@ -1,8 +1,6 @@
 package schedules
 
 import (
-	"math"
-
 	"github.com/regimen/regimen/registry"
 )
 
@@ -26,12 +24,16 @@ func (p WarmupCosineV1Params) at(step int64) float64 {
 	case step < p.WarmupSteps:
 		return fraction(step, p.WarmupSteps) * p.MaxRate
 	}
-	return between(p.MinRate, p.MaxRate, cosineFall(fraction(step-p.WarmupSteps, p.TotalSteps-p.WarmupSteps)))
+	progress := fraction(step-p.WarmupSteps, p.TotalSteps-p.WarmupSteps)
+	return between(p.MinRate, p.MaxRate, cosineFall(progress))
 }
 
-// cosineFall goes from 1 to 0 as progress goes from 0 to 1.
-func cosineFall(progress float64) float64 { return 0.5 * (1 + math.Cos(math.Pi*progress)) }
+func (p WarmupCosineV1Params) events() []Event {
+	return riseAndFall(min(p.WarmupSteps, p.TotalSteps), p.WarmupSteps, p.TotalSteps)
+}
 
 func (p WarmupCosineV1Params) lint(pass *registry.Pass) {
-	lintShape(pass, landmark{"warmup_steps", p.WarmupSteps}, landmark{"total_steps", p.TotalSteps}, p.MinRate == 0)
+	peak := landmark{param: "warmup_steps", step: p.WarmupSteps}
+	end := landmark{param: "total_steps", step: p.TotalSteps}
+	lintShape(pass, peak, end, p.MinRate == 0)
 }

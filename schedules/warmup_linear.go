@@ -23,7 +23,13 @@ func (p WarmupLinearV1Params) at(step int64) float64 {
 	return max(0, fraction(p.TotalSteps-step, p.TotalSteps-p.WarmupSteps)) * p.InitialRate
 }
 
+func (p WarmupLinearV1Params) events() []Event {
+	return riseAndFall(p.WarmupSteps, p.WarmupSteps, p.TotalSteps)
+}
+
 func (p WarmupLinearV1Params) lint(pass *registry.Pass) {
 	lintSign(pass, p, "initial_rate", "make initial_rate positive", p.WarmupSteps)
-	lintShape(pass, landmark{"warmup_steps", p.WarmupSteps}, landmark{"total_steps", p.TotalSteps}, true)
+	peak := landmark{param: "warmup_steps", step: p.WarmupSteps}
+	end := landmark{param: "total_steps", step: p.TotalSteps}
+	lintShape(pass, peak, end, true)
 }

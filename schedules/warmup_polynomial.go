@@ -30,9 +30,15 @@ func (p WarmupPolynomialV1Params) at(step int64) float64 {
 	return between(p.MinRate, p.MaxRate, pymath.Pow(left, p.Power))
 }
 
+func (p WarmupPolynomialV1Params) events() []Event {
+	return riseAndFall(min(p.WarmupSteps, p.TotalSteps), p.WarmupSteps, p.TotalSteps)
+}
+
 func (p WarmupPolynomialV1Params) lint(pass *registry.Pass) {
 	if p.WarmupSteps == p.TotalSteps && p.Power != 1 {
 		overruled(pass, "power", p.Power, "the warm-up takes all of total_steps")
 	}
-	lintShape(pass, landmark{"warmup_steps", p.WarmupSteps}, landmark{"total_steps", p.TotalSteps}, p.MinRate == 0)
+	peak := landmark{param: "warmup_steps", step: p.WarmupSteps}
+	end := landmark{param: "total_steps", step: p.TotalSteps}
+	lintShape(pass, peak, end, p.MinRate == 0)
 }

@@ -42,19 +42,27 @@ func (p WarmupStableDecayV1Params) at(step int64) float64 {
 	return between(p.MinRate, p.MaxRate, cosineFall(progress))
 }
 
+func (p WarmupStableDecayV1Params) events() []Event {
+	return riseAndFall(min(p.WarmupSteps, p.TotalSteps), p.TotalSteps-p.DecaySteps, p.TotalSteps)
+}
+
 func (p WarmupStableDecayV1Params) lint(pass *registry.Pass) {
 	if p.DecaySteps == 0 && p.DecayShape != "cosine" {
 		overruled(pass, "decay_shape", strconv.Quote(p.DecayShape), "decay_steps is 0")
 	}
-	if overlap := p.WarmupSteps - p.TotalSteps + p.DecaySteps; overlap > 0 && p.WarmupSteps <= p.TotalSteps {
+	warmupFits := p.WarmupSteps <= p.TotalSteps
+	overlap := p.WarmupSteps - p.TotalSteps + p.DecaySteps
+	if warmupFits && overlap > 0 {
 		warnf(pass, warmupTooLong, "warmup_steps", "lower warmup_steps or decay_steps, or raise total_steps",
 			"the warm-up of %d steps and the decay of %d do not fit in %d, so the rate jumps past the first %d steps of the decay",
 			p.WarmupSteps, p.DecaySteps, p.TotalSteps, overlap)
 		return
 	}
-	if p.DecaySteps == 0 && pass.Span.End <= p.TotalSteps && p.WarmupSteps <= p.TotalSteps {
-		lintWarmup(pass, landmark{"warmup_steps", p.WarmupSteps}) // There is no decay to stop short of.
+	peak := landmark{param: "warmup_steps", step: p.WarmupSteps}
+	if warmupFits && p.DecaySteps == 0 && pass.Span.End <= p.TotalSteps {
+		lintWarmup(pass, peak) // There is no decay to stop short of.
 		return
 	}
-	lintShape(pass, landmark{"warmup_steps", p.WarmupSteps}, landmark{"total_steps", p.TotalSteps}, p.MinRate == 0)
+	end := landmark{param: "total_steps", step: p.TotalSteps}
+	lintShape(pass, peak, end, p.MinRate == 0)
 }

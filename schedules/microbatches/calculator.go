@@ -1,8 +1,13 @@
 // Package microbatches splits a global batch into microbatches as Megatron-LM does,
 // for a batch size that may grow with the samples consumed.
 //
-// Importing it registers its calculators under "@microbatches". A [Calculator] is
-// pure; a [Tracker] holds a run's position in one.
+// The global batch is the samples of one optimizer step, over all data-parallel ranks. Each rank
+// works through its share in microbatches, one forward pass for each. The consumed samples at a step are
+// those that the steps before it took. A stage is a stretch of the run with one batch size.
+//
+// Importing the package registers its calculators under "@microbatches". A [Calculator] has no state: it
+// turns a count of consumed samples into a [Batch]. A training loop keeps that count in a [Tracker].
+// A tool that wants the batch of a far-off step uses a [Ramp], which leaps over whole stages.
 package microbatches
 
 import (
@@ -17,9 +22,11 @@ type Calculator interface {
 	At(consumed int64) (Batch, error)
 }
 
-// Piecewise is a [Calculator] that knows when its batch changes, which lets tools leap through a long run. The built-in ones all are.
+// Piecewise is a [Calculator] that knows when its batch changes, which lets
+// a [Ramp] leap through a long run. All built-in calculators implement it.
 type Piecewise interface {
-	// HoldsUntil returns the least number of samples above consumed at which the batch may be another, or [math.MaxInt64].
+	// HoldsUntil returns the least number of samples above consumed at which
+	// the batch may be another, or [math.MaxInt64] if the batch holds for ever.
 	HoldsUntil(consumed int64) int64
 }
 
@@ -43,9 +50,10 @@ var Registry = registry.New[Calculator]("microbatches", "A global batch size and
 // splitter cuts global sizes into microbatches.
 type splitter struct {
 	micro, ranks int64
-	decrease     bool
+	decrease     bool // whether a size that does not divide is rounded down
 }
 
+// unit returns the samples of one microbatch on every rank. A running size is a multiple of it.
 func (s splitter) unit() int64 { return s.micro * s.ranks }
 
 func (s splitter) String() string {
@@ -71,11 +79,17 @@ func (s splitter) split(global, consumed int64) (Batch, error) {
 		return Batch{}, fmt.Errorf("after %d consumed samples %w", consumed, err)
 	}
 	count := global / s.unit()
-	return Batch{GlobalSize: global, RunningSize: count * s.unit(), NumMicrobatches: count, MicroSize: s.micro, DataParallelSize: s.ranks}, nil
+	return Batch{
+		GlobalSize:       global,
+		RunningSize:      count * s.unit(),
+		NumMicrobatches:  count,
+		MicroSize:        s.micro,
+		DataParallelSize: s.ranks,
+	}, nil
 }
 
-// at lays an error, if there is one, at a parameter.
-func at(param string, err error) error {
+// blame returns the error, if there is one, as a fault of the given parameter.
+func blame(param string, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -20,11 +20,11 @@ var ConstantV1 = registry.Register(Registry, "constant.v1", "The same batch at e
 
 // Validate checks that the batch can be split.
 func (p ConstantV1Params) Validate() error {
-	return at("global_batch_size", p.splitter().check(p.GlobalBatchSize))
+	return blame("global_batch_size", p.splitter().check(p.GlobalBatchSize))
 }
 
 func (p ConstantV1Params) splitter() splitter {
-	return splitter{p.MicroBatchSize, p.DataParallelSize, p.DecreaseBatchSizeIfNeeded}
+	return splitter{micro: p.MicroBatchSize, ranks: p.DataParallelSize, decrease: p.DecreaseBatchSizeIfNeeded}
 }
 
 type constant struct{ p ConstantV1Params }

@@ -20,17 +20,25 @@ type RampupV1Params struct {
 	RampupSamples             int64 `toml:"rampup_samples" validate:"gte=0,lte=9007199254740992" doc:"The consumed samples at which the final size is reached."`
 }
 
-// RampupV1 is Megatron-LM's RampupBatchsizeNumMicroBatchesCalculator. A stage that cannot be split is an error when it is reached.
+// RampupV1 is Megatron-LM's RampupBatchsizeNumMicroBatchesCalculator.
+// A stage that cannot be split is an error when it is reached.
 var RampupV1 = registry.Register(Registry, "rampup.v1", "A batch size that rises in even stages.", newRampup, registry.Pure(),
-	registry.Example("global_batch_size = 512\nmicro_batch_size = 4\ndata_parallel_size = 8\nstart_global_batch_size = 64\nbatch_size_increment = 64\nrampup_samples = 100_000"))
+	registry.Example(`global_batch_size = 512
+micro_batch_size = 4
+data_parallel_size = 8
+start_global_batch_size = 64
+batch_size_increment = 64
+rampup_samples = 100_000`))
 
 // Validate checks the first and the final size, and the increment between them.
 func (p RampupV1Params) Validate() error {
-	errs := []error{at("global_batch_size", p.splitter().check(p.GlobalBatchSize))}
-	if unit := p.splitter().unit(); p.StartGlobalBatchSize < unit && p.GlobalBatchSize >= unit {
-		errs = append(errs, at("start_global_batch_size", p.splitter().check(p.StartGlobalBatchSize)))
+	splitter := p.splitter()
+	errs := []error{blame("global_batch_size", splitter.check(p.GlobalBatchSize))}
+	if p.StartGlobalBatchSize < splitter.unit() && p.GlobalBatchSize >= splitter.unit() {
+		errs = append(errs, blame("start_global_batch_size", splitter.check(p.StartGlobalBatchSize)))
 	}
-	if rise := p.GlobalBatchSize - p.StartGlobalBatchSize; rise%p.BatchSizeIncrement != 0 {
+	rise := p.GlobalBatchSize - p.StartGlobalBatchSize
+	if rise%p.BatchSizeIncrement != 0 {
 		errs = append(errs, registry.ParamErrorf("batch_size_increment", "%d does not divide the rise of %d, from %d to %d",
 			p.BatchSizeIncrement, rise, p.StartGlobalBatchSize, p.GlobalBatchSize))
 	}
@@ -38,7 +46,7 @@ func (p RampupV1Params) Validate() error {
 }
 
 func (p RampupV1Params) splitter() splitter {
-	return splitter{p.MicroBatchSize, p.DataParallelSize, p.DecreaseBatchSizeIfNeeded}
+	return splitter{micro: p.MicroBatchSize, ranks: p.DataParallelSize, decrease: p.DecreaseBatchSizeIfNeeded}
 }
 
 type rampup struct{ p RampupV1Params }
@@ -59,7 +67,8 @@ func (r *rampup) size(consumed int64) int64 {
 	}
 	// Megatron divides in floats, and its rounding decides the stage at a boundary.
 	perStage := float64(p.RampupSamples) / float64(stages)
-	return p.StartGlobalBatchSize + min(int64(float64(consumed)/perStage), stages)*p.BatchSizeIncrement
+	stage := min(int64(float64(consumed)/perStage), stages)
+	return p.StartGlobalBatchSize + stage*p.BatchSizeIncrement
 }
 
 func (r *rampup) HoldsUntil(consumed int64) int64 {
@@ -70,33 +79,45 @@ func (r *rampup) HoldsUntil(consumed int64) int64 {
 	return int64(sort.Search(int(r.p.RampupSamples+1), func(i int) bool { return r.size(int64(i)) > size }))
 }
 
-// Lint follows the run a stage at a time, since a step may leap over a stage.
+// Lint follows the run from stage to stage. It cannot simply check every size, since one step may leap over a stage.
 func (r *rampup) Lint(pass *registry.Pass) {
 	const mostStages = 100_000
-	var step, consumed int64
+	ramp := NewRamp(r, 0, 0)
 	for range mostStages {
-		size := r.size(consumed)
-		if pass.Span.Bounded() && step > pass.Span.End {
-			pass.Report(registry.Warning{
-				Code: "warmup-too-long", Param: "rampup_samples", Hint: "lower rampup_samples",
-				Message: fmt.Sprintf("the run's %d steps end before the ramp's %d samples are consumed, so the batch size never reaches %d",
-					pass.Span.End, r.p.RampupSamples, r.p.GlobalBatchSize),
-			})
+		switch {
+		case pass.Span.Bounded() && ramp.step > pass.Span.End:
+			r.warnTooLong(pass)
+			return
+		case ramp.failure != nil:
+			r.warnIndivisible(pass, ramp.step, ramp.failure)
+			return
+		case ramp.tracker.Batch().GlobalSize == r.p.GlobalBatchSize:
 			return
 		}
-		batch, err := r.At(consumed)
-		if err != nil {
-			pass.Report(registry.Warning{
-				Code: "indivisible-stage", Param: "batch_size_increment",
-				Message: fmt.Sprintf("the run will fail at step %d: %v", step, err),
-				Hint: fmt.Sprintf("make start_global_batch_size and batch_size_increment multiples of %d, or set decrease_batch_size_if_needed = true",
-					r.p.splitter().unit()),
-			})
+		if err := ramp.leap(ramp.holdsFor); err != nil {
+			return // No run gets as far as an overflow.
 		}
-		if err != nil || size == r.p.GlobalBatchSize {
-			return
-		}
-		steps := stepsToReach(r.HoldsUntil(consumed), consumed, batch.RunningSize)
-		step, consumed = step+steps, consumed+steps*batch.RunningSize
 	}
+}
+
+func (r *rampup) warnTooLong(pass *registry.Pass) {
+	pass.Report(registry.Warning{
+		Code:  "warmup-too-long",
+		Param: "rampup_samples",
+		Message: fmt.Sprintf(
+			"the run's %d steps end before the ramp's %d samples are consumed, so the batch size never reaches %d",
+			pass.Span.End, r.p.RampupSamples, r.p.GlobalBatchSize),
+		Hint: "lower rampup_samples",
+	})
+}
+
+func (r *rampup) warnIndivisible(pass *registry.Pass, step int64, cause error) {
+	pass.Report(registry.Warning{
+		Code:    "indivisible-stage",
+		Param:   "batch_size_increment",
+		Message: fmt.Sprintf("the run will fail at step %d: %v", step, cause),
+		Hint: fmt.Sprintf(
+			"make start_global_batch_size and batch_size_increment multiples of %d, or set decrease_batch_size_if_needed = true",
+			r.p.splitter().unit()),
+	})
 }

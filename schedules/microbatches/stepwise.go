@@ -31,12 +31,13 @@ schedule = "0:128 30K:256 100K:512"`))
 // Validate checks the schedule's text, and that each of its sizes can be split.
 func (p StepwiseV1Params) Validate() error {
 	_, err := p.stages()
-	return at("schedule", err)
+	return blame("schedule", err)
 }
 
 type stage struct {
-	from, size int64 // in samples
-	written    string
+	from    int64 // the consumed samples at which the stage starts
+	size    int64
+	written string // the pair as the user wrote it, for messages
 }
 
 func (p StepwiseV1Params) splitter() splitter {
@@ -45,7 +46,8 @@ func (p StepwiseV1Params) splitter() splitter {
 
 func (p StepwiseV1Params) stages() ([]stage, error) {
 	var stages []stage
-	for pair := range strings.FieldsFuncSeq(p.Schedule, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+	isSeparator := func(r rune) bool { return r == ',' || unicode.IsSpace(r) }
+	for pair := range strings.FieldsFuncSeq(p.Schedule, isSeparator) {
 		threshold, size, _ := strings.Cut(pair, ":")
 		from, fromOK := parseCount(threshold)
 		global, globalOK := parseCount(size)
@@ -58,7 +60,7 @@ func (p StepwiseV1Params) stages() ([]stage, error) {
 		if p.SeqLength != nil {
 			from /= *p.SeqLength
 		}
-		stages = append(stages, stage{from, global, pair})
+		stages = append(stages, stage{from: from, size: global, written: pair})
 	}
 	slices.SortStableFunc(stages, func(a, b stage) int { return cmp.Compare(a.from, b.from) })
 	if len(stages) == 0 || stages[0].from != 0 {
@@ -72,17 +74,24 @@ func (p StepwiseV1Params) stages() ([]stage, error) {
 	return stages, nil
 }
 
-// parseCount multiplies in floats and truncates, as Megatron does.
+// parseCount reads a number such as 768 or 1.5B. It multiplies in floats and truncates, as Megatron does.
 func parseCount(text string) (int64, bool) {
 	scale := 1.0
 	if last := len(text) - 1; last > 0 {
 		if power := strings.Index("KMBT", strings.ToUpper(text[last:])); power >= 0 {
-			text, scale = text[:last], math.Pow10(3*(power+1))
+			text = text[:last]
+			scale = math.Pow10(3 * (power + 1))
 		}
 	}
 	number, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return 0, false
+	}
 	count := number * scale
-	return int64(count), err == nil && count >= 0 && count < 1<<62 && (scale > 1 || count == math.Trunc(count))
+	inRange := count >= 0 && count < 1<<62
+	// Only a number with a suffix may have a fraction.
+	wellFormed := scale > 1 || count == math.Trunc(count)
+	return int64(count), inRange && wellFormed
 }
 
 type stepwise struct {
@@ -92,13 +101,14 @@ type stepwise struct {
 
 func newStepwise(p StepwiseV1Params) (Calculator, error) {
 	stages, err := p.stages()
-	return &stepwise{p, stages}, err
+	return &stepwise{p: p, stages: stages}, err
 }
 
 func (s *stepwise) Params() any { return s.p }
 
 func (s *stepwise) At(consumed int64) (Batch, error) {
-	return s.p.splitter().split(s.stages[max(0, s.next(consumed)-1)].size, consumed)
+	current := s.stages[max(0, s.next(consumed)-1)]
+	return s.p.splitter().split(current.size, consumed)
 }
 
 // next returns the position of the first stage that has not been reached.
@@ -114,15 +124,22 @@ func (s *stepwise) HoldsUntil(consumed int64) int64 {
 }
 
 func (s *stepwise) Lint(pass *registry.Pass) {
+	if !pass.Span.Bounded() {
+		return
+	}
 	var step, consumed int64
-	for i := 1; i < len(s.stages) && pass.Span.Bounded(); i++ {
+	for i := 1; i < len(s.stages); i++ {
 		size := s.stages[i-1].size
 		steps := stepsToReach(s.stages[i].from, consumed, size)
-		if step, consumed = step+steps, consumed+steps*size; step >= pass.Span.End {
+		step += steps
+		consumed += steps * size
+		if step >= pass.Span.End {
 			pass.Report(registry.Warning{
-				Code: "never-reached", Param: "schedule",
-				Message: fmt.Sprintf("the stage %q would start at step %d, but the run has %d steps", s.stages[i].written, step, pass.Span.End),
-				Hint:    "lower the threshold, or set seq_length if the thresholds count tokens",
+				Code:  "never-reached",
+				Param: "schedule",
+				Message: fmt.Sprintf("the stage %q would start at step %d, but the run has %d steps",
+					s.stages[i].written, step, pass.Span.End),
+				Hint: "lower the threshold, or set seq_length if the thresholds count tokens",
 			})
 			return
 		}

@@ -33,10 +33,20 @@ func (t *Tracker) Update(consumed int64) error { return t.moveTo(t.calculator, c
 
 // Advance consumes the current batch, and moves to the next step.
 func (t *Tracker) Advance() error {
-	if t.consumed > math.MaxInt64-t.batch.RunningSize {
+	consumed, ok := t.consumedAfter(1)
+	if !ok {
 		return errors.New("the count of consumed samples overflows")
 	}
-	return t.Update(t.consumed + t.batch.RunningSize)
+	return t.Update(consumed)
+}
+
+// consumedAfter returns the consumed samples after some more steps of the current batch, unless that count overflows.
+func (t *Tracker) consumedAfter(steps int64) (consumed int64, ok bool) {
+	size := t.batch.RunningSize
+	if size > 0 && steps > (math.MaxInt64-t.consumed)/size {
+		return 0, false
+	}
+	return t.consumed + steps*size, true
 }
 
 // Batch returns the current step's batch.
@@ -50,10 +60,11 @@ func (t *Tracker) moveTo(c Calculator, consumed int64) error {
 		return errors.New("the tracker has no calculator; call Init with one")
 	}
 	batch, err := c.At(consumed)
-	if err == nil {
-		*t = Tracker{c, consumed, batch}
+	if err != nil {
+		return err
 	}
-	return err
+	*t = Tracker{calculator: c, consumed: consumed, batch: batch}
+	return nil
 }
 
 type trackerState struct {
@@ -62,7 +73,9 @@ type trackerState struct {
 
 // SaveState returns the consumed samples as JSON. The calculator is not
 // part of the state, so that a run can resume on another number of ranks.
-func (t *Tracker) SaveState() ([]byte, error) { return json.Marshal(trackerState{t.consumed}) }
+func (t *Tracker) SaveState() ([]byte, error) {
+	return json.Marshal(trackerState{Consumed: t.consumed})
+}
 
 // PrepareRestore checks a saved position. Calling commit moves the tracker there.
 func (t *Tracker) PrepareRestore(state []byte) (commit func(), err error) {

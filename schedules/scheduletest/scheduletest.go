@@ -11,7 +11,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
 )
@@ -23,14 +22,19 @@ import (
 //   - a call with no score changes no state, and neither does a score seen before;
 //   - a schedule that remembers scores is [registry.Stateful], and a run that is
 //     saved and restored into a new instance goes on as if it had not stopped;
-//   - a restore changes nothing before its commit, and refuses what is no state.
+//   - a restore changes nothing before its commit, and refuses what is no state;
+//   - a schedule that is [schedules.Eventful] gives no event a negative step, and two instances give the same events;
+//   - a schedule that is [schedules.Piecewise] holds its value for as long as it says.
 //
 // Each call of build must return a new instance. The state of schedules
 // inside it is found if it is [registry.Described].
 func Check(build func() (schedules.Schedule, error)) (err error) {
 	defer catchPanic(&err)
 	resuming := func(a, b schedules.Schedule) error { return checkResuming(a, b, build) }
-	for _, check := range []func(a, b schedules.Schedule) error{checkValues, checkScores, checkHiddenState, resuming} {
+	checks := []func(a, b schedules.Schedule) error{
+		checkValues, checkScores, checkHiddenState, resuming, checkEvents, checkPieces,
+	}
+	for _, check := range checks {
 		a, errA := build()
 		b, errB := build()
 		if err := errors.Join(errA, errB); err != nil {
@@ -51,13 +55,15 @@ func catchPanic(err *error) {
 
 const runLength = 2000
 
-// progress is a run with a score every ten steps, which rises, stalls and falls, so that either direction counts as a plateau.
+// progress is a step of a run that has a score every ten steps. The score rises, stalls
+// and falls, so that a schedule meets plateaus whether it wants high scores or low ones.
 func progress(step int64) schedules.Progress {
 	scored := step / 10 * 10
 	score := 2 + math.Round(3*math.Sin(float64(scored)/150))/2
 	return schedules.Progress{Step: step}.WithScore(scored, score)
 }
 
+// plain is a step of a run that has no scores.
 func plain(step int64) schedules.Progress { return schedules.Progress{Step: step} }
 
 func values(s schedules.Schedule, from, to int64, at func(int64) schedules.Progress) ([]float64, error) {
@@ -75,7 +81,7 @@ func values(s schedules.Schedule, from, to int64, at func(int64) schedules.Progr
 	return all, nil
 }
 
-// expect evaluates s from step from on, and returns an error that says broken unless it gives want.
+// expect requires that s gives the wanted values from a step on. If it does not, broken is the error's text.
 func expect(s schedules.Schedule, from int64, at func(int64) schedules.Progress, want []float64, broken string) error {
 	got, err := values(s, from, from+int64(len(want)), at)
 	if err == nil && !slices.Equal(got, want) {
@@ -95,8 +101,10 @@ func checkValues(a, b schedules.Schedule) error {
 	if err := expect(b, 0, plain, want, "two instances give different values: it is not deterministic"); err != nil {
 		return err
 	}
-	for _, step := range []int64{1e6, 1e12, math.MaxInt64} { // So far out, an error will do.
-		if value, err := a.At(plain(step)); err == nil && (math.IsNaN(value) || math.IsInf(value, 0)) {
+	// So far out a schedule may return an error, but still no value that is not finite.
+	for _, step := range []int64{1e6, 1e12, math.MaxInt64} {
+		value, err := a.At(plain(step))
+		if err == nil && (math.IsNaN(value) || math.IsInf(value, 0)) {
 			return fmt.Errorf("the value at step %d is %v, which is not finite", step, value)
 		}
 	}
@@ -118,25 +126,35 @@ func checkValues(a, b schedules.Schedule) error {
 
 func checkScores(a, b schedules.Schedule) error {
 	want, err := values(a, 0, runLength, progress)
-	for step := int64(0); err == nil && step < runLength; step++ {
-		_, _ = b.At(progress(step)) // The call after it reports any error.
-		err = expect(b, step, progress, want[step:step+1], "a score that it has seen changes it again")
+	if err != nil {
+		return err
 	}
-	return err
+	const changed = "a score that it has seen changes it again"
+	for step := range int64(runLength) {
+		// b is asked for each step twice. The second call reports any error.
+		_, _ = b.At(progress(step))
+		if err := expect(b, step, progress, want[step:step+1], changed); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func statefulParts(s schedules.Schedule) (parts []registry.Stateful) {
-	catalog.Walk(s, func(object any) {
+	for object := range registry.Walk(s) {
 		if part, ok := object.(registry.Stateful); ok {
 			parts = append(parts, part)
 		}
-	})
+	}
 	return parts
 }
 
 func checkHiddenState(used, fresh schedules.Schedule) error {
-	if _, err := values(used, 0, runLength, progress); err != nil || statefulParts(used) != nil {
+	if _, err := values(used, 0, runLength, progress); err != nil {
 		return err
+	}
+	if registry.HasState(used) {
+		return nil
 	}
 	want, err := values(fresh, 0, runLength, plain)
 	if err != nil {
@@ -161,15 +179,19 @@ func checkResuming(a, b schedules.Schedule, build func() (schedules.Schedule, er
 		if err != nil {
 			return err
 		}
-		// b stops halfway, so that the next restore has something to bring it.
 		const differs = "a restored run differs from the one that was saved"
-		if err := cmp.Or(expect(fresh, step, progress, want, differs), expect(b, step, progress, want[:leg], differs)); err != nil {
+		if err := expect(fresh, step, progress, want, differs); err != nil {
+			return err
+		}
+		// b stops halfway, so that it lags behind and the next restore has something to change.
+		if err := expect(b, step, progress, want[:leg], differs); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// transfer restores each stateful part of one schedule into the same part of another.
 func transfer(from, to schedules.Schedule) error {
 	targets := statefulParts(to)
 	for i, source := range statefulParts(from) {
@@ -188,7 +210,8 @@ func transfer(from, to schedules.Schedule) error {
 		if err != nil {
 			return fmt.Errorf("it refuses its own state: %w", err)
 		}
-		if after, _ := targets[i].SaveState(); !bytes.Equal(before, after) {
+		after, _ := targets[i].SaveState()
+		if !bytes.Equal(before, after) {
 			return errors.New("a restore changes it before the commit")
 		}
 		commit()

@@ -156,3 +156,34 @@ func TestCheckPassesSoundSchedules(t *testing.T) {
 		return sum{map[string]schedules.Schedule{"a": &lastGood{bar: 1}, "b": &lastGood{bar: 2}, "c": &lastGood{bar: 3}, "d": &lastGood{bar: 9}}}, nil
 	}))
 }
+
+type withEvent struct {
+	formula
+	step int64
+}
+
+func (s withEvent) Events() []schedules.Event {
+	return []schedules.Event{{Step: s.step, What: "it turns"}}
+}
+
+type withPieces struct {
+	formula
+	length int64
+}
+
+func (s withPieces) HoldsUntil(step int64) int64 { return step + s.length }
+
+func TestCheckFindsBrokenOptionalInterfaces(t *testing.T) {
+	var instances int64
+	for want, build := range map[string]func() schedules.Schedule{
+		"at the negative step -1": func() schedules.Schedule { return withEvent{oddAt(7, 2), -1} },
+		"different events": func() schedules.Schedule {
+			instances++
+			return withEvent{oddAt(7, 2), instances}
+		},
+		"no later step": func() schedules.Schedule { return withPieces{oddAt(7, 2), 0} },
+		"HoldsUntil(7) is 9, but the value changes at step 8": func() schedules.Schedule { return withPieces{oddAt(7, 2), 2} },
+	} {
+		assert.ErrorContains(t, scheduletest.Check(func() (schedules.Schedule, error) { return build(), nil }), want)
+	}
+}

@@ -1,0 +1,77 @@
+package schedules
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Score is a recorded evaluation.
+type Score struct {
+	// Step is the first step that sees the score.
+	Step  int64
+	Value float64
+}
+
+// Replay gives the values that a schedule had in a run with recorded scores, in which each step saw the latest
+// score at or before it. Its time grows with the number of scores, and not with the number of steps.
+// It changes the state of a schedule that follows scores, so give it a new one. It is for one goroutine.
+//
+// Of the steps that it leaps over, it evaluates the first and the last that see each score. An inner schedule
+// that is in use only between those two steps therefore misses that score. This shows only where a stateful
+// schedule is used again after a pause, as when it is two parts of a sequence.
+type Replay struct {
+	stepper Stepper
+	pending []Score // the scores that have not been observed yet
+}
+
+// NewReplay returns a replay at step 0. The scores' steps must be at least 0 and increasing, and no value may be NaN.
+func NewReplay(s Schedule, scores []Score) (*Replay, error) {
+	for i, score := range scores {
+		switch {
+		case score.Step < 0:
+			return nil, fmt.Errorf("a score's step must be at least 0, but one is %d", score.Step)
+		case i > 0 && score.Step <= scores[i-1].Step:
+			return nil, staleScore(score.Step, scores[i-1].Step)
+		case math.IsNaN(score.Value):
+			return nil, nanScore(score.Step)
+		}
+	}
+	return &Replay{stepper: Stepper{schedule: s}, pending: slices.Clone(scores)}, nil
+}
+
+// At moves on to a step, and returns the value there. A step before the one that was last asked for is an error.
+func (r *Replay) At(step int64) (float64, error) {
+	if step < 0 {
+		return 0, negativeStep(step)
+	}
+	if step < r.stepper.Step() {
+		return 0, fmt.Errorf("the replay is at step %d, and cannot go back to step %d", r.stepper.Step(), step)
+	}
+	for len(r.pending) > 0 && r.pending[0].Step <= step {
+		if err := r.observe(r.pending[0]); err != nil {
+			return 0, err
+		}
+		r.pending = r.pending[1:]
+	}
+	r.stepper.leapTo(step)
+	return r.stepper.value()
+}
+
+// observe evaluates the last step of the previous score, and then the first step of this one.
+func (r *Replay) observe(score Score) error {
+	latest := r.stepper.next
+	if latest.HasScore && latest.ScoreStep < score.Step {
+		// An inner schedule that has come into use since the previous score arrived has yet to see that score.
+		r.stepper.leapTo(score.Step - 1)
+		if _, err := r.stepper.value(); err != nil {
+			return err
+		}
+	}
+	r.stepper.leapTo(score.Step)
+	if err := r.stepper.Observe(score.Value); err != nil {
+		return err
+	}
+	_, err := r.stepper.value()
+	return err
+}
