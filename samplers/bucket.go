@@ -33,9 +33,11 @@ func (p BucketV1Params) Validate() error {
 	case p.MaxPixelNums == nil && p.FixBatchSize == nil:
 		return registry.ParamErrorf("max_pixel_nums", "at least one of max_pixel_nums and fix_batch_size is needed")
 	case p.FixBatchSize != nil && p.MinBatchSize > *p.FixBatchSize:
-		return registry.ParamErrorf("min_batch_size", "%d is above fix_batch_size = %d, so every batch would be dropped", p.MinBatchSize, *p.FixBatchSize)
+		return registry.ParamErrorf("min_batch_size",
+			"%d is above fix_batch_size = %d, so every batch would be dropped", p.MinBatchSize, *p.FixBatchSize)
 	case p.FixBatchSize == nil && p.MinBatchSize > p.MaxBatchSize:
-		return registry.ParamErrorf("min_batch_size", "%d is above max_batch_size = %d, so every batch would be dropped", p.MinBatchSize, p.MaxBatchSize)
+		return registry.ParamErrorf("min_batch_size",
+			"%d is above max_batch_size = %d, so every batch would be dropped", p.MinBatchSize, p.MaxBatchSize)
 	}
 	return nil
 }
@@ -53,11 +55,13 @@ func (s *bucketSampler) Lint(pass *registry.Pass) {
 	}
 }
 
+// bucket is a cell of the grid of sizes, with the samples that fall into it.
 type bucket struct {
-	key              string // such as "3-0-12"; the original sorts these as strings
-	area             float64
-	count, batchSize int
-	next             int // where its next sample goes
+	key       string  // such as "3-0-12"; the original sorts these as strings
+	area      float64 // width times height, at the upper edges
+	count     int
+	batchSize int // 0 if the bucket is dropped
+	end       int // where its samples end among the planner's, once all have been placed
 }
 
 type bucketPlanner struct {
@@ -69,26 +73,31 @@ type bucketPlanner struct {
 
 func (s *bucketSampler) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
 	if len(s.p.Seps) != sizes.Dims() {
-		return nil, fmt.Errorf("seps needs one item for each size of a sample, but its length is %d and the number of sizes %d", len(s.p.Seps), sizes.Dims())
+		return nil, fmt.Errorf("seps needs one item for each size of a sample, but its length is %d and the number of sizes %d",
+			len(s.p.Seps), sizes.Dims())
 	}
 	buckets, bucketOf := assignBuckets(sizes, s.p.Seps)
 	p := &bucketPlanner{BucketV1Params: s.p}
 	reasons := make([]string, len(buckets))
 	for i := range buckets {
-		if buckets[i].batchSize, reasons[i] = s.p.batchSize(&buckets[i]); reasons[i] == "" {
+		buckets[i].batchSize, reasons[i] = s.p.batchSize(&buckets[i])
+		if reasons[i] == "" {
 			p.buckets = append(p.buckets, &buckets[i])
 		}
 	}
 	slices.SortFunc(p.buckets, func(a, b *bucket) int { return strings.Compare(a.key, b.key) })
+	// Each bucket starts as an empty range of p.samples, and grows as its samples are placed.
 	used := 0
 	for _, b := range p.buckets {
-		b.next, used = used, used+b.count
+		b.end = used
+		used += b.count
 	}
 	p.samples = make([]int32, used)
 	for sample, i := range bucketOf {
-		if b := &buckets[i]; b.batchSize > 0 {
-			p.samples[b.next] = int32(sample)
-			b.next++
+		b := &buckets[i]
+		if b.batchSize > 0 {
+			p.samples[b.end] = int32(sample)
+			b.end++
 		} else {
 			p.dropped = addToGroup(p.dropped, reasons[i], sample)
 		}
@@ -98,9 +107,11 @@ func (s *bucketSampler) Prepare(_ context.Context, sizes *Sizes) (Planner, error
 
 // batchSize returns the size of a bucket's batches, or the reason to drop the bucket.
 func (p BucketV1Params) batchSize(b *bucket) (size int, reason string) {
-	least, fewReason := p.MinBatchSize, "in a bucket with fewer than min_batch_size"
+	least := p.MinBatchSize
+	fewReason := "in a bucket with fewer than min_batch_size"
 	if p.FixBatchSize != nil {
-		least, fewReason = *p.FixBatchSize, "in a bucket with fewer than fix_batch_size"
+		least = *p.FixBatchSize
+		fewReason = "in a bucket with fewer than fix_batch_size"
 	}
 	switch {
 	case b.count < least:
@@ -111,7 +122,8 @@ func (p BucketV1Params) batchSize(b *bucket) (size int, reason string) {
 		return least, ""
 	}
 	fits := pymath.FloorDiv(float64(*p.MaxPixelNums), b.area)
-	return max(int(min(fits, float64(min(p.MaxBatchSize, b.count)))), least), ""
+	most := min(p.MaxBatchSize, b.count)
+	return max(int(min(fits, float64(most))), least), ""
 }
 
 func (p *bucketPlanner) Layout(epoch Epoch) (Layout, error) {
@@ -119,16 +131,19 @@ func (p *bucketPlanner) Layout(epoch Epoch) (Layout, error) {
 	if err != nil {
 		return Layout{}, err
 	}
-	random, samples := rng.NewPython(seed), slices.Clone(p.samples)
+	random := rng.NewPython(seed)
+	samples := slices.Clone(p.samples)
 	var batches []stretch
 	var dropped []Group
 	for _, b := range p.buckets {
-		start, end := b.next-b.count, b.next
+		start, end := b.end-b.count, b.end
 		random.Shuffle(samples[start:end])
-		for ; end-start >= p.MinBatchSize; start += b.batchSize {
-			batches = append(batches, stretch{int32(start), int32(min(start+b.batchSize, end))})
+		for end-start >= p.MinBatchSize {
+			batches = append(batches, newStretch(start, min(start+b.batchSize, end)))
+			start += b.batchSize
 		}
-		dropped = addToGroup(dropped, "in a bucket's last batch, with fewer than min_batch_size", samples[min(start, end):end]...)
+		rest := samples[min(start, end):end]
+		dropped = addToGroup(dropped, "in a bucket's last batch, with fewer than min_batch_size", rest...)
 	}
 	shuffled := rng.Identity(len(batches))
 	random.Shuffle(shuffled)
@@ -139,7 +154,8 @@ func (p *bucketPlanner) Layout(epoch Epoch) (Layout, error) {
 	return Layout{
 		Steps: steps,
 		Batch: func(dst []int, step, rank int) []int {
-			return appendSamples(dst, batches[shuffled[step*epoch.WorldSize+rank]].of(samples))
+			batch := batches[shuffled[step*epoch.WorldSize+rank]]
+			return appendSamples(dst, batch.of(samples))
 		},
 		Dropped: slices.Concat(p.dropped, dropped),
 	}, nil

@@ -19,6 +19,7 @@ func assignBuckets(sizes *Sizes, seps []float64) (buckets []bucket, bucketOf []i
 		for dim, sep := range seps {
 			cell[dim] = pymath.FloorDiv(sizes.Size(sample, dim)-g.least[dim], sep)
 		}
+		// A slot holds its bucket's position plus 1, so that 0 can mean that the cell has no bucket yet.
 		slot := g.slot(cell)
 		if *slot == 0 {
 			buckets = append(buckets, newBucket(cell, g.least, seps))
@@ -32,10 +33,11 @@ func assignBuckets(sizes *Sizes, seps []float64) (buckets []bucket, bucketOf []i
 
 // grid keeps a number for each cell: in an array, or in a map if the cells are too many for that.
 type grid struct {
-	least, extent []float64
-	dense         []int32
-	sparse        map[string]*int32
-	id            []byte
+	least  []float64 // the least size in each dimension, where the grid starts
+	extent []float64 // the number of cells in each dimension
+	dense  []int32
+	sparse map[string]*int32
+	id     []byte // a reused buffer for the keys of sparse
 }
 
 func newGrid(sizes *Sizes, seps []float64) *grid {
@@ -65,6 +67,7 @@ func newGrid(sizes *Sizes, seps []float64) *grid {
 	return g
 }
 
+// slot returns where the number of a cell is kept. A cell is given by its index in each dimension.
 func (g *grid) slot(cell []float64) *int32 {
 	if g.dense != nil {
 		place := 0
@@ -84,9 +87,11 @@ func (g *grid) slot(cell []float64) *int32 {
 }
 
 func newBucket(cell, least, seps []float64) bucket {
-	b, names := bucket{area: 1}, make([]string, len(cell))
+	b := bucket{area: 1}
+	names := make([]string, len(cell))
 	for dim, index := range cell {
-		if names[dim] = strconv.FormatFloat(index, 'f', 0, 64); dim < 2 {
+		names[dim] = strconv.FormatFloat(index, 'f', 0, 64)
+		if dim < 2 { // Only the width and the height make up the area.
 			b.area *= float64((index+1)*seps[dim]) + least[dim]
 		}
 	}

@@ -10,19 +10,22 @@ import (
 	"github.com/regimen/regimen/internal/numeric/rng"
 )
 
-// This file holds what the two samplers that fill a budget share.
+// This file holds what token_budget.v1 and packed.v1 share. Both fill batches up to a budget,
+// and then deal them out so that the ranks have about the same work at each step.
 
 // withinBudget returns the samples to use, and those that oversize drops.
 func withinBudget(sizes *Sizes, maxTokens float64, oversize string) (kept []int32, dropped []Group, err error) {
 	kept = make([]int32, 0, sizes.Len())
 	for sample := range sizes.Len() {
-		switch size := sizes.first(sample); {
+		size := sizes.first(sample)
+		switch {
 		case size <= maxTokens || oversize == "alone":
 			kept = append(kept, int32(sample))
 		case oversize == "skip":
 			dropped = addToGroup(dropped, "larger than max_tokens", sample)
 		default:
-			return nil, nil, fmt.Errorf(`sample %d has the size %v, which is over max_tokens; raise that, or set oversize to "skip" or "alone"`,
+			return nil, nil, fmt.Errorf(
+				`sample %d has the size %v, which is over max_tokens; raise that, or set oversize to "skip" or "alone"`,
 				sizes.Index(sample), size)
 		}
 	}
@@ -35,13 +38,16 @@ func withinBudget(sizes *Sizes, maxTokens float64, oversize string) (kept []int3
 // stretch is a batch, as a range of some order of the samples.
 type stretch struct{ start, end int32 }
 
+func newStretch(start, end int) stretch { return stretch{start: int32(start), end: int32(end)} }
+
 func (s stretch) of(samples []int32) []int32 { return samples[s.start:s.end] }
 
 // grouping is an epoch's batches before they are dealt to the ranks.
 type grouping struct {
 	samples []int32
 	batches []stretch
-	work    func(samples []int32) float64
+	// work returns what a batch costs a rank, in the unit of the budget.
+	work func(samples []int32) float64
 }
 
 // byWork returns the numbers of the batches, the lightest first.
@@ -57,12 +63,14 @@ func (g *grouping) byWork() []int32 {
 func (g *grouping) layout(worldSize int, random *rng.Own, dropped []Group) Layout {
 	steps := ceilDiv(len(g.batches), worldSize)
 	g.split(steps * worldSize)
+	// If splitting has not filled the last step, the first batches are used again.
 	var repeated []Group
 	for i := 0; len(g.batches) < steps*worldSize; i++ {
 		g.batches = append(g.batches, g.batches[i])
 		repeated = addToGroup(repeated, reasonEvenOut, g.batches[i].of(g.samples)...)
 	}
-	ranked, stepOrder := g.byWork(), rng.Identity(steps)
+	ranked := g.byWork()
+	stepOrder := rng.Identity(steps)
 	random.Shuffle(stepOrder)
 	for step := range steps {
 		random.Shuffle(ranked[step*worldSize:][:worldSize]) // No rank always gets the heaviest.
@@ -70,9 +78,11 @@ func (g *grouping) layout(worldSize int, random *rng.Own, dropped []Group) Layou
 	return Layout{
 		Steps: steps,
 		Batch: func(dst []int, step, rank int) []int {
-			return appendSamples(dst, g.batches[ranked[int(stepOrder[step])*worldSize+rank]].of(g.samples))
+			batch := g.batches[ranked[int(stepOrder[step])*worldSize+rank]]
+			return appendSamples(dst, batch.of(g.samples))
 		},
-		Dropped: dropped, Repeated: repeated,
+		Dropped:  dropped,
+		Repeated: repeated,
 	}
 }
 
@@ -84,7 +94,7 @@ func (g *grouping) split(enough int) {
 	var heaviest queue
 	offer := func(i int) {
 		if batch := g.batches[i].of(g.samples); len(batch) > 1 {
-			heap.Push(&heaviest, queued{-g.work(batch), i})
+			heap.Push(&heaviest, queued{priority: -g.work(batch), index: i})
 		}
 	}
 	for i := range g.batches {
@@ -95,7 +105,7 @@ func (g *grouping) split(enough int) {
 		batch := g.batches[i]
 		middle := batch.start + (batch.end-batch.start)/2
 		g.batches[i].end = middle
-		g.batches = append(g.batches, stretch{middle, batch.end})
+		g.batches = append(g.batches, stretch{start: middle, end: batch.end})
 		offer(i)
 		offer(len(g.batches) - 1)
 	}

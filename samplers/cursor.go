@@ -52,10 +52,11 @@ func (c *Cursor) Next() (batch []int, ok bool) {
 // NextEpoch moves to the start of the next epoch.
 func (c *Cursor) NextEpoch() error {
 	next, err := c.prepared.Cursor(Position{Epoch: c.at.Epoch + 1, Rank: c.at.Rank, WorldSize: c.at.WorldSize})
-	if err == nil {
-		*c = *next
+	if err != nil {
+		return err
 	}
-	return err
+	*c = *next
+	return nil
 }
 
 type cursorState struct {
@@ -66,7 +67,7 @@ type cursorState struct {
 	Batches string    `json:"batches"`
 }
 
-// savedLegs are read as strictly as the rest: a lost count must not pass for 0.
+// savedLegs are read as strictly as the rest of the state, so that a count that is missing does not pass for 0.
 type savedLegs []Leg
 
 func (l *savedLegs) UnmarshalJSON(data []byte) error {
@@ -83,16 +84,24 @@ func (l *savedLegs) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// SaveState returns the cursor's position as JSON, with digests of the data, the sampler's parameters and the epoch's batches.
+// SaveState returns the cursor's position as JSON, with digests
+// of the data, the sampler's parameters and the epoch's batches.
 func (c *Cursor) SaveState() ([]byte, error) {
 	legs := slices.Clone(c.at.Done)
-	switch last := len(legs) - 1; {
+	last := len(legs) - 1
+	switch {
 	case last >= 0 && legs[last].WorldSize == c.at.WorldSize:
 		legs[last].Batches += c.taken
 	case last < 0 || c.taken > 0:
-		legs = append(legs, Leg{c.at.WorldSize, c.taken})
+		legs = append(legs, Leg{WorldSize: c.at.WorldSize, Batches: c.taken})
 	}
-	return json.Marshal(cursorState{c.at.Epoch, legs, c.prepared.dataDigest(), paramsDigest(c.prepared.sampler), c.epochDigest()})
+	return json.Marshal(cursorState{
+		Epoch:   c.at.Epoch,
+		Legs:    legs,
+		Data:    c.prepared.dataDigest(),
+		Sampler: paramsDigest(c.prepared.sampler),
+		Batches: c.epochDigest(),
+	})
 }
 
 // PrepareRestore checks a saved position, and refuses that of other data or

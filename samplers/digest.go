@@ -15,8 +15,10 @@ import (
 	"github.com/regimen/regimen/internal/catalog"
 )
 
-// Saved cursors hold these digests, so what goes into them is frozen.
+// A digest is a short hash, by which a saved cursor notices that its data or its sampler has changed.
+// Users have stored these digests, so what goes into them is frozen.
 
+// digester gathers small writes, because the hash is faster on large ones.
 type digester struct {
 	hash    hash.Hash
 	pending []byte
@@ -25,7 +27,9 @@ type digester struct {
 func newDigester() *digester { return &digester{hash: sha256.New()} }
 
 func (d *digester) number(n uint64) {
-	if d.pending = binary.LittleEndian.AppendUint64(d.pending, n); len(d.pending) >= 1<<12 {
+	const bufferSize = 4096
+	d.pending = binary.LittleEndian.AppendUint64(d.pending, n)
+	if len(d.pending) >= bufferSize {
 		d.hash.Write(d.pending)
 		d.pending = d.pending[:0]
 	}
@@ -52,7 +56,7 @@ func (s *Sizes) digest() string {
 	return d.sum()
 }
 
-// digest notices a change in any sampler, also one that does not tell its parameters.
+// digest hashes an epoch's batches. It notices a change even in a sampler that does not tell its parameters.
 func (p *Plan) digest() string {
 	d := newDigester()
 	for batch := range p.everyBatch {
@@ -64,10 +68,11 @@ func (p *Plan) digest() string {
 	return d.sum()
 }
 
-// paramsDigest notices a change that shows only in later epochs, such as that of a seed during a sorted one.
+// paramsDigest hashes a sampler's parameters. It notices a change that would show
+// only in later epochs, such as another seed during an epoch that is not shuffled.
 func paramsDigest(sampler Sampler) string { return componentDigests{}.of(sampler) }
 
-// componentDigests remembers those of pointers, so that a shared component is read once.
+// componentDigests remembers the digests of components that are pointers, so that a shared component is read once.
 type componentDigests map[any]string
 
 func (known componentDigests) of(component any) string {
@@ -76,7 +81,7 @@ func (known componentDigests) of(component any) string {
 		if digest, ok := known[component]; ok {
 			return digest
 		}
-		known[component] = "" // It may hold itself.
+		known[component] = "" // This ends the recursion if the component holds itself.
 	}
 	d := newDigester()
 	if params, t, ok := catalog.ParamsOf(component); ok {

@@ -17,7 +17,8 @@ type LengthGroupedV1Params struct {
 	Seed      int64 `toml:"seed" default:"0" validate:"gte=0,lte=4294967295" doc:"Added to the epoch to seed its shuffle."`
 }
 
-// LengthGroupedV1 is transformers' DistributedLengthGroupedSampler under torch's BatchSampler, which alone gets DropLast.
+// LengthGroupedV1 is transformers' DistributedLengthGroupedSampler under torch's BatchSampler.
+// DropLast is that of the BatchSampler.
 var LengthGroupedV1 = registry.Register(Registry, "length_grouped.v1", "Random groups of up to 50 batches, each sorted by size.",
 	newLengthGrouped, registry.Pure(),
 	registry.Example("batch_size = 32"))
@@ -29,7 +30,7 @@ func newLengthGrouped(p LengthGroupedV1Params) (Sampler, error) { return &length
 func (s *lengthGrouped) Params() any { return s.p }
 
 func (s *lengthGrouped) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
-	return &lengthGroupedPlanner{s.p, sizes}, nil
+	return &lengthGroupedPlanner{LengthGroupedV1Params: s.p, sizes: sizes}, nil
 }
 
 type lengthGroupedPlanner struct {
@@ -43,34 +44,44 @@ func (p *lengthGroupedPlanner) Layout(epoch Epoch) (Layout, error) {
 		return Layout{}, err
 	}
 	shuffled := rng.TorchPermutation(p.sizes.Len(), seed)
-	groupSize := min(max(len(shuffled)/(4*p.BatchSize), 1), 50) * p.BatchSize
+	// As in the original, a group is a quarter of the epoch's batches, but at least 1 and at most 50 of them.
+	batchesInGroup := min(max(len(shuffled)/(4*p.BatchSize), 1), 50)
+	groupSize := batchesInGroup * p.BatchSize
+	longest := p.sortGroups(shuffled, groupSize)
+	// The longest sample of all goes first, so that a run that will lack memory fails at once.
+	first := torchArgmax(longest) * groupSize
+	shuffled[0], shuffled[first] = shuffled[first], shuffled[0]
+
+	samples := padded{order: shuffled, worldSize: epoch.WorldSize}
+	steps := stepsFor(samples.perRank(), p.BatchSize, p.DropLast)
+	return samples.strided(steps, func(step int) int { return step * p.BatchSize }), nil
+}
+
+// sortGroups sorts each group of samples stably from long to short, and returns the longest size of each.
+func (p *lengthGroupedPlanner) sortGroups(samples []int32, groupSize int) (longest []float64) {
 	type sized struct {
 		size          float64
 		place, sample int32
 	}
 	var sorted []sized
-	var longest []float64
-	for group := range slices.Chunk(shuffled, groupSize) {
+	for group := range slices.Chunk(samples, groupSize) {
 		sorted = sorted[:0]
 		for place, sample := range group {
-			sorted = append(sorted, sized{p.sizes.first(int(sample)), int32(place), sample})
+			sorted = append(sorted, sized{size: p.sizes.first(int(sample)), place: int32(place), sample: sample})
 		}
-		slices.SortFunc(sorted, func(a, b sized) int { return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(a.place, b.place)) })
+		slices.SortFunc(sorted, func(a, b sized) int {
+			return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(a.place, b.place))
+		})
 		for i := range group {
 			group[i] = sorted[i].sample
 		}
 		longest = append(longest, sorted[0].size)
 	}
-	// The longest sample of all goes first, so that a run that will lack memory fails at once.
-	first := torchArgmax(longest) * groupSize
-	shuffled[0], shuffled[first] = shuffled[first], shuffled[0]
-
-	samples := padded{shuffled, epoch.WorldSize}
-	steps := stepsFor(samples.perRank(), p.BatchSize, p.DropLast)
-	return samples.strided(steps, func(step int) int { return step * p.BatchSize }), nil
+	return longest
 }
 
-// torchArgmax compares as a tensor made from a Python list does: in 32 bits, unless all values are integers.
+// torchArgmax returns the position of the first greatest value, and may round the values in place.
+// It compares as a tensor made from a Python list does: in 32 bits, unless all values are integers.
 func torchArgmax(values []float64) int {
 	if slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) }) {
 		for i, v := range values {

@@ -33,25 +33,28 @@ func newPacked(p PackedV1Params) (Sampler, error) { return &packed{p}, nil }
 
 func (s *packed) Params() any { return s.p }
 
+// packedPlanner fills packs, which are its batches. It works on places: positions in the order from short to long.
 type packedPlanner struct {
 	seed     int64
 	capacity float64
 	sizes    *Sizes
-	sorted   []int32 // from short to long
-	// fences make searching sorted quick. Each is the first place of a size, well after the fence before it.
-	fences  []fence
-	dropped []Group
-	// Packs that no packing can do without, and those that the one with no randomness takes.
+	sorted   []int32 // the sample at each place
+	fences   []fence
+	dropped  []Group
+	// fewest is the number of packs that the total size needs. No packing can do with fewer.
 	fewest int
+	// greedy returns the number of packs that a packing with no randomness takes.
 	greedy func() int
 }
 
+// fence is the first place that has some size. The fences are a small index of the
+// sorted order: a search goes through them first, and then only between two of them.
 type fence struct {
 	size  float64
 	place int
 }
 
-// fenceGap keeps the fences small beside the samples, where every size is another.
+// fenceGap is the fewest places from one fence to the next. It keeps the fences few even if all sizes differ.
 const fenceGap = 32
 
 func (s *packed) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
@@ -61,17 +64,21 @@ func (s *packed) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
 	}
 	p := &packedPlanner{seed: s.p.Seed, capacity: s.p.MaxTokens, sizes: sizes, dropped: dropped}
 	p.sorted = bysize.Ascending(len(kept), func(i int) float64 { return sizes.first(int(kept[i])) })
-	total, previous, exact := 0.0, 0.0, true
+	var total, previous float64
+	sumsAreExact := true
 	for place, i := range p.sorted {
 		p.sorted[place] = kept[i]
 		size := p.sizeAt(place)
-		total, exact = total+min(size, p.capacity), exact && 1024*size == math.Trunc(1024*size)
-		if place == 0 || size != previous && place >= p.fences[len(p.fences)-1].place+fenceGap {
-			p.fences = append(p.fences, fence{size, place})
+		total += min(size, p.capacity)
+		// Multiples of 1/1024, such as whole numbers, add up without rounding.
+		sumsAreExact = sumsAreExact && 1024*size == math.Trunc(1024*size)
+		if place == 0 || (size != previous && place >= p.fences[len(p.fences)-1].place+fenceGap) {
+			p.fences = append(p.fences, fence{size: size, place: place})
 		}
 		previous = size
 	}
-	if !exact { // Sums that round must fit in whatever order someone adds them up.
+	if !sumsAreExact {
+		// A little room is kept free, so that a pack fits in whatever order someone adds its sizes up.
 		p.capacity *= 1 - 1e-12
 	}
 	p.fewest = int(min(math.Ceil(total/p.capacity), float64(len(kept))))
@@ -83,71 +90,100 @@ func (p *packedPlanner) sizeAt(place int) float64 { return p.sizes.first(int(p.s
 
 func (p *packedPlanner) Layout(epoch Epoch) (Layout, error) {
 	random := rng.NewOwn(p.seed, epoch.Number)
-	// Randomness may cost one pack in 700. Where it costs more, there is less of it.
-	affordable := func(packs, yardstick int) bool {
-		return ceilDiv(packs, epoch.WorldSize) <= ceilDiv(yardstick+yardstick/700, epoch.WorldSize)
-	}
-	var g *grouping
-	for _, d := range []disorder{{100, 7}, {25, 7}, {0, 3}, {0, 0}} {
-		if g = p.pack(random, d); affordable(len(g.batches), p.fewest) || affordable(len(g.batches), p.greedy()) {
-			break
-		}
-	}
-	// Samples of one size take each other's places.
-	shuffled := slices.Clone(p.sorted)
-	for start, end := 0, 0; start < len(shuffled); start = end {
-		for size := p.sizeAt(start); end < len(shuffled) && p.sizeAt(end) == size; {
-			end++
-		}
-		random.Shuffle(shuffled[start:end])
-	}
+	g := p.packAffordably(random, epoch.WorldSize)
+	// The packs hold places so far. Samples go into them here.
+	sampleAt := p.shuffleEqualSizes(random)
 	for i, place := range g.samples {
-		g.samples[i] = shuffled[place]
+		g.samples[i] = sampleAt[place]
 	}
 	p.spreadLightest(g, epoch.WorldSize)
 	return g.layout(epoch.WorldSize, random, p.dropped), nil
 }
 
-// disorder is how far a packing strays from first-fit decreasing.
+// packAffordably returns the most random packing that costs no more than one extra pack in 700.
+func (p *packedPlanner) packAffordably(random *rng.Own, worldSize int) *grouping {
+	affordable := func(packs, yardstick int) bool {
+		return ceilDiv(packs, worldSize) <= ceilDiv(yardstick+yardstick/700, worldSize)
+	}
+	for _, d := range []disorder{{mixed: 100, passOver: 7}, {mixed: 25, passOver: 7}, {passOver: 3}} {
+		g := p.pack(random, d)
+		// The greedy count takes a packing of its own, so it is asked for only if it is needed.
+		if affordable(len(g.batches), p.fewest) || affordable(len(g.batches), p.greedy()) {
+			return g
+		}
+	}
+	return p.pack(random, disorder{})
+}
+
+// shuffleEqualSizes returns the sorted order, in which samples of the same size have changed places at random.
+func (p *packedPlanner) shuffleEqualSizes(random *rng.Own) []int32 {
+	shuffled := slices.Clone(p.sorted)
+	for start := 0; start < len(shuffled); {
+		size := p.sizeAt(start)
+		end := start + 1
+		for end < len(shuffled) && p.sizeAt(end) == size {
+			end++
+		}
+		random.Shuffle(shuffled[start:end])
+		start = end
+	}
+	return shuffled
+}
+
+// disorder is how far a packing strays from first-fit decreasing, which always takes the longest sample that fits.
 type disorder struct {
-	// mixed is the percentage of packs that take random samples, while any would fit.
+	// mixed is the percentage of packs that take random samples for as long as any sample would fit.
 	mixed int
-	// passOver is the most samples that a pack passes over, if its second one is to be the longest that fits.
+	// passOver applies when a pack picks its second sample by size. It is the most
+	// samples that fit and that the pack may skip, in favour of a shorter one.
 	passOver int
 }
 
-// pack returns packs of places in the sorted order. Each starts with the
-// longest sample left, and is topped up with the longest that fit.
+// pack returns packs of places. Each starts with the longest sample
+// that is left and, disorder aside, is topped up with the longest that fit.
 func (p *packedPlanner) pack(random *rng.Own, d disorder) *grouping {
 	n := len(p.sorted)
 	g := &grouping{samples: make([]int32, 0, n+n/16), work: p.totalSize} // with room for spreadLightest
 	left := bysize.NewRemaining(n)
-	var lottery []int32
+	var lottery []int32 // the places in random order, for mixed packs
 	if d.mixed > 0 {
 		lottery = rng.Identity(n)
 		random.Shuffle(lottery)
 	}
 	for longest := n - 1; longest >= 0; longest = left.Floor(longest) {
-		start, room, longestSize := len(g.samples), p.capacity, p.sizeAt(longest)
-		mixed, passOver := d.mixed > 0 && random.Below(100) < d.mixed, 0
+		start := len(g.samples)
+		room := p.capacity
+		longestSize := p.sizeAt(longest)
+		mixed := d.mixed > 0 && random.Below(100) < d.mixed
+		passOver := 0
 		if d.passOver > 0 {
 			passOver = random.Below(d.passOver + 1)
 		}
-		for place := longest; place >= 0; passOver = 0 {
+		place := longest
+		for place >= 0 {
 			left.Remove(place)
-			g.samples, room = append(g.samples, int32(place)), room-p.sizeAt(place)
-			if mixed && room >= longestSize && len(g.samples) < n {
+			g.samples = append(g.samples, int32(place))
+			room -= p.sizeAt(place)
+
+			anyWouldFit := room >= longestSize && len(g.samples) < n
+			if mixed && anyWouldFit {
 				for !left.Has(int(lottery[0])) {
 					lottery = lottery[1:]
 				}
 				place = int(lottery[0])
-				continue
+			} else {
+				place = left.Floor(p.lastThatFits(room))
+				for range passOver {
+					shorter := left.Floor(place - 1)
+					if shorter < 0 {
+						break
+					}
+					place = shorter
+				}
 			}
-			for place = left.Floor(p.lastThatFits(room)); passOver > 0 && left.Floor(place-1) >= 0; passOver-- {
-				place = left.Floor(place - 1)
-			}
+			passOver = 0 // Only the pack's second sample may pass others over.
 		}
-		g.batches = append(g.batches, stretch{int32(start), int32(len(g.samples))})
+		g.batches = append(g.batches, newStretch(start, len(g.samples)))
 	}
 	return g
 }
@@ -175,33 +211,40 @@ func (p *packedPlanner) totalSize(samples []int32) (total float64) {
 	return total
 }
 
-// spreadLightest makes a whole step of like packs from the lightest ones, which would leave
-// ranks idle. It gives each sample, the longest first, to the emptiest, and gives up if one overflows.
+// spreadLightest fills the last step, in which some ranks would have no pack or a very light one. It empties the
+// lightest packs into one new pack for each rank: each sample, the longest first, goes to the emptiest new pack.
+// If a new pack would overflow, or stay empty, it changes nothing.
 func (p *packedPlanner) spreadLightest(g *grouping, worldSize int) {
 	var samples []int32
-	lightest := g.byWork()[:(len(g.batches)-1)%worldSize+1]
+	inLastStep := (len(g.batches)-1)%worldSize + 1
+	lightest := g.byWork()[:inLastStep]
 	for _, i := range lightest {
 		samples = append(samples, g.batches[i].of(g.samples)...)
 	}
-	slices.SortStableFunc(samples, func(a, b int32) int { return cmp.Compare(p.sizes.first(int(b)), p.sizes.first(int(a))) })
+	slices.SortStableFunc(samples, func(a, b int32) int {
+		return cmp.Compare(p.sizes.first(int(b)), p.sizes.first(int(a)))
+	})
 	if len(samples) < worldSize {
 		return
 	}
-	packs, emptiest := make([][]int32, worldSize), make(queue, 0, worldSize)
+	packs := make([][]int32, worldSize)
+	emptiest := make(queue, 0, worldSize) // A pack's priority is its total size.
 	for i, sample := range samples {
 		pack := queued{index: i}
 		if i >= worldSize {
 			pack = heap.Pop(&emptiest).(queued)
 		}
-		if pack.priority += p.sizes.first(int(sample)); pack.priority > p.capacity {
+		pack.priority += p.sizes.first(int(sample))
+		if pack.priority > p.capacity {
 			return
 		}
 		packs[pack.index] = append(packs[pack.index], sample)
 		heap.Push(&emptiest, pack)
 	}
 	for i, pack := range packs {
-		batch := stretch{int32(len(g.samples)), int32(len(g.samples) + len(pack))}
-		if g.samples = append(g.samples, pack...); i < len(lightest) {
+		batch := newStretch(len(g.samples), len(g.samples)+len(pack))
+		g.samples = append(g.samples, pack...)
+		if i < len(lightest) {
 			g.batches[lightest[i]] = batch
 		} else {
 			g.batches = append(g.batches, batch)

@@ -20,7 +20,8 @@ func epochSeed(seed int64, epoch Epoch) (uint32, error) {
 	return uint32(seed + int64(epoch.Number)), nil
 }
 
-// padded is an order of samples that starts again, so that each rank gets as many.
+// padded is an order of the samples that is lengthened to a multiple of the world size, so that every rank gets
+// as many. The positions past its end are padding, and hold the first samples again.
 type padded struct {
 	order     []int32
 	worldSize int
@@ -40,7 +41,8 @@ func (p padded) at(position int) int {
 // account sets what a layout drops and repeats, given the positions that drop_last cuts off.
 func (p padded) account(layout *Layout, cut []int) {
 	n := len(p.order)
-	// Only positions that pad, and those that they copy, can hold a sample twice.
+	// Only the first samples, which the padding copies, can be used twice. uses counts
+	// how often each of them is used beyond once, so -1 means that it is not used at all.
 	uses := make([]int32, min(n, p.total()-n))
 	for position := n; position < p.total(); position++ {
 		uses[position%n]++
@@ -76,7 +78,8 @@ func (p padded) strided(steps int, start func(step int) int) Layout {
 		return dst
 	}}
 	var cut []int
-	for position := min(start(steps), p.perRank()) * p.worldSize; position < p.total(); position++ {
+	used := min(start(steps), p.perRank()) * p.worldSize
+	for position := used; position < p.total(); position++ {
 		cut = append(cut, position)
 	}
 	p.account(&layout, cut)
@@ -94,7 +97,9 @@ func stepsFor(samples, batchSize int, dropLast bool) int {
 // overruled warns of a parameter that another one makes pointless.
 func overruled(pass *registry.Pass, param string, value any, because string) {
 	pass.Report(registry.Warning{
-		Code: "no-effect", Param: param, Hint: "remove " + param,
+		Code:    "no-effect",
+		Param:   param,
+		Hint:    "remove " + param,
 		Message: fmt.Sprintf("%s = %#v has no effect, since %s", param, value, because),
 	})
 }

@@ -37,7 +37,7 @@ func Prepare(ctx context.Context, sampler Sampler, dataset Dataset) (*Prepared, 
 	if err != nil {
 		return nil, err
 	}
-	return &Prepared{sampler, sizes, planner, sync.OnceValue(sizes.digest)}, nil
+	return &Prepared{sampler: sampler, sizes: sizes, planner: planner, dataDigest: sync.OnceValue(sizes.digest)}, nil
 }
 
 // Position says whose batches are wanted, and from where.
@@ -103,17 +103,18 @@ func (p *Prepared) Plan(at Position) (*Plan, error) {
 	return plan, err
 }
 
-// plan also returns the whole epoch as it was first laid out.
+// plan does the work of [Prepared.Plan], and also returns the whole epoch as its first leg laid it out.
 func (p *Prepared) plan(at Position) (plan, whole *Plan, err error) {
 	if err := at.check(); err != nil {
 		return nil, nil, err
 	}
+	// The leg that starts here comes last. The epoch is always laid out for the ranks of the first.
 	legs := slices.Concat(at.Done, []Leg{{WorldSize: at.WorldSize}})
 	layout, err := p.planner.Layout(Epoch{Number: at.Epoch, WorldSize: legs[0].WorldSize})
 	if err != nil {
 		return nil, nil, err
 	}
-	whole = &Plan{p.sizes, 0, legs[0].WorldSize, layout}
+	whole = &Plan{sizes: p.sizes, worldSize: legs[0].WorldSize, layout: layout}
 	for i, leg := range at.Done {
 		if leg.Batches < 0 || leg.Batches > layout.Steps {
 			return nil, nil, fmt.Errorf("leg %d took %d batches on each of %d ranks, but the epoch had %d left",
@@ -121,7 +122,7 @@ func (p *Prepared) plan(at Position) (plan, whole *Plan, err error) {
 		}
 		layout = resume(layout, leg, legs[i+1].WorldSize)
 	}
-	return &Plan{p.sizes, at.Rank, at.WorldSize, layout}, whole, nil
+	return &Plan{sizes: p.sizes, rank: at.Rank, worldSize: at.WorldSize, layout: layout}, whole, nil
 }
 
 // Len returns the number of batches, which is the same for every rank.
@@ -139,13 +140,15 @@ func (p *Plan) Batch(i int) []int {
 func (p *Plan) All() iter.Seq2[int, []int] {
 	return func(yield func(int, []int) bool) {
 		const slabSize = 4096 // Batches share allocations of this many samples.
-		var slab []int
-		for i, largest := 0, 0; i < p.Len(); i++ {
+		var slab []int        // the free rest of the latest allocation
+		largest := 0
+		for i := range p.Len() {
 			if cap(slab) < largest {
 				slab = make([]int, 0, max(slabSize, largest))
 			}
 			batch := p.sizes.toIndices(p.layout.Batch(slab, i, p.rank))
-			slab, largest = batch[len(batch):], max(largest, len(batch))
+			slab = batch[len(batch):]
+			largest = max(largest, len(batch))
 			if !yield(i, slices.Clip(batch)) {
 				return
 			}
@@ -177,7 +180,8 @@ func (p *Plan) everyBatch(yield func([]int) bool) {
 	var batch []int
 	for step := range p.Len() {
 		for rank := range p.worldSize {
-			if batch = p.layout.Batch(batch[:0], step, rank); !yield(batch) {
+			batch = p.layout.Batch(batch[:0], step, rank)
+			if !yield(batch) {
 				return
 			}
 		}

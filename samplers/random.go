@@ -7,7 +7,6 @@ import (
 	"math"
 	"sync"
 
-	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
@@ -21,7 +20,7 @@ type RandomV1Params struct {
 	Seed      int64              `toml:"seed" default:"0" validate:"gte=0,lte=4294967295" doc:"Added to the epoch to seed its shuffle."`
 }
 
-// RandomV1 is torch's DistributedSampler under BatchSampler, which alone gets DropLast.
+// RandomV1 is torch's DistributedSampler under BatchSampler. DropLast is that of the BatchSampler.
 // A batch-size schedule counts earlier epochs as if they had run on the same number of ranks.
 var RandomV1 = registry.Register(Registry, "random.v1", "Samples in random order, in batches whose size can follow a schedule.",
 	newRandom, registry.Pure(),
@@ -30,13 +29,9 @@ var RandomV1 = registry.Register(Registry, "random.v1", "Samples in random order
 type random struct{ p RandomV1Params }
 
 func newRandom(p RandomV1Params) (Sampler, error) {
-	stateful := false
-	catalog.Walk(p.BatchSize, func(object any) {
-		_, is := object.(registry.Stateful)
-		stateful = stateful || is
-	})
-	if stateful {
-		return nil, registry.ParamErrorf("batch_size", "the schedule must be stateless, so that every rank can plan alone, but a part of it follows scores")
+	if registry.HasState(p.BatchSize) {
+		return nil, registry.ParamErrorf("batch_size",
+			"the schedule must be stateless, so that every rank can plan alone, but a part of it follows scores")
 	}
 	return &random{p}, nil
 }
@@ -91,7 +86,8 @@ func (p *randomPlanner) cut(starts []int32, step int64, perRank int) ([]int32, e
 		if err != nil {
 			return nil, fmt.Errorf("batch_size: %w", err)
 		}
-		if used += int(min(max(size, 1), maxSamples+1)); used > perRank && p.DropLast {
+		used += int(min(max(size, 1), maxSamples+1))
+		if used > perRank && p.DropLast {
 			break
 		}
 		starts = append(starts, int32(min(used, perRank)))
@@ -99,26 +95,31 @@ func (p *randomPlanner) cut(starts []int32, step int64, perRank int) ([]int32, e
 	return starts, nil
 }
 
-// startOf counts the batches of all earlier epochs.
+// startOf returns the schedule's step at the start of an epoch, which is the number of batches in all earlier epochs.
 func (p *randomPlanner) startOf(epoch Epoch, perRank int) (step int64, err error) {
-	if described, ok := p.BatchSize.(registry.Described); ok {
-		if _, constant := described.Params().(schedules.ConstantV1Params); constant {
-			return 0, nil
-		}
+	piecewise, ok := p.BatchSize.(schedules.Piecewise)
+	if ok && piecewise.HoldsUntil(0) == math.MaxInt64 {
+		return 0, nil // The size never changes, so any step will do.
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.latest.WorldSize != epoch.WorldSize || p.latest.Number > epoch.Number {
-		p.latest, p.firstStep = Epoch{WorldSize: epoch.WorldSize}, 0
+		p.latest = Epoch{WorldSize: epoch.WorldSize}
+		p.firstStep = 0
 	}
 	const mostSteps = 1 << 28 // some seconds of counting
 	var starts []int32
-	// After an epoch with no batch, the step stays where it is.
-	for ; p.latest.Number < epoch.Number && len(starts) != 1 && p.firstStep <= mostSteps; p.latest.Number++ {
-		if starts, err = p.cut(starts[:0], p.firstStep, perRank); err != nil {
+	for p.latest.Number < epoch.Number && p.firstStep <= mostSteps {
+		starts, err = p.cut(starts[:0], p.firstStep, perRank)
+		if err != nil {
 			return 0, err
 		}
-		p.firstStep += int64(len(starts) - 1)
+		batches := len(starts) - 1
+		p.firstStep += int64(batches)
+		p.latest.Number++
+		if batches == 0 {
+			break // The step has not moved, so every later epoch is empty too.
+		}
 	}
 	if p.firstStep > mostSteps {
 		return 0, fmt.Errorf("batch_size: epoch %d starts past the limit of %d batches", epoch.Number, mostSteps)

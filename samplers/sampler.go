@@ -1,12 +1,3 @@
-// Package samplers cuts a dataset into batches for every rank of a distributed run.
-//
-// Importing it registers its samplers under "@samplers". A program calls [Prepare]
-// once, and then takes batches from a [Plan] for each epoch, or from a [Cursor],
-// which can be saved. Ranks never talk to each other: each computes its share from
-// the same inputs, and all get the same number of batches.
-//
-// A new sampler implements [Sampler] and [Planner], and gets plans, statistics and
-// resuming on any number of ranks for nothing.
 package samplers
 
 import (

@@ -15,7 +15,8 @@ import (
 // differs from their index in the user's data, which is what a [Plan] gives.
 type Sizes struct {
 	count, dims int
-	// chunks never move, so reading a manifest of unknown length copies nothing. With none, every size is 1.
+	// chunks hold the sizes of 1<<chunkBits samples each, so that reading a manifest
+	// of unknown length never copies them all. If there are no chunks, every size is 1.
 	chunks  [][]float64
 	indices []int32 // nil if nothing was left out
 	leftOut []Group
@@ -61,7 +62,8 @@ func (s *Sizes) Size(sample, dim int) float64 {
 	if s.chunks == nil {
 		return 1
 	}
-	return s.chunks[sample>>chunkBits][sample&(1<<chunkBits-1)*s.dims+dim]
+	inChunk := sample & (1<<chunkBits - 1)
+	return s.chunks[sample>>chunkBits][inChunk*s.dims+dim]
 }
 
 // first returns a sample's first size, by which samplers sort.
@@ -77,8 +79,11 @@ func (s *Sizes) Index(sample int) int {
 
 // toIndices replaces samples with their indices.
 func (s *Sizes) toIndices(samples []int) []int {
-	for i := 0; s.indices != nil && i < len(samples); i++ {
-		samples[i] = int(s.indices[samples[i]])
+	if s.indices == nil {
+		return samples
+	}
+	for i, sample := range samples {
+		samples[i] = int(s.indices[sample])
 	}
 	return samples
 }
@@ -105,7 +110,9 @@ func (b *SizesBuilder) Add(sizes ...float64) error {
 			return fmt.Errorf("sample %d has the size %v, which is negative or not finite", b.seen, size)
 		}
 	}
-	if s.dims = len(sizes); s.count>>chunkBits == len(s.chunks) {
+	s.dims = len(sizes)
+	if s.count>>chunkBits == len(s.chunks) {
+		// The first chunk starts empty and grows, so that a small dataset stays small.
 		s.chunks = append(s.chunks, make([]float64, 0, min(s.count, 1<<chunkBits)*s.dims))
 	}
 	chunk := &s.chunks[len(s.chunks)-1]
@@ -125,7 +132,8 @@ func (b *SizesBuilder) Skip(reason string) {
 
 // Build returns what was collected, and empties the builder. No samples is an error.
 func (b *SizesBuilder) Build() (*Sizes, error) {
-	s, seen := b.sizes, b.seen
+	s := b.sizes
+	seen := b.seen
 	*b = SizesBuilder{}
 	switch {
 	case seen == 0:
@@ -150,14 +158,15 @@ func (b *SizesBuilder) Build() (*Sizes, error) {
 	return &s, nil
 }
 
-// addToGroup adds samples to the group with the reason, which it makes if there is a sample for it.
+// addToGroup adds samples to the group that has the reason. It makes that group if need be, but never an empty one.
 func addToGroup[T int | int32](groups []Group, reason string, samples ...T) []Group {
 	if len(samples) == 0 {
 		return groups
 	}
 	i := slices.IndexFunc(groups, func(g Group) bool { return g.Reason == reason })
 	if i < 0 {
-		i, groups = len(groups), append(groups, Group{Reason: reason})
+		i = len(groups)
+		groups = append(groups, Group{Reason: reason})
 	}
 	groups[i].Samples = appendSamples(groups[i].Samples, samples)
 	return groups

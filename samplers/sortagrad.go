@@ -32,7 +32,7 @@ func newSortagrad(p SortagradV1Params) (Sampler, error) { return &sortagrad{p}, 
 func (s *sortagrad) Params() any { return s.p }
 
 func (s *sortagrad) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
-	return &sortagradPlanner{s.p, bysize.Ascending(sizes.Len(), sizes.first)}, nil
+	return &sortagradPlanner{SortagradV1Params: s.p, sorted: bysize.Ascending(sizes.Len(), sizes.first)}, nil
 }
 
 type sortagradPlanner struct {
@@ -45,15 +45,16 @@ func (p *sortagradPlanner) Layout(epoch Epoch) (Layout, error) {
 	if err != nil {
 		return Layout{}, err
 	}
-	samples := padded{p.sorted, epoch.WorldSize}
-	global := p.BatchSize * epoch.WorldSize
+	samples := padded{order: p.sorted, worldSize: epoch.WorldSize}
+	global := p.BatchSize * epoch.WorldSize // the samples of one step, over all ranks
 	positions := p.shuffle(epoch, seed, samples.total(), global)
 	layout := Layout{Steps: stepsFor(samples.perRank(), p.BatchSize, p.DropLast)}
 	layout.Batch = func(dst []int, step, rank int) []int {
 		size := min(p.BatchSize, samples.perRank()-step*p.BatchSize)
 		dst = positions(slices.Grow(dst, size), step*global+rank*size, size)
-		for batch, i := dst[len(dst)-size:], 0; i < size; i++ {
-			batch[i] = samples.at(batch[i])
+		batch := dst[len(dst)-size:]
+		for i, position := range batch {
+			batch[i] = samples.at(position)
 		}
 		return dst
 	}
@@ -62,11 +63,12 @@ func (p *sortagradPlanner) Layout(epoch Epoch) (Layout, error) {
 	return layout, nil
 }
 
-// permutation appends count positions of the sorted order, from place from of the shuffled one on. They lie in one step.
+// permutation is an epoch's order, given as positions in the sorted order. It appends count
+// of them to dst, starting with number from. The caller never asks across the end of a step.
 type permutation func(dst []int, from, count int) []int
 
 func (p *sortagradPlanner) shuffle(epoch Epoch, seed uint32, total, global int) permutation {
-	if !p.Shuffle || p.Sortagrad && epoch.Number == 0 {
+	if !p.Shuffle || (p.Sortagrad && epoch.Number == 0) {
 		return appendRange
 	}
 	random := rng.NewNumPy(seed)
@@ -79,7 +81,8 @@ func (p *sortagradPlanner) shuffle(epoch Epoch, seed uint32, total, global int) 
 	if shift >= total {
 		return appendRange
 	}
-	// Whole steps, cut from the shift on, are shuffled. The rest follows them, and then what the shift passed over.
+	// The sorted order is cut into whole steps, starting at the shift, and these steps are shuffled.
+	// After them come the samples left over at the end, and then those before the shift.
 	steps := rng.Identity((total - shift) / global)
 	random.Shuffle(steps)
 	return func(dst []int, from, count int) []int {

@@ -23,17 +23,23 @@ type Stats struct {
 // Stats reads the batches of all ranks.
 func (p *Plan) Stats() Stats {
 	stats := Stats{
-		WorldSize: p.worldSize, BatchesPerRank: p.Len(), Batches: p.Len() * p.worldSize,
-		Dropped: countSamples(p.sizes.leftOut) + countSamples(p.layout.Dropped), Repeated: countSamples(p.layout.Repeated),
+		WorldSize:      p.worldSize,
+		BatchesPerRank: p.Len(),
+		Batches:        p.Len() * p.worldSize,
+		Dropped:        countSamples(p.sizes.leftOut) + countSamples(p.layout.Dropped),
+		Repeated:       countSamples(p.layout.Repeated),
 	}
 	var allReal, allPadded float64
 	for batch := range p.everyBatch {
 		var total, longest float64
 		for _, sample := range batch {
-			total, longest = total+p.sizes.first(sample), max(longest, p.sizes.first(sample))
+			size := p.sizes.first(sample)
+			total += size
+			longest = max(longest, size)
 		}
 		padded := float64(longest * float64(len(batch)))
-		allReal, allPadded = allReal+total, allPadded+padded
+		allReal += total
+		allPadded += padded
 		stats.Samples += len(batch)
 		stats.LargestBatch = max(stats.LargestBatch, len(batch))
 		stats.LargestPaddedSize = max(stats.LargestPaddedSize, padded)

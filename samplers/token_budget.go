@@ -34,7 +34,14 @@ func (s *tokenBudget) Prepare(_ context.Context, sizes *Sizes) (Planner, error) 
 	if err != nil {
 		return nil, err
 	}
-	p := &tokenBudgetPlanner{s.p.MaxTokens, sizes.Len(), s.p.Seed, sizes, kept, dropped}
+	p := &tokenBudgetPlanner{
+		maxTokens: s.p.MaxTokens,
+		maxCount:  sizes.Len(),
+		seed:      s.p.Seed,
+		sizes:     sizes,
+		kept:      kept,
+		dropped:   dropped,
+	}
 	if s.p.MaxBatchSize != nil {
 		p.maxCount = *s.p.MaxBatchSize
 	}
@@ -57,22 +64,33 @@ func (p *tokenBudgetPlanner) Layout(epoch Epoch) (Layout, error) {
 	for i, sample := range g.samples {
 		sizes[i] = p.sizes.first(int(sample))
 	}
-	// The steps that the full budget needs are spread evenly by the lowest budget that needs no more.
-	allowed := ceilDiv(p.count(sizes, p.maxTokens, len(sizes)), epoch.WorldSize) * epoch.WorldSize
-	low, high := 0.0, p.maxTokens
-	for range 12 {
-		if budget := (low + high) / 2; p.count(sizes, budget, allowed+1) > allowed {
-			low = budget
-		} else {
-			high = budget
-		}
-	}
+	// The full budget decides how many steps there are. The lowest budget
+	// that needs no more steps then spreads the samples evenly over them.
+	steps := ceilDiv(p.count(sizes, p.maxTokens, len(sizes)), epoch.WorldSize)
+	allowed := steps * epoch.WorldSize
+	budget := p.lowestBudget(sizes, allowed)
 	g.batches = make([]stretch, 0, allowed)
-	for start, end := 0, 0; start < len(sizes); start = end {
-		end = start + p.fit(sizes[start:], high)
-		g.batches = append(g.batches, stretch{int32(start), int32(end)})
+	for start := 0; start < len(sizes); {
+		end := start + p.fit(sizes[start:], budget)
+		g.batches = append(g.batches, newStretch(start, end))
+		start = end
 	}
 	return g.layout(epoch.WorldSize, random, p.dropped), nil
+}
+
+// lowestBudget finds by bisection about the lowest budget that makes no more batches than are allowed.
+func (p *tokenBudgetPlanner) lowestBudget(sizes []float64, allowed int) float64 {
+	const halvings = 12
+	low, high := 0.0, p.maxTokens
+	for range halvings {
+		middle := (low + high) / 2
+		if p.count(sizes, middle, allowed+1) > allowed {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return high
 }
 
 // roughlySorted orders the samples from long to short, with enough noise to make other
@@ -90,16 +108,17 @@ func (p *tokenBudgetPlanner) roughlySorted(random *rng.Own) []int32 {
 	for i := 1; i < len(samples); i++ {
 		if random.Below(2) == 0 {
 			samples[i-1], samples[i] = samples[i], samples[i-1]
-			i++
+			i++ // No sample moves by more than one place.
 		}
 	}
 	return samples
 }
 
-// count returns how many batches a budget makes. It stops at most.
+// count returns how many batches a budget makes, but stops counting once it has reached most.
 func (p *tokenBudgetPlanner) count(sizes []float64, budget float64, most int) (batches int) {
-	for ; len(sizes) > 0 && batches < most; batches++ {
+	for len(sizes) > 0 && batches < most {
 		sizes = sizes[p.fit(sizes, budget):]
+		batches++
 	}
 	return batches
 }
@@ -107,7 +126,8 @@ func (p *tokenBudgetPlanner) count(sizes []float64, budget float64, most int) (b
 // fit returns how many of the first sizes a batch takes, which is at least one.
 func (p *tokenBudgetPlanner) fit(sizes []float64, budget float64) int {
 	taken := 1
-	for longest := sizes[0]; taken < min(len(sizes), p.maxCount); taken++ {
+	longest := sizes[0]
+	for ; taken < min(len(sizes), p.maxCount); taken++ {
 		if sizes[taken] > longest {
 			longest = sizes[taken]
 		}

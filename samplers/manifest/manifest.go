@@ -89,7 +89,8 @@ func (m *manifest) read(ctx context.Context) (*samplers.Sizes, error) {
 	defer file.Close() //nolint:errcheck // It is only read.
 	source := &watchedReader{ctx: ctx, source: file}
 	if info, err := file.Stat(); err == nil {
-		if source.total = info.Size(); info.IsDir() {
+		source.total = info.Size()
+		if info.IsDir() {
 			return nil, fmt.Errorf("%s is a folder, not a manifest", m.p.Path.Label())
 		}
 	}
@@ -106,8 +107,10 @@ func (m *manifest) read(ctx context.Context) (*samplers.Sizes, error) {
 		}
 		return nil
 	})
-	if fault, ok := errors.AsType[*records.Error](err); ok && ctx.Err() == nil {
-		return nil, &Error{m.p.Path.Label(), fault.Line, fault.Field, fault.Cause}
+	// A cancelled read looks like a fault in the file, and must not be reported as one.
+	fault, isFault := errors.AsType[*records.Error](err)
+	if isFault && ctx.Err() == nil {
+		return nil, &Error{File: m.p.Path.Label(), Line: fault.Line, Field: fault.Field, Cause: fault.Cause}
 	}
 	var sizes *samplers.Sizes
 	if err == nil {
@@ -119,6 +122,7 @@ func (m *manifest) read(ctx context.Context) (*samplers.Sizes, error) {
 	return sizes, nil
 }
 
+// checkSize returns what is wrong with a size, or "" if nothing is.
 func checkSize(size float64) string {
 	switch {
 	case math.IsNaN(size) || math.IsInf(size, 0):

@@ -42,7 +42,8 @@ func Check(sampler samplers.Sampler, datasets ...samplers.Dataset) (err error) {
 }
 
 func randomSizes(count int) *samplers.Sizes {
-	random, values := rng.NewOwn(0, count), make([]float64, count)
+	random := rng.NewOwn(0, count)
+	values := make([]float64, count)
 	for i := range values {
 		values[i] = float64(1 + random.Below(100))
 	}
@@ -58,14 +59,18 @@ func checkOn(sampler samplers.Sampler, sizes *samplers.Sizes) error {
 	}
 	var epochs []samplers.Epoch
 	for _, worldSize := range []int{1, 2, 3, 8} {
-		epochs = append(epochs, samplers.Epoch{WorldSize: worldSize}, samplers.Epoch{Number: 1, WorldSize: worldSize}, samplers.Epoch{Number: 7, WorldSize: worldSize})
+		for _, number := range []int{0, 1, 7} {
+			epochs = append(epochs, samplers.Epoch{Number: number, WorldSize: worldSize})
+		}
 	}
 	// A resumed run has not laid out the epochs before its own, so b goes through them backwards.
 	others := make([]samplers.Layout, len(epochs))
 	for i, epoch := range slices.Backward(epochs) {
-		if others[i], errB = b.Layout(epoch); errB != nil {
-			return fmt.Errorf("epoch %d on %d ranks fails: %w", epoch.Number, epoch.WorldSize, errB)
+		layout, err := b.Layout(epoch)
+		if err != nil {
+			return fmt.Errorf("epoch %d on %d ranks fails: %w", epoch.Number, epoch.WorldSize, err)
 		}
+		others[i] = layout
 	}
 	for i, epoch := range epochs {
 		layout, err := a.Layout(epoch)
@@ -88,10 +93,12 @@ func checkLayout(layout, other samplers.Layout, worldSize, count int) error {
 	if layout.Steps != other.Steps {
 		return errNotDeterministic
 	}
-	batches, uses := make([][]int, layout.Steps*worldSize), make([]int, count)
+	batches := make([][]int, layout.Steps*worldSize)
+	uses := make([]int, count)
 	for i := range batches {
 		step, rank := i/worldSize, i%worldSize
-		if batches[i] = slices.Clone(layout.Batch(nil, step, rank)); len(batches[i]) == 0 {
+		batches[i] = slices.Clone(layout.Batch(nil, step, rank))
+		if len(batches[i]) == 0 {
 			return fmt.Errorf("rank %d has no batch at step %d, so a collective would hang", rank, step)
 		}
 		for _, sample := range batches[i] {
@@ -102,8 +109,10 @@ func checkLayout(layout, other samplers.Layout, worldSize, count int) error {
 		}
 	}
 	for i, want := range slices.Backward(batches) {
-		switch got := other.Batch([]int{-1}, i/worldSize, i%worldSize); {
-		case len(got) == 0 || got[0] != -1:
+		const marker = -1 // No sample has this number, and Batch must leave it in front.
+		got := other.Batch([]int{marker}, i/worldSize, i%worldSize)
+		switch {
+		case len(got) == 0 || got[0] != marker:
 			return errors.New("its Batch does not append to dst")
 		case !slices.Equal(got[1:], want):
 			return errNotDeterministic
@@ -112,9 +121,11 @@ func checkLayout(layout, other samplers.Layout, worldSize, count int) error {
 	return checkAccounts(layout, uses)
 }
 
+// checkAccounts compares how often each sample is used with what the layout reports.
 func checkAccounts(layout samplers.Layout, uses []int) error {
 	reported := slices.Repeat([]int{1}, len(uses))
 	for i, group := range slices.Concat(layout.Dropped, layout.Repeated) {
+		isDropped := i < len(layout.Dropped)
 		if group.Reason == "" {
 			return errors.New("it drops or repeats samples with no reason")
 		}
@@ -124,7 +135,7 @@ func checkAccounts(layout samplers.Layout, uses []int) error {
 				return fmt.Errorf("it reports the sample %d, which does not exist", sample)
 			case reported[sample] == 0:
 				return fmt.Errorf("sample %d is reported as dropped, and then reported again", sample)
-			case i < len(layout.Dropped):
+			case isDropped:
 				reported[sample]--
 			default:
 				reported[sample]++
@@ -133,7 +144,8 @@ func checkAccounts(layout samplers.Layout, uses []int) error {
 	}
 	for sample := range uses {
 		if uses[sample] != reported[sample] {
-			return fmt.Errorf("sample %d is used %d times, but what is reported as dropped and repeated makes that %d", sample, uses[sample], reported[sample])
+			return fmt.Errorf("sample %d is used %d times, but what is reported as dropped and repeated makes that %d",
+				sample, uses[sample], reported[sample])
 		}
 	}
 	return nil
@@ -150,8 +162,11 @@ func checkCursor(sampler samplers.Sampler, sizes *samplers.Sizes) error {
 	}
 	prepared, before, errBefore := newCursor(3)
 	_, after, errAfter := newCursor(2)
-	if err := cmp.Or(errBefore, errAfter); err != nil || before.Remaining() == 0 {
+	if err := cmp.Or(errBefore, errAfter); err != nil {
 		return err
+	}
+	if before.Remaining() == 0 {
+		return nil // An empty epoch has no middle to resume from.
 	}
 	before.Next()
 	state, err := before.SaveState()
@@ -168,7 +183,8 @@ func checkCursor(sampler samplers.Sampler, sizes *samplers.Sizes) error {
 		return err
 	}
 	for _, want := range plan.All() {
-		if got, _ := after.Next(); !slices.Equal(got, want) {
+		got, _ := after.Next()
+		if !slices.Equal(got, want) {
 			return errors.New("a restored cursor gives other batches than were owed")
 		}
 	}

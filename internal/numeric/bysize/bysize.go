@@ -8,64 +8,82 @@ import (
 	"slices"
 )
 
+// digitBits is how many bits of a key one pass of the radix sort takes. Three passes cover 32 bits.
 const digitBits = 11
 
 // Ascending returns the numbers from 0 to n-1, sorted stably by key. Keys are not negative.
 func Ascending(n int, key func(i int) float64) []int32 {
-	// The bits of such floats sort as the floats do. A radix sort takes the top 32 in which they differ.
-	least, most, anyBits := uint64(math.MaxUint64), uint64(0), uint64(0)
+	// Floats that are not negative sort as their bits do. The radix sort
+	// works on prefixes: the top 32 bits of each key's distance from the least.
+	least := uint64(math.MaxUint64)
+	var most, anyBits uint64
 	for i := range n {
 		b := math.Float64bits(key(i))
-		least, most, anyBits = min(least, b), max(most, b), anyBits|b
+		least = min(least, b)
+		most = max(most, b)
+		anyBits |= b
 	}
 	shift := max(0, bits.Len64(most-least)-32)
-	digits, indices := make([]uint32, n), make([]int32, n)
+	prefixes := make([]uint32, n)
+	indices := make([]int32, n)
 	for i := range n {
-		digits[i], indices[i] = uint32((math.Float64bits(key(i))-least)>>shift), int32(i)
+		prefixes[i] = uint32((math.Float64bits(key(i)) - least) >> shift)
+		indices[i] = int32(i)
 	}
 	if least >= most {
 		return indices
 	}
-	digits, indices = radixSort(digits, indices)
-	if bits.TrailingZeros64(anyBits) < shift {
-		refine(digits, indices, key)
+	prefixes, indices = radixSort(prefixes, indices)
+	bitsWereCutOff := bits.TrailingZeros64(anyBits) < shift
+	if bitsWereCutOff {
+		refine(prefixes, indices, key)
 	}
 	return indices
 }
 
-func radixSort(digits []uint32, indices []int32) ([]uint32, []int32) {
-	spareDigits, spareIndices := make([]uint32, len(digits)), make([]int32, len(digits))
+// radixSort sorts the prefixes stably, and moves each index along with its prefix. It may return other slices.
+func radixSort(prefixes []uint32, indices []int32) ([]uint32, []int32) {
+	sparePrefixes := make([]uint32, len(prefixes))
+	spareIndices := make([]int32, len(prefixes))
 	for shift := 0; shift < 32; shift += digitBits {
+		// next first counts the keys that have each digit, and then says where the next such key goes.
 		var next [1 << digitBits]int32
-		for _, d := range digits {
-			next[d>>shift%(1<<digitBits)]++
+		for _, prefix := range prefixes {
+			next[prefix>>shift%(1<<digitBits)]++
 		}
 		var total int32
 		for i, count := range next {
-			next[i], total = total, total+count
+			next[i] = total
+			total += count
 		}
-		for i, d := range digits {
-			slot := &next[d>>shift%(1<<digitBits)]
-			spareDigits[*slot], spareIndices[*slot] = d, indices[i]
+		for i, prefix := range prefixes {
+			slot := &next[prefix>>shift%(1<<digitBits)]
+			sparePrefixes[*slot] = prefix
+			spareIndices[*slot] = indices[i]
 			*slot++
 		}
-		digits, spareDigits, indices, spareIndices = spareDigits, digits, spareIndices, indices
+		prefixes, sparePrefixes = sparePrefixes, prefixes
+		indices, spareIndices = spareIndices, indices
 	}
-	return digits, indices
+	return prefixes, indices
 }
 
 // refine sorts each run whose keys agree in the bits that the radix sort saw.
-func refine(digits []uint32, indices []int32, key func(int) float64) {
-	for start, end := 0, 0; start < len(digits); start = end {
-		for end < len(digits) && digits[end] == digits[start] {
+func refine(prefixes []uint32, indices []int32, key func(int) float64) {
+	byKey := func(a, b int32) int { return cmp.Or(cmp.Compare(key(int(a)), key(int(b))), cmp.Compare(a, b)) }
+	for start := 0; start < len(prefixes); {
+		end := start + 1
+		for end < len(prefixes) && prefixes[end] == prefixes[start] {
 			end++
 		}
-		if end-start == 1 {
+		run := indices[start:end]
+		start = end
+		if len(run) == 1 {
 			continue
 		}
-		run, first := indices[start:end], key(int(indices[start]))
+		first := key(int(run[0]))
 		if slices.ContainsFunc(run, func(i int32) bool { return key(int(i)) != first }) {
-			slices.SortFunc(run, func(a, b int32) int { return cmp.Or(cmp.Compare(key(int(a)), key(int(b))), cmp.Compare(a, b)) })
+			slices.SortFunc(run, byKey)
 		}
 	}
 }

@@ -11,18 +11,21 @@ const maxExact = 64
 type Base struct{ x, log float64 }
 
 // NewBase returns x as a base.
-func NewBase(x float64) Base { return Base{x, math.Log(x)} }
+func NewBase(x float64) Base { return Base{x: x, log: math.Log(x)} }
 
 // Pow returns x**y as C's pow does, to within a relative 1e-12, and correctly
 // rounded for small whole exponents. [math.Pow] is neither: it drifts by 6e-10
 // at an exponent of 5e7, and its last bit decides whether a batch size floors to 48 or 49.
 func (b Base) Pow(y float64) float64 {
 	x := b.x
-	if math.Abs(y) <= maxExact && 2*y == math.Trunc(2*y) {
+	wholeOrHalf := 2*y == math.Trunc(2*y)
+	if wholeOrHalf && math.Abs(y) <= maxExact {
 		if y == math.Trunc(y) {
 			return wholePower(x, int(y))
 		}
-		if root := math.Sqrt(x); y == 0.5 || math.FMA(root, root, -x) == 0 {
+		root := math.Sqrt(x)
+		rootIsExact := math.FMA(root, root, -x) == 0
+		if y == 0.5 || rootIsExact {
 			return wholePower(root, int(2*y))
 		}
 	}
@@ -52,11 +55,13 @@ func (a wide) times(b wide) wide {
 	product := float64(a.high * b.high)
 	rest := math.FMA(a.high, b.high, -product) + float64(a.high*b.low) + float64(a.low*b.high)
 	high := product + rest
-	return wide{high, rest - (high - product)}
+	return wide{high: high, low: rest - (high - product)}
 }
 
+// wholePower returns x**n by repeated squaring, in double precision so that only the result is rounded.
 func wholePower(x float64, n int) float64 {
-	result, square := wide{high: 1}, wide{high: x}
+	result := wide{high: 1}
+	square := wide{high: x}
 	for bits := max(n, -n); bits > 0; bits >>= 1 {
 		if bits&1 == 1 {
 			result = result.times(square)
@@ -65,6 +70,7 @@ func wholePower(x float64, n int) float64 {
 	}
 	power := result.high
 	if n < 0 {
+		// One step of Newton's method corrects the reciprocal for its rounding and for the low part.
 		power = 1 / result.high
 		power += float64(power * (math.FMA(-power, result.high, 1) - float64(power*result.low)))
 	}
@@ -81,8 +87,9 @@ func DivMod(x, y float64) (quotient, remainder float64) {
 	switch {
 	case remainder == 0:
 		remainder = math.Copysign(0, y)
-	case remainder < 0 != (y < 0):
-		quotient, remainder = quotient-1, remainder+y
+	case (remainder < 0) != (y < 0): // Python's remainder has the sign of y.
+		quotient--
+		remainder += y
 	}
 	if quotient == 0 {
 		return math.Copysign(0, x/y), remainder
@@ -94,7 +101,8 @@ func DivMod(x, y float64) (quotient, remainder float64) {
 func FloorDiv(x, y float64) float64 {
 	// Rounding can only mislead the plain quotient by landing it on a whole number.
 	quotient := x / y
-	if floor := math.Floor(quotient); floor != quotient || math.FMA(floor, y, -x) == 0 {
+	floor := math.Floor(quotient)
+	if floor != quotient || math.FMA(floor, y, -x) == 0 {
 		return floor
 	}
 	quotient, _ = DivMod(x, y)

@@ -3,9 +3,10 @@ package rng
 import "math/bits"
 
 // Own is the stream of the samplers that have no original: Steele, Lea and Flood's SplitMix64.
-// Any of its words can be had out of turn.
+// Word i is a hash of the seed and i, so [Own.Noise] can give any word without those before it.
 type Own struct{ state uint64 }
 
+// golden is the generator's increment: 2⁶⁴ divided by the golden ratio.
 const golden = 0x9E3779B97F4A7C15
 
 func mix(z uint64) uint64 {
@@ -15,7 +16,9 @@ func mix(z uint64) uint64 {
 }
 
 // NewOwn hashes seed and epoch together, so that seed 1 does not replay seed 0 an epoch early.
-func NewOwn(seed int64, epoch int) *Own { return &Own{mix(mix(uint64(seed)+golden) + uint64(epoch))} }
+func NewOwn(seed int64, epoch int) *Own {
+	return &Own{state: mix(mix(uint64(seed)+golden) + uint64(epoch))}
+}
 
 func (r *Own) word() uint64 {
 	r.state += golden
@@ -39,5 +42,9 @@ func (r *Own) Shuffle(items []int32) {
 // Noise returns a function that gives each i its own fixed number from -1 to 1.
 func (r *Own) Noise() func(i int) float64 {
 	base := r.word()
-	return func(i int) float64 { return float64(int64(mix(base+uint64(i)*golden))>>11) / (1 << 52) }
+	return func(i int) float64 {
+		// The top 53 bits, with their sign, are as many as a float holds exactly.
+		top := int64(mix(base+uint64(i)*golden)) >> 11
+		return float64(top) / (1 << 52)
+	}
 }

@@ -21,8 +21,12 @@ func NewNumPy(seed uint32) *NumPy {
 
 // Draw returns a number from 0 to most.
 func (r *NumPy) Draw(most int) int {
+	if most <= 0 {
+		return 0 // numpy uses up no word for this.
+	}
+	// Like numpy, draw as many bits as most has, until they give a number in range.
 	mask := uint64(1)<<bits.Len64(uint64(most)) - 1
-	for most > 0 {
+	for {
 		word := uint64(r.words.Uint32())
 		if mask > math.MaxUint32 {
 			word = word<<32 | uint64(r.words.Uint32())
@@ -31,7 +35,6 @@ func (r *NumPy) Draw(most int) int {
 			return int(word & mask)
 		}
 	}
-	return 0
 }
 
 // Shuffle is RandomState.shuffle.
@@ -54,15 +57,16 @@ func (r *Python) Shuffle(items []int32) {
 	shuffleDown(&r.words, items, func(word, i uint32) uint32 { return word >> bits.LeadingZeros32(i+1) })
 }
 
-// shuffleDown swaps each item, from the last down, with the first candidate that is not above it.
+// shuffleDown is the Fisher-Yates shuffle from the last item down. For item i it turns words into
+// candidates, rejects those that are above i, and swaps the item with the first that is not.
 func shuffleDown(words *prng.MT19937, items []int32, candidate func(word, i uint32) uint32) {
 	for i := uint32(max(len(items), 1) - 1); i > 0; {
 		// A rejected candidate swaps the item with itself, which is faster than a branch that cannot be predicted.
 		j := candidate(words.Uint32(), i)
-		rejected := (i - j) >> 31
-		j += (i - j) & -rejected
+		rejected := (i - j) >> 31 // 1 if j > i, and otherwise 0
+		j += (i - j) & -rejected  // j = i if it is rejected
 		items[i], items[j] = items[j], items[i]
-		i -= 1 - rejected
+		i -= 1 - rejected // Only an accepted candidate moves on to the next item.
 	}
 }
 
