@@ -1,4 +1,3 @@
-// Package acme is an example plugin: a stateful schedule with a lint rule, a sampler, and a registry of its own.
 package acme
 
 import (
@@ -50,16 +49,20 @@ func (b *backoff) At(p schedules.Progress) (float64, error) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	// Many steps carry the same loss, and only the first of them may change the state.
 	if p.HasScore && p.ScoreStep > b.state.LossStep {
 		if b.state.LossStep >= 0 && p.Score > b.params.Spike*b.state.Loss {
 			b.state.Scale *= b.params.Factor
 		}
-		b.state.LossStep, b.state.Loss = p.ScoreStep, p.Score
+		b.state.LossStep = p.ScoreStep
+		b.state.Loss = p.Score
 	}
 	return b.state.Scale * rate, nil
 }
 
 func (b *backoff) Params() any { return b.params }
+
+func (b *backoff) Events() []schedules.Event { return schedules.Events(b.params.Schedule) }
 
 func (b *backoff) SaveState() ([]byte, error) {
 	b.mu.Lock()
@@ -68,7 +71,7 @@ func (b *backoff) SaveState() ([]byte, error) {
 }
 
 func (b *backoff) PrepareRestore(state []byte) (commit func(), err error) {
-	saved := backoffState{Scale: -1}
+	saved := backoffState{Scale: -1} // The -1 stays if the state lacks a scale.
 	if err := json.Unmarshal(state, &saved); err != nil {
 		return nil, err
 	}
@@ -85,10 +88,11 @@ func (b *backoff) PrepareRestore(state []byte) (commit func(), err error) {
 func (b *backoff) Lint(pass *registry.Pass) {
 	if b.params.Spike < 1.05 {
 		pass.Report(registry.Warning{
-			Code:    "acme-hair-trigger",
-			Param:   "spike",
-			Message: fmt.Sprintf("with spike = %v, the noise of the loss will soon cut the rate to nothing", b.params.Spike),
-			Hint:    "make spike at least 1.05",
+			Code:  "acme-hair-trigger",
+			Param: "spike",
+			Message: fmt.Sprintf("with spike = %v, the noise of the loss will soon cut the rate to nothing",
+				b.params.Spike),
+			Hint: "make spike at least 1.05",
 		})
 	}
 	pass.Descend("schedule", pass.Span)

@@ -20,7 +20,9 @@ var LongestFirstV1 = registry.Register(samplers.Registry, "acme.longest_first.v1
 
 type longestFirst struct{ params LongestFirstV1Params }
 
-func newLongestFirst(p LongestFirstV1Params) (samplers.Sampler, error) { return &longestFirst{p}, nil }
+func newLongestFirst(p LongestFirstV1Params) (samplers.Sampler, error) {
+	return &longestFirst{params: p}, nil
+}
 
 func (s *longestFirst) Params() any { return s.params }
 
@@ -30,22 +32,23 @@ func (s *longestFirst) Prepare(_ context.Context, sizes *samplers.Sizes) (sample
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sizes.Size(b, 0), sizes.Size(a, 0)) })
-	return &planner{order, s.params.BatchSize}, nil
+	return &planner{order: order, batchSize: s.params.BatchSize}, nil
 }
 
 type planner struct {
-	order     []int
+	order     []int // the samples, from the longest to the shortest
 	batchSize int
 }
 
 func (p *planner) Layout(epoch samplers.Epoch) (samplers.Layout, error) {
 	steps := len(p.order) / p.batchSize / epoch.WorldSize
+	used := steps * epoch.WorldSize * p.batchSize
 	return samplers.Layout{
 		Steps: steps,
 		Batch: func(dst []int, step, rank int) []int {
 			start := (step*epoch.WorldSize + rank) * p.batchSize
 			return append(dst, p.order[start:start+p.batchSize]...)
 		},
-		Dropped: []samplers.Group{{Reason: "too few for another step", Samples: p.order[steps*epoch.WorldSize*p.batchSize:]}},
+		Dropped: []samplers.Group{{Reason: "too few for another step", Samples: p.order[used:]}},
 	}, nil
 }

@@ -24,7 +24,9 @@ var SGDV1 = registry.Register(Optimizers, "acme.sgd.v1", "Stochastic gradient de
 
 type sgd struct{ params SGDV1Params }
 
-func newSGD(p SGDV1Params) (Optimizer, error) { return &sgd{p}, nil }
+func newSGD(p SGDV1Params) (Optimizer, error) { return &sgd{params: p}, nil }
+
+func (o *sgd) Params() any { return o.params }
 
 func (o *sgd) Step(p schedules.Progress, weights, gradient []float64) error {
 	rate, err := o.params.LearnRate.At(p)
