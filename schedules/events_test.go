@@ -110,9 +110,9 @@ func TestEventsAreGuessedFromIntegerParameters(t *testing.T) {
 		Inner          schedules.Schedule
 	}{
 		Warmup: 30, Offset: -5, Length: &length, Drops: []int32{50, 30, 0}, Rate: 2,
-		Inner: build(t, "plateau.v1", `max_patience = 3, scale = 0.5, schedule = { "@schedules" = "linear.v1", start = 0, stop = 1, steps = 8 }`),
+		Inner: build(t, "sequence.v1", `boundaries = [100], schedules = [1, { "@schedules" = "linear.v1", start = 0, stop = 1, steps = 8 }]`),
 	}}
-	assert.Equal(t, "8; 30; 50; 70", eventsText(plugin))
+	assert.Equal(t, "30; 50; 70; 100; 108", eventsText(plugin))
 	assert.Empty(t, schedules.Events(scheduleFunc(nil)))
 }
 
