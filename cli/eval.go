@@ -13,7 +13,6 @@ import (
 type evalCommand struct {
 	*configFlags
 	format             *choice
-	steps              stepsFlag
 	at                 []string
 	scoresFile         string
 	fromStep, consumed int64
@@ -100,7 +99,7 @@ func (e *evalCommand) parseAt() (steps []int64, _ error) {
 // rowsOfRun yields every step of the run, or a selection if the run is too long for a table.
 func (e *evalCommand) rowsOfRun(cfg *config.Config, src source) (iter.Seq2[[]string, error], error) {
 	const mostRows = 50
-	end, err := e.steps.in(cfg)
+	end, err := cfg.RunLength()
 	switch {
 	case err != nil:
 		return nil, err

@@ -22,9 +22,10 @@ type choice struct {
 }
 
 func formatFlag(command *cobra.Command, options ...string) *choice {
-	c := &choice{options[0], options}
+	c := &choice{value: options[0], options: options}
 	command.Flags().Var(c, "format", "output format")
-	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(options, cobra.ShellCompDirectiveNoFileComp)) // The flag is new.
+	completions := cobra.FixedCompletions(options, cobra.ShellCompDirectiveNoFileComp)
+	_ = command.RegisterFlagCompletionFunc("format", completions) // It fails only for a flag that has completions already.
 	return c
 }
 
@@ -62,35 +63,29 @@ func (s *stepsFlag) Set(value string) error {
 		return err
 	}
 	number, ok := parseCount(value)
-	if *s = (stepsFlag{number: number}); !ok || number < 1 {
+	if !ok || number < 1 {
 		return errors.New("it must be a whole number of at least 1, or a key path")
 	}
+	*s = stepsFlag{number: number}
 	return nil
 }
 
-// in returns the length of the run that cfg describes.
-func (s *stepsFlag) in(cfg *config.Config) (int64, error) {
-	if s.path == "" {
-		return s.number, nil
+// option passes the length on to the engine.
+func (s *stepsFlag) option() config.Option {
+	if s.path != "" {
+		return config.StepsAt(s.path)
 	}
-	var steps int64
-	if _, err := cfg.ResolveAt(s.path, &steps); err != nil {
-		return 0, err
-	}
-	if steps < 1 {
-		return 0, fmt.Errorf("--steps: %s must be at least 1", s.path)
-	}
-	return steps, nil
+	return config.Steps(s.number)
 }
 
 // parseCount reads a whole number that is not negative, spelt as a config may: 20_000 or 2e4.
 func parseCount(text string) (int64, bool) {
-	number, ok := tree.ParseNumber(text)
+	number, _ := tree.ParseNumber(text)
 	count, whole := number.(int64)
 	if f, isFloat := number.(float64); isFloat {
 		count, whole = tree.WholeNumber(f)
 	}
-	return count, ok && whole && count >= 0
+	return count, whole && count >= 0
 }
 
 // componentsFlag names the files that declare components of other languages.
@@ -104,10 +99,10 @@ func (f *componentsFlag) set() (*registry.Set, error) {
 	set := registry.Default().Clone()
 	for _, file := range *f {
 		text, err := readFile(file)
-		if err == nil {
-			err = config.Declare(set, file, text)
-		}
 		if err != nil {
+			return nil, err
+		}
+		if err := config.Declare(set, file, text); err != nil {
 			return nil, err
 		}
 	}
@@ -127,6 +122,8 @@ type configFlags struct {
 	overrides    []string
 	components   componentsFlag
 	allowUnknown bool
+	// steps is registered only by the commands that need the run's length.
+	steps stepsFlag
 }
 
 func newConfigFlags(command *cobra.Command) *configFlags {
@@ -144,7 +141,7 @@ func (f *configFlags) options() ([]config.Option, error) {
 		}
 	}
 	set, err := f.components.set()
-	options := []config.Option{config.Components(set), config.Override(f.overrides...)}
+	options := []config.Option{config.Components(set), config.Override(f.overrides...), f.steps.option()}
 	if f.allowUnknown {
 		options = append(options, config.AllowUnknown())
 	}

@@ -23,13 +23,12 @@ func newLint() *cobra.Command {
 	flags := newConfigFlags(command)
 	format := formatFlag(command, "text", "json", "sarif", "github")
 	strict := command.Flags().Bool("strict", false, "fail on warnings too")
-	var steps stepsFlag
-	command.Flags().Var(&steps, "steps", "the run's length, for the rules that need it")
+	command.Flags().Var(&flags.steps, "steps", "the run's length, for the rules that need it")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
 			paths = []string{"."}
 		}
-		diagnostics, err := lintPaths(paths, flags, steps)
+		diagnostics, err := lintPaths(paths, flags)
 		if err != nil {
 			return err
 		}
@@ -49,18 +48,13 @@ func newLint() *cobra.Command {
 
 // lintPaths checks the configs at paths. If a file of --components is faulty,
 // it returns the diagnostics of that file instead, so that they are printed in the same format.
-func lintPaths(paths []string, flags *configFlags, steps stepsFlag) (config.Diagnostics, error) {
+func lintPaths(paths []string, flags *configFlags) (config.Diagnostics, error) {
 	options, err := flags.options()
 	if inComponents, ok := errors.AsType[config.Diagnostics](err); ok {
 		return inComponents, nil
 	}
 	if err != nil {
 		return nil, err
-	}
-	if steps.path != "" {
-		options = append(options, config.StepsAt(steps.path))
-	} else {
-		options = append(options, config.Steps(steps.number))
 	}
 	return config.Lint(paths, options...), nil
 }

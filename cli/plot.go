@@ -19,7 +19,6 @@ import (
 
 type plotCommand struct {
 	*configFlags
-	steps                     stepsFlag
 	block, output, scoresFile string
 	log                       bool
 }
@@ -85,7 +84,7 @@ func (p *plotCommand) curvesOf(file string, scores []schedules.Score) (curves []
 	if err != nil {
 		return nil, err
 	}
-	steps, err := p.steps.in(cfg)
+	steps, err := cfg.RunLength()
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,7 @@ package registry
 import (
 	"iter"
 
-	"github.com/regimen/regimen/internal/described"
+	"github.com/regimen/regimen/internal/catalog/described"
 )
 
 // Walk yields an object, and then the components inside it, at any depth. It finds them among the

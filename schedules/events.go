@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/regimen/regimen/internal/described"
+	"github.com/regimen/regimen/internal/catalog/described"
 	"github.com/regimen/regimen/registry"
 )
 

@@ -1,6 +1,6 @@
 package schedules
 
-import "github.com/regimen/regimen/internal/described"
+import "github.com/regimen/regimen/internal/catalog/described"
 
 // wrapper is what all built-in schedules that hold others have in common.
 type wrapper[P any] struct {

@@ -11,6 +11,7 @@
 // A declared entry lives in another language. It has parameters and no constructor.
 //
 //   - declare reads such entries from a TOML file.
+//   - described looks into a built object, through the parameters that it tells.
 //   - schema describes a set as a JSON Schema, for editors.
 //   - manual describes entries for people, as `regimen list` and `regimen describe` print them.
 package catalog

@@ -11,9 +11,9 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/data/records"
 	"github.com/regimen/regimen/internal/data/textfile"
+	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/schedules"
 )
 
@@ -38,7 +38,7 @@ func Read(r io.Reader) ([]schedules.Score, error) {
 	seen := map[int64]bool{}
 	options := records.Options{Format: "csv", Fields: []string{"step", "score"}}
 	err = records.Read(bytes.NewReader(text), options, func(line int, values []float64) error {
-		step, whole := catalog.WholeNumber(values[0])
+		step, whole := tree.WholeNumber(values[0])
 		switch {
 		case !whole || step < 0:
 			cause := fmt.Sprintf("%v is not a whole number of at least 0", values[0])

@@ -4,8 +4,6 @@ package described
 
 import (
 	"reflect"
-	"slices"
-	"strings"
 
 	"github.com/regimen/regimen/internal/catalog"
 )
@@ -50,8 +48,7 @@ func (w walker) value(v reflect.Value, t *catalog.Type) {
 	case catalog.Pointer:
 		w.value(v.Elem(), t.Elem)
 	case catalog.Map:
-		byText := func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) }
-		for _, key := range slices.SortedFunc(v.Seq(), byText) {
+		for _, key := range catalog.SortedKeys(v) {
 			w.value(v.MapIndex(key), t.Elem)
 		}
 	case catalog.List:
