@@ -39,6 +39,8 @@ var growths = []struct {
 	work  func(count int) work
 }{
 	{what: "Graphs of three blocks", small: 1000, work: building},
+	{what: "Graphs of three blocks, only checked", small: 1000, work: checking},
+	{what: "Warnings under one block", small: 200, work: lintingWarnings},
 	{what: "References, in one chain", small: 10_000, work: lintingChain},
 	{what: "Errors", small: 10_000, work: lintingErrors},
 	{what: "Files, all with one base", small: 300, work: lintingFiles},
@@ -49,6 +51,23 @@ func lintingChain(count int) work {
 	chain := lines(count, `k%d = "${k%d}"`)
 	end := fmt.Sprintf("k%d = 1", count)
 	return linting(top(chain+end), 0)
+}
+
+func checking(count int) work {
+	text := graphs(count)
+	return func() error {
+		cfg, err := config.Parse("run.toml", text)
+		if err != nil {
+			return err
+		}
+		return cfg.Check()
+	}
+}
+
+// lintingWarnings lints a product of count factors, each of which warms up for longer than it lasts.
+func lintingWarnings(count int) work {
+	factor := `{ "@schedules" = "warmup_linear.v1", initial_rate = 1, warmup_steps = 9%[2]d, total_steps = 1%[1]d },`
+	return linting(top("\"@schedules\" = \"product.v1\"\nschedules = [\n"+lines(count, factor)+"]"), count)
 }
 
 func lintingErrors(count int) work {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"iter"
 
 	"github.com/spf13/cobra"
@@ -103,6 +104,8 @@ func (e *evalCommand) rowsOfRun(cfg *config.Config, src source) (iter.Seq2[[]str
 	switch {
 	case err != nil:
 		return nil, err
+	case end == 0:
+		return nil, fmt.Errorf("--steps: %s is 0 or less, which means no limit; give a number of steps", e.steps.path)
 	case e.fromStep >= end:
 		return nil, usagef("--from-step %d is past the run, whose last step is %d", e.fromStep, end-1)
 	case e.format.value == "table" && end-e.fromStep > mostRows:

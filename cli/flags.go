@@ -10,6 +10,7 @@ import (
 
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
@@ -124,6 +125,8 @@ type configFlags struct {
 	allowUnknown bool
 	// steps is registered only by the commands that need the run's length.
 	steps stepsFlag
+	// warned has the warnings that have been printed, which several files may share.
+	warned []string
 }
 
 func newConfigFlags(command *cobra.Command) *configFlags {
@@ -153,7 +156,21 @@ func (f *configFlags) load(file string) (*config.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return config.Load(file, options...)
+	cfg, err := config.Load(file, options...)
+	if err == nil && len(f.overrides) > 0 {
+		f.warnOfChangedTypes(cfg)
+	}
+	return cfg, err
+}
+
+// warnOfChangedTypes prints the one warning that every command gives, since it is about the command line itself.
+func (f *configFlags) warnOfChangedTypes(cfg *config.Config) {
+	for _, d := range cfg.Lint() {
+		if d.Code == diag.TypeChanged && !slices.Contains(f.warned, d.Error()) {
+			f.warned = append(f.warned, d.Error())
+			notef("%v", d)
+		}
+	}
 }
 
 // loadChecked is for commands that look at a config's blocks before they build any.

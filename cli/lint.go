@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/cli/internal/annotate"
 	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/wording"
 )
 
 func newLint() *cobra.Command {
@@ -56,7 +58,25 @@ func lintPaths(paths []string, flags *configFlags) (config.Diagnostics, error) {
 	if err != nil {
 		return nil, err
 	}
-	return config.Lint(paths, options...), nil
+	result := config.LintAll(paths, options...)
+	noteCoverage(result)
+	return result.Diagnostics, nil
+}
+
+// noteCoverage keeps silence from passing for a clean result.
+func noteCoverage(result config.LintResult) {
+	checked := wording.Count(len(result.Checked), "file")
+	switch {
+	case len(result.Skipped) > 0:
+		const mostNamed = 3
+		names := strings.Join(result.Skipped[:min(len(result.Skipped), mostNamed)], ", ")
+		if len(result.Skipped) > mostNamed {
+			names += ", …"
+		}
+		notef(`checked %s, and skipped %d with no block and no "@extends" (%s)`, checked, len(result.Skipped), names)
+	case len(result.Checked) == 0:
+		notef("checked %s, since there is no TOML file here; hidden folders, and what git ignores, are skipped", checked)
+	}
 }
 
 func printDiagnostics(command *cobra.Command, diagnostics config.Diagnostics, format string) error {

@@ -2,11 +2,16 @@ package cli
 
 import (
 	"bytes"
+	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/cli/internal/atomicfile"
 	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/wording"
 )
 
 func newResolve() *cobra.Command {
@@ -64,9 +69,27 @@ func newFill() *cobra.Command {
 		if bytes.Equal(before, filled) {
 			return nil // An unchanged file keeps its modification time.
 		}
+		if err := refuseIfOthersChange(args[0], filled, flags); err != nil {
+			return err
+		}
 		return atomicfile.Write(args[0], filled)
 	}
 	return command
+}
+
+// refuseIfOthersChange guards the configs that combine a file with a base, whose values a default in the file would beat.
+func refuseIfOthersChange(file string, filled []byte, flags *configFlags) error {
+	set, err := flags.components.set()
+	if err != nil {
+		return err
+	}
+	options := engine.Options{Set: (*catalog.Set)(set), AllowUnknown: true, LookupEnv: os.LookupEnv}
+	changed := engine.ChangedBy(file, filled, options)
+	if len(changed) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s is left as it is, since its defaults would change the meaning of %s; "+
+		`fill those instead, and mark it "# regimen:partial"`, file, wording.List(changed, "and"))
 }
 
 func newConvert() *cobra.Command {

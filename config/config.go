@@ -56,7 +56,7 @@ func (c *Config) Has(path string) bool {
 }
 
 // RunLength returns the number of steps that lint takes the run to have, from [Steps] or [StepsAt].
-// It is 0 if nothing tells the length.
+// It is 0 if nothing tells the length, or if the key has 0 or less, which means "no limit".
 func (c *Config) RunLength() (int64, error) {
 	checked := c.engine.Check()
 	length, problems := checked.Length()

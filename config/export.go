@@ -44,7 +44,8 @@ func (c *Config) JSON(options ExportOptions) ([]byte, error) {
 }
 
 // Fill returns the top file with the defaults that its blocks lack added to its text. Comments,
-// order, references and the encoding stay. A file marked "# regimen:partial" need not be complete.
+// order, references and the encoding stay. A file marked "# regimen:partial" need not be complete,
+// and gains nothing, since a default in it would beat the value of a base that it is combined with.
 func (c *Config) Fill() ([]byte, error) {
 	text, errs := c.engine.Check().Filled()
 	if err := c.errorOf(errs); err != nil {

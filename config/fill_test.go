@@ -26,7 +26,7 @@ func TestFillKeepsTheLayout(t *testing.T) {
 		"inherited values":  "'@extends' = 'base.toml'\n[k]«\non = false»\n",
 		"empty braces":      "'@extends' = 'base.toml'\nk = {« on = false »}\n",
 		"only in the base":  "'@extends' = 'base.toml'\n",
-		"partial":           "# regimen:partial\n[a]\n'@schedules' = 'compounding.v1'«\nt = 0.0»\n",
+		"partial":           "# regimen:partial\n[a]\n'@schedules' = 'compounding.v1'\n",
 		"name from outside": "a.'@parts' = '${env:GONE:-knob.v1}'\n",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -17,6 +17,15 @@ import (
 type Graph struct {
 	roots    []*bind.Block
 	attached map[string]registry.Stateful
+	unclosed []*bind.Block
+}
+
+// Close closes each built object that is an [io.Closer], before the objects among its parameters, and returns
+// all their errors. It leaves attachments alone, since they are the caller's. A second call does nothing.
+func (g *Graph) Close() error {
+	blocks := g.unclosed
+	g.unclosed = nil
+	return bind.Close(blocks)
 }
 
 // stateFormat is the version of the document that Save writes.

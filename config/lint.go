@@ -18,6 +18,21 @@ func (c *Config) Lint() Diagnostics {
 // In a folder it skips hidden folders, and files that have no block and no "@extends".
 // A file that another linted file extends need not be complete.
 func Lint(paths []string, options ...Option) Diagnostics {
+	return LintAll(paths, options...).Diagnostics
+}
+
+// LintResult is what [LintAll] found, and where it looked.
+type LintResult struct {
+	Diagnostics Diagnostics
+	// Checked are the files that were linted.
+	Checked []string
+	// Skipped are the TOML files in a folder that have no block and no "@extends".
+	Skipped []string
+}
+
+// LintAll is [Lint] for callers that must tell a clean result from one in which nothing was checked.
+func LintAll(paths []string, options ...Option) LintResult {
 	s := newSettings(options)
-	return diagnosticsOf(engine.LintAll(paths, s.Options, s.overrides))
+	linted := engine.LintAll(paths, s.Options, s.overrides)
+	return LintResult{Diagnostics: diagnosticsOf(&linted.Report), Checked: linted.Checked, Skipped: linted.Skipped}
 }

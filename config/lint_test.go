@@ -271,7 +271,7 @@ func TestLintOfBlocksThatAreSharedManyTimesOver(t *testing.T) {
 }
 
 func TestLintNeedsAUsableKeyForTheRunsLength(t *testing.T) {
-	for _, text := range []string{"", "steps = 0", `steps = "many"`} {
+	for _, text := range []string{"", "steps = 0.5", `steps = "many"`} {
 		assert.True(t, lintedText(t, text, config.StepsAt("steps")).HasErrors(), text)
 	}
 }

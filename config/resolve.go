@@ -8,7 +8,8 @@ import (
 //
 // Each call builds fresh objects, and only those that dst needs. Unknown keys are
 // errors in the tables that dst names, and never at the root. On an error dst is
-// unchanged, and if the config is at fault, no constructor but a pure one has run.
+// unchanged, and if the config is at fault, no constructor but a pure one has run. If a
+// constructor fails, the objects that were already built are closed, as by [Graph.Close].
 func (c *Config) Resolve(dst any) (*Graph, error) { return c.ResolveAt("", dst) }
 
 // ResolveAt is [Config.Resolve] for the value at a key path, such as "optimizer.learn_rate".
@@ -26,7 +27,7 @@ func (c *Config) ResolveEach(dsts map[string]any) (*Graph, error) {
 	if err := c.errorOf(checked.Errors()); err != nil {
 		return nil, err
 	}
-	return &Graph{roots: used}, nil
+	return &Graph{roots: used, unclosed: checked.Blocks()}, nil
 }
 
 // Block is a block of a config.

@@ -81,7 +81,7 @@ func isComponent(t reflect.Type) bool {
 	case reflect.Interface, reflect.Func:
 		return true
 	case reflect.Pointer, reflect.Struct:
-		return registryOf(t) != nil
+		return len(registriesOf(t)) > 0
 	}
 	return false
 }

@@ -3,7 +3,6 @@ package catalog
 import (
 	"errors"
 	"fmt"
-	"math"
 	"reflect"
 	"regexp"
 	"slices"
@@ -36,22 +35,23 @@ func newRule(tag string) Rule {
 
 var validate = sync.OnceValue(func() *validator.Validate {
 	v := validator.New()
-	for name, holds := range map[string]func(float64) bool{
-		"finite": func(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) },
-		"whole":  func(f float64) bool { return f == math.Trunc(f) && !math.IsInf(f, 0) },
-	} {
-		err := v.RegisterValidation(name, func(field validator.FieldLevel) bool {
-			return field.Field().CanInt() || field.Field().CanUint() || holds(field.Field().Float())
-		})
-		if err != nil {
-			panic(err)
+	for name, rule := range ownRules {
+		if err := v.RegisterValidation(name, rule); err != nil {
+			panic(err) // Only a reserved name is refused.
 		}
 	}
 	return v
 })
 
-// Holds reports whether value passes the rule.
-func (r Rule) Holds(value any) bool { return validate().Var(value, r.Tag) == nil }
+// Holds reports whether value passes the rule. A value that the rule cannot judge, so that it panics, does not.
+func (r Rule) Holds(value any) (holds bool) {
+	defer func() {
+		if recover() != nil {
+			holds = false
+		}
+	}()
+	return validate().Var(value, r.Tag) == nil
+}
 
 // HoldsAgainst reports whether value passes a rule that compares it with a sibling.
 func (r Rule) HoldsAgainst(value, sibling any) bool {
@@ -146,7 +146,7 @@ func tryRule(rule Rule, t *Type) (err error) {
 	}
 	// Of alternatives, validator runs only those up to the first that holds.
 	for alternative := range strings.SplitSeq(rule.Tag, "|") {
-		Rule{Tag: alternative}.Holds(sample)
+		_ = validate().Var(sample, alternative) // Only a panic matters.
 	}
 	return nil
 }

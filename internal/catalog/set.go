@@ -67,22 +67,26 @@ func CheckEntryName(name string) error {
 	return nil
 }
 
-// registries finds a registry by the Go type of its components. A type that two registries share maps to nil.
-var registries sync.Map
+// byGoType has the registries of each Go type, in the order in which they were made.
+var byGoType = struct {
+	sync.RWMutex
+	registries map[reflect.Type][]*Registry
+}{registries: map[reflect.Type][]*Registry{}}
 
 // Announce lets parameters of r's type be recognised as taking its blocks.
 func Announce(r *Registry) {
-	if _, taken := registries.LoadOrStore(r.Type, r); taken {
-		if other := registryOf(r.Type); other == nil || other.Name != r.Name {
-			registries.Store(r.Type, (*Registry)(nil))
-		}
+	byGoType.Lock()
+	defer byGoType.Unlock()
+	known := byGoType.registries[r.Type]
+	if !slices.ContainsFunc(known, func(other *Registry) bool { return other.Name == r.Name }) {
+		byGoType.registries[r.Type] = append(known, r)
 	}
 }
 
-func registryOf(t reflect.Type) *Registry {
-	found, _ := registries.Load(t)
-	r, _ := found.(*Registry)
-	return r
+func registriesOf(t reflect.Type) []*Registry {
+	byGoType.RLock()
+	defer byGoType.RUnlock()
+	return byGoType.registries[t]
 }
 
 // Set holds entries. Its zero value is empty, and it is safe for concurrent use.
@@ -165,14 +169,30 @@ func (s *Set) Entries() []*Entry {
 }
 
 // Shorthand returns the entry that a number stands for where t is wanted, and the parameter that takes the number.
+// Of several registries that have the Go type of t, the first with a shorthand gives it.
 func (s *Set) Shorthand(t *Type) (*Entry, *Field) {
 	if t.Kind != Component {
 		return nil, nil
 	}
-	if r := s.Registry(t.Registry()); r != nil {
-		if e := s.Entry(r.Name, r.ShorthandName); e != nil {
-			return e, e.Params.Field(r.ShorthandKey)
+	if t.Declared != "" {
+		return s.shorthandOf(t.Declared)
+	}
+	for _, r := range registriesOf(t.Go) {
+		if entry, field := s.shorthandOf(r.Name); entry != nil {
+			return entry, field
 		}
 	}
 	return nil, nil
+}
+
+func (s *Set) shorthandOf(registry string) (*Entry, *Field) {
+	r := s.Registry(registry)
+	if r == nil {
+		return nil, nil
+	}
+	entry := s.Entry(r.Name, r.ShorthandName)
+	if entry == nil {
+		return nil, nil
+	}
+	return entry, entry.Params.Field(r.ShorthandKey)
 }

@@ -81,12 +81,19 @@ func (t *Type) Child(key string) *Type {
 	return t.Target().Elem
 }
 
-// Registry returns the name of the registry whose components t takes, or "" if no one registry has its type.
+// Registry returns the name of the registry whose components t takes. Of several registries
+// that have its Go type, it is the first that has a shorthand. It is "" if none stands out.
 func (t *Type) Registry() string {
-	if r := registryOf(t.Go); r != nil && t.Declared == "" {
-		return r.Name
+	if t.Declared != "" {
+		return t.Declared
 	}
-	return t.Declared
+	registries := registriesOf(t.Go)
+	for _, r := range registries {
+		if len(registries) == 1 || r.ShorthandName != "" {
+			return r.Name
+		}
+	}
+	return ""
 }
 
 // Accepts reports whether a block of r can stand where t is wanted.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/bind"
+	"github.com/regimen/regimen/internal/engine/lint"
 	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/export"
 	"github.com/regimen/regimen/internal/syntax/diag"
@@ -66,7 +67,7 @@ func (k *Checked) Meaning(path string) (*export.Value, diag.List) {
 	if _, problem := k.config.find(k.tree, path); problem != nil {
 		return nil, diag.List{problem}
 	}
-	value := export.Of(k.tree, k.config.Top, k.binder.PureObjects(k.tree.Blocks))
+	value := k.meaning()
 	segments, _ := tree.ParsePath(path) // It has been found.
 	for _, segment := range segments {
 		value = value.Get(segment)
@@ -74,10 +75,22 @@ func (k *Checked) Meaning(path string) (*export.Value, diag.List) {
 	return value, nil
 }
 
+// meaning returns what the whole config means. A faulty value in it means nothing.
+func (k *Checked) meaning() *export.Value {
+	return export.Of(k.tree, k.config.Top, k.binder.PureObjects(k.tree.Blocks))
+}
+
+// Blocks returns all the blocks that have been met, children before their parents.
+func (k *Checked) Blocks() []*bind.Block { return k.binder.Blocks }
+
 // Filled returns the text of the top file with its missing defaults added, or else the config's errors.
 func (k *Checked) Filled() (string, diag.List) {
 	if errs := k.Errors().Without(k.config.forgives); len(errs) > 0 {
 		return "", errs
+	}
+	if lint.IsPartial(k.config.Top) {
+		// A default that was written into a part would beat the value of the base that it is combined with.
+		return k.config.Top.Text, nil
 	}
 	return export.Fill(k.config.Top, &k.tree.Root), nil
 }

@@ -17,10 +17,7 @@ type Length struct {
 	from *tree.Node
 }
 
-var (
-	stepsType  = &catalog.Type{Kind: catalog.Int, Go: reflect.TypeFor[int64]()}
-	stepsRules = &catalog.Rules{Own: []catalog.Rule{{Tag: "gte=1", Name: "gte", Param: "1"}}}
-)
+var stepsType = &catalog.Type{Kind: catalog.Int, Go: reflect.TypeFor[int64]()}
 
 // Length returns the run's length, as the options tell it. The problems are those of the key that they name.
 func (k *Checked) Length() (Length, diag.List) {
@@ -37,10 +34,10 @@ func (k *Checked) Length() (Length, diag.List) {
 	binder := bind.Binder{Set: options.Set, AllowUnknown: true}
 	length := Length{from: n}
 	binder.Fill(bind.Target{
-		From:  k.tree.As(n, stepsType),
-		Into:  reflect.ValueOf(&length.Steps).Elem(),
-		Type:  stepsType,
-		Rules: stepsRules,
+		From: k.tree.As(n, stepsType),
+		Into: reflect.ValueOf(&length.Steps).Elem(),
+		Type: stepsType,
 	})
+	length.Steps = max(0, length.Steps) // For "no limit", spaCy writes 0 and transformers -1.
 	return length, binder.Problems
 }

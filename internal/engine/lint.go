@@ -31,26 +31,44 @@ func (k *Checked) warnings() diag.List {
 	if length.Steps > 0 {
 		run = lint.Run{Span: registry.Span{End: length.Steps}, StepsFrom: length.from}
 	}
-	return slices.Concat(problems, lint.Components(k.binder, run), lint.NearMisses(&k.tree.Root, k.config.merges))
+	return slices.Concat(
+		problems,
+		lint.Components(k.binder, run),
+		lint.NearMisses(&k.tree.Root, k.config.merges),
+		lint.Placeholders(k.config.root, k.binder.Problems),
+	)
+}
+
+// Linted is the result of [LintAll].
+type Linted struct {
+	Report diag.Report
+	// Checked are the names of the files that were linted, and Skipped of those in a folder that are no configs.
+	Checked, Skipped []string
 }
 
 // LintAll lints files, and the TOML files in folders, each with the same overrides.
 // A file that another of them extends need not be complete.
-func LintAll(paths []string, options Options, overrides []string) *diag.Report {
+func LintAll(paths []string, options Options, overrides []string) *Linted {
 	type result struct {
 		top      *tree.Source
 		problems diag.List
 	}
 	var results []result
+	linted := &Linted{}
 	seen := map[string]bool{}
 	isBase := map[string]bool{}
 	for _, path := range paths {
 		files, inFolder := filesAt(options.Files.FS, path)
 		for _, file := range files {
 			config := Compose(file, options).ResolveOnce(overrides)
-			if seen[config.Top.ID()] || (inFolder && !config.isOurs()) {
+			if seen[config.Top.ID()] {
 				continue
 			}
+			if inFolder && !config.isOurs() {
+				linted.Skipped = append(linted.Skipped, file)
+				continue
+			}
+			linted.Checked = append(linted.Checked, file)
 			seen[config.Top.ID()] = true
 			for _, id := range config.bases {
 				isBase[id] = true
@@ -58,12 +76,11 @@ func LintAll(paths []string, options Options, overrides []string) *diag.Report {
 			results = append(results, result{config.Top, config.Check().Lint()})
 		}
 	}
-	report := &diag.Report{}
 	for _, r := range results {
 		if isBase[r.top.ID()] {
 			r.problems = r.problems.Without(func(p *diag.Problem) bool { return p.Incomplete })
 		}
-		report.Add(r.top, r.problems)
+		linted.Report.Add(r.top, r.problems)
 	}
-	return report
+	return linted
 }

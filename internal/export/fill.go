@@ -82,7 +82,7 @@ func (f *filler) missing(table *typed.Value, prefix string) (lines []string) {
 		switch {
 		case field.Default == nil: // It is a nested table, whose own keys may have defaults.
 			lines = append(lines, f.missing(item, key+".")...)
-		case field.Type.Leaf().Kind == catalog.Path && item.Node.Origin.Source.Dir != f.top.Dir:
+		case field.Type.Leaf().Kind == catalog.Path && item.Node.Origin.Source.Dir() != f.top.Dir():
 			// The default starts at the folder of the file that names the component, and would not from here.
 		default:
 			lines = append(lines, key+" = "+field.Default.Inline())

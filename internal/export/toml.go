@@ -2,12 +2,13 @@ package export
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/regimen/regimen/internal/engine/typed"
+	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
@@ -139,12 +140,27 @@ func referencePath(n *tree.Node) string {
 
 // masked returns v with its env references. A path whose start is relative to its file keeps that start.
 func (v *Value) masked() string {
-	mask := v.Node.Masked()
-	if !v.isPath || strings.HasPrefix(mask, "${") || typed.IsRooted(mask) {
-		return mask
+	if !v.isPath {
+		return v.Node.Masked()
 	}
-	_, dir := typed.Locate(&tree.Node{Value: ".", Origin: v.Node.Def().Origin})
-	return tree.Escape(dir) + string(filepath.Separator) + mask
+	root := v.Node
+	for root.Parent != nil {
+		root = root.Parent
+	}
+	keyText := func(path []string) (text, dir string, ok bool) {
+		n := root.Find(path)
+		if n == nil || n.Kind != tree.String {
+			return "", "", false
+		}
+		return cmp.Or(n.Masked(), tree.Escape(n.Text())), folderOf(n), true
+	}
+	return expr.Anchor(v.Node.Masked(), folderOf(v.Node), keyText)
+}
+
+// folderOf returns the folder at which a relative path in n starts.
+func folderOf(n *tree.Node) string {
+	_, dir := typed.Locate(&tree.Node{Value: ".", Origin: n.Def().Origin})
+	return dir
 }
 
 // Origin says where v came from, through any references.

@@ -94,10 +94,7 @@ func (s *speller) applyType(v *Value, t *catalog.Type) {
 // portable returns a path as seen from the top file, which is the same in every checkout.
 // One that shares no folder with the top file is no part of the checkout, and stays absolute.
 func (s *speller) portable(name string) string {
-	dir := s.top.Dir
-	if s.top.FS == nil {
-		dir, _ = filepath.Abs(dir)
-	}
+	dir := s.top.Dir()
 	isURL := strings.Contains(name, "://")
 	isOutside := filepath.IsAbs(name) && firstFolder(dir) != "" && firstFolder(name) != firstFolder(dir)
 	relative, err := filepath.Rel(dir, name)

@@ -80,3 +80,11 @@ func List(names []string, conjunction string) string {
 	last := len(names) - 1
 	return fmt.Sprintf("%s %s %s", strings.Join(names[:last], ", "), conjunction, names[last])
 }
+
+// Count returns a number with its noun, as in "1 file" and "2 files".
+func Count(number int, noun string) string {
+	if number != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", number, noun)
+}

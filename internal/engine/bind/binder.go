@@ -24,9 +24,10 @@ type Binder struct {
 	// Blocks are those met so far, children before their parents.
 	Blocks []*Block
 
-	byIndex  []*Block // by the index of the typed block; nil for one that has not been met
-	building bool     // impure constructors may run
-	owner    *Block   // the block whose parameters are in hand, or nil outside any
+	byIndex      []*Block // by the index of the typed block; nil for one that has not been met
+	building     bool     // impure constructors may run
+	ignoresFiles bool     // rules that look at the file system pass
+	owner        *Block   // the block whose parameters are in hand, or nil outside any
 }
 
 // outcome is how far binding a value got.
@@ -93,6 +94,7 @@ func (b *Binder) Fill(targets ...Target) []*Block {
 		d = b.build(targets)
 	}
 	if b.Problems.HasErrors() {
+		b.abandon()
 		return nil
 	}
 	for i, target := range targets {

@@ -109,7 +109,7 @@ func (b *Binder) construct(block *Block) {
 	object, err := runConstructor(entry, params)
 	if err != nil {
 		block.outcome = faulty
-		b.reportOwnErrors(block.Node, entry.Params, err, diag.BuildFailed)
+		b.reportOwnErrors(block.Node, entry.Params, split(err), diag.BuildFailed)
 		return
 	}
 	block.Object = object
@@ -182,7 +182,7 @@ func (b *Binder) shorthand(v *typed.Value, s slot, dst reflect.Value) outcome {
 		return faulty
 	}
 	number, _ := v.Node.Number()
-	if !b.obeys(v.Node, s, tree.AsFloat(number)) {
+	if !b.obeys(v.Node, s, judgeOfValue(tree.AsFloat(number))) {
 		return faulty
 	}
 	return b.assign(v.Node, b.block(v.Block), s, dst)

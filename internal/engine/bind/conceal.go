@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -13,61 +12,68 @@ import (
 
 	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
 )
 
-// Conceal rewrites a message that a component wrote, which knows its parameters only by value. Wherever
-// the message spells a value in nodes that came from the environment, the reference stands instead.
-func Conceal(message string, nodes ...*tree.Node) string {
-	s := secrets{texts: map[string]string{}, numbers: map[float64]string{}, seen: map[*tree.Node]bool{}}
-	s.collect(nodes)
-	delete(s.texts, "")
-	if len(s.texts) == 0 {
-		return message
-	}
-	for _, written := range decimal.FindAllString(message, -1) {
-		for _, number := range slices.Sorted(maps.Keys(s.numbers)) {
-			if roundsTo(number, written) {
-				s.texts[written] = s.numbers[number]
-			}
-		}
-	}
-	return replaceWords(message, s.texts)
-}
-
-// secrets are the values that came from the environment, each with the reference to show in its place.
-type secrets struct {
+// Concealer rewrites the messages that components write, which know their parameters only by value.
+// Wherever a message spells the value of an environment variable, the reference stands instead.
+type Concealer struct {
+	// texts and numbers have the secret values, each with the reference to show in its place.
 	texts   map[string]string
 	numbers map[float64]string
+	lengths []int // of the keys of texts, longest first
+	// rounded has the numbers as each format spells them. It is filled as formats are met.
+	rounded map[numberFormat]map[string]string
 	seen    map[*tree.Node]bool
 }
 
-func (s secrets) collect(nodes []*tree.Node) {
-	for _, n := range nodes {
-		if mask := n.Masked(); mask != "" {
-			for _, spelling := range spellings(n) {
-				s.texts[spelling] = mask
-			}
-			if number, ok := n.Number(); ok {
-				s.numbers[tree.AsFloat(number)] = mask
-			}
-		}
-		if n.IsContainer() && !s.seen[n.Def()] {
-			s.seen[n.Def()] = true
-			s.collect(n.Items)
-		}
-	}
+// numberFormat is a format such as %.2f or %.3e.
+type numberFormat struct {
+	verb     byte
+	decimals int
 }
 
-var decimal = regexp.MustCompile(`-?\d+(\.\d+)?(e[+-]\d+)?`)
-
-// roundsTo reports whether a format such as %.2f or %e would spell number as written.
-func roundsTo(number float64, written string) bool {
-	digits, _, hasExponent := strings.Cut(written, "e")
-	_, decimals, _ := strings.Cut(digits, ".")
-	if hasExponent {
-		return strconv.FormatFloat(number, 'e', len(decimals), 64) == written
+// NewConcealer returns a concealer of the secrets in nodes, and in all that they hold.
+// Where two secrets have one value, the later one's reference is shown.
+func NewConcealer(nodes ...*tree.Node) *Concealer {
+	c := &Concealer{
+		texts:   map[string]string{},
+		numbers: map[float64]string{},
+		rounded: map[numberFormat]map[string]string{},
+		seen:    map[*tree.Node]bool{},
 	}
-	return decimals != "" && strconv.FormatFloat(number, 'f', len(decimals), 64) == written
+	c.collect(nodes)
+	delete(c.texts, "")
+	for text := range c.texts {
+		c.lengths = append(c.lengths, len(text))
+	}
+	slices.Sort(c.lengths)
+	c.lengths = slices.Compact(c.lengths)
+	slices.Reverse(c.lengths)
+	return c
+}
+
+// Reveal lets messages show a number that the user knows anyway, though a secret has the same value.
+func (c *Concealer) Reveal(number int64) {
+	delete(c.texts, strconv.FormatInt(number, 10))
+	delete(c.numbers, float64(number))
+}
+
+func (c *Concealer) collect(nodes []*tree.Node) {
+	for _, n := range nodes {
+		if n.IsSecret() {
+			for _, spelling := range spellings(n) {
+				c.texts[spelling] = n.Masked()
+			}
+			if number, ok := n.Number(); ok {
+				c.numbers[tree.AsFloat(number)] = n.Masked()
+			}
+		}
+		if n.IsContainer() && !c.seen[n.Def()] {
+			c.seen[n.Def()] = true
+			c.collect(n.Items)
+		}
+	}
 }
 
 // spellings returns the ways in which a message may spell the value of n, or a word of it.
@@ -87,33 +93,77 @@ func spellings(n *tree.Node) []string {
 	return append(all, path)
 }
 
-// replaceWords replaces the longest match at each place of the message.
-func replaceWords(message string, masks map[string]string) string {
-	words := slices.SortedFunc(maps.Keys(masks), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+// Message returns a message with its secrets replaced by their references.
+func (c *Concealer) Message(message string) string {
+	return c.replace(message, func(mask string) string { return mask })
+}
+
+// Hint is [Concealer.Message] for a hint, whose values are to be copied into the config. There a reference needs quotes.
+func (c *Concealer) Hint(hint string) string { return c.replace(hint, wording.Quote) }
+
+func (c *Concealer) replace(message string, spell func(mask string) string) string {
+	if len(c.texts) == 0 {
+		return message
+	}
 	var out strings.Builder
 	for i := 0; i < len(message); {
-		match := slices.IndexFunc(words, func(word string) bool { return standsAt(message, i, word) })
-		if match < 0 {
+		mask, length := c.secretAt(message, i)
+		if length == 0 {
 			out.WriteByte(message[i])
 			i++
 			continue
 		}
-		out.WriteString(masks[words[match]])
-		i += len(words[match])
+		out.WriteString(spell(mask))
+		i += length
 	}
 	return out.String()
 }
 
-// standsAt reports whether the message has word at an offset. A short word does not count as a part of a longer word or number.
-func standsAt(message string, offset int, word string) bool {
-	const tooLongForChance = 8
-	if !strings.HasPrefix(message[offset:], word) {
-		return false
+var fraction = regexp.MustCompile(`^-?\d+(\.\d+(e[+-]\d+)?|e[+-]\d+)`)
+
+// secretAt returns the longest secret that the message has at an offset. Its length is 0 if there is none.
+func (c *Concealer) secretAt(message string, offset int) (mask string, length int) {
+	rest := message[offset:]
+	if written := fraction.FindString(rest); written != "" && standsAlone(message, offset, len(written)) {
+		if mask = c.roundedTo(written); mask != "" {
+			length = len(written)
+		}
 	}
-	if len(word) >= tooLongForChance {
+	for _, size := range c.lengths {
+		if size <= length {
+			break
+		}
+		if size <= len(rest) && c.texts[rest[:size]] != "" && standsAlone(message, offset, size) {
+			return c.texts[rest[:size]], size
+		}
+	}
+	return mask, length
+}
+
+// roundedTo returns the reference of the number, if any, that a format such as %.2f or %e would spell as written.
+func (c *Concealer) roundedTo(written string) string {
+	digits, _, hasExponent := strings.Cut(written, "e")
+	_, decimals, _ := strings.Cut(digits, ".")
+	format := numberFormat{verb: 'f', decimals: len(decimals)}
+	if hasExponent {
+		format.verb = 'e'
+	}
+	if c.rounded[format] == nil {
+		c.rounded[format] = map[string]string{}
+		for _, number := range slices.Sorted(maps.Keys(c.numbers)) {
+			c.rounded[format][strconv.FormatFloat(number, format.verb, format.decimals, 64)] = c.numbers[number]
+		}
+	}
+	return c.rounded[format][written]
+}
+
+// standsAlone reports whether a part of the message is more than a piece of a longer word or number. A long part always is.
+func standsAlone(message string, offset, length int) bool {
+	const tooLongForChance = 8
+	if length >= tooLongForChance {
 		return true
 	}
-	return !runsOn(message, offset, -1) && !runsOn(message, offset+len(word)-1, +1)
+	return !runsOn(message, offset, -1) && !runsOn(message, offset+length-1, +1)
 }
 
 // runsOn reports whether the word or number that has the byte at edge goes on in a direction.

@@ -19,6 +19,9 @@ func Build(set *catalog.Set, entry *catalog.Entry, params any) (any, error) {
 	n.Add(&tree.Node{Kind: tree.String, Key: "@" + entry.Registry.Name, Value: entry.Name})
 	b := &Binder{Set: set, building: true}
 	block := b.block(typed.Of(n, set).Root.Block)
+	if block.Object == nil {
+		b.abandon()
+	}
 	if err := asError(b.Problems); err != nil {
 		return nil, fmt.Errorf("%s: %w", entry.Name, err)
 	}
@@ -63,7 +66,8 @@ func SetDefaults(set *catalog.Set, t *catalog.Type, dst reflect.Value) {
 // CheckDefaults returns an error if a default anywhere in t breaks its own type or rules.
 func CheckDefaults(set *catalog.Set, t *catalog.Type) error {
 	// Packages register in any order, so a default may name a component that is still to come.
-	b := &Binder{Set: set, AllowUnknown: true}
+	// A default path starts at the folder of a config, of which there is none yet.
+	b := &Binder{Set: set, AllowUnknown: true, ignoresFiles: true}
 	b.checkDefaults(typed.New(set), t.Leaf(), map[*catalog.Type]bool{})
 	if err := asError(b.Problems); err != nil {
 		return fmt.Errorf("bad default: %w", err)

@@ -2,7 +2,10 @@ package bind
 
 import (
 	"errors"
+	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/syntax/diag"
@@ -12,36 +15,49 @@ import (
 // This file places the errors that a component's own code returns.
 
 // validate runs the Validate method of the struct that the table n has filled, if it has one.
-func (b *Binder) validate(n *tree.Node, t *catalog.Type, dst reflect.Value, sofar outcome) (result outcome) {
+func (b *Binder) validate(n *tree.Node, t *catalog.Type, dst reflect.Value, sofar outcome) outcome {
 	validator, ok := dst.Addr().Interface().(interface{ Validate() error })
 	if !ok {
 		return built
 	}
-	for _, err := range split(guard(validator.Validate)) {
+	errs := split(guard(validator.Validate))
+	if sofar != built {
 		// With nil in place of unbuilt blocks, only a complaint about a plain parameter can be trusted.
-		field := fieldAtFault(t, err)
-		aboutPlainParameter := field != nil && !field.Type.Leaf().Kind.MayHoldBlocks()
-		if sofar == built || aboutPlainParameter {
-			b.reportOwnError(n, t, err, diag.BadValue)
-			result = faulty
-		}
+		errs = slices.DeleteFunc(errs, func(err error) bool {
+			field := fieldAtFault(t, err)
+			return field == nil || field.Type.Leaf().Kind.MayHoldBlocks()
+		})
 	}
-	return result
+	if len(errs) == 0 {
+		return built
+	}
+	b.reportOwnErrors(n, t, errs, diag.BadValue)
+	return faulty
 }
 
-// split returns the errors that were joined into err.
+// split returns the errors that were joined into err. An error that wraps several and has words of its own stays whole.
 func split(err error) (errs []error) {
 	if err == nil {
 		return nil
 	}
 	joined, ok := err.(interface{ Unwrap() []error })
-	if !ok {
+	if !ok || !onlyJoins(err, joined.Unwrap()) {
 		return []error{err}
 	}
 	for _, part := range joined.Unwrap() {
 		errs = append(errs, split(part)...)
 	}
 	return errs
+}
+
+// onlyJoins reports whether an error says no more than its parts, so that showing them alone loses nothing.
+func onlyJoins(err error, parts []error) bool {
+	texts := make([]string, len(parts))
+	for i, part := range parts {
+		texts[i] = fmt.Sprint(part)
+	}
+	whole := err.Error()
+	return len(parts) > 0 && (whole == strings.Join(texts, "\n") || whole == strings.Join(texts, "; "))
 }
 
 func fieldAtFault(t *catalog.Type, err error) *catalog.Field {
@@ -51,28 +67,28 @@ func fieldAtFault(t *catalog.Type, err error) *catalog.Field {
 	return nil
 }
 
-// reportOwnErrors reports each of the errors that were joined into one.
-func (b *Binder) reportOwnErrors(table *tree.Node, t *catalog.Type, joined error, code string) {
-	for _, err := range split(joined) {
-		b.reportOwnError(table, t, err, code)
+// reportOwnErrors reports each error at the parameter that it names, or else at the table with the given code.
+func (b *Binder) reportOwnErrors(table *tree.Node, t *catalog.Type, errs []error, code string) {
+	concealer := NewConcealer(table)
+	for _, err := range errs {
+		problem := b.Problems.Add(atTable(table, code, "%s", concealer.Message(err.Error())))
+		problem.Err = err
+		place(problem, table, fieldAtFault(t, err))
 	}
 }
 
-// reportOwnError reports an error at the parameter that it names, or else at the table with the given code.
-func (b *Binder) reportOwnError(table *tree.Node, t *catalog.Type, err error, code string) {
-	problem := b.Problems.Add(atTable(table, code, "%s", Conceal(err.Error(), table)))
-	problem.Err = err
+// place moves the problem of a component's own error to the field that it names, which may be nil.
+func place(problem *diag.Problem, table *tree.Node, field *catalog.Field) {
 	isRoot := table.Parent == nil
 	if !isRoot {
 		problem.Under(table.Path())
 	}
-	field := fieldAtFault(t, err)
 	if field == nil {
 		return
 	}
 	problem.Code = diag.BadValue
 	problem.Path = tree.JoinPath(table.Path(), field.Key)
-	_, startsWithKey := err.(*catalog.ParamError) //nolint:errorlint // A wrapped one has other words before its key.
+	_, startsWithKey := problem.Err.(*catalog.ParamError) //nolint:errorlint // A wrapped one has other words before its key.
 	if startsWithKey && !isRoot {
 		problem.Lead = table.Path() + "."
 	}

@@ -99,7 +99,7 @@ func (b *Binder) setText(n *tree.Node, t *catalog.Type, dst reflect.Value) bool 
 	case catalog.Text:
 		unmarshaler, _ := dst.Addr().Interface().(encoding.TextUnmarshaler)
 		if err := guard(func() error { return unmarshaler.UnmarshalText([]byte(n.Text())) }); err != nil {
-			b.complain(n, diag.BadValue, "be valid").WithHint(Conceal(err.Error(), n))
+			b.complain(n, diag.BadValue, "be valid").WithHint(NewConcealer(n).Message(err.Error()))
 			return false
 		}
 	case catalog.Path:

@@ -157,24 +157,39 @@ func (b *Binder) checkRules(n *tree.Node, s slot, dst reflect.Value, sofar outco
 	if s.rules.OmitEmpty && dst.IsZero() {
 		return built
 	}
-	value := dst.Interface()
-	// The rules cannot see into a struct, so they judge the text that it was made from.
-	if s.Kind == catalog.Path || (s.Kind == catalog.Text && dst.Kind() == reflect.Struct) {
-		value = tree.ScalarText(n.Value)
-	}
-	if !b.obeys(n, s, value) {
+	if !b.obeys(n, s, b.judgeOf(n, s.Kind, dst)) {
 		return faulty
 	}
 	return built
 }
 
-// obeys reports the first rule that value breaks, if it breaks one.
-func (b *Binder) obeys(n *tree.Node, s slot, value any) bool {
+// judge reports whether some value passes a rule.
+type judge func(catalog.Rule) bool
+
+func judgeOfValue(value any) judge { return func(rule catalog.Rule) bool { return rule.Holds(value) } }
+
+// judgeOf returns the judge of dst, which has been set from n.
+func (b *Binder) judgeOf(n *tree.Node, kind catalog.Kind, dst reflect.Value) judge {
+	switch {
+	case kind == catalog.Path:
+		path := dst.Convert(reflect.TypeFor[catalog.FilePath]()).Interface().(catalog.FilePath)
+		return func(rule catalog.Rule) bool {
+			return (b.ignoresFiles && rule.NeedsFile()) || rule.HoldsForPath(tree.ScalarText(n.Value), path)
+		}
+	case kind == catalog.Text && dst.Kind() == reflect.Struct:
+		// The rules cannot see into a struct, so they judge the text that it was made from.
+		return judgeOfValue(tree.ScalarText(n.Value))
+	}
+	return judgeOfValue(dst.Interface())
+}
+
+// obeys reports the first rule that the value of n breaks, if it breaks one.
+func (b *Binder) obeys(n *tree.Node, s slot, passes judge) bool {
 	if s.rules == nil {
 		return true
 	}
 	for _, rule := range s.rules.Own {
-		if rule.Holds(value) {
+		if passes(rule) {
 			continue
 		}
 		problem := b.complain(n, diag.BadValue, rule.Demand(s.Type))

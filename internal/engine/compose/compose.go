@@ -7,9 +7,9 @@ package compose
 
 import (
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/regimen/regimen/internal/data/textfile"
 	"github.com/regimen/regimen/internal/syntax/diag"
@@ -30,8 +30,9 @@ type Composed struct {
 	Merges [][]*tree.Node
 
 	files Files
-	// texts has the bytes of each file that was read, by ID. An override that names
-	// one of these files gets the same text, whatever has happened to the file since.
+	// topText and texts have the bytes of the top file, and of each file that was read, by ID. An
+	// override that names one of these files gets the same text, whatever has happened to the file since.
+	topText  []byte
 	texts    map[string][]byte
 	sources  int
 	tooLarge bool
@@ -40,7 +41,7 @@ type Composed struct {
 // Load composes the named file.
 func Load(files Files, name string) *Composed {
 	c := &Composed{files: files, texts: map[string][]byte{}}
-	c.Top = c.newSource(name, files.locate("", name))
+	c.Top = c.newSource(name, "", name)
 	data, err := c.read(c.Top)
 	if err != nil {
 		problem := c.Problems.Add(diag.In(c.Top, tree.Span{}, diag.Unreadable, "cannot read %s: %v", name, err))
@@ -54,18 +55,18 @@ func Load(files Files, name string) *Composed {
 // Parse composes data as if it were the named file.
 func Parse(files Files, name string, data []byte) *Composed {
 	c := &Composed{files: files, texts: map[string][]byte{}}
-	c.Top = c.newSource(name, filepath.ToSlash(name))
-	c.texts[c.Top.ID()] = data
+	c.Top = c.newSource(name, "", filepath.ToSlash(name))
 	c.compose(data)
 	return c
 }
 
 func (c *Composed) compose(data []byte) {
-	l := loader{Composed: c}
+	c.topText = data
+	l := newLoader(c)
 	top := l.parse(c.Top, data)
 	c.Encoding = top.encoding
 	switch {
-	case top.body == nil || len(l.parsed) == 1:
+	case top.body == nil || len(l.parsed) == 0:
 		c.Root = top.body
 	case !c.tooLarge:
 		// Merging shares nodes, but each place of the config is a value, and perhaps an object, of its own.
@@ -90,16 +91,14 @@ func (c *Composed) Clone() *Composed {
 
 // IsBroken reports whether a file could not be read or merged, so that any key may be missing.
 func (c *Composed) IsBroken() bool {
-	return slices.ContainsFunc(c.Problems, func(p *diag.Problem) bool { return p.Code != diag.BadOverride })
+	return slices.ContainsFunc(c.Problems, func(p *diag.Problem) bool { return !p.Warning && p.Code != diag.BadOverride })
 }
 
-// newSource returns the source for a file that is shown as name, and lies at location.
-func (c *Composed) newSource(name, location string) *tree.Source {
-	dir := filepath.Dir(location)
-	if c.files.FS != nil {
-		dir = path.Dir(location)
-	}
-	return &tree.Source{Name: name, Dir: dir, FS: c.files.FS, Order: c.nextOrder()}
+// newSource returns the source for a file that is shown as shown, and is named from the folder dir.
+func (c *Composed) newSource(shown, dir, name string) *tree.Source {
+	files := c.files
+	findDir := sync.OnceValue(func() string { return files.folderOf(dir, name) })
+	return &tree.Source{Name: shown, FindDir: findDir, FS: files.FS, Order: c.nextOrder()}
 }
 
 func (c *Composed) nextOrder() int {
@@ -110,6 +109,9 @@ func (c *Composed) nextOrder() int {
 
 func (c *Composed) read(source *tree.Source) ([]byte, error) {
 	id := source.ID()
+	if c.topText != nil && id == c.Top.ID() {
+		return c.topText, nil
+	}
 	if text, known := c.texts[id]; known {
 		return text, nil
 	}

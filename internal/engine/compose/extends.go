@@ -16,7 +16,8 @@ import (
 // loader follows the "@extends" of the top file, or of overrides.
 type loader struct {
 	*Composed
-	parsed map[string]*file // by ID
+	top    *file            // nil while overrides are applied
+	parsed map[string]*file // the bases, by ID
 	chain  []*file          // the files being read, each extended by the one before
 	merger merger
 }
@@ -29,12 +30,15 @@ type file struct {
 	height   int        // the length of the longest chain of files that starts with it
 }
 
+func newLoader(c *Composed) loader { return loader{Composed: c, parsed: map[string]*file{}} }
+
 func (l *loader) parse(source *tree.Source, data []byte) *file {
 	f := &file{source: source, height: 1}
-	if l.parsed == nil {
-		l.parsed = map[string]*file{}
+	if source == l.Top {
+		l.top = f
+	} else {
+		l.parsed[source.ID()] = f
 	}
-	l.parsed[source.ID()] = f
 
 	encoding, problem := tomlread.Decode(source, data)
 	f.encoding = encoding
@@ -117,8 +121,12 @@ func (l *loader) base(name *tree.Node) *file {
 	if !from.IsOverride && !filepath.IsAbs(shown) {
 		shown = filepath.Join(filepath.Dir(from.Name), shown)
 	}
-	source := l.newSource(shown, l.files.locate(from.Dir, name.Text()))
+	source := l.newSource(shown, from.Dir(), name.Text())
+	isTop := source.ID() == l.Top.ID()
 	base := l.parsed[source.ID()]
+	if isTop && l.top != nil {
+		base = l.top
+	}
 	if cycle := l.cycleThrough(base); cycle != "" {
 		l.fail(name, diag.Cycle, `"@extends" forms a cycle: %s`, cycle)
 		return nil
@@ -131,7 +139,7 @@ func (l *loader) base(name *tree.Node) *file {
 			problem.Err = err
 			return nil
 		}
-		if source.ID() != l.Top.ID() {
+		if !isTop {
 			l.Bases = append(l.Bases, source.ID())
 		}
 		base = l.parse(source, data)

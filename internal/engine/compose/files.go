@@ -30,24 +30,28 @@ func (f Files) WithUnsaved(name string, text []byte) Files {
 }
 
 // ID returns the ID that the source of the named file has.
-func (f Files) ID(name string) string { return filepath.ToSlash(f.locate("", name)) }
+func (f Files) ID(name string) string {
+	source := tree.Source{Name: name, FindDir: func() string { return f.folderOf("", name) }}
+	return source.ID()
+}
 
-// locate returns where a file is. Its folder is the real one, so that ".." in the file means what it does to a shell.
-func (f Files) locate(dir, name string) string {
+// folderOf returns the folder of a file that is named from the folder dir.
+// It is the real one, so that ".." in the file means what it does to a shell.
+func (f Files) folderOf(dir, name string) string {
 	if f.FS != nil {
-		return path.Join(dir, name)
+		return path.Dir(path.Join(dir, name))
 	}
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(dir, name)
 	}
-	folder, base := filepath.Split(name)
+	folder := filepath.Dir(filepath.Clean(name))
 	if absolute, err := filepath.Abs(folder); err == nil {
 		folder = absolute
 	}
 	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
 		folder = resolved
 	}
-	return filepath.Join(folder, base)
+	return folder
 }
 
 func (f Files) read(id string) ([]byte, error) {

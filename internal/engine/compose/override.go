@@ -51,7 +51,7 @@ func (c *Composed) Override(overrides []string, defaults Defaults) {
 	if c.Root == nil {
 		return
 	}
-	o := overrider{loader: loader{Composed: c}, defaults: defaults}
+	o := overrider{loader: newLoader(c), defaults: defaults}
 	for _, text := range overrides {
 		o.apply(text)
 	}
@@ -81,6 +81,7 @@ func (o *overrider) apply(text string) {
 		return
 	}
 	if value := o.readValue(origin, target); value != nil {
+		o.warnOfText(assignment, target, value)
 		target.set(value)
 	}
 }
@@ -108,10 +109,12 @@ func (o *overrider) readValue(origin tree.Origin, target target) *tree.Node {
 	value, problem := tomlread.Value(origin.Source, int(origin.Value.Start))
 	switch {
 	case text == "null":
-		value = &tree.Node{Kind: tree.String, Value: "${null}"}
+		value = nullReference()
 	case problem != nil && problem.Code == diag.Limit:
 		o.Problems.Add(problem)
 		return nil
+	case problem != nil && o.wantsNumberOrBool(target) && pythonValue(text) != nil:
+		value = pythonValue(text)
 	case problem != nil, target.wantsText() && value.Kind != tree.String:
 		value = &tree.Node{Kind: tree.String, Value: unquote(text)}
 	}

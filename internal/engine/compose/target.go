@@ -101,9 +101,12 @@ func isReference(n *tree.Node) bool {
 	return err == nil && template.IsWhole()
 }
 
+// hasType reports whether the target is a parameter that does not take just any value.
+func (t target) hasType() bool { return t.wanted != nil && t.wanted.Target().Kind != catalog.Any }
+
 // wantsText reports whether a bare value is text even where it is also TOML, as the commit 12e34 is.
 func (t target) wantsText() bool {
-	if t.wanted != nil && t.wanted.Target().Kind != catalog.Any {
+	if t.hasType() {
 		return t.wanted.IsTextual()
 	}
 	return t.node.Kind == tree.String && !isReference(t.node)

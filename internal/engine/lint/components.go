@@ -36,6 +36,7 @@ func Components(b *bind.Binder, run Run) diag.List {
 	for _, block := range b.Blocks {
 		if !inner[block] || slices.ContainsFunc(block.Aliases, handsToProgram) {
 			l.outermost = block
+			l.concealer = nil
 			l.visit(block, run.Span)
 		}
 	}
@@ -49,6 +50,7 @@ type linter struct {
 	binder    *bind.Binder
 	run       Run
 	outermost *bind.Block
+	concealer *bind.Concealer                 // of the secrets in outermost; nil until a warning needs it
 	judged    map[*bind.Block][]registry.Span // the spans in which each block has been judged
 	problems  diag.List
 }
@@ -84,7 +86,7 @@ func (l *linter) consult(block *bind.Block, span registry.Span) (descended map[*
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			l.reportFailure(block, "its lint rules panicked: "+bind.Conceal(fmt.Sprint(cause), block.Node))
+			l.reportFailure(block, "its lint rules panicked: "+l.conceal().Message(fmt.Sprint(cause)))
 		}
 	}()
 	descended = map[*bind.Block]bool{}
@@ -126,11 +128,22 @@ func (l *linter) reportFailure(block *bind.Block, message string) {
 
 func (l *linter) report(block *bind.Block, w registry.Warning) {
 	at := cmp.Or(block.Node.Get(w.Param), block.Node.Marker())
-	conceal := func(text string) string {
-		return bind.Conceal(text, l.outermost.Node, cmp.Or(l.run.StepsFrom, block.Node))
-	}
-	problem := diag.AtValue(at, w.Code, "%s", conceal(w.Message)).Under(block.Node.Label())
+	problem := diag.AtValue(at, w.Code, "%s", l.conceal().Message(w.Message)).Under(block.Node.Label())
 	// However many spans a shared block is judged in, one cause gives one warning.
 	problem.Cause = diag.Cause{Origin: at.Origin, Complaint: w.Code + " " + w.Param}
-	l.problems.Add(problem).AsWarning().WithHint(conceal(w.Hint))
+	l.problems.Add(problem).AsWarning().WithHint(l.conceal().Hint(w.Hint))
+}
+
+// conceal returns the concealer for the warnings under the outermost block in hand.
+func (l *linter) conceal() *bind.Concealer {
+	if l.concealer != nil {
+		return l.concealer
+	}
+	if from := l.run.StepsFrom; from != nil && from.IsSecret() {
+		l.concealer = bind.NewConcealer(l.outermost.Node, from)
+	} else {
+		l.concealer = bind.NewConcealer(l.outermost.Node)
+		l.concealer.Reveal(l.run.Span.End)
+	}
+	return l.concealer
 }

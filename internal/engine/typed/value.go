@@ -98,22 +98,19 @@ func wholeIfPossible(number any) any {
 // Locate returns the file that a string names as a path parameter: a name in an fs.FS, or else an absolute one.
 func Locate(n *tree.Node) (fs.FS, string) {
 	name := n.Text()
-	if IsRooted(name) {
+	if tree.IsRooted(name) {
 		return nil, name
 	}
 	source := n.Def().Origin.Source
 	startsAtWorkDir := source == nil || (n.Ref != nil && n.Ref.FromWorkDir)
 	if !startsAtWorkDir {
 		if source.FS != nil {
-			return source.FS, path.Join(source.Dir, name)
+			return source.FS, path.Join(source.Dir(), name)
 		}
-		name = filepath.Join(source.Dir, name)
+		name = filepath.Join(source.Dir(), name)
 	}
 	if absolute, err := filepath.Abs(name); err == nil {
 		name = absolute
 	}
 	return nil, name
 }
-
-// IsRooted reports whether a path is absolute or a URL, and so starts at no folder.
-func IsRooted(name string) bool { return filepath.IsAbs(name) || strings.Contains(name, "://") }

@@ -26,4 +26,6 @@ const (
 	Unconvertible     = "unconvertible"
 	Deprecated        = "deprecated"
 	NearMiss          = "near-miss"
+	TypeChanged       = "type-changed"
+	Placeholder       = "placeholder"
 )

@@ -9,7 +9,7 @@ func (r *calcRef) eval(outer *evaluation) (*tree.Node, error) {
 	e := &evaluation{scope: outer.scope}
 	value, err := r.body.eval(e)
 	if err == nil && e.usesEnv && value.Kind != tree.Invalid {
-		value.Ref = &tree.Ref{Masked: r.written}
+		value.Ref = &tree.Ref{Masked: r.written, Secret: e.usesSecret}
 	}
 	return value, err
 }
@@ -35,6 +35,7 @@ func (o *operand) eval(e *evaluation) (*tree.Node, error) {
 	fromEnv := value.Masked() != ""
 	if fromEnv {
 		e.usesEnv = true
+		e.usesSecret = e.usesSecret || value.IsSecret()
 	}
 	if number, ok := value.Number(); ok && isFinite(tree.AsFloat(number)) {
 		return numberNode(number, nil)

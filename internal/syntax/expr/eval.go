@@ -78,6 +78,8 @@ type evaluation struct {
 	scope Scope
 	// usesEnv is set once the calculation in hand has read a variable.
 	usesEnv bool
+	// usesSecret is set if such a variable had a value, so that its default was not used.
+	usesSecret bool
 }
 
 // unspellable stands for a mask that has no short spelling, so that the string must be shown as written.
@@ -133,6 +135,7 @@ func join(values []*tree.Node, size int) *tree.Node {
 	for _, value := range values {
 		if value.Masked() != "" {
 			anyMasked = true
+			ref.Secret = ref.Secret || value.IsSecret()
 			startsText := text.Len() == 0
 			if startsText && value.Ref.FromWorkDir {
 				ref.FromWorkDir = true
@@ -185,6 +188,7 @@ func (r *envRef) eval(e *evaluation) (*tree.Node, error) {
 	}
 	usesFallback := r.optional && text == ""
 	if !usesFallback {
+		ref.Secret = true
 		ref.FromWorkDir = true
 		return &tree.Node{Kind: tree.String, Value: text, Ref: ref}, nil
 	}
@@ -196,6 +200,7 @@ func (r *envRef) eval(e *evaluation) (*tree.Node, error) {
 		return nil, &Error{Message: fmt.Sprintf("the default of ${env:%s} cannot be %s", r.name, value.Describe())}
 	}
 	ref.FromWorkDir = value.Ref != nil && value.Ref.FromWorkDir
+	ref.Secret = value.IsSecret()
 	ref.Def = definition(value)
 	return &tree.Node{Kind: value.Kind, Value: value.Value, Ref: ref}, nil
 }

@@ -54,11 +54,34 @@ func (t Template) IsWhole() bool {
 	return !isText
 }
 
+// IsCalc reports whether t is one calculation and nothing else.
+func (t Template) IsCalc() bool {
+	if !t.IsWhole() {
+		return false
+	}
+	_, isCalc := t[0].(*calcRef)
+	return isCalc
+}
+
+// Key returns the path that t refers to, if t is one reference to a key and nothing else.
+func (t Template) Key() (path []string, ok bool) {
+	if !t.IsWhole() {
+		return nil, false
+	}
+	ref, ok := t[0].(*keyRef)
+	if !ok {
+		return nil, false
+	}
+	return ref.path, true
+}
+
 // parser reads templates and, in calcparse.go, the calculations inside them.
 type parser struct {
 	text  string
 	pos   int
 	depth int
+	// givesNoHints is set while a hint is itself being tried, which would otherwise go round in circles.
+	givesNoHints bool
 }
 
 func (p *parser) rest() string { return p.text[p.pos:] }
@@ -147,7 +170,7 @@ func (p *parser) key(start int) (part, error) {
 	p.pos = len(p.text) - len(rest)
 	p.skipSpace()
 	if err != nil || !p.accept("}") {
-		return nil, badReference(p.text[start:])
+		return nil, p.badReference(p.text[start:])
 	}
 	if len(path) == 1 && path[0] == "null" && !quoted {
 		return null{}, nil

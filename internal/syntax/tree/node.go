@@ -91,6 +91,8 @@ type Ref struct {
 	// Masked is set if an environment variable went into the value. It is a
 	// string of the config language that means the same and does not show the variable's value.
 	Masked string
+	// Secret is set if such a variable had a value. The default of an unset one is in the config for all to read.
+	Secret bool
 	// Untyped marks a variable's text, which may serve as a number or a boolean.
 	Untyped bool
 	// FromWorkDir marks text that starts with a variable's, so that as a path it starts at the working directory.
@@ -204,6 +206,9 @@ func (n *Node) Masked() string {
 	}
 	return n.Ref.Masked
 }
+
+// IsSecret reports whether the value of an environment variable went into n.
+func (n *Node) IsSecret() bool { return n.Ref != nil && n.Ref.Secret }
 
 // Text returns a string's value, or "".
 func (n *Node) Text() string {

@@ -137,3 +137,14 @@ func cutSegment(text string, bare func(byte) bool) (segment, rest string, err er
 	}
 	return text[:end], text[end:], nil
 }
+
+// Find returns the node that a key path leads to from n, or nil.
+func (n *Node) Find(path []string) *Node {
+	for _, segment := range path {
+		n = n.Child(segment)
+		if n == nil {
+			return nil
+		}
+	}
+	return n
+}

@@ -15,9 +15,9 @@ import (
 type Source struct {
 	Name string // as shown to the user
 	Text string
-	// Dir is where the source's relative paths start, in FS or else in the operating system's files.
-	Dir string
-	FS  fs.FS
+	// FindDir returns what [Source.Dir] does. It is a function since that asks the file system, which few configs need.
+	FindDir func() string
+	FS      fs.FS
 	// Order is the source's place among those of one config; the top file's is 0.
 	Order      int
 	IsOverride bool
@@ -29,12 +29,21 @@ type Source struct {
 	runesBefore []int32 // at every multiple of runeStride, so that a column in a very long line is cheap
 }
 
+// Dir returns where the source's relative paths start, in its FS or else in the operating system's files.
+// It is empty for an override, whose paths start at the working directory.
+func (s *Source) Dir() string {
+	if s.FindDir == nil {
+		return ""
+	}
+	return s.FindDir()
+}
+
 // ID names the source in a way that does not depend on the path that led to it.
 func (s *Source) ID() string {
 	if s.IsOverride {
 		return s.Name
 	}
-	return path.Join(filepath.ToSlash(s.Dir), filepath.Base(s.Name))
+	return path.Join(filepath.ToSlash(s.Dir()), filepath.Base(s.Name))
 }
 
 // Span is a range of bytes in a [Source].
@@ -114,3 +123,6 @@ func (s *Source) runes(offset int32) int {
 	}
 	return count
 }
+
+// IsRooted reports whether a file's path is absolute or a URL, and so starts at no folder.
+func IsRooted(name string) bool { return filepath.IsAbs(name) || strings.Contains(name, "://") }

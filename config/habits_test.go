@@ -1,0 +1,102 @@
+package config_test
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/regimen/regimen/config"
+)
+
+// This file tests what people bring from Python, Hydra and the shell.
+
+const replaceable = `on = true
+n = 1
+x = 0.5
+text = "a"
+list = [1]
+table = { a = 1 }
+alias = "${on}"
+name = "${text}"
+sum = "${calc: 1 + 1}"
+k = { "@parts" = "knob.v1" }
+`
+
+func TestAnOverrideReadsPythonWhereItReplacesABooleanOrANumber(t *testing.T) {
+	for override, want := range map[string]any{
+		"on=False": false, "n=True": true, "x=.01": 0.01, "x=-.5": -0.5, "x=1.": 1.0, "x=1.e-3": 0.001, "x=1_0.": 10.0,
+		"n=0X1F": int64(31), "x=None": nil, "alias=False": false, "sum=.5": 0.5, "k.on=True": true, "k.gain=.25": 0.25,
+		"text=False": "False", "name=.5": ".5", "k.label=True": "True", "+new=False": "False",
+	} {
+		cfg := mainOnly(replaceable).mustLoad(t, config.Override(override))
+		path, _, _ := strings.Cut(strings.TrimPrefix(override, "+"), "=")
+		assert.Equal(t, want, valueAt[any](t, cfg, path), override)
+		if want != nil {
+			assert.Empty(t, cfg.Lint(), override)
+		}
+	}
+}
+
+func TestTextInPlaceOfWhatWasNoTextGetsAWarning(t *testing.T) {
+	for _, override := range []string{
+		"on=TRUE", "on=yes", "x=0.1,0.01", "n=007", "n=1k", `x="0.1"`, "list=[a,b]", "list=(1,2)", "table=big", "k=big", "alias=no",
+	} {
+		cfg := mainOnly(replaceable).mustLoad(t, config.Override(override))
+		warning := theFault(t, cfg.Lint(), "type-changed")
+		assert.Equal(t, config.SeverityWarning, warning.Severity)
+		assert.NoError(t, cfg.Check(), override)
+	}
+	for _, override := range []string{"x=${n}", "x=null", "text=1", "list=[2]"} {
+		assert.Empty(t, mainOnly(replaceable).mustLoad(t, config.Override(override)).Lint(), override)
+	}
+	oneFault(t, mainOnly(replaceable).mustLoad(t, config.Override("k.size=big")).Lint(), "wrong-type")
+}
+
+func TestTheHintForAForeignReferenceWorks(t *testing.T) {
+	suggested := regexp.MustCompile(`write (\$\{.*\})($|;)`)
+	for written, want := range map[string]any{
+		"${eval:1+1}": int64(2), "${eval:'${n} * 2'}": int64(6), "${mul:${n},4}": int64(12), "${n + 1}": int64(4),
+		"${oc.env:GONE,'a b'}": "a b", "${oc.env:GONE,null}": nil, "${GONE:-${n}}": int64(3), "${t:k}": true, "${list[0]}": int64(7),
+	} {
+		const rest = "\nn = 3\nt.k = true\nlist = [7]"
+		hint := theFault(t, mainOnly(fmt.Sprintf("v = %q", written)+rest).faults(t), "bad-reference").Hint
+		match := suggested.FindStringSubmatch(hint)
+		require.NotNil(t, match, hint)
+		assert.Equal(t, want, valueAt[any](t, mainOnly(fmt.Sprintf("v = %q", match[1])+rest).mustLoad(t), "v"), hint)
+	}
+	for written, want := range map[string]string{
+		"${now:%Y-%m-%d}": "no clock", "${hydra:runtime.cwd}": "no resolvers", "${oc.select:a,b}": "no resolvers",
+		"${eval:'1 if a else 2'}": "${calc: ...}", "${pow:2}": "write ${a.b}", "${a:b:c}": "write ${a.b}",
+	} {
+		assert.Contains(t, theFault(t, mainOnly(fmt.Sprintf("v = %q", written)).faults(t), "bad-reference").Hint, want)
+	}
+}
+
+func TestAPlaceholderGetsOneWarningUntilItIsReplaced(t *testing.T) {
+	const text = "a = [\"???\"]\nb = \"${a}\"\nc = \"what???\"\n"
+	assert.Equal(t, "a.0", theFault(t, mainOnly(text).mustLoad(t).Lint(), "placeholder").Path)
+	assert.Empty(t, mainOnly(text).mustLoad(t, config.Override("a.0=x")).Lint())
+	assert.Empty(t, mainOnly(text+"# regimen:partial").mustLoad(t).Lint())
+	oneFault(t, mainOnly(knobHeader+`size = "???"`).mustLoad(t).Lint(), "wrong-type")
+}
+
+func TestMaskingLeavesAHintThatCanBeFollowed(t *testing.T) {
+	files := mainOnly(`steps = "${env:STEPS:-1000}"
+lr = { "@schedules" = "warmup_linear.v1", initial_rate = 0.1, warmup_steps = "${env:WARMUP:-1000}", total_steps = 4000 }`)
+	for name, c := range map[string]struct {
+		vars map[string]string
+		hint string
+	}{
+		"defaults":           {nil, "set total_steps to 1000"},
+		"an equal secret":    {map[string]string{"WARMUP": "1000"}, "set total_steps to 1000"},
+		"a length in secret": {map[string]string{"STEPS": "2000"}, `set total_steps to "${env:STEPS:-1000}"`},
+	} {
+		warnings := files.mustLoad(t, withVars(c.vars), config.StepsAt("steps")).Lint()
+		require.Len(t, warnings, 1, name)
+		assert.Equal(t, c.hint, warnings[0].Hint, name)
+	}
+}

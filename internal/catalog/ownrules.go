@@ -1,0 +1,94 @@
+package catalog
+
+import (
+	"fmt"
+	"io/fs"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/go-playground/validator/v10"
+)
+
+// This file holds the rules that validator lacks, or gets wrong for a config's values.
+
+var ownRules = map[string]validator.Func{
+	"finite": floatRule(func(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }),
+	"whole":  floatRule(func(f float64) bool { return f == math.Trunc(f) && !math.IsInf(f, 0) }),
+	"unique": isUnique,
+}
+
+// floatRule returns a rule that every integer passes.
+func floatRule(holds func(float64) bool) validator.Func {
+	return func(field validator.FieldLevel) bool {
+		value := field.Field()
+		return value.CanInt() || value.CanUint() || holds(value.Float())
+	}
+}
+
+// isUnique takes the place of validator's rule, which panics on items that Go cannot hash, such as arrays and tables.
+// As there, a parameter names the Go field by which structs are compared.
+func isUnique(field validator.FieldLevel) bool {
+	_ = field.Field().Type().Elem() // This panics at registration if the rule is on no array or table.
+	seen := map[any]bool{}
+	for _, item := range field.Field().Seq2() {
+		item = reflect.Indirect(item)
+		if name := field.Param(); name != "" && item.IsValid() {
+			item = reflect.Indirect(item.FieldByName(name))
+		}
+		key := hashable(item)
+		if seen[key] {
+			return false
+		}
+		seen[key] = true
+	}
+	return true
+}
+
+// spelt is the key of a value that Go cannot hash. Its type keeps it apart from a string.
+type spelt string
+
+func hashable(v reflect.Value) any {
+	switch {
+	case !v.IsValid():
+		return nil
+	case v.Comparable():
+		return v.Interface()
+	}
+	return spelt(fmt.Sprintf("%#v", v.Interface()))
+}
+
+// fileRules are the rules that look at the file system.
+var fileRules = []string{"file", "dir", "image", "filepath", "dirpath"}
+
+// NeedsFile reports whether the rule, or one of its alternatives, looks at the file system.
+func (r Rule) NeedsFile() bool {
+	return slices.ContainsFunc(strings.Split(r.Tag, "|"), func(tag string) bool { return slices.Contains(fileRules, tag) })
+}
+
+// HoldsForPath reports whether a path parameter passes the rule. A rule that looks
+// at the file system judges the file that the path leads to, and any other the text as written.
+func (r Rule) HoldsForPath(written string, path FilePath) bool {
+	for tag := range strings.SplitSeq(r.Tag, "|") {
+		if newRule(tag).holdsForPath(written, path) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r Rule) holdsForPath(written string, path FilePath) bool {
+	switch {
+	case !r.NeedsFile():
+		return r.Holds(written)
+	case path.fsys == nil && strings.HasSuffix(written, "/"):
+		return r.Holds(path.name + "/") // That ending is what tells dirpath from filepath.
+	case path.fsys == nil:
+		return r.Holds(path.name)
+	case r.Name == "filepath", r.Name == "dirpath":
+		return r.Holds(written)
+	}
+	info, err := fs.Stat(path.fsys, path.name)
+	return err == nil && info.IsDir() == (r.Name == "dir")
+}

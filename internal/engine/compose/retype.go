@@ -1,0 +1,115 @@
+package compose
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/expr"
+	"github.com/regimen/regimen/internal/syntax/tree"
+)
+
+// This file keeps an override from turning a number or a boolean into text unnoticed.
+// The text "False" is true in Python, so such a change would reverse what the user asked for.
+
+const digits = `\d(_?\d)*`
+
+var (
+	pythonFloat = regexp.MustCompile(`^[+-]?(` + digits + `\.(` + digits + `)?|\.?` + digits + `)([eE][+-]?` + digits + `)?$`)
+	pythonBased = regexp.MustCompile(`^[+-]?0[xXoObB]\w+$`)
+)
+
+// pythonValue reads a boolean, a number or None as Python spells it. It returns nil for any other text.
+func pythonValue(text string) *tree.Node {
+	switch {
+	case text == "True", text == "False":
+		return &tree.Node{Kind: tree.Bool, Value: text == "True"}
+	case text == "None":
+		return nullReference()
+	case pythonBased.MatchString(text):
+		if i, err := strconv.ParseInt(text, 0, 64); err == nil {
+			return &tree.Node{Kind: tree.Int, Value: i}
+		}
+	case pythonFloat.MatchString(text) && strings.ContainsAny(text, ".eE"):
+		if f, ok := tree.ParseNumber(text); ok {
+			return &tree.Node{Kind: tree.Float, Value: f}
+		}
+	}
+	return nil
+}
+
+func nullReference() *tree.Node { return &tree.Node{Kind: tree.String, Value: "${null}"} }
+
+// replacedKind returns the kind of the value that an override replaces. It is Invalid
+// if the key is new, or if only resolving would tell. A reference to a key has that key's kind.
+func (o *overrider) replacedKind(t target) tree.Kind {
+	const mostLinks = 100 // A longer chain may be a cycle.
+	if t.branch != nil && !t.node.IsDefault {
+		return tree.Invalid
+	}
+	n := t.node
+	for range mostLinks {
+		template, err := expr.Parse(n.Text())
+		if err != nil || !template.IsWhole() {
+			return n.Kind
+		}
+		if template.IsCalc() {
+			return tree.Float
+		}
+		path, isKey := template.Key()
+		n = o.Root.Find(path)
+		if !isKey || n == nil {
+			break
+		}
+	}
+	return tree.Invalid
+}
+
+// wantsNumberOrBool reports whether the parameter's type, or else the value that is replaced, is a number or a boolean.
+func (o *overrider) wantsNumberOrBool(t target) bool {
+	if t.hasType() {
+		kind := t.wanted.Target().Kind
+		// A number may stand for a component.
+		return kind == catalog.Bool || kind == catalog.Int || kind == catalog.Float || kind == catalog.Component
+	}
+	kind := o.replacedKind(t)
+	return kind == tree.Bool || kind == tree.Int || kind == tree.Float
+}
+
+var kindNames = map[tree.Kind]string{
+	tree.Bool:  "a boolean",
+	tree.Int:   "a number",
+	tree.Float: "a number",
+	tree.Time:  "a date or a time",
+	tree.Array: "an array",
+	tree.Table: "a table",
+}
+
+var spellingHints = map[tree.Kind]string{
+	tree.Bool:  "a boolean is true or false",
+	tree.Int:   "give one number, such as 1000 or 3e-4",
+	tree.Float: "give one number, such as 1000 or 3e-4",
+	tree.Time:  "a date is written 2024-05-27, and a time 07:32:00",
+	tree.Array: `write an array as TOML does, with its text in quotes: ["a", "b"]`,
+	tree.Table: `write a table as TOML does: { key = "text" }`,
+}
+
+// warnOfText warns of text that replaces what was no text. Where the parameter has a type, checking reports an error instead.
+func (o *overrider) warnOfText(a Assignment, t target, value *tree.Node) {
+	if value.Kind != tree.String || isReference(value) || t.hasType() {
+		return
+	}
+	kind := o.replacedKind(t)
+	if kindNames[kind] == "" {
+		return
+	}
+	path := tree.FormatPath(a.Path)
+	problem := diag.In(value.Origin.Source, value.Origin.Value, diag.TypeChanged,
+		"was %s, and becomes the text %s", kindNames[kind], value.Describe())
+	problem.Path = path
+	o.Problems.Add(problem).About(path).AsWarning().
+		WithHint(spellingHints[kind]).
+		WithRelated(t.node, "the value that is replaced")
+}
