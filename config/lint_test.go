@@ -54,12 +54,12 @@ const (
 )
 
 var lintRules = []lintRule{
-	{"warmup-too-long", "warmup_linear.v1", "initial_rate = 1, total_steps = 1000", "warmup_steps", "1001", "1000"},
+	{"warmup-too-long", "warmup_linear.v1", "initial_rate = 1, total_steps = 1000", "warmup_steps", "1001", "998"},
 	{"warmup-too-long", "warmup_cosine.v1", "max_rate = 1, total_steps = 1000", "warmup_steps", "1001", "100"},
 	{"warmup-too-long", "warmup_polynomial.v1", "max_rate = 1, total_steps = 1000", "warmup_steps", "1001", "100"},
 	{"warmup-too-long", "warmup_stable_decay.v1", "max_rate = 1, total_steps = 1000, decay_steps = 200", "warmup_steps", "801", "800"},
 	{"warmup-too-long", "warmup_stable_decay.v1", "max_rate = 1, total_steps = 5000, decay_steps = 0", "warmup_steps", "1001", "100"},
-	{"warmup-too-long", "inverse_sqrt.v1", "max_rate = 1", "warmup_steps", "1001", "1000"},
+	{"warmup-too-long", "inverse_sqrt.v1", "max_rate = 1", "warmup_steps", "1001", "998"},
 	{"warmup-too-long", "linear.v1", "start = 0, stop = 1", "steps", "1001", "100"},
 	{"warmup-too-long", "batch_size_warmup.v1", "final_batch_size = 512", "warmup_num_steps", "1001", "500"},
 	{"warmup-too-long", "microbatches/rampup.v1", lintRamp + ", batch_size_increment = 8", "rampup_samples", "20000", "9000"},
@@ -113,7 +113,6 @@ var lintRules = []lintRule{
 	{"no-effect", "decaying.v1", "base_rate = 1, decay = 0", "t", "5", "0"},
 	{"no-effect", "compounding.v1", "start = 1, stop = 2, compound = 1", "t", "5", "0"},
 	{"no-effect", "multi_step.v1", "base_rate = 1, milestones = []", "gamma", "0", "0.1"},
-	{"no-effect", "warmup_polynomial.v1", "max_rate = 1, warmup_steps = 1000, total_steps = 1000", "power", "2", "1"},
 	{"no-effect", "warmup_stable_decay.v1", "max_rate = 1, warmup_steps = 1, total_steps = 1000, decay_steps = 0", "decay_shape", `"linear"`, `"cosine"`},
 	{"no-effect", "batch_size_warmup.v1", "final_batch_size = 64, num_intervals = 1", "warmup_num_steps", "50", "1000"},
 	{"no-effect", "batch_size_warmup.v1", "final_batch_size = 64, min_batch_size_multiplier = 1", "warmup_num_steps", "50", "1000"},

@@ -131,7 +131,5 @@ func (s *random) Lint(pass *registry.Pass) {
 	if !s.p.Shuffle && s.p.Seed != 0 {
 		overruled(pass, "seed", s.p.Seed, "shuffle is false")
 	}
-	span := pass.Span
-	span.Muted = []string{"negative-value", "ends-early"} // A batch has at least one sample.
-	pass.Descend("batch_size", span)
+	lintBatchSize(pass, "batch_size", s.p.BatchSize)
 }

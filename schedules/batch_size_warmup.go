@@ -113,5 +113,10 @@ func (w *batchSizeWarmup) lint(pass *registry.Pass) {
 	case w.MinBatchSizeMultiplier == 1 && w.NumIntervals != defaultIntervals:
 		overruled(pass, "num_intervals", w.NumIntervals, "min_batch_size_multiplier is 1")
 	}
+	if first := w.stages[0].BatchSize; first > w.FinalBatchSize {
+		warnf(pass, wrongDirection, "min_batch_size_multiplier", "min_batch_size_multiplier is a share of the final size: make it less than 1",
+			"the batch size starts at %d, above final_batch_size = %d", first, w.FinalBatchSize)
+		return
+	}
 	lintWarmup(pass, landmark{param: "warmup_num_steps", step: w.stages[len(w.stages)-1].Step})
 }

@@ -58,6 +58,7 @@ func (s *clamp) Lint(pass *registry.Pass) {
 	span := pass.Span
 	if s.p.Min != nil && *s.p.Min > 0 {
 		span = mute(span, negativeValue, endsEarly)
+		s.lintHighFloor(pass)
 	}
 	if s.p.Min != nil && *s.p.Min == 0 {
 		span = mute(span, negativeValue)
@@ -67,6 +68,14 @@ func (s *clamp) Lint(pass *registry.Pass) {
 		span = mute(span, endsLate)
 	}
 	pass.Descend("schedule", span)
+}
+
+// lintHighFloor warns of a floor that hides the whole inner schedule.
+func (s *clamp) lintHighFloor(pass *registry.Pass) {
+	if constant, ok := curveOf(s.p.Schedule).(ConstantV1Params); ok && constant.Rate == *s.p.Min {
+		return // The floor guards the number against an override, and hides nothing.
+	}
+	lintFloor(pass, s.p.Schedule, "min", *s.p.Min, "the value is always min")
 }
 
 // endsOnFloor reports whether the value is down at min by the last step, so that the rest of the decay is not missed.

@@ -58,6 +58,11 @@ func (c *compounding) events() []Event {
 }
 
 func (c *compounding) lint(pass *registry.Pass) {
+	if c.Start == 0 && pass.Span.Bounded() {
+		// A survey would miss this, since zero times a power that has overflowed is undefined.
+		lintAllZero(pass, "start")
+		return
+	}
 	if c.Compound == 1 && c.T != 0 {
 		overruled(pass, "t", c.T, "compound is 1")
 	}
@@ -71,9 +76,12 @@ func (c *compounding) lint(pass *registry.Pass) {
 	if slope > 0 {
 		moves = "rises"
 	}
-	hint := "make compound greater than 1, or swap start and stop"
+	hint := "make compound greater than 1"
 	if c.Compound > 1 {
-		hint = "make compound less than 1, or swap start and stop"
+		hint = "make compound less than 1"
+	}
+	if c.Start != c.Stop && c.Start*c.Stop > 0 {
+		hint += ", or swap start and stop"
 	}
 	warnf(pass, wrongDirection, "compound", hint,
 		"with compound = %v the value %s from %v for ever, away from stop = %v", c.Compound, moves, c.Start, c.Stop)

@@ -72,5 +72,5 @@ func (c *cosineRestarts) events() []Event {
 }
 
 func (c *cosineRestarts) lint(pass *registry.Pass) {
-	lintDecay(pass, landmark{param: "period", step: c.Period}, false)
+	lintDecay(pass, decay{landmark: landmark{param: "period", step: c.Period}})
 }

@@ -39,5 +39,8 @@ func (p InverseSqrtV1Params) events() []Event {
 }
 
 func (p InverseSqrtV1Params) lint(pass *registry.Pass) {
-	lintWarmup(pass, landmark{param: "warmup_steps", step: p.WarmupSteps})
+	peak := landmark{param: "warmup_steps", step: p.WarmupSteps}
+	if lintWarmup(pass, peak) {
+		lintRoomToDecay(pass, peak)
+	}
 }

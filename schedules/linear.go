@@ -42,6 +42,6 @@ func (p LinearV1Params) lint(pass *registry.Pass) {
 	}
 	neverNegative := lintSign(pass, p, "stop", "make stop at least 0")
 	if neverNegative && p.Start > p.Stop {
-		lintDecay(pass, end, p.Stop == 0)
+		lintDecay(pass, decay{landmark: end, toZero: p.Stop == 0})
 	}
 }

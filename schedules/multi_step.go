@@ -1,6 +1,7 @@
 package schedules
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -62,12 +63,32 @@ func (m *multiStep) events() []Event {
 
 func (m *multiStep) lint(pass *registry.Pass) {
 	const defaultGamma = 0.1
+	if len(m.milestones) == 0 {
+		if m.gamma != defaultGamma {
+			overruled(pass, "gamma", m.gamma, "there are no milestones")
+		}
+		return
+	}
+	span := pass.Span
+	first := m.milestones[0]
+	last := m.milestones[len(m.milestones)-1]
 	switch {
-	case len(m.milestones) == 0 && m.gamma != defaultGamma:
-		overruled(pass, "gamma", m.gamma, "there are no milestones")
-	case m.gamma == 0 && pass.Span.Bounded() && m.milestones[0] < pass.Span.End-slack:
+	case m.rates[0] == 0:
+		return // The cuts do not matter, and [lintValues] reports the zero.
+	case m.gamma == 0 && span.Bounded() && first < span.End-slack:
 		warnf(pass, endsEarly, "gamma", "make gamma greater than 0",
-			"the rate falls to zero at step %d, and later steps learn nothing", m.milestones[0]+pass.Span.Offset)
+			"the rate falls to zero at %s, and the rest of the run learns nothing", stepName(pass, first+span.Offset))
+	case m.gamma > 1 && !m.looksLikeASize():
+		warnf(pass, wrongDirection, "gamma", fmt.Sprintf("gamma multiplies the rate: set gamma to %.3g to divide it by %v", 1/m.gamma, m.gamma),
+			"with gamma = %v each milestone raises the rate", m.gamma)
+	case m.gamma < 1 && isTooSoon(span, last):
+		warnTooSoon(pass, "milestones", epochsHint, "the cuts are", last)
 	}
 	lintUnreached(pass, "milestones", "milestone", m.milestones)
+}
+
+// looksLikeASize reports whether the value starts at a whole number above 1. Such a value is
+// a batch size or a sequence length, which is meant to grow, and no rate.
+func (m *multiStep) looksLikeASize() bool {
+	return m.rates[0] > 1 && m.rates[0] == math.Trunc(m.rates[0])
 }

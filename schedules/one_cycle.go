@@ -61,8 +61,22 @@ func (p OneCycleV1Params) events() []Event {
 }
 
 func (p OneCycleV1Params) lint(pass *registry.Pass) {
+	// An end a little above max_rate is how a momentum is cycled against the rate.
+	const leastDivisor = 0.5
+	switch {
+	case p.DivFactor <= leastDivisor:
+		warnf(pass, wrongDirection, "div_factor", "div_factor divides max_rate: make it greater than 1",
+			"with div_factor = %v the rate starts at %.3g, above max_rate = %v", p.DivFactor, p.MaxRate/p.DivFactor, p.MaxRate)
+		return
+	case p.DivFactor*p.FinalDivFactor <= leastDivisor:
+		warnf(pass, wrongDirection, "final_div_factor", "final_div_factor divides the first value: make it greater than 1",
+			"with final_div_factor = %v the rate ends at %.3g, above max_rate = %v",
+			p.FinalDivFactor, p.MaxRate/p.DivFactor/p.FinalDivFactor, p.MaxRate)
+		return
+	}
 	// A rate this far below the peak trains no more than zero does.
 	const negligible = 1e-4
-	fallsToZero := p.at(p.TotalSteps) <= negligible*p.MaxRate
-	lintShape(pass, landmark{param: "pct_start", step: p.risingSteps()}, landmark{param: "total_steps", step: p.TotalSteps}, fallsToZero)
+	end := decayTo(p.TotalSteps, p.MaxRate/p.DivFactor/p.FinalDivFactor, p.MaxRate)
+	end.toZero = end.floor <= negligible
+	lintShape(pass, landmark{param: "pct_start", step: p.risingSteps()}, end)
 }

@@ -77,5 +77,6 @@ func (s *plateau) Lint(pass *registry.Pass) {
 		warnf(pass, wrongDirection, "scale", "scale multiplies the rate: make it less than 1",
 			"with scale = %v each plateau raises the rate", s.p.Scale)
 	}
+	lintCutFactor(pass, "scale", s.p.Scale)
 	pass.Descend("schedule", pass.Span)
 }

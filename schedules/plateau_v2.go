@@ -103,4 +103,10 @@ func (s *plateauV2) beats(score, best float64) bool {
 // Events are those of the inner schedule. The steps of the cuts are not known before the run.
 func (s *plateauV2) Events() []Event { return s.eventsOf(s.p.Schedule) }
 
-func (s *plateauV2) Lint(pass *registry.Pass) { pass.Descend("schedule", pass.Span) }
+func (s *plateauV2) Lint(pass *registry.Pass) {
+	if s.p.MinRate == 0 {
+		lintCutFactor(pass, "factor", s.p.Factor)
+	}
+	lintFloor(pass, s.p.Schedule, "min_rate", s.p.MinRate, "no cut changes the rate")
+	pass.Descend("schedule", pass.Span)
+}

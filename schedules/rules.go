@@ -36,64 +36,15 @@ func mute(span registry.Span, codes ...string) registry.Span {
 	return span
 }
 
-// landmark is a step that a lint rule judges, with the parameter that sets it and that a warning points at.
-type landmark struct {
-	param string
-	step  int64
-}
+// stepName words a step for a message. Every step in a message goes through it, so that the unit is chosen in one place.
+func stepName(_ *registry.Pass, step int64) string { return fmt.Sprintf("step %d", step) }
 
-// lintShape judges a schedule that rises until peak and falls until end. It gives
-// one warning about their lengths at most, and reports whether it gave none.
-func lintShape(pass *registry.Pass, peak, end landmark, fallsToZero bool) (fits bool) {
-	if peak.step > end.step {
-		warnf(pass, warmupTooLong, peak.param, fmt.Sprintf("lower %s, or raise %s", peak.param, end.param),
-			"the warm-up takes %d steps but the whole schedule %d, so the rate never decays", peak.step, end.step)
-		return false
+// stepCount words a number of steps for a message, as [stepName] does a step.
+func stepCount(_ *registry.Pass, count int64) string {
+	if count == 1 {
+		return "1 step"
 	}
-	return lintWarmup(pass, peak) && lintDecay(pass, end, fallsToZero)
-}
-
-// lintWarmup warns of a warm-up whose start or end lies outside the span, and reports whether its end fits.
-func lintWarmup(pass *registry.Pass, peak landmark) (fits bool) {
-	span := pass.Span
-	if span.First > 0 && peak.step > 0 {
-		warnf(pass, warmupSkipped, peak.param, "use sequence.v1, which starts each part from its own step 0",
-			"the first %d of the %d warm-up steps are never used: "+
-				"constant_then.v1 passes the absolute step, so this schedule starts at its step %d",
-			min(span.First, peak.step), peak.step, span.First)
-	}
-	if span.Bounded() && peak.step > span.End {
-		warnf(pass, warmupTooLong, peak.param, "lower "+peak.param,
-			"the warm-up takes %d steps but the schedule is used for %d, so it never reaches its peak", peak.step, span.End)
-		return false
-	}
-	return true
-}
-
-// lintDecay warns of a decay that the span cuts short, or that reaches zero too early. It reports whether the decay fits.
-func lintDecay(pass *registry.Pass, end landmark, fallsToZero bool) (fits bool) {
-	span := pass.Span
-	hint := fmt.Sprintf("set %s to %d", end.param, span.End)
-	switch {
-	case !span.Bounded():
-		return true
-	case end.step-slack > span.End:
-		warnf(pass, endsLate, end.param, hint,
-			"the decay ends at step %d but the schedule is used for %d steps, so the rate never comes all the way down",
-			end.step, span.End)
-	case fallsToZero && end.step < span.End-slack:
-		warnZero(pass, end.param, hint, max(end.step, span.First))
-	default:
-		return true
-	}
-	return false
-}
-
-// warnZero warns of a rate that is zero from a step to the span's end.
-func warnZero(pass *registry.Pass, param, hint string, from int64) {
-	warnf(pass, endsEarly, param, hint,
-		"the rate has fallen to zero by step %d, and the next %d steps learn nothing",
-		from+pass.Span.Offset, pass.Span.End-from)
+	return fmt.Sprintf("%d steps", count)
 }
 
 // lintSign warns of a curve that goes below zero, and reports whether it never does.
@@ -101,8 +52,8 @@ func warnZero(pass *registry.Pass, param, hint string, from int64) {
 func lintSign(pass *registry.Pass, c curve, param, hint string, turns ...int64) (neverNegative bool) {
 	step, found := firstNegative(c.at, pass.Span, turns...)
 	if found {
-		warnf(pass, negativeValue, param, hint, "the value first drops below zero at step %d, to %.3g",
-			step+pass.Span.Offset, c.at(step))
+		warnf(pass, negativeValue, param, hint, "the value first drops below zero at %s, to %.3g",
+			stepName(pass, step+pass.Span.Offset), c.at(step))
 	}
 	return !found
 }
@@ -153,8 +104,8 @@ func lintUnreached(pass *registry.Pass, param, what string, steps []int64) {
 		more = fmt.Sprintf(", nor are the %d after it", len(late)-1)
 	}
 	warnf(pass, neverReached, param, fmt.Sprintf("keep %s below %d, or train for longer", param, pass.Span.End),
-		"the schedule is used for %d steps, so the %s at step %d is never reached%s",
-		pass.Span.End, what, slices.Min(late), more)
+		"the schedule is used for %s, so the %s at %s is never reached%s",
+		stepCount(pass, pass.Span.End), what, stepName(pass, slices.Min(late)), more)
 }
 
 // overruled warns of a parameter that another one makes pointless.

@@ -100,6 +100,9 @@ func (s *sequence) lintPart(pass *registry.Pass, part int) {
 	start := s.starts[part]
 	hasNext := part+1 < len(s.starts)
 	span := pass.Span
+	if hasNext && warmsUpFor(s.p.Schedules[part], s.starts[part+1]-start) {
+		span = mute(span, warmupTooLong) // The decay is left to the later parts.
+	}
 	if span.Bounded() {
 		switch {
 		case hasNext && s.starts[part+1] < span.End:
@@ -120,4 +123,21 @@ func (s *sequence) lintPart(pass *registry.Pass, part int) {
 		span.End = s.starts[part+1] - start
 		pass.Descend(param, mute(span, negativeValue, endsEarly))
 	}
+}
+
+// warmsUpFor reports whether a schedule that could also decay reaches its peak after just so many steps.
+func warmsUpFor(s Schedule, steps int64) bool {
+	switch p := curveOf(s).(type) {
+	case WarmupLinearV1Params:
+		return p.WarmupSteps == steps
+	case InverseSqrtV1Params:
+		return p.WarmupSteps == steps
+	case WarmupCosineV1Params:
+		return p.WarmupSteps == steps && p.TotalSteps >= steps
+	case WarmupPolynomialV1Params:
+		return p.WarmupSteps == steps && p.TotalSteps >= steps
+	case WarmupStableDecayV1Params:
+		return p.WarmupSteps == steps && p.TotalSteps >= steps
+	}
+	return false
 }

@@ -1,7 +1,6 @@
 package schedules
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/regimen/regimen/registry"
@@ -53,13 +52,22 @@ func (p SlantedTriangularV1Params) events() []Event {
 }
 
 func (p SlantedTriangularV1Params) lint(pass *registry.Pass) {
-	shift := wholeSteps(p.T)
-	peak := landmark{param: "cut_frac", step: p.cut() - shift}
-	if !lintWarmup(pass, peak) {
+	if p.MaxRate == 0 {
+		return // The lengths do not matter, and [lintValues] reports the zero.
+	}
+	if p.Ratio < 1 {
+		warnf(pass, wrongDirection, "ratio", "ratio divides max_rate: make it greater than 1",
+			"with ratio = %v the two ends lie above max_rate = %v, so the rate falls and then rises", p.Ratio, p.MaxRate)
 		return
 	}
+	shift := wholeSteps(p.T)
+	peak := landmark{param: "cut_frac", step: p.cut() - shift}
+	if !lintWarmup(pass, peak) || !lintRoomToDecay(pass, peak) {
+		return
+	}
+	end := decay{landmark: landmark{param: "num_steps", step: p.NumSteps - shift}, hint: p.lengthHint(pass.Span, shift)}
 	// Should the value go negative, this parameter is to blame.
-	param, hint := "num_steps", fmt.Sprintf("set num_steps to %d", pass.Span.End+shift)
+	param, hint := "num_steps", end.fittingHint(pass.Span)
 	switch {
 	case p.MaxRate < 0:
 		param, hint = "max_rate", "make max_rate positive"
@@ -70,6 +78,16 @@ func (p SlantedTriangularV1Params) lint(pass *registry.Pass) {
 	}
 	neverNegative := lintSign(pass, p, param, hint, peak.step)
 	if neverNegative {
-		lintDecay(pass, landmark{param: "num_steps", step: p.NumSteps - shift}, false)
+		lintDecay(pass, end)
 	}
+}
+
+// lengthHint says how to make the fall end with the span.
+func (p SlantedTriangularV1Params) lengthHint(span registry.Span, shift int64) string {
+	p.NumSteps = span.End + shift
+	if span.Bounded() && p.cut() > 0 && p.at(span.End-1) >= 0 {
+		return setHint("num_steps", p.NumSteps)
+	}
+	// The rise is rounded down to whole steps, and the fall shrinks with it.
+	return "make num_steps the run's length plus t, and cut_frac a share of it that is a whole number"
 }

@@ -34,6 +34,5 @@ func (p WarmupCosineV1Params) events() []Event {
 
 func (p WarmupCosineV1Params) lint(pass *registry.Pass) {
 	peak := landmark{param: "warmup_steps", step: p.WarmupSteps}
-	end := landmark{param: "total_steps", step: p.TotalSteps}
-	lintShape(pass, peak, end, p.MinRate == 0)
+	lintShape(pass, peak, decayTo(p.TotalSteps, p.MinRate, p.MaxRate))
 }

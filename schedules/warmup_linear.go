@@ -28,8 +28,10 @@ func (p WarmupLinearV1Params) events() []Event {
 }
 
 func (p WarmupLinearV1Params) lint(pass *registry.Pass) {
+	if p.InitialRate == 0 {
+		return // The lengths do not matter, and [lintValues] reports the zero.
+	}
 	lintSign(pass, p, "initial_rate", "make initial_rate positive", p.WarmupSteps)
 	peak := landmark{param: "warmup_steps", step: p.WarmupSteps}
-	end := landmark{param: "total_steps", step: p.TotalSteps}
-	lintShape(pass, peak, end, true)
+	lintShape(pass, peak, decayTo(p.TotalSteps, 0, p.InitialRate))
 }

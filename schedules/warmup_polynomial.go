@@ -35,10 +35,6 @@ func (p WarmupPolynomialV1Params) events() []Event {
 }
 
 func (p WarmupPolynomialV1Params) lint(pass *registry.Pass) {
-	if p.WarmupSteps == p.TotalSteps && p.Power != 1 {
-		overruled(pass, "power", p.Power, "the warm-up takes all of total_steps")
-	}
 	peak := landmark{param: "warmup_steps", step: p.WarmupSteps}
-	end := landmark{param: "total_steps", step: p.TotalSteps}
-	lintShape(pass, peak, end, p.MinRate == 0)
+	lintShape(pass, peak, decayTo(p.TotalSteps, p.MinRate, p.MaxRate))
 }

@@ -1,6 +1,7 @@
 package schedules
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 
@@ -54,15 +55,18 @@ func (p WarmupStableDecayV1Params) lint(pass *registry.Pass) {
 	overlap := p.WarmupSteps - p.TotalSteps + p.DecaySteps
 	if warmupFits && overlap > 0 {
 		warnf(pass, warmupTooLong, "warmup_steps", "lower warmup_steps or decay_steps, or raise total_steps",
-			"the warm-up of %d steps and the decay of %d do not fit in %d, so the rate jumps past the first %d steps of the decay",
-			p.WarmupSteps, p.DecaySteps, p.TotalSteps, overlap)
+			"the warm-up of %s and the decay of %d do not fit in %d, so the rate jumps past the first %s of the decay",
+			stepCount(pass, p.WarmupSteps), p.DecaySteps, p.TotalSteps, stepCount(pass, overlap))
 		return
 	}
 	peak := landmark{param: "warmup_steps", step: p.WarmupSteps}
-	if warmupFits && p.DecaySteps == 0 && pass.Span.End <= p.TotalSteps {
+	if warmupFits && p.DecaySteps == 0 && pass.Span.End <= p.TotalSteps && p.WarmupSteps != p.TotalSteps {
 		lintWarmup(pass, peak) // There is no decay to stop short of.
 		return
 	}
-	end := landmark{param: "total_steps", step: p.TotalSteps}
-	lintShape(pass, peak, end, p.MinRate == 0)
+	end := decayTo(p.TotalSteps, p.MinRate, p.MaxRate)
+	if room := pass.Span.End - p.WarmupSteps; p.DecaySteps > room {
+		end.hint = fmt.Sprintf("%s, and %s", setHint("total_steps", pass.Span.End), setHint("decay_steps", room))
+	}
+	lintShape(pass, peak, end)
 }

@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/regimen/regimen/internal/catalog/commonrules"
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -26,7 +27,7 @@ type Run struct {
 
 // Components asks each built block for its warnings, from the outermost ones in.
 func Components(b *bind.Binder, run Run) diag.List {
-	l := linter{binder: b, run: run, judged: map[*bind.Block][]registry.Span{}}
+	l := linter{binder: b, run: run, judged: map[*bind.Block][]registry.Span{}, warned: map[*bind.Block]bool{}}
 	inner := map[*bind.Block]bool{}
 	for _, block := range b.Blocks {
 		for _, child := range block.Children {
@@ -52,6 +53,7 @@ type linter struct {
 	outermost *bind.Block
 	concealer *bind.Concealer                 // of the secrets in outermost; nil until a warning needs it
 	judged    map[*bind.Block][]registry.Span // the spans in which each block has been judged
+	warned    map[*bind.Block]bool            // the blocks that have a warning, or hold a block that has one
 	problems  diag.List
 }
 
@@ -66,7 +68,8 @@ func (l *linter) visit(block *bind.Block, span registry.Span) {
 	}
 	l.judged[block] = append(judged, span)
 
-	descended := l.consult(block, span)
+	own, _ := block.Object.(registry.Linter)
+	descended := l.consult(block, own, span)
 	for _, child := range block.Children {
 		switch {
 		case descended[child]:
@@ -75,13 +78,24 @@ func (l *linter) visit(block *bind.Block, span registry.Span) {
 		default:
 			l.visit(child, l.run.Span)
 		}
+		l.warned[block] = l.warned[block] || l.warned[child]
+	}
+
+	// The common rules see only an outcome, so they give way to any rule that has named a cause.
+	endsWithRun := span.Bounded() && span.Offset+span.End == l.run.Span.End
+	if endsWithRun && !l.warned[block] {
+		l.consult(block, common{block.Object}, span)
 	}
 }
 
-// consult runs the rules of a block's object, if it has any. It returns the children that the rules descended into.
-func (l *linter) consult(block *bind.Block, span registry.Span) (descended map[*bind.Block]bool) {
-	rules, ok := block.Object.(registry.Linter)
-	if !ok {
+// common gives an object the rules that hold for all components of its registry.
+type common struct{ object any }
+
+func (c common) Lint(pass *registry.Pass) { commonrules.Lint(c.object, pass) }
+
+// consult runs rules on a block, unless they are nil. It returns the children that the rules descended into.
+func (l *linter) consult(block *bind.Block, rules registry.Linter, span registry.Span) (descended map[*bind.Block]bool) {
+	if rules == nil {
 		return nil
 	}
 	defer func() {
@@ -94,6 +108,7 @@ func (l *linter) consult(block *bind.Block, span registry.Span) (descended map[*
 		Span: span,
 		Report: func(w registry.Warning) {
 			if !slices.Contains(span.Muted, w.Code) {
+				l.warned[block] = true
 				l.report(block, w)
 			}
 		},
