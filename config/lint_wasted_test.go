@@ -192,10 +192,30 @@ func TestHintsThatNameAValueMendTheConfig(t *testing.T) {
 	for _, r := range lintRules {
 		follow(r.text(r.bad), 1000)
 	}
-	for _, steps := range []int64{19, 57, 999, 12_345} {
-		follow(expand("slanted_triangular(max_rate = 1, num_steps = 10)"), steps)
+	for _, shape := range []string{
+		"warmup_linear(initial_rate = 1, warmup_steps = 5, total_steps = %d)",
+		"warmup_cosine(max_rate = 1, min_rate = 1e-3, warmup_steps = 5, total_steps = %d)",
+		"warmup_polynomial(max_rate = 1, power = 2, warmup_steps = 5, total_steps = %d)",
+		"warmup_stable_decay(max_rate = 1, warmup_steps = 5, decay_steps = 25, total_steps = %d)",
+		"one_cycle(max_rate = 1, total_steps = %d)",
+		"slanted_triangular(max_rate = 1, t = 3, num_steps = %d)",
+		"linear(start = 1, stop = 1e-9, steps = %d)",
+		"cosine_restarts(max_rate = 1, period = %d)",
+	} {
+		for _, around := range []string{
+			"%s",
+			"sequence(boundaries = [7], schedules = [1, %s])",
+			"product(schedules = [2, %s])",
+			"clamp(min = 0, schedule = %s)",
+			"plateau.v2(schedule = %s)",
+		} {
+			for _, steps := range []int64{19, 57, 999, 12_345} {
+				follow(expand(fmt.Sprintf(around, fmt.Sprintf(shape, 30))), steps)
+				follow(expand(fmt.Sprintf(around, fmt.Sprintf(shape, 2000))), steps)
+			}
+		}
 	}
-	require.Greater(t, followed, 30)
+	require.Greater(t, followed, 200)
 }
 
 // cliff is a plugin's schedule that has no lint rules, and is zero from step 100 on.
