@@ -44,6 +44,26 @@ type Batch struct {
 	DataParallelSize int64
 }
 
+// IndivisibleError is the cause of a [Calculator]'s error in a stage whose batch cannot be split into whole
+// microbatches for all ranks. Other stages may be sound, so a run can resume past such a stage.
+type IndivisibleError struct {
+	// GlobalSize is the size that the config asks for in the stage.
+	GlobalSize int64
+	// MicroSize is the size of one microbatch.
+	MicroSize int64
+	// DataParallelSize is the number of data-parallel ranks.
+	DataParallelSize int64
+}
+
+// Error says why the size cannot be split.
+func (e *IndivisibleError) Error() string {
+	s := splitter{micro: e.MicroSize, ranks: e.DataParallelSize}
+	if e.GlobalSize < s.unit() {
+		return fmt.Sprintf("the batch size %d is below %v", e.GlobalSize, s)
+	}
+	return fmt.Sprintf("the batch size %d is not divisible by %v", e.GlobalSize, s)
+}
+
 // Registry holds calculators.
 var Registry = registry.New[Calculator]("microbatches", "A global batch size and its microbatches, by the samples consumed.")
 
@@ -60,13 +80,10 @@ func (s splitter) String() string {
 	return fmt.Sprintf("micro_batch_size %d × data_parallel_size %d = %d", s.micro, s.ranks, s.unit())
 }
 
-// check returns an error if the size cannot be split.
+// check returns an [*IndivisibleError] if the size cannot be split.
 func (s splitter) check(global int64) error {
-	switch {
-	case global < s.unit():
-		return fmt.Errorf("the batch size %d is below %v", global, s)
-	case global%s.unit() != 0 && !s.decrease:
-		return fmt.Errorf("the batch size %d is not divisible by %v", global, s)
+	if global < s.unit() || (!s.decrease && global%s.unit() != 0) {
+		return &IndivisibleError{GlobalSize: global, MicroSize: s.micro, DataParallelSize: s.ranks}
 	}
 	return nil
 }
@@ -94,6 +111,16 @@ func blame(param string, err error) error {
 		return nil
 	}
 	return registry.ParamErrorf(param, "%w", err)
+}
+
+// warnIndivisible reports a stage that cannot be split, which a run from the start enters at the given step.
+func warnIndivisible(pass *registry.Pass, param string, step int64, cause error, remedy string) {
+	pass.Report(registry.Warning{
+		Code:    "indivisible-stage",
+		Param:   param,
+		Message: fmt.Sprintf("the run will fail at step %d: %v", step, cause),
+		Hint:    "unless the run resumes past this stage, " + remedy,
+	})
 }
 
 // stepsToReach returns how many steps of one size take a run from consumed to at least target samples.

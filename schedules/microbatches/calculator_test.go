@@ -1,7 +1,9 @@
 package microbatches_test
 
 import (
+	"errors"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -95,13 +97,14 @@ func TestConfigErrors(t *testing.T) {
 		{constant(5).decreasing(), "global_batch_size: the batch size 5 is below"},
 		{constant(0), "global_batch_size"},
 		{rampup(6, 7, 20, 100), "global_batch_size: the batch size 20 is not divisible"},
-		{rampup(3, 3, 18, 100).decreasing(), "start_global_batch_size: the batch size 3 is below"},
 		{rampup(24, 6, 18, 100), "start_global_batch_size"},
 		{rampup(6, 5, 18, 100), "batch_size_increment: 5 does not divide the rise of 12"},
 		{rampup(6, 0, 18, 100), "batch_size_increment"},
 		{rampup(6, 6, 18, -1), "rampup_samples"},
 		{stepwise("0:6 10:20"), "schedule: the batch size 20 is not divisible"},
 		{stepwise("0:3"), "is below"},
+		{stepwise("10:20 0:6"), "the batch size 20 is not divisible"},
+		{stepwise("0:0 10:6"), "must be at least 1"},
 		{stepwise(""), "one threshold must be 0"},
 		{stepwise("10:6"), "one threshold must be 0"},
 		{stepwise("0:6 1K:12 1000:18"), "same sample"},
@@ -142,6 +145,27 @@ func TestHoldsUntilFindsEachChange(t *testing.T) {
 			}
 			later = now
 			require.Equal(t, want, c.(microbatches.Piecewise).HoldsUntil(consumed), "%v after %d", b, consumed)
+		}
+	}
+}
+
+func TestHoldsUntilIsExactWhereFloatsRound(t *testing.T) {
+	for _, b := range []block{rampup(1, 1, 6e8, 1<<53), rampup(1, 1, 6e17, 1<<53), rampup(1, 1, 12, 1<<53-1), rampup(1, 1, 6e9, 1000)} {
+		c := b.build(t)
+		sizeAt := func(consumed int64) int64 {
+			got, err := c.At(consumed)
+			if indivisible, ok := errors.AsType[*microbatches.IndivisibleError](err); ok {
+				return indivisible.GlobalSize
+			}
+			require.NoError(t, err)
+			return got.GlobalSize
+		}
+		random := rand.New(rand.NewPCG(1, 2))
+		for range 1000 {
+			consumed := random.Int64N(b.params["rampup_samples"].(int64) - 2)
+			next := c.(microbatches.Piecewise).HoldsUntil(consumed)
+			require.Equal(t, sizeAt(consumed), sizeAt(next-1), "%v after %d", b, consumed)
+			require.Greater(t, sizeAt(next), sizeAt(consumed), "%v after %d", b, consumed)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"sort"
 
 	"github.com/regimen/regimen/registry"
 )
@@ -21,7 +20,7 @@ type RampupV1Params struct {
 }
 
 // RampupV1 is Megatron-LM's RampupBatchsizeNumMicroBatchesCalculator.
-// A stage that cannot be split is an error when it is reached.
+// A stage before the final one that cannot be split is an error only when it is reached.
 var RampupV1 = registry.Register(Registry, "rampup.v1", "A batch size that rises in even stages.", newRampup, registry.Pure(),
 	registry.Example(`global_batch_size = 512
 micro_batch_size = 4
@@ -30,13 +29,9 @@ start_global_batch_size = 64
 batch_size_increment = 64
 rampup_samples = 100_000`))
 
-// Validate checks the first and the final size, and the increment between them.
+// Validate checks that the final size can be split, and that the increment leads to it.
 func (p RampupV1Params) Validate() error {
-	splitter := p.splitter()
-	errs := []error{blame("global_batch_size", splitter.check(p.GlobalBatchSize))}
-	if p.StartGlobalBatchSize < splitter.unit() && p.GlobalBatchSize >= splitter.unit() {
-		errs = append(errs, blame("start_global_batch_size", splitter.check(p.StartGlobalBatchSize)))
-	}
+	errs := []error{blame("global_batch_size", p.splitter().check(p.GlobalBatchSize))}
 	rise := p.GlobalBatchSize - p.StartGlobalBatchSize
 	if rise%p.BatchSizeIncrement != 0 {
 		errs = append(errs, registry.ParamErrorf("batch_size_increment", "%d does not divide the rise of %d, from %d to %d",
@@ -49,34 +44,48 @@ func (p RampupV1Params) splitter() splitter {
 	return splitter{micro: p.MicroBatchSize, ranks: p.DataParallelSize, decrease: p.DecreaseBatchSizeIfNeeded}
 }
 
-type rampup struct{ p RampupV1Params }
+type rampup struct {
+	p RampupV1Params
+	// increments is how many times the size rises, and perStage is the samples between two rises.
+	increments int64
+	perStage   float64
+}
 
-func newRampup(p RampupV1Params) (Calculator, error) { return &rampup{p}, nil }
+func newRampup(p RampupV1Params) (Calculator, error) {
+	increments := (p.GlobalBatchSize - p.StartGlobalBatchSize) / p.BatchSizeIncrement
+	return &rampup{p: p, increments: increments, perStage: float64(p.RampupSamples) / float64(max(1, increments))}, nil
+}
 
 func (r *rampup) Params() any { return r.p }
 
 func (r *rampup) At(consumed int64) (Batch, error) {
-	return r.p.splitter().split(r.size(consumed), consumed)
+	size := r.p.StartGlobalBatchSize + r.stage(consumed)*r.p.BatchSizeIncrement
+	return r.p.splitter().split(size, consumed)
 }
 
-func (r *rampup) size(consumed int64) int64 {
-	p := r.p
-	stages := (p.GlobalBatchSize - p.StartGlobalBatchSize) / p.BatchSizeIncrement
-	if consumed > p.RampupSamples || p.RampupSamples == 0 || stages == 0 {
-		return p.GlobalBatchSize
+// stage returns how many times the size has risen after so many samples.
+func (r *rampup) stage(consumed int64) int64 {
+	if consumed > r.p.RampupSamples || r.p.RampupSamples == 0 {
+		return r.increments
 	}
 	// Megatron divides in floats, and its rounding decides the stage at a boundary.
-	perStage := float64(p.RampupSamples) / float64(stages)
-	stage := min(int64(float64(consumed)/perStage), stages)
-	return p.StartGlobalBatchSize + stage*p.BatchSizeIncrement
+	return min(int64(float64(consumed)/r.perStage), r.increments)
 }
 
 func (r *rampup) HoldsUntil(consumed int64) int64 {
-	size := r.size(consumed)
-	if size == r.p.GlobalBatchSize {
+	stage := r.stage(consumed)
+	if stage == r.increments {
 		return math.MaxInt64
 	}
-	return int64(sort.Search(int(r.p.RampupSamples+1), func(i int) bool { return r.size(int64(i)) > size }))
+	// Rounding can put this estimate a few samples to either side of the boundary.
+	next := int64(float64(stage+1) * r.perStage)
+	for next > 0 && r.stage(next-1) > stage {
+		next--
+	}
+	for r.stage(next) <= stage {
+		next++
+	}
+	return next
 }
 
 // Lint follows the run from stage to stage. It cannot simply check every size, since one step may leap over a stage.
@@ -112,12 +121,15 @@ func (r *rampup) warnTooLong(pass *registry.Pass) {
 }
 
 func (r *rampup) warnIndivisible(pass *registry.Pass, step int64, cause error) {
-	pass.Report(registry.Warning{
-		Code:    "indivisible-stage",
-		Param:   "batch_size_increment",
-		Message: fmt.Sprintf("the run will fail at step %d: %v", step, cause),
-		Hint: fmt.Sprintf(
-			"make start_global_batch_size and batch_size_increment multiples of %d, or set decrease_batch_size_if_needed = true",
-			r.p.splitter().unit()),
-	})
+	unit := r.p.splitter().unit()
+	param := "batch_size_increment"
+	if step == 0 {
+		param = "start_global_batch_size"
+	}
+	remedy := fmt.Sprintf("make start_global_batch_size and batch_size_increment multiples of %d", unit)
+	// Rounding down cannot help a size that is below one microbatch for each rank.
+	if r.p.StartGlobalBatchSize >= unit {
+		remedy += ", or set decrease_batch_size_if_needed = true"
+	}
+	warnIndivisible(pass, param, step, cause, remedy)
 }

@@ -23,12 +23,13 @@ type StepwiseV1Params struct {
 }
 
 // StepwiseV1 is Megatron-LM's StepBatchsizeNumMicroBatchesCalculator.
+// A stage before the final one that cannot be split is an error only when it is reached.
 var StepwiseV1 = registry.Register(Registry, "stepwise.v1", "A batch size that changes at given thresholds.", newStepwise, registry.Pure(),
 	registry.Example(`micro_batch_size = 4
 data_parallel_size = 8
 schedule = "0:128 30K:256 100K:512"`))
 
-// Validate checks the schedule's text, and that each of its sizes can be split.
+// Validate checks the schedule's text, and that its final size can be split.
 func (p StepwiseV1Params) Validate() error {
 	_, err := p.stages()
 	return blame("schedule", err)
@@ -54,8 +55,8 @@ func (p StepwiseV1Params) stages() ([]stage, error) {
 		if !fromOK || !globalOK {
 			return nil, fmt.Errorf("%q is not THRESHOLD:SIZE, such as 250B:1536", pair)
 		}
-		if err := p.splitter().check(global); err != nil {
-			return nil, err
+		if global == 0 {
+			return nil, fmt.Errorf("the batch size of %q must be at least 1", pair)
 		}
 		if p.SeqLength != nil {
 			from /= *p.SeqLength
@@ -70,6 +71,9 @@ func (p StepwiseV1Params) stages() ([]stage, error) {
 		if stages[i].from == stages[i-1].from {
 			return nil, fmt.Errorf("%q and %q start at the same sample", stages[i-1].written, stages[i].written)
 		}
+	}
+	if err := p.splitter().check(stages[len(stages)-1].size); err != nil {
+		return nil, err
 	}
 	return stages, nil
 }
@@ -123,22 +127,25 @@ func (s *stepwise) HoldsUntil(consumed int64) int64 {
 	return math.MaxInt64
 }
 
+// Lint follows the run from stage to stage. A stage that cannot be split counts at its own size, as it did on fewer ranks.
 func (s *stepwise) Lint(pass *registry.Pass) {
-	if !pass.Span.Bounded() {
-		return
-	}
 	var step, consumed int64
-	for i := 1; i < len(s.stages); i++ {
-		size := s.stages[i-1].size
-		steps := stepsToReach(s.stages[i].from, consumed, size)
+	for i, current := range s.stages[:len(s.stages)-1] {
+		next := s.stages[i+1]
+		steps := stepsToReach(next.from, consumed, current.size)
+		// One step can leap over a whole stage, whose size then does no harm.
+		if _, err := s.p.splitter().split(current.size, consumed); err != nil && steps > 0 {
+			remedy := fmt.Sprintf("make the size of %q a multiple of %d", current.written, s.p.splitter().unit())
+			warnIndivisible(pass, "schedule", step, err, remedy)
+		}
 		step += steps
-		consumed += steps * size
-		if step >= pass.Span.End {
+		consumed += steps * current.size
+		if pass.Span.Bounded() && step >= pass.Span.End {
 			pass.Report(registry.Warning{
 				Code:  "never-reached",
 				Param: "schedule",
 				Message: fmt.Sprintf("the stage %q would start at step %d, but the run has %d steps",
-					s.stages[i].written, step, pass.Span.End),
+					next.written, step, pass.Span.End),
 				Hint: "lower the threshold, or set seq_length if the thresholds count tokens",
 			})
 			return

@@ -18,6 +18,10 @@ type Tracker struct {
 }
 
 // Init sets the calculator, with no samples consumed. A second call is an error: see [Tracker.Reconfigure].
+//
+// A first stage that cannot be split is no error here, because the run may be about to resume past it. Until
+// the tracker is updated or restored to a later stage, its batch is zero and [Tracker.Advance] returns an
+// [*IndivisibleError]. A run that starts afresh gets that error before its first step by calling Update(0).
 func (t *Tracker) Init(c Calculator) error {
 	if t.calculator != nil {
 		return errors.New("the tracker already has a calculator; Reconfigure replaces it")
@@ -26,7 +30,15 @@ func (t *Tracker) Init(c Calculator) error {
 }
 
 // Reconfigure sets or replaces the calculator, and starts again with no samples consumed.
-func (t *Tracker) Reconfigure(c Calculator) error { return t.moveTo(c, 0) }
+// It treats a first stage that cannot be split as [Tracker.Init] does.
+func (t *Tracker) Reconfigure(c Calculator) error {
+	err := t.moveTo(c, 0)
+	if _, ok := errors.AsType[*IndivisibleError](err); ok {
+		*t = Tracker{calculator: c} // Its empty batch consumes nothing, so Advance meets the same error.
+		return nil
+	}
+	return err
+}
 
 // Update moves to the step that starts with so many samples consumed.
 func (t *Tracker) Update(consumed int64) error { return t.moveTo(t.calculator, consumed) }

@@ -72,7 +72,7 @@ func TestAFailedMoveChangesNothing(t *testing.T) {
 	before := *tracker
 	assert.ErrorContains(t, tracker.Advance(), "after 30 consumed samples the batch size 10 is not divisible")
 	assert.Error(t, tracker.Update(-1))
-	assert.Error(t, tracker.Reconfigure(rampup(8, 10, 18, 90).build(t)))
+	assert.Error(t, tracker.Reconfigure(nil))
 	assert.Equal(t, before, *tracker)
 
 	require.NoError(t, tracker.Update(math.MaxInt64-1))
@@ -92,4 +92,26 @@ func TestTrackerResumesWithAnotherCalculator(t *testing.T) {
 	commit()
 	assert.EqualValues(t, 54, tracker.Consumed())
 	assert.Equal(t, batch(12, 12, 2), tracker.Batch())
+}
+
+func TestTrackerResumesPastAFirstStageThatCannotBeSplit(t *testing.T) {
+	for size, b := range map[int64]block{
+		3: rampup(3, 15, 18, 90).decreasing(),
+		4: stepwise("0:4 90:18"),
+		8: rampup(8, 10, 18, 90),
+	} {
+		tracker := track(t, b)
+		assert.Zero(t, tracker.Batch())
+		_, tooEarly := tracker.PrepareRestore([]byte(`{"consumed_samples": 89}`))
+		for _, err := range []error{tracker.Advance(), tracker.Update(0), tooEarly} {
+			var cause *microbatches.IndivisibleError
+			require.ErrorAs(t, err, &cause)
+			assert.Equal(t, microbatches.IndivisibleError{GlobalSize: size, MicroSize: 2, DataParallelSize: 3}, *cause)
+		}
+		commit, err := tracker.PrepareRestore([]byte(`{"consumed_samples": 90}`))
+		require.NoError(t, err)
+		commit()
+		require.NoError(t, tracker.Advance())
+		assert.EqualValues(t, 108, tracker.Consumed())
+	}
 }
