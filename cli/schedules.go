@@ -7,6 +7,7 @@ import (
 
 	"github.com/regimen/regimen/cli/internal/scorefile"
 	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
 	"github.com/regimen/regimen/schedules/microbatches"
 )
@@ -65,6 +66,17 @@ func (g *scheduleGroup) At(p schedules.Progress) (float64, error) {
 		g.values[i] = value
 	}
 	return g.values[0], nil
+}
+
+// Events returns the events of the members that have state, at which the replay has to stop.
+func (g *scheduleGroup) Events() []schedules.Event {
+	var events []schedules.Event
+	for _, member := range g.members {
+		if registry.HasState(member) {
+			events = append(events, schedules.Events(member)...)
+		}
+	}
+	return events
 }
 
 // newRamp builds the calculator at path, and starts a ramp at a step with so many samples consumed.

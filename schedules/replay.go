@@ -17,12 +17,14 @@ type Score struct {
 // score at or before it. Its time grows with the number of scores, and not with the number of steps.
 // It changes the state of a schedule that follows scores, so give it a new one. It is for one goroutine.
 //
-// Of the steps that it leaps over, it evaluates the first and the last that see each score. An inner schedule
-// that is in use only between those two steps therefore misses that score. This shows only where a stateful
-// schedule is used again after a pause, as when it is two parts of a sequence.
+// Of the steps that it leaps over, it evaluates the first and the last that see each score, and those of the
+// schedule's [Events]. An inner schedule that comes into use between two scores therefore sees the earlier one,
+// provided that an event names the step at which it does. That fails only for a wrapper that does
+// not tell its events, or past the number of events that [Events] returns.
 type Replay struct {
 	stepper Stepper
 	pending []Score // the scores that have not been observed yet
+	events  []Event // the events that have not been passed yet
 }
 
 // NewReplay returns a replay at step 0. The scores' steps must be at least 0 and increasing, and no value may be NaN.
@@ -37,7 +39,11 @@ func NewReplay(s Schedule, scores []Score) (*Replay, error) {
 			return nil, nanScore(score.Step)
 		}
 	}
-	return &Replay{stepper: Stepper{schedule: s}, pending: slices.Clone(scores)}, nil
+	replay := &Replay{stepper: Stepper{schedule: s}, pending: slices.Clone(scores)}
+	if len(scores) > 0 {
+		replay.events = Events(s)
+	}
+	return replay, nil
 }
 
 // At moves on to a step, and returns the value there. A step before the one that was last asked for is an error.
@@ -54,12 +60,33 @@ func (r *Replay) At(step int64) (float64, error) {
 		}
 		r.pending = r.pending[1:]
 	}
+	if err := r.passEvents(step); err != nil {
+		return 0, err
+	}
 	r.stepper.leapTo(step)
 	return r.stepper.value()
 }
 
-// observe evaluates the last step of the previous score, and then the first step of this one.
+// passEvents shows the latest score to the schedule at each event before end, since a part may be in use only from there.
+func (r *Replay) passEvents(end int64) error {
+	for len(r.events) > 0 && r.events[0].Step < end {
+		step := r.events[0].Step
+		if r.stepper.next.HasScore && step > r.stepper.Step() {
+			r.stepper.leapTo(step)
+			if _, err := r.stepper.value(); err != nil {
+				return err
+			}
+		}
+		r.events = r.events[1:]
+	}
+	return nil
+}
+
+// observe evaluates the events and the last step of the previous score, and then the first step of this one.
 func (r *Replay) observe(score Score) error {
+	if err := r.passEvents(score.Step); err != nil {
+		return err
+	}
 	latest := r.stepper.next
 	if latest.HasScore && latest.ScoreStep < score.Step {
 		// An inner schedule that has come into use since the previous score arrived has yet to see that score.

@@ -12,10 +12,20 @@ import (
 )
 
 func TestAReplayGivesWhatAStepperDoes(t *testing.T) {
-	const latePlateau = `boundaries = [7], schedules = [3, { "@schedules" = "plateau.v1", max_patience = 1, scale = 0.5, schedule = 1 }]`
+	// Two parts of a sequence share one plateau, which is in use for stretches that may lie between two scores.
+	newSchedule := func() schedules.Schedule {
+		plateau := build(t, "plateau.v1", "max_patience = 1, scale = 0.5, schedule = 1")
+		pause := build(t, "constant.v1", "rate = 7")
+		s, err := schedules.SequenceV1.New(schedules.SequenceV1Params{
+			Schedules:  []schedules.Schedule{pause, plateau, pause, plateau, pause, plateau},
+			Boundaries: []int64{2, 3, 6, 12, 20},
+		})
+		require.NoError(t, err)
+		return s
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
-		stepper := schedules.NewStepper(build(t, "sequence.v1", latePlateau))
+		stepper := schedules.NewStepper(newSchedule())
 		var scores []schedules.Score
 		var want []float64
 		for step := range int64(30) {
@@ -28,7 +38,7 @@ func TestAReplayGivesWhatAStepperDoes(t *testing.T) {
 			require.NoError(t, err)
 			want = append(want, value)
 		}
-		replay, err := schedules.NewReplay(build(t, "sequence.v1", latePlateau), scores)
+		replay, err := schedules.NewReplay(newSchedule(), scores)
 		require.NoError(t, err)
 		for step := random.Int64N(30); step < 30; step += random.Int64N(10) {
 			got, err := replay.At(step)
