@@ -30,11 +30,19 @@ type plateauState struct {
 	ScoreStep int64           `json:"score_step"`
 	Patience  int64           `json:"patience"`
 	Plateaus  int64           `json:"plateaus"`
+	cutSizes
 }
 
 func newPlateau(p PlateauV1Params) (Schedule, error) {
 	s := &plateau{wrapper: wrap(p, p.Schedule), scale: pymath.NewBase(p.Scale)}
-	s.valid = func(state plateauState) bool { return state.Patience >= 0 && state.Plateaus >= 0 }
+	s.state.Factor = &p.Scale
+	s.valid = func(state plateauState) bool {
+		return state.Patience >= 0 && state.Plateaus >= 0 && state.valid(state.Plateaus)
+	}
+	s.adopt = func(state plateauState) plateauState {
+		state.cutSizes = state.withFactor(p.Scale, state.Plateaus)
+		return state
+	}
 	return s, nil
 }
 
@@ -47,7 +55,7 @@ func (s *plateau) At(p Progress) (float64, error) {
 	if err != nil || state.Plateaus == 0 {
 		return inner, err
 	}
-	return finite(s.scale.Pow(float64(state.Plateaus))*inner, p.Step)
+	return finite(state.scale(s.scale, state.Plateaus)*inner, p.Step)
 }
 
 func (s *plateau) update(state plateauState, p Progress) (plateauState, error) {

@@ -38,16 +38,22 @@ type plateauV2State struct {
 	Bad       int64           `json:"bad_scores"`
 	Cooldown  int64           `json:"cooldown"`
 	Cuts      int64           `json:"cuts"`
+	cutSizes
 }
 
 func newPlateauV2(p PlateauV2Params) (Schedule, error) {
 	s := &plateauV2{wrapper: wrap(p, p.Schedule), factor: pymath.NewBase(p.Factor)}
 	s.state = plateauV2State{Mode: p.Mode, Best: statejson.Float(math.Inf(1))}
+	s.state.Factor = &p.Factor
 	if p.Mode == "max" {
 		s.state.Best = -s.state.Best
 	}
 	s.valid = func(state plateauV2State) bool {
-		return state.Mode == p.Mode && min(state.Bad, state.Cooldown, state.Cuts) >= 0
+		return state.Mode == p.Mode && min(state.Bad, state.Cooldown, state.Cuts) >= 0 && state.valid(state.Cuts)
+	}
+	s.adopt = func(state plateauV2State) plateauV2State {
+		state.cutSizes = state.withFactor(p.Factor, state.Cuts)
+		return state
 	}
 	return s, nil
 }
@@ -61,7 +67,7 @@ func (s *plateauV2) At(p Progress) (float64, error) {
 	if err != nil || state.Cuts == 0 {
 		return inner, err
 	}
-	cut := max(inner*s.factor.Pow(float64(state.Cuts)), s.p.MinRate)
+	cut := max(inner*state.scale(s.factor, state.Cuts), s.p.MinRate)
 	// The floor must not raise a value that is below min_rate before any cut.
 	return finite(min(inner, cut), p.Step)
 }

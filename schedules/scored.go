@@ -15,6 +15,8 @@ type scoreKeeper[S any] struct {
 	state S
 	// valid reports whether a saved state is one that these parameters can lead to.
 	valid func(S) bool
+	// adopt fits a valid saved state to these parameters.
+	adopt func(S) S
 }
 
 // observe lets update take in the score of p, if it has one, and returns the state. An error changes nothing.
@@ -49,8 +51,10 @@ func (k *scoreKeeper[S]) PrepareRestore(state []byte) (func(), error) {
 		return nil, err
 	}
 	if !k.valid(saved) {
-		return nil, fmt.Errorf("the state is damaged, or was saved with other parameters: %+v", saved)
+		text, _ := json.Marshal(saved) // What was just decoded can be encoded.
+		return nil, fmt.Errorf("the state is damaged, or was saved with other parameters: %s", text)
 	}
+	saved = k.adopt(saved)
 	return func() {
 		k.mu.Lock()
 		defer k.mu.Unlock()
