@@ -98,6 +98,7 @@ func (b *bench) dataRows() []row {
 			what: "`packed.v1`, an epoch", peer: "`slices.Sort`", goal: "0.25",
 			ours: epoch("packed.v1"), yardstick: sorting,
 		},
+		resumingRow(),
 		{
 			what: "Reading a JSON Lines manifest", peer: "`json.loads`", goal: "5",
 			ours: func() work { return reading(manifestFile) }, task: "manifest", input: manifestFile,

@@ -135,6 +135,7 @@ func (b *batchesCommand) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	warnOfRankChange(sampler, b.at)
 	for _, group := range plan.Dropped() {
 		notef("dropped %s", describeGroup(group))
 	}

@@ -115,12 +115,20 @@ func (p *Prepared) plan(at Position) (plan, whole *Plan, err error) {
 		return nil, nil, err
 	}
 	whole = &Plan{sizes: p.sizes, worldSize: legs[0].WorldSize, layout: layout}
+	// Each resumed layout slows every batch down, so legs in a row on one number of ranks are resumed as one.
+	taken := 0
 	for i, leg := range at.Done {
-		if leg.Batches < 0 || leg.Batches > layout.Steps {
+		left := layout.Steps - taken
+		if leg.Batches < 0 || leg.Batches > left {
 			return nil, nil, fmt.Errorf("leg %d took %d batches on each of %d ranks, but the epoch had %d left",
-				i+1, leg.Batches, leg.WorldSize, layout.Steps)
+				i+1, leg.Batches, leg.WorldSize, left)
 		}
-		layout = resume(layout, leg, legs[i+1].WorldSize)
+		taken += leg.Batches
+		nextRanks := legs[i+1].WorldSize
+		if nextRanks != leg.WorldSize || i == len(at.Done)-1 {
+			layout = resume(layout, Leg{WorldSize: leg.WorldSize, Batches: taken}, nextRanks)
+			taken = 0
+		}
 	}
 	return &Plan{sizes: p.sizes, rank: at.Rank, worldSize: at.WorldSize, layout: layout}, whole, nil
 }

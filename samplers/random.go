@@ -38,6 +38,20 @@ func newRandom(p RandomV1Params) (Sampler, error) {
 
 func (s *random) Params() any { return s.p }
 
+func (s *random) RankChangeWarning() string {
+	if neverChanges(s.p.BatchSize) {
+		return ""
+	}
+	return "the schedule of batch_size may jump in the next epoch, " +
+		"because random.v1 counts the batches of all earlier epochs as if they had run on the new number of ranks"
+}
+
+// neverChanges reports whether a schedule is known to have one value at every step.
+func neverChanges(s schedules.Schedule) bool {
+	piecewise, ok := s.(schedules.Piecewise)
+	return ok && piecewise.HoldsUntil(0) == math.MaxInt64
+}
+
 func (s *random) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
 	return &randomPlanner{RandomV1Params: s.p, count: sizes.Len()}, nil
 }
@@ -97,8 +111,7 @@ func (p *randomPlanner) cut(starts []int32, step int64, perRank int) ([]int32, e
 
 // startOf returns the schedule's step at the start of an epoch, which is the number of batches in all earlier epochs.
 func (p *randomPlanner) startOf(epoch Epoch, perRank int) (step int64, err error) {
-	piecewise, ok := p.BatchSize.(schedules.Piecewise)
-	if ok && piecewise.HoldsUntil(0) == math.MaxInt64 {
+	if neverChanges(p.BatchSize) {
 		return 0, nil // The size never changes, so any step will do.
 	}
 	p.mu.Lock()

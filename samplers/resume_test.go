@@ -73,3 +73,15 @@ func TestResumingSplitsBeforeItRepeats(t *testing.T) {
 		assert.Equal(t, want, batchesAt(t, prepared, samplers.Position{WorldSize: worldSize, Done: []samplers.Leg{{WorldSize: 1, Batches: 1}}}))
 	}
 }
+
+func TestLegsOnOneNumberOfRanksAddUp(t *testing.T) {
+	prepared := inOrder.prepare(t, dataset(t, wholeSizes(101)))
+	onTwo := samplers.Leg{WorldSize: 2, Batches: 1}
+	onThree := samplers.Leg{WorldSize: 3, Batches: 2}
+	many := samplers.Position{WorldSize: 3, Done: []samplers.Leg{onTwo, onTwo, onTwo, onThree, onThree}}
+	few := samplers.Position{WorldSize: 3, Done: []samplers.Leg{{WorldSize: 2, Batches: 3}, {WorldSize: 3, Batches: 4}}}
+	assert.Equal(t, batchesAt(t, prepared, few), batchesAt(t, prepared, many))
+
+	_, err := prepared.Plan(samplers.Position{WorldSize: 2, Done: []samplers.Leg{onTwo, onTwo, {WorldSize: 2, Batches: 25}}})
+	assert.ErrorContains(t, err, "leg 3 took 25 batches on each of 2 ranks, but the epoch had 24 left")
+}

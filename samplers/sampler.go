@@ -18,6 +18,12 @@ type Sampler interface {
 	Prepare(context.Context, *Sizes) (Planner, error)
 }
 
+// RankSensitive is a [Sampler] whose later epochs may go astray when a run changes its number of ranks.
+type RankSensitive interface {
+	// RankChangeWarning tells people what such a change does. It is empty if the change does no harm.
+	RankChangeWarning() string
+}
+
 // Planner is a sampler that has been prepared for one dataset.
 type Planner interface {
 	// Layout depends on its argument alone, and is safe for concurrent use.
