@@ -119,7 +119,7 @@ func warnIndivisible(pass *registry.Pass, param string, step int64, cause error,
 		Code:    "indivisible-stage",
 		Param:   param,
 		Message: fmt.Sprintf("the run will fail at step %d: %v", step, cause),
-		Hint:    "unless the run resumes past this stage, " + remedy,
+		Hint:    "unless the run resumes past that, " + remedy,
 	})
 }
 

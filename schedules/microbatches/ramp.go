@@ -18,7 +18,12 @@ type Ramp struct {
 	holdsFor int64
 	// failure is why the current step has no batch. The ramp cannot pass such a step.
 	failure error
+	// skipped counts the stages that the ramp has gone through on its way to a step in a later one.
+	skipped int
 }
+
+// mostSkipped is as many stages as a ramp can go through in a second or two.
+const mostSkipped = 20_000_000
 
 // NewRamp returns a ramp at a step that starts with so many samples consumed. Both numbers are 0 at the start of a run.
 // If that step has no batch, [Ramp.At] returns the error.
@@ -30,11 +35,20 @@ func NewRamp(c Calculator, step, consumed int64) *Ramp {
 
 // At moves on to a step, and returns its batch. If a step on the way has no batch, the ramp stops
 // there and the error names that step. A step before the current one is an error too.
+// So is going through more than 20 million stages of a [Piecewise] calculator in which no step was asked for.
 func (r *Ramp) At(step int64) (Batch, error) {
 	if step < r.step {
 		return Batch{}, fmt.Errorf("the ramp is at step %d, and cannot go back to step %d", r.step, step)
 	}
+	_, piecewise := r.tracker.calculator.(Piecewise)
 	for r.failure == nil && r.step < step {
+		if piecewise && r.holdsFor < step-r.step {
+			if r.skipped == mostSkipped {
+				return Batch{}, fmt.Errorf("step %d is too far to work out: the batch changes over %d times by step %d; "+
+					"ask for earlier steps, or use fewer stages", step, mostSkipped, r.step)
+			}
+			r.skipped++
+		}
 		if err := r.leap(min(r.holdsFor, step-r.step)); err != nil {
 			return Batch{}, err
 		}

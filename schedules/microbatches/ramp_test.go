@@ -76,3 +76,12 @@ func TestARampRefusesWhatNoRunCanDo(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestARampRefusesToGoThroughTooManyStages(t *testing.T) {
+	if testing.Short() {
+		t.Skip("goes through 20 million stages")
+	}
+	ramp := microbatches.NewRamp(rampup(6, 6, 6e8, 1<<53).build(t), 0, 0)
+	_, err := ramp.At(1e12)
+	assert.ErrorContains(t, err, "too far to work out")
+}

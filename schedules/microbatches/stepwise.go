@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -130,25 +131,43 @@ func (s *stepwise) HoldsUntil(consumed int64) int64 {
 // Lint follows the run from stage to stage. A stage that cannot be split counts at its own size, as it did on fewer ranks.
 func (s *stepwise) Lint(pass *registry.Pass) {
 	var step, consumed int64
+	var failure error // why the run fails at failingStep
+	var failingStep int64
+	var indivisible []string
 	for i, current := range s.stages[:len(s.stages)-1] {
 		next := s.stages[i+1]
 		steps := stepsToReach(next.from, consumed, current.size)
 		// One step can leap over a whole stage, whose size then does no harm.
 		if _, err := s.p.splitter().split(current.size, consumed); err != nil && steps > 0 {
-			remedy := fmt.Sprintf("make the size of %q a multiple of %d", current.written, s.p.splitter().unit())
-			warnIndivisible(pass, "schedule", step, err, remedy)
+			if failure == nil {
+				failure = err
+				failingStep = step
+			}
+			indivisible = append(indivisible, strconv.Quote(current.written))
 		}
 		step += steps
 		consumed += steps * current.size
 		if pass.Span.Bounded() && step >= pass.Span.End {
-			pass.Report(registry.Warning{
-				Code:  "never-reached",
-				Param: "schedule",
-				Message: fmt.Sprintf("the stage %q would start at step %d, but the run has %d steps",
-					next.written, step, pass.Span.End),
-				Hint: "lower the threshold, or set seq_length if the thresholds count tokens",
-			})
-			return
+			warnUnreached(pass, next, step)
+			break
 		}
 	}
+	if failure != nil {
+		const mostShown = 5
+		if len(indivisible) > mostShown {
+			indivisible = append(indivisible[:mostShown], "later stages")
+		}
+		remedy := fmt.Sprintf("use a multiple of %d in %s", s.p.splitter().unit(), wording.List(indivisible, "and"))
+		warnIndivisible(pass, "schedule", failingStep, failure, remedy)
+	}
+}
+
+func warnUnreached(pass *registry.Pass, unreached stage, step int64) {
+	pass.Report(registry.Warning{
+		Code:  "never-reached",
+		Param: "schedule",
+		Message: fmt.Sprintf("the stage %q would start at step %d, but the run has %d steps",
+			unreached.written, step, pass.Span.End),
+		Hint: "lower the threshold, or set seq_length if the thresholds count tokens",
+	})
 }
