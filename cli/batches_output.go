@@ -5,12 +5,14 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/regimen/regimen/internal/memory"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/samplers"
 )
 
 // printBatches prints each batch as a JSON array on its own line. An epoch can have millions, so one buffer serves them all.
-func printBatches(out io.Writer, plan *samplers.Plan) error {
+func printBatches(out io.Writer, plan *samplers.Plan) (err error) {
+	defer memory.Catch(&err)
 	var line []byte
 	for _, batch := range plan.All() {
 		line = append(line[:0], '[')
@@ -18,7 +20,8 @@ func printBatches(out io.Writer, plan *samplers.Plan) error {
 			if i > 0 {
 				line = append(line, ',')
 			}
-			line = strconv.AppendInt(line, int64(index), 10)
+			const longestEntry = len("2147483647]\n")
+			line = strconv.AppendInt(memory.Grow(line, longestEntry), int64(index), 10)
 		}
 		if _, err := out.Write(append(line, ']', '\n')); err != nil {
 			return err
@@ -43,12 +46,13 @@ func describeGroup(group samplers.Group) string {
 	return fmt.Sprintf("%d samples (indices %s): %s", len(group.Samples), wording.List(shown, "and"), group.Reason)
 }
 
-func printStats(out io.Writer, plan *samplers.Plan, format string) error {
+func printStats(out io.Writer, plan *samplers.Plan, format string) (err error) {
+	defer memory.Catch(&err)
 	stats := plan.Stats()
 	if format == "json" {
 		return printJSON(out, stats)
 	}
-	_, err := fmt.Fprintf(out, `ranks            %d
+	_, err = fmt.Fprintf(out, `ranks            %d
 batches a rank   %d
 batches          %d
 samples          %d

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regimen/regimen/internal/memory"
 	"github.com/regimen/regimen/internal/numeric/pymath"
 	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"
@@ -92,7 +93,7 @@ func (s *bucketSampler) Prepare(_ context.Context, sizes *Sizes) (Planner, error
 		b.end = used
 		used += b.count
 	}
-	p.samples = make([]int32, used)
+	p.samples = memory.Make[int32](used)
 	for sample, i := range bucketOf {
 		b := &buckets[i]
 		if b.batchSize > 0 {
@@ -132,14 +133,14 @@ func (p *bucketPlanner) Layout(epoch Epoch) (Layout, error) {
 		return Layout{}, err
 	}
 	random := rng.NewPython(seed)
-	samples := slices.Clone(p.samples)
+	samples := memory.Append(nil, p.samples...)
 	var batches []stretch
 	var dropped []Group
 	for _, b := range p.buckets {
 		start, end := b.end-b.count, b.end
 		random.Shuffle(samples[start:end])
 		for end-start >= p.MinBatchSize {
-			batches = append(batches, newStretch(start, min(start+b.batchSize, end)))
+			batches = memory.Append(batches, newStretch(start, min(start+b.batchSize, end)))
 			start += b.batchSize
 		}
 		rest := samples[min(start, end):end]

@@ -7,13 +7,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/regimen/regimen/internal/memory"
 	"github.com/regimen/regimen/internal/numeric/pymath"
 )
 
 // assignBuckets returns the cells of the grid that have samples, and which of them each sample is in.
 func assignBuckets(sizes *Sizes, seps []float64) (buckets []bucket, bucketOf []int32) {
 	g := newGrid(sizes, seps)
-	bucketOf = make([]int32, sizes.Len())
+	bucketOf = memory.Make[int32](sizes.Len())
 	cell := make([]float64, len(seps))
 	for sample := range bucketOf {
 		for dim, sep := range seps {

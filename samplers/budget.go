@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/regimen/regimen/internal/memory"
 	"github.com/regimen/regimen/internal/numeric/bysize"
 	"github.com/regimen/regimen/internal/numeric/rng"
 )
@@ -15,7 +16,7 @@ import (
 
 // withinBudget returns the samples to use, and those that oversize drops.
 func withinBudget(sizes *Sizes, maxTokens float64, oversize string) (kept []int32, dropped []Group, err error) {
-	kept = make([]int32, 0, sizes.Len())
+	kept = memory.Make[int32](sizes.Len())[:0]
 	for sample := range sizes.Len() {
 		size := sizes.first(sample)
 		switch {
@@ -52,7 +53,7 @@ type grouping struct {
 
 // byWork returns the numbers of the batches, the lightest first.
 func (g *grouping) byWork() []int32 {
-	works := make([]float64, len(g.batches))
+	works := memory.Make[float64](len(g.batches))
 	for i, batch := range g.batches {
 		works[i] = g.work(batch.of(g.samples))
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/regimen/regimen/internal/memory"
 	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"
 )
@@ -67,7 +68,7 @@ func (p *lengthGroupedPlanner) sortGroups(samples []int32, groupSize int) (longe
 	for group := range slices.Chunk(samples, groupSize) {
 		sorted = sorted[:0]
 		for place, sample := range group {
-			sorted = append(sorted, sized{size: p.sizes.first(int(sample)), place: int32(place), sample: sample})
+			sorted = memory.Append(sorted, sized{size: p.sizes.first(int(sample)), place: int32(place), sample: sample})
 		}
 		slices.SortFunc(sorted, func(a, b sized) int {
 			return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(a.place, b.place))
@@ -75,7 +76,7 @@ func (p *lengthGroupedPlanner) sortGroups(samples []int32, groupSize int) (longe
 		for i := range group {
 			group[i] = sorted[i].sample
 		}
-		longest = append(longest, sorted[0].size)
+		longest = memory.Append(longest, sorted[0].size)
 	}
 	return longest
 }

@@ -9,6 +9,7 @@ import (
 	"sort"
 	"sync"
 
+	"github.com/regimen/regimen/internal/memory"
 	"github.com/regimen/regimen/internal/numeric/bysize"
 	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"
@@ -117,7 +118,7 @@ func (p *packedPlanner) packAffordably(random *rng.Own, worldSize int) *grouping
 
 // shuffleEqualSizes returns the sorted order, in which samples of the same size have changed places at random.
 func (p *packedPlanner) shuffleEqualSizes(random *rng.Own) []int32 {
-	shuffled := slices.Clone(p.sorted)
+	shuffled := memory.Append(nil, p.sorted...)
 	for start := 0; start < len(shuffled); {
 		size := p.sizeAt(start)
 		end := start + 1
@@ -143,7 +144,7 @@ type disorder struct {
 // that is left and, disorder aside, is topped up with the longest that fit.
 func (p *packedPlanner) pack(random *rng.Own, d disorder) *grouping {
 	n := len(p.sorted)
-	g := &grouping{samples: make([]int32, 0, n+n/16), work: p.totalSize} // with room for spreadLightest
+	g := &grouping{samples: memory.Make[int32](n + n/16)[:0], work: p.totalSize} // with room for spreadLightest
 	left := bysize.NewRemaining(n)
 	var lottery []int32 // the places in random order, for mixed packs
 	if d.mixed > 0 {
@@ -183,7 +184,7 @@ func (p *packedPlanner) pack(random *rng.Own, d disorder) *grouping {
 			}
 			passOver = 0 // Only the pack's second sample may pass others over.
 		}
-		g.batches = append(g.batches, newStretch(start, len(g.samples)))
+		g.batches = memory.Append(g.batches, newStretch(start, len(g.samples)))
 	}
 	return g
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/regimen/regimen/internal/memory"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -52,7 +53,7 @@ func (p padded) account(layout *Layout, cut []int) {
 		if position%n < len(uses) {
 			uses[position%n]--
 		} else {
-			dropped = append(dropped, p.order[position])
+			dropped = memory.Append(dropped, p.order[position])
 		}
 	}
 	for position, extra := range uses {
@@ -71,7 +72,7 @@ func (p padded) account(layout *Layout, cut []int) {
 func (p padded) strided(steps int, start func(step int) int) Layout {
 	layout := Layout{Steps: steps, Batch: func(dst []int, step, rank int) []int {
 		from, to := start(step), min(start(step+1), p.perRank())
-		dst = slices.Grow(dst, to-from)
+		dst = memory.Grow(dst, to-from)
 		for i := from; i < to; i++ {
 			dst = append(dst, p.at(i*p.worldSize+rank))
 		}
@@ -80,7 +81,7 @@ func (p padded) strided(steps int, start func(step int) int) Layout {
 	var cut []int
 	used := min(start(steps), p.perRank()) * p.worldSize
 	for position := used; position < p.total(); position++ {
-		cut = append(cut, position)
+		cut = memory.Append(cut, position)
 	}
 	p.account(&layout, cut)
 	return layout

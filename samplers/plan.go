@@ -7,6 +7,8 @@ import (
 	"iter"
 	"slices"
 	"sync"
+
+	"github.com/regimen/regimen/internal/memory"
 )
 
 // Prepared is a sampler that is ready for one dataset. It is safe for concurrent use.
@@ -19,7 +21,8 @@ type Prepared struct {
 }
 
 // Prepare reads the dataset's sizes, and does the work that all epochs share.
-func Prepare(ctx context.Context, sampler Sampler, dataset Dataset) (*Prepared, error) {
+func Prepare(ctx context.Context, sampler Sampler, dataset Dataset) (_ *Prepared, err error) {
+	defer memory.Catch(&err)
 	if sampler == nil || dataset == nil {
 		return nil, errors.New("both a sampler and a dataset are needed")
 	}
@@ -105,6 +108,7 @@ func (p *Prepared) Plan(at Position) (*Plan, error) {
 
 // plan does the work of [Prepared.Plan], and also returns the whole epoch as its first leg laid it out.
 func (p *Prepared) plan(at Position) (plan, whole *Plan, err error) {
+	defer memory.Catch(&err)
 	if err := at.check(); err != nil {
 		return nil, nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/regimen/regimen/internal/memory"
 	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
@@ -76,15 +77,16 @@ func (p *randomPlanner) Layout(epoch Epoch) (Layout, error) {
 	if err != nil {
 		return Layout{}, err
 	}
-	starts, err := p.cut(nil, firstStep, perRank)
-	if err != nil {
-		return Layout{}, err
-	}
+	// The order is the largest slice, so an epoch that cannot fit the memory fails here at once.
 	samples := padded{worldSize: epoch.WorldSize}
 	if p.Shuffle {
 		samples.order = rng.TorchPermutation(p.count, seed)
 	} else {
 		samples.order = rng.Identity(p.count)
+	}
+	starts, err := p.cut(nil, firstStep, perRank)
+	if err != nil {
+		return Layout{}, err
 	}
 	return samples.strided(len(starts)-1, func(step int) int { return int(starts[step]) }), nil
 }
@@ -104,7 +106,7 @@ func (p *randomPlanner) cut(starts []int32, step int64, perRank int) ([]int32, e
 		if used > perRank && p.DropLast {
 			break
 		}
-		starts = append(starts, int32(min(used, perRank)))
+		starts = memory.Append(starts, int32(min(used, perRank)))
 	}
 	return starts, nil
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/regimen/regimen/internal/memory"
 )
 
 // Sizes is a dataset as samplers see it: samples that each have the same number of
@@ -112,6 +114,9 @@ func (b *SizesBuilder) Add(sizes ...float64) error {
 	}
 	s.dims = len(sizes)
 	if s.count>>chunkBits == len(s.chunks) {
+		if err := s.checkRoom(); err != nil {
+			return err
+		}
 		// The first chunk starts empty and grows, so that a small dataset stays small.
 		s.chunks = append(s.chunks, make([]float64, 0, min(s.count, 1<<chunkBits)*s.dims))
 	}
@@ -123,6 +128,10 @@ func (b *SizesBuilder) Add(sizes ...float64) error {
 	b.seen++
 	return nil
 }
+
+// checkRoom returns an error if the memory is about to run out. Each chunk is too small to check, so it looks
+// ahead by the 4 bytes for each sample that the order of an epoch will take.
+func (s *Sizes) checkRoom() error { return memory.Check(4 * int64(s.count)) }
 
 // Skip leaves the next sample out. Plans report it as dropped, and later samples keep their indices.
 func (b *SizesBuilder) Skip(reason string) {
@@ -173,7 +182,7 @@ func addToGroup[T int | int32](groups []Group, reason string, samples ...T) []Gr
 }
 
 func appendSamples[T int | int32](dst []int, samples []T) []int {
-	dst = slices.Grow(dst, len(samples))
+	dst = memory.Grow(dst, len(samples))
 	for _, sample := range samples {
 		dst = append(dst, int(sample))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/regimen/regimen/internal/memory"
 	"github.com/regimen/regimen/internal/numeric/bysize"
 	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"
@@ -97,6 +98,7 @@ func (p *sortagradPlanner) shuffle(epoch Epoch, seed uint32, total, global int) 
 }
 
 func appendRange(dst []int, from, count int) []int {
+	dst = memory.Grow(dst, count)
 	for i := range count {
 		dst = append(dst, from+i)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/regimen/regimen/internal/memory"
 	"github.com/regimen/regimen/internal/numeric/bysize"
 	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"
@@ -60,7 +61,7 @@ type tokenBudgetPlanner struct {
 func (p *tokenBudgetPlanner) Layout(epoch Epoch) (Layout, error) {
 	random := rng.NewOwn(p.seed, epoch.Number)
 	g := &grouping{samples: p.roughlySorted(random), work: p.paddedSize}
-	sizes := make([]float64, len(g.samples))
+	sizes := memory.Make[float64](len(g.samples))
 	for i, sample := range g.samples {
 		sizes[i] = p.sizes.first(int(sample))
 	}
@@ -69,7 +70,7 @@ func (p *tokenBudgetPlanner) Layout(epoch Epoch) (Layout, error) {
 	steps := ceilDiv(p.count(sizes, p.maxTokens, len(sizes)), epoch.WorldSize)
 	allowed := steps * epoch.WorldSize
 	budget := p.lowestBudget(sizes, allowed)
-	g.batches = make([]stretch, 0, allowed)
+	g.batches = memory.Make[stretch](allowed)[:0]
 	for start := 0; start < len(sizes); {
 		end := start + p.fit(sizes[start:], budget)
 		g.batches = append(g.batches, newStretch(start, end))

@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/regimen/regimen/internal/memory"
 )
 
 // digitBits is how many bits of a key one pass of the radix sort takes. Three passes cover 32 bits.
@@ -24,8 +26,8 @@ func Ascending(n int, key func(i int) float64) []int32 {
 		anyBits |= b
 	}
 	shift := max(0, bits.Len64(most-least)-32)
-	prefixes := make([]uint32, n)
-	indices := make([]int32, n)
+	prefixes := memory.Make[uint32](n)
+	indices := memory.Make[int32](n)
 	for i := range n {
 		prefixes[i] = uint32((math.Float64bits(key(i)) - least) >> shift)
 		indices[i] = int32(i)
@@ -43,8 +45,8 @@ func Ascending(n int, key func(i int) float64) []int32 {
 
 // radixSort sorts the prefixes stably, and moves each index along with its prefix. It may return other slices.
 func radixSort(prefixes []uint32, indices []int32) ([]uint32, []int32) {
-	sparePrefixes := make([]uint32, len(prefixes))
-	spareIndices := make([]int32, len(prefixes))
+	sparePrefixes := memory.Make[uint32](len(prefixes))
+	spareIndices := memory.Make[int32](len(prefixes))
 	for shift := 0; shift < 32; shift += digitBits {
 		// next first counts the keys that have each digit, and then says where the next such key goes.
 		var next [1 << digitBits]int32

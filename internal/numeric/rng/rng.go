@@ -7,6 +7,8 @@ import (
 	"math/bits"
 
 	"gonum.org/v1/gonum/mathext/prng"
+
+	"github.com/regimen/regimen/internal/memory"
 )
 
 // NumPy is numpy.random.RandomState.
@@ -92,7 +94,7 @@ func TorchPermutation(n int, seed uint32) []int32 {
 
 // Identity returns the numbers from 0 to n-1.
 func Identity(n int) []int32 {
-	items := make([]int32, n)
+	items := memory.Make[int32](n)
 	for i := range items {
 		items[i] = int32(i)
 	}

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package memory
+
+// limits knows of none outside Linux.
+func limits() []limit { return nil }
