@@ -5,7 +5,7 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/regimen/regimen/internal/memory"
+	"github.com/regimen/regimen/internal/data/memory"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/samplers"
 )

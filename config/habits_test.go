@@ -86,14 +86,14 @@ func TestAPlaceholderGetsOneWarningUntilItIsReplaced(t *testing.T) {
 
 func TestMaskingLeavesAHintThatCanBeFollowed(t *testing.T) {
 	files := mainOnly(`steps = "${env:STEPS:-1000}"
-lr = { "@schedules" = "warmup_linear.v1", initial_rate = 0.1, warmup_steps = "${env:WARMUP:-1000}", total_steps = 4000 }`)
+lr = { "@schedules" = "linear.v1", start = "${env:START:-1000}", stop = 0, steps = 4000 }`)
 	for name, c := range map[string]struct {
 		vars map[string]string
 		hint string
 	}{
-		"defaults":           {nil, "set total_steps to 1000"},
-		"an equal secret":    {map[string]string{"WARMUP": "1000"}, "set total_steps to 1000"},
-		"a length in secret": {map[string]string{"STEPS": "2000"}, `set total_steps to "${env:STEPS:-1000}"`},
+		"defaults":           {nil, "set steps to 1000"},
+		"an equal secret":    {map[string]string{"START": "1000"}, "set steps to 1000"},
+		"a length in secret": {map[string]string{"STEPS": "2000"}, `set steps to "${env:STEPS:-1000}"`},
 	} {
 		warnings := files.mustLoad(t, withVars(c.vars), config.StepsAt("steps")).Lint()
 		require.Len(t, warnings, 1, name)

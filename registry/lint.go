@@ -1,6 +1,10 @@
 package registry
 
-import "math"
+import (
+	"math"
+
+	"github.com/regimen/regimen/internal/catalog"
+)
 
 // Linter is an object that can tell when it would waste a run.
 type Linter interface {
@@ -48,3 +52,9 @@ type Span struct {
 
 // Bounded reports whether the span has steps and a known end. Rules about the run's length need that.
 func (s Span) Bounded() bool { return s.First < s.End && s.End != Endless }
+
+// CommonRules gives a registry lint rules that judge every one of its components, a plugin's included, by what it does.
+// They run where an object's span lasts until the known end of the run, and no [Linter] in it has given a warning.
+func CommonRules(rules func(object any, pass *Pass)) KindOption {
+	return KindOption{func(r *catalog.Registry) { r.CommonRules = rules }}
+}

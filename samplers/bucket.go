@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regimen/regimen/internal/memory"
+	"github.com/regimen/regimen/internal/data/memory"
 	"github.com/regimen/regimen/internal/numeric/pymath"
 	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"

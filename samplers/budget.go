@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/regimen/regimen/internal/memory"
+	"github.com/regimen/regimen/internal/data/memory"
 	"github.com/regimen/regimen/internal/numeric/bysize"
 	"github.com/regimen/regimen/internal/numeric/rng"
 )

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/regimen/regimen/internal/memory"
+	"github.com/regimen/regimen/internal/data/memory"
 	"github.com/regimen/regimen/registry"
 )
 

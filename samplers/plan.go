@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/regimen/regimen/internal/memory"
+	"github.com/regimen/regimen/internal/data/memory"
 )
 
 // Prepared is a sampler that is ready for one dataset. It is safe for concurrent use.

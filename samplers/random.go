@@ -7,7 +7,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/regimen/regimen/internal/memory"
+	"github.com/regimen/regimen/internal/data/memory"
 	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"

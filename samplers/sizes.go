@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/regimen/regimen/internal/memory"
+	"github.com/regimen/regimen/internal/data/memory"
 )
 
 // Sizes is a dataset as samplers see it: samples that each have the same number of

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/regimen/regimen/internal/memory"
+	"github.com/regimen/regimen/internal/data/memory"
 	"github.com/regimen/regimen/internal/numeric/bysize"
 	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"

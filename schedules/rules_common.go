@@ -4,11 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/regimen/regimen/internal/catalog/commonrules"
 	"github.com/regimen/regimen/registry"
 )
-
-func init() { commonrules.Add(lintValues) }
 
 // lintValues judges any schedule by its values alone. It finds what no single part of
 // a combination can see, and serves a plugin's schedule that has no rules of its own.

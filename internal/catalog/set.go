@@ -16,7 +16,9 @@ type Registry struct {
 	Type      reflect.Type // of its components; nil if they live in another language
 	// A number stands for the entry ShorthandName, with the number as its parameter ShorthandKey.
 	ShorthandName, ShorthandKey string
-	Site                        Site
+	// CommonRules is nil, or the function that was given to registry.CommonRules.
+	CommonRules any
+	Site        Site
 }
 
 // Site is where something was registered or declared.

@@ -11,7 +11,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/regimen/regimen/internal/catalog/commonrules"
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -68,8 +67,10 @@ func (l *linter) visit(block *bind.Block, span registry.Span) {
 	}
 	l.judged[block] = append(judged, span)
 
-	own, _ := block.Object.(registry.Linter)
-	descended := l.consult(block, own, span)
+	var descended map[*bind.Block]bool
+	if own, ok := block.Object.(registry.Linter); ok {
+		descended = l.consult(block, own.Lint, span)
+	}
 	for _, child := range block.Children {
 		switch {
 		case descended[child]:
@@ -83,28 +84,23 @@ func (l *linter) visit(block *bind.Block, span registry.Span) {
 
 	// The common rules see only an outcome, so they give way to any rule that has named a cause.
 	endsWithRun := span.Bounded() && span.Offset+span.End == l.run.Span.End
-	if endsWithRun && !l.warned[block] {
-		l.consult(block, common{block.Object}, span)
+	if !endsWithRun || l.warned[block] || block.Object == nil {
+		return
+	}
+	if rules, _ := block.Entry.Registry.CommonRules.(func(any, *registry.Pass)); rules != nil {
+		l.consult(block, func(pass *registry.Pass) { rules(block.Object, pass) }, span)
 	}
 }
 
-// common gives an object the rules that hold for all components of its registry.
-type common struct{ object any }
-
-func (c common) Lint(pass *registry.Pass) { commonrules.Lint(c.object, pass) }
-
-// consult runs rules on a block, unless they are nil. It returns the children that the rules descended into.
-func (l *linter) consult(block *bind.Block, rules registry.Linter, span registry.Span) (descended map[*bind.Block]bool) {
-	if rules == nil {
-		return nil
-	}
+// consult runs rules on a block. It returns the children that the rules descended into.
+func (l *linter) consult(block *bind.Block, rules func(*registry.Pass), span registry.Span) (descended map[*bind.Block]bool) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			l.reportFailure(block, "its lint rules panicked: "+l.conceal().Message(fmt.Sprint(cause)))
 		}
 	}()
 	descended = map[*bind.Block]bool{}
-	rules.Lint(&registry.Pass{
+	rules(&registry.Pass{
 		Span: span,
 		Report: func(w registry.Warning) {
 			if !slices.Contains(span.Muted, w.Code) {

@@ -7,7 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/regimen/regimen/internal/memory"
+	"github.com/regimen/regimen/internal/data/memory"
 )
 
 // digitBits is how many bits of a key one pass of the radix sort takes. Three passes cover 32 bits.

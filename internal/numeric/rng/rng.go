@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mathext/prng"
 
-	"github.com/regimen/regimen/internal/memory"
+	"github.com/regimen/regimen/internal/data/memory"
 )
 
 // NumPy is numpy.random.RandomState.
