@@ -126,7 +126,11 @@ func (b *batchesCommand) run(command *cobra.Command, args []string) error {
 	// The heap will be a few large arrays with no pointers, which are cheap to collect and costly to keep.
 	debug.SetGCPercent(10)
 	bar := newProgressBar()
-	prepared, err := samplers.Prepare(manifest.WithProgress(context.Background(), bar.update), sampler, dataset)
+	ctx := manifest.WithNotes(context.Background(), func(note string) {
+		bar.clear()
+		notef("%s", note)
+	})
+	prepared, err := samplers.Prepare(manifest.WithProgress(ctx, bar.update), sampler, dataset)
 	bar.clear()
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ type evalCommand struct {
 	format             *choice
 	at                 []string
 	scoresFile         string
+	scoreField         string
 	fromStep, consumed int64
 }
 
@@ -35,6 +36,7 @@ func newEval() *cobra.Command {
 	flags.Var(&e.steps, "steps", "print steps 0 to N-1")
 	flags.StringSliceVar(&e.at, "at", nil, "print only these `STEPS`, such as 0,10,500")
 	flags.StringVar(&e.scoresFile, "scores", "", "CSV `FILE` of step,score; each step sees the latest at or before it")
+	scoreFieldFlag(command, &e.scoreField)
 	flags.Int64Var(&e.fromStep, "from-step", 0, "start at this step")
 	flags.Int64Var(&e.consumed, "consumed", 0, "for a calculator: the samples consumed before --from-step")
 	command.RunE = e.run

@@ -30,7 +30,7 @@ func (e *evalCommand) scheduleSource(command *cobra.Command, cfg *config.Config,
 	if command.Flags().Changed("consumed") {
 		return source{}, usagef("--consumed is for a microbatch calculator; name one as BLOCK")
 	}
-	scores, err := readScores(e.scoresFile)
+	scores, err := readScores(e.scoresFile, e.scoreField)
 	if err != nil {
 		return source{}, err
 	}
@@ -82,7 +82,7 @@ func (e *evalCommand) formatValue(value float64) string {
 
 func (e *evalCommand) calculatorSource(command *cobra.Command, cfg *config.Config, path string) (source, error) {
 	flags := command.Flags()
-	if flags.Changed("from-step") != flags.Changed("consumed") || e.scoresFile != "" {
+	if flags.Changed("from-step") != flags.Changed("consumed") || e.scoresFile != "" || e.scoreField != "" {
 		return source{}, usagef("a microbatch calculator takes --from-step and --consumed together, and no --scores")
 	}
 	ramp, err := newRamp(cfg, path, e.fromStep, e.consumed)

@@ -20,6 +20,7 @@ import (
 type plotCommand struct {
 	*configFlags
 	block, output, scoresFile string
+	scoreField                string
 	log                       bool
 }
 
@@ -39,6 +40,7 @@ func newPlot() *cobra.Command {
 	flags.StringVar(&p.block, "block", "", "draw only the block at this key `PATH`")
 	flags.StringVar(&p.output, "output", "", "write a `FILE` that ends in .svg or .png")
 	flags.StringVar(&p.scoresFile, "scores", "", "CSV `FILE` of step,score")
+	scoreFieldFlag(command, &p.scoreField)
 	flags.BoolVar(&p.log, "log", false, "use a logarithmic axis for the values")
 	command.RunE = p.run
 	return command
@@ -49,7 +51,7 @@ func (p *plotCommand) run(command *cobra.Command, files []string) error {
 	if p.output != "" && extension != ".svg" && extension != ".png" {
 		return usagef("--output must end in .svg or .png")
 	}
-	scores, err := readScores(p.scoresFile)
+	scores, err := readScores(p.scoresFile, p.scoreField)
 	if err != nil {
 		return err
 	}

@@ -3,9 +3,7 @@ package cli
 import (
 	"fmt"
 	"math"
-	"os"
 
-	"github.com/regimen/regimen/cli/internal/scorefile"
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
@@ -42,6 +40,9 @@ func newScheduleGroup(cfg *config.Config, paths []string, scores []schedules.Sco
 		return nil, err
 	}
 	group.replay = replay
+	if len(scores) == 0 {
+		group.noteMissingScores()
+	}
 	return group, nil
 }
 
@@ -86,21 +87,4 @@ func newRamp(cfg *config.Config, path string, step, consumed int64) (*microbatch
 		return nil, err
 	}
 	return microbatches.NewRamp(calculator, step, consumed), nil
-}
-
-// readScores reads the file that --scores names. With no name there are no scores.
-func readScores(name string) ([]schedules.Score, error) {
-	if name == "" {
-		return nil, nil
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // It is only read.
-	scores, err := scorefile.Read(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s:%w", name, err)
-	}
-	return scores, nil
 }

@@ -52,6 +52,20 @@ var unreadable = []struct {
 	{named("shape", "a 1,2\n", "2"), `:1: field "2": the file has no header`},
 	{named("a.txt", "1\n2\n", "d"), `:1: field "d": the file has one number a line`},
 
+	// An id or an index is no size.
+	{named("a.csv", "speakerID,text\n7,a\n3,b\n"), `:1: the field "speakerID" looks like an id`},
+	{named("a.csv", ",text\n7,a\n3,b\n"), `:1: the field "" looks like an id`},
+	{named("a.csv", "Unnamed: 0,text\n7,a\n3,b\n"), `:1: the field "Unnamed: 0" looks like an id`},
+	{named("a.csv", "n,text\n0,a\n1,b\n2,c\n"), `:1: the field "n" looks like an id`},
+	{named("a.json", `[{"meta":{"row_idx":4}}]`), `:1: the field "meta.row_idx" looks like an id`},
+	{named("a.jsonl", "[0,35]\n[1,12]\n[2,7]\n"), `:1: the field "0" looks like an id`},
+
+	// pandas' numbered header is no sample.
+	{named("a.csv", "\"0\"\n5\n7\n"), `:1: "\"0\"" is either the header that pandas writes`},
+	{named("a.tsv", "0\t1\n352\t80\n"), `:1: "0\t1" is either the header`},
+	{named("a.txt", "0\t1\t2\na\t352\t80\n"), `:1: "0\t1\t2" is either the header`},
+	{named("a.txt", "0 1\na 352\n"), `:1: "0 1" is either the header`},
+
 	// A first record must not pass for a header, a title or a folder.
 	{named("a.txt", "oops\n1\n2\n"), `:1: "oops" is not a number`},
 	{named("a.txt", "oops\n1\n"), `:1: "oops" is not a number`},
@@ -79,6 +93,8 @@ var unreadable = []struct {
 	{named("a.csv", "id,d\na,1\nb,2\n,3\n"), `:4: field "d": the row looks like a total`},
 	{named("a.csv", "id,d\na,1\nb,2\nAverage,1.5\n"), `:4: field "d": the row looks like a total`},
 	{named("a.csv", "id,w,h\na,1,5\nb,2,5\nTotal,3,10\n", "h", "w"), `:4: field "h": the row looks like a total`},
+	{named("a.csv", "id,d\na,1\nb,2\nTotal,3\nAverage,1.5\n"), `:4: field "d": the row looks like a total`},
+	{named("a.csv", "id,d\na,1\nb,2\nSubtotal,3\nc,1\n"), `:4: field "d": the row looks like a total`},
 	{named("utt2dur", "a 1\nb 2\ntotal 3\n"), `:3: field "0": the row looks like a total`},
 	{named("a.jsonl", "{\"d\":1} {\"d\":2}\n"), `:1: bad JSON: expected the end of the line`},
 	{named("a.json", "[1]\n[2]\n").as("json"), `:2: bad JSON: there is more after the end`},
@@ -104,11 +120,20 @@ var unreadable = []struct {
 	// Files that are cut off, or are no manifest.
 	{named("a.jsonl", "{\"d\":1}\n{\"d\":2"), `:2: bad JSON: the record is cut off`},
 	{named("a.jsonl", "{\"d\":1,\"t\":\"ab\n{\"d\":2}\n"), `:1: bad JSON: the record is cut off`},
-	{named("a.tsv", "d\ttext\n1\t\"a\n2\n3\tc\"\n"), `:3: field "d": the row has 1 cells`},
+	{named("a.tsv", "d\ttext\n1\t\"a\n2\n3\tc\n"), `:3: field "d": the row has 1 cells`},
+	{named("a.tsv", "d\ttext\n1\t\"x\n1\t\"a\n2\n3\tc\n4\td\"\n"), `:4: field "d": the row has 1 cells`},
 	{named("a.json", "[1,\n2"), `:2: the file is cut off`},
 	{named("a.csv", "d,text\n1,a\n2"), `:3: field "d": the row has 1 cells and the header 2`},
-	{named("a.csv", "d,text\n1,a\n2,\"b\n3,c\n"), `:3: a quoted cell is not closed`},
-	{named("a.csv", "PK\x03\x04\x00\x00\x00\x00"), `:1: the file has zero bytes`},
+	{named("a.csv", "d,text\n1,\"a,b\"\n2,\"b\n3,c\n"), `:3: a quoted cell is not closed`},
+	{named("a.csv", "d\x00\n\x001\x00\n\x00"), `:1: the file has zero bytes`},
+	{named("a.csv", "PK\x03\x04\x00\x00\x00\x00"), `:1: the file is a zip archive`},
+	{named("a.npy", "\x93NUMPY\x01\x00v\x00{'descr': '<i8'"), `:1: the file is a NumPy array`},
+	{named("a.npy.gz", gzipped("\x93NUMPY\x01\x00v\x00")), `:1: the file is a NumPy array`},
+	{named("a.arrow", "ARROW1\x00\x00"), `:1: the file is an Arrow`},
+	{named("a.arrow", "\xFF\xFF\xFF\xFF\x78\x00\x00\x00"), `:1: the file looks like an Arrow stream`},
+	{named("a.xz", "\xFD7zXZ\x00\x00\x04"), `:1: the file is compressed with xz`},
+	{named("a.bz2", "BZh91AY&SY\x01"), `:1: the file is compressed with bzip2`},
+	{named("a.jsonl.gz", "version https://git-lfs.github.com/spec/v1\r\nsize 1\r\n"), `:1: the file is a Git LFS pointer`},
 	{named("a.csv", "id,d\n", "d"), `: the dataset has no samples`},
 	{named("a.csv", "id,d\n"), `:1: the file has no samples`},
 	{named("a.json", "[]"), `: the dataset has no samples`},

@@ -95,7 +95,8 @@ func (m *manifest) read(ctx context.Context) (*samplers.Sizes, error) {
 		}
 	}
 	var builder samplers.SizesBuilder
-	options := records.Options{Name: m.p.Path.String(), Format: m.p.Format, Fields: m.p.Fields, Check: checkSize}
+	assumed := notes{file: m.p.Path.Label()}
+	options := records.Options{Name: m.p.Path.String(), Format: m.p.Format, Fields: m.p.Fields, Check: checkSize, Note: assumed.add}
 	err = records.Read(source, options, func(_ int, sizes []float64) error {
 		switch {
 		case m.p.MinSize != nil && sizes[0] < *m.p.MinSize:
@@ -119,6 +120,7 @@ func (m *manifest) read(ctx context.Context) (*samplers.Sizes, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", m.p.Path.Label(), cmp.Or(ctx.Err(), err))
 	}
+	assumed.reportTo(ctx)
 	return sizes, nil
 }
 

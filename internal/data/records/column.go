@@ -3,6 +3,7 @@ package records
 import (
 	"bytes"
 	"math"
+	"regexp"
 
 	"github.com/regimen/regimen/internal/wording"
 )
@@ -17,6 +18,7 @@ type column struct {
 	allowsDecimalComma  bool // a comma may be the decimal mark
 	expectsDecimalComma bool // a comma is the usual decimal mark
 	holdsCounts         bool // sizes are whole numbers, so that any point is suspect
+	holdsSteps          bool // the values are steps, in which a mark before three digits separates thousands
 	pointIsDecimal      bool // a point never separates thousands, so that no evidence is needed
 
 	// This is the evidence, which [checkMarks] weighs.
@@ -32,6 +34,8 @@ func (c *column) parse(text []byte, line int) (float64, error) {
 	switch {
 	case len(text) == 0 || string(text) == "null":
 		return 0, fieldError(line, c.name, "the value is missing")
+	case c.holdsSteps && hasThousandsSeparator(text, value):
+		fault = "written with a thousands separator; write the step in digits alone"
 	case !ok && isNumberWithCommas(text):
 		fault = "ambiguous: write a decimal point, and no thousands separator"
 	case !ok && math.IsInf(value, 0):
@@ -48,6 +52,16 @@ func (c *column) parse(text []byte, line int) (float64, error) {
 		c.noteMark(text, value, line)
 	}
 	return value, nil
+}
+
+// groupedStep matches a whole number in groups of three digits, such as 1,300 or 1 300 000.
+var groupedStep = regexp.MustCompile(`^[1-9][0-9]{0,2}([.,'’ \x{A0}\x{202F}][0-9]{3})+$`)
+
+// hasThousandsSeparator reports whether a step, which was read as value, is written in groups.
+// 10.000 may be the step 10 with three decimals, so [checkMarks] is left to judge it.
+func hasThousandsSeparator(text []byte, value float64) bool {
+	hasZeroDecimals := bytes.HasSuffix(text, []byte(".000")) && value >= 1
+	return groupedStep.Match(text) && !hasZeroDecimals
 }
 
 func isNumberWithCommas(text []byte) bool {

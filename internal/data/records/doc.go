@@ -8,7 +8,9 @@
 //	{"id": "b", "duration": 12}         a,3.5
 //	                                    b,12
 //
-// No record is ever skipped, since that would shift the index of every record after it.
+// No sample is ever skipped, since that would shift the index of every sample after it.
+// Where the reader has to assume something, it tells the caller in a note. That happens for a field that
+// nobody named (guess.go), a first line such as "0" (numbered.go), and quotes with two readings (quotes.go).
 //
 // A file is read in four steps:
 //

@@ -20,8 +20,33 @@ type row struct {
 func isBlankCell(cell string) bool { return strings.TrimSpace(cell) == "" }
 
 // firstRows returns the first rows that are not blank, as delimiter splits them. It consumes no input.
-func (r *reader) firstRows(delimiter byte) (rows []row) {
-	s := splitter{in: r.in.preview(), delimiter: delimiter}
+func (r *reader) firstRows(delimiter byte) []row {
+	return sampleRows(&splitter{in: r.in.preview(), delimiter: delimiter})
+}
+
+// rowsBelow is like firstRows, but starts below a header, whose width tells how to read their quotes.
+func (r *reader) rowsBelow(header row, delimiter byte) []row {
+	s := &splitter{in: r.in.preview(), delimiter: delimiter}
+	_ = s.skipPast(header, nil) // The real pass reports any fault.
+	return sampleRows(s)
+}
+
+// skipPast consumes the header and any title above it. Positions says where the wanted fields are, if that is known.
+func (s *splitter) skipPast(header row, positions []int) error {
+	for s.in.line <= header.line {
+		_, line, err := s.next()
+		if err != nil {
+			return err
+		}
+		if line == 0 {
+			break
+		}
+	}
+	s.layout = newLayout(header, positions)
+	return nil
+}
+
+func sampleRows(s *splitter) (rows []row) {
 	for len(rows) < sampleSize {
 		cells, line, _ := s.next()
 		if line == 0 {

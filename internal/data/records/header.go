@@ -30,7 +30,7 @@ func (r *reader) findShape() (best shape, found bool) {
 		if !named && (delimiter == ' ' || rows[at].hidesNumber()) {
 			continue
 		}
-		candidate := shape{delimiter: delimiter, header: rows[at], rows: rows[at+1:]}
+		candidate := shape{delimiter: delimiter, header: rows[at], rows: r.rowsBelow(rows[at], delimiter)}
 		score := candidate.fit()
 		if named {
 			score += 2 * sampleSize // This outweighs any fit.

@@ -18,6 +18,9 @@ func (r *reader) readIDs(firstLines [][]byte) error {
 	count := 0 // of the sizes on the first line, which every line must match
 	wav2vec := r.startsWithFolder(firstLines)
 	folderIsNext := wav2vec
+	if r.Format == "" {
+		r.noteIDGuesses(firstLines, wav2vec)
+	}
 	for {
 		text, line, err := r.in.nextLine()
 		switch {
@@ -53,6 +56,21 @@ func (r *reader) readIDs(firstLines [][]byte) error {
 		}
 	}
 }
+
+// noteIDGuesses says what is doubtful about reading a file as ids and sizes, when the caller did not name that format.
+func (r *reader) noteIDGuesses(lines [][]byte, wav2vec bool) {
+	idOf := func(line []byte) []byte { return splitIDLine(nil, line, " \t")[0] }
+	const confirm = `to confirm that, set format to "ids"`
+	switch {
+	case wav2vec && !looksLikePath(lines[0]):
+		r.note(r.in.firstFilledLine(), "took %s for the folder of the files, and not for a sample; %s", wording.Brief(string(lines[0])), confirm)
+	case !wav2vec && isNumeric(idOf(lines[0])):
+		r.note(r.in.firstFilledLine(), "took the first number of each line, such as %s, for an id and not a size; %s, or else add a header",
+			wording.Brief(string(idOf(lines[0]))), confirm)
+	}
+}
+
+func looksLikePath(line []byte) bool { return string(line) == "." || bytes.ContainsAny(line, `/\`) }
 
 // splitIDLine appends the id and the sizes of a line to cells. The id ends at the first of separators.
 func splitIDLine(cells [][]byte, line []byte, separators string) [][]byte {
@@ -141,8 +159,7 @@ func (r *reader) startsWithFolder(lines [][]byte) bool {
 	if len(lines) < 2 || hasByte(lines[0], '\t') || !most(lines[1:], isTabbedIDLine) || startsWithID(lines) {
 		return false
 	}
-	looksLikePath := string(lines[0]) == "." || bytes.ContainsAny(lines[0], `/\`)
-	if looksLikePath && !isIDLine(lines[0]) {
+	if looksLikePath(lines[0]) && !isIDLine(lines[0]) {
 		return true
 	}
 	// If the second line is no sample, it is a header, and the first line is a title.

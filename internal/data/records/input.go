@@ -52,6 +52,13 @@ func (in *input) isBlank() bool { return len(trim(in.data)) == 0 && errors.Is(in
 // preview returns a second input that holds only what has been read ahead. Reading it consumes nothing of the first.
 func (in *input) preview() *input { return &input{data: in.data, line: in.line, err: io.EOF} }
 
+// firstFilledLine returns the number of the next line that is not blank. It consumes nothing.
+func (in *input) firstFilledLine() int {
+	ahead := in.preview()
+	_, _ = ahead.skipSpace() // A preview cannot fail.
+	return ahead.line
+}
+
 func replaceReturns(data []byte) {
 	for i, c := range data {
 		if c == '\r' {

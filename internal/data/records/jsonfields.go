@@ -34,6 +34,9 @@ func (r *jsonReader) impliedFields(first []byte, line int) ([]string, error) {
 	allNumeric := len(names) > 0 && len(names) == len(leaves)
 	if allNumeric && isFlatArray(first) {
 		r.positional = len(names)
+		if len(names) > 1 {
+			r.counter = &counter{name: names[0], line: line} // Each array may start with its index.
+		}
 		return names, nil
 	}
 	if len(names) <= 1 {
@@ -46,7 +49,7 @@ func (r *jsonReader) impliedFields(first []byte, line int) ([]string, error) {
 	if len(names) != 1 {
 		return nil, noChoice(line, names)
 	}
-	return names, nil
+	return names, r.guessField(names[0], line)
 }
 
 // isFlatArray reports whether a JSON value is an array with no array or object in it.

@@ -22,6 +22,12 @@ type Options struct {
 	Fields []string
 	// Check returns why a value will not do, in words that can follow "is", or "" for a good value.
 	Check func(float64) string
+	// Note, if it is not nil, is told of each thing that had to be assumed.
+	Note func(line int, text string)
+	// Series says that the rows of a table are no samples: the first field is a step, and no row is a total.
+	Series bool
+	// SkipGaps passes over the rows of a table in which the last of the fields is empty.
+	SkipGaps bool
 }
 
 // Error is a fault at one place of a file.
@@ -63,8 +69,11 @@ func Read(source io.Reader, options Options, yield func(line int, values []float
 	if err := r.read(); err != nil {
 		return err
 	}
-	if r.totals.endsInSummary() {
-		return r.totalError(r.totals.line)
+	if err := r.checkTotals(); err != nil {
+		return err
+	}
+	if r.counter != nil && r.counter.countsRows() {
+		return notASize(r.counter.line, r.counter.name)
 	}
 	return checkMarks(r.columns)
 }
@@ -92,6 +101,13 @@ type reader struct {
 	columns   []*column // one for each wanted field
 	values    []float64 // of the current record, one for each column
 	totals    totals    // of the first column
+	counter   *counter  // of the first column, if that was a doubtful guess
+}
+
+func (r *reader) note(line int, format string, args ...any) {
+	if r.Note != nil {
+		r.Note(line, fmt.Sprintf(format, args...))
+	}
 }
 
 func (r *reader) setColumns(names ...string) {
@@ -110,14 +126,11 @@ func (r *reader) emit(line int, cells [][]byte, text func(column int) []byte) (e
 			return err
 		}
 	}
-	if cells != nil {
-		if isTotal := r.totals.add(line, cells, r.values[0]); isTotal {
-			return r.totalError(line)
-		}
+	if cells != nil && !r.Series {
+		r.totals.add(line, cells, r.values[0])
+	}
+	if r.counter != nil {
+		r.counter.add(r.values[0])
 	}
 	return r.yield(line, r.values)
-}
-
-func (r *reader) totalError(line int) error {
-	return fieldError(line, r.columns[0].name, "the row looks like a total, not a sample; remove it")
 }

@@ -9,8 +9,12 @@ import (
 type splitter struct {
 	in        *input
 	delimiter byte
-	width     int // of the header, once that is known
 	cells     [][]byte
+
+	// The rest is for the rows below the header, whose quotes can be read in two ways (quotes.go).
+	layout   *layout
+	evidence evidence
+	note     func(line int, format string, args ...any) // may be nil
 }
 
 // next returns a row's cells, still in their quotes, and the number of its first line.
@@ -20,12 +24,13 @@ func (s *splitter) next() (cells [][]byte, line int, err error) {
 	if end == 0 || err != nil {
 		return nil, 0, err
 	}
-	if closed := s.split(s.in.data[:end], quotesEnclose); !closed {
-		if s.delimiter == '\t' && s.looksWhole(s.in.data[:end]) {
-			end, err = s.splitStrayQuote(end)
-		} else {
-			end, err = s.splitLongRow(end)
-		}
+	switch {
+	case !hasByte(s.in.data[:end], '"'):
+		s.split(s.in.data[:end], quotesAreText)
+	case s.layout == nil:
+		end = s.splitWithNoHeader(end)
+	default:
+		end, err = s.splitQuotes(end)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -35,42 +40,26 @@ func (s *splitter) next() (cells [][]byte, line int, err error) {
 	return s.cells, line, nil
 }
 
-// looksWhole reports whether line has enough delimiters to be a row by itself.
-func (s *splitter) looksWhole(line []byte) bool {
-	return bytes.Count(line, []byte{s.delimiter})+1 >= s.width
-}
-
-// splitStrayQuote splits a tab-separated line that has an open quote and yet looks like a whole row.
-// Such files often use no quoting, so the quote is taken as text, unless the lines that follow are
-// too short to be rows and close it. It gets the end of the line, and returns the end of the row.
-func (s *splitter) splitStrayQuote(lineEnd int) (int, error) {
-	end := lineEnd
-	for {
-		next, err := s.in.lineEnd(end)
-		if err != nil {
-			return 0, err
-		}
-		line := s.in.data[end:next]
-		if len(line) == 0 || s.looksWhole(line) {
-			break
-		}
-		end = next
-		if hasOddQuotes(line) {
-			if closed := s.split(s.in.data[:end], quotesEnclose); closed {
-				return end, nil
-			}
-			break
-		}
+// splitWithNoHeader splits a row while no width is known. A quote is text if nothing closes it, or if the row
+// would go on past its line in a table of tabs or pipes. It gets the end of the first line, and returns the end of the row.
+func (s *splitter) splitWithNoHeader(lineEnd int) int {
+	end, err := s.splitQuoted(lineEnd)
+	oftenUnquoted := s.delimiter == '\t' || s.delimiter == '|'
+	if err == nil && (end == lineEnd || !oftenUnquoted) {
+		return end
 	}
 	s.split(s.in.data[:lineEnd], quotesAreText)
-	return lineEnd, nil
+	return lineEnd
 }
 
 func hasOddQuotes(text []byte) bool { return bytes.Count(text, []byte(`"`))%2 == 1 }
 
-// splitLongRow splits a row with line breaks in a quoted cell, by reading on until the quotes balance.
+// splitQuoted splits a row whose quotes enclose cells. If a cell has line breaks, it reads on until the quotes balance.
 // It gets the end of the first line, and returns the end of the row.
-func (s *splitter) splitLongRow(end int) (int, error) {
+func (s *splitter) splitQuoted(end int) (int, error) {
+	if closed := s.split(s.in.data[:end], quotesEnclose); closed {
+		return end, nil
+	}
 	open := hasOddQuotes(s.in.data[:end])
 	for open {
 		next, err := s.in.lineEnd(end)

@@ -10,12 +10,22 @@ import (
 // sampleSize is how many records decide a file's format and fields.
 const sampleSize = 50
 
+// mostReadAhead is how many bytes are read ahead, at most, to decide how to read a file.
+const mostReadAhead = 16 << 20
+
 // read tells the format, and reads the file in it.
 func (r *reader) read() error {
 	if err := r.readAhead(); err != nil {
 		return err
 	}
 	lines := r.firstLines()
+	isNumbered, err := r.hasNumberedHeader(lines)
+	if err != nil {
+		return err
+	}
+	if isNumbered {
+		return r.readTable()
+	}
 	format := r.Format
 	if format == "" {
 		format = r.sniff(lines)
@@ -33,12 +43,11 @@ func (r *reader) read() error {
 
 // readAhead makes sure that the first lines are in the window whole, since the format and the fields are told from them.
 func (r *reader) readAhead() error {
-	const mostBytes = 16 << 20
 	looksLikeArray := r.extension == ".json" && bytes.HasPrefix(trim(r.in.data), []byte("["))
 	if r.Format == "json" || looksLikeArray {
 		return nil // The whole file may be one line.
 	}
-	for len(r.in.data) < mostBytes && bytes.Count(r.in.data, []byte("\n")) < sampleSize {
+	for len(r.in.data) < mostReadAhead && bytes.Count(r.in.data, []byte("\n")) < sampleSize {
 		if grew, err := r.in.more(); !grew {
 			return err
 		}
@@ -79,7 +88,7 @@ func (r *reader) sniff(lines [][]byte) string {
 		return "numbers"
 	}
 	first := lines[0]
-	namedTable := r.extension == ".csv" || r.extension == ".tsv"
+	namedTable := r.isNamedTable()
 	namedJSON := r.extension == ".json" || r.isNamedJSONLines()
 	// A table's header may start with a bracket too, as "[ms],id" does.
 	surelyTable := namedTable && slices.ContainsFunc(lines, startsWithLetter)
@@ -112,6 +121,8 @@ func (r *reader) sniff(lines [][]byte) string {
 	}
 	return "csv"
 }
+
+func (r *reader) isNamedTable() bool { return r.extension == ".csv" || r.extension == ".tsv" }
 
 func (r *reader) isNamedJSONLines() bool { return r.extension == ".jsonl" || r.extension == ".ndjson" }
 

@@ -1,6 +1,8 @@
 package records
 
 import (
+	"bytes"
+	"fmt"
 	"slices"
 
 	"github.com/regimen/regimen/internal/wording"
@@ -18,6 +20,9 @@ func (r *reader) readTable() error {
 		if err != nil {
 			return err
 		}
+		if err := r.guessField(field, shape.header.line); err != nil {
+			return err
+		}
 		fields = []string{field}
 	}
 	positions, err := shape.positionsOf(fields)
@@ -31,18 +36,16 @@ func (r *reader) readTable() error {
 		c.expectsDecimalComma = shape.delimiter == ';'
 	}
 
-	// Skip the header, and any title above it.
-	rows := &splitter{in: r.in, delimiter: shape.delimiter}
-	for r.in.line <= shape.header.line {
-		if _, line, err := rows.next(); line == 0 {
-			return err
-		}
+	r.columns[0].holdsSteps = r.Series
+
+	rows := &splitter{in: r.in, delimiter: shape.delimiter, note: r.note}
+	if err := rows.skipPast(shape.header, positions); err != nil {
+		return err
 	}
-	rows.width = len(shape.header.cells)
-	if rows.width == 1 {
+	if rows.layout.width == 1 {
 		return r.readColumn()
 	}
-	return r.readRows(rows, shape.header, positions)
+	return r.readRows(rows)
 }
 
 // onlyField returns the field to read when the caller named none, if the table leaves no choice.
@@ -77,33 +80,40 @@ func (s shape) positionsOf(fields []string) (positions []int, err error) {
 	return positions, nil
 }
 
-// readRows reads the rows below the header. Positions says which cell each column reads.
-func (r *reader) readRows(rows *splitter, header row, positions []int) error {
-	isFilled := func(cell []byte) bool { return len(unquote(cell)) > 0 }
-	lastPosition := slices.Max(positions)
-	lastColumn := r.columns[slices.Index(positions, lastPosition)]
-	// A row may leave out the cells at its end that have no name in the header.
-	needed := len(header.cells)
-	for needed > lastPosition+1 && isBlankCell(header.cells[needed-1]) {
-		needed--
-	}
+// readRows reads the rows below the header.
+func (r *reader) readRows(rows *splitter) error {
+	layout := rows.layout
+	positions := layout.positions
+	lastColumn := r.columns[slices.Index(positions, slices.Max(positions))]
 	for {
 		cells, line, err := rows.next()
 		switch {
 		case line == 0:
 			return err
-		case !slices.ContainsFunc(cells, isFilled):
+		case isBlankRow(cells):
 			continue
-		case len(cells) < needed:
+		case layout.isShort(cells):
 			return fieldError(line, lastColumn.name,
-				"the row has %d cells and the header %d: a cell is missing, or the file is cut off", len(cells), needed)
-		case len(cells) > rows.width && slices.ContainsFunc(cells[rows.width:], isFilled):
+				"the row has %d cells and the header %d: a cell is missing, or the file is cut off", len(cells), layout.needed)
+		case layout.isLong(cells):
 			return fieldError(line, r.columns[0].name,
-				"the row has %d cells and the header %d: a %q in a cell needs quotes",
-				len(cells), rows.width, string(rows.delimiter))
+				"the row has %d cells and the header %d: %s", len(cells), layout.width, whyLong(cells, positions, rows.delimiter))
+		case r.SkipGaps && !isFilled(cells[positions[len(positions)-1]]):
+			continue
 		}
 		if err := r.emit(line, cells, func(i int) []byte { return cells[positions[i]] }); err != nil {
 			return err
 		}
 	}
+}
+
+// whyLong returns the likely reason that a row has too many cells.
+func whyLong(cells [][]byte, positions []int, delimiter byte) string {
+	for _, position := range positions {
+		joined := trim(bytes.Join(cells[position:position+2], []byte{delimiter}))
+		if delimiter == ',' && grouped.Match(joined) {
+			return fmt.Sprintf("if %s is one number, write it with no thousands separator", joined)
+		}
+	}
+	return fmt.Sprintf("a %q in a cell needs quotes", string(delimiter))
 }

@@ -1,47 +1,68 @@
 package records
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"slices"
 )
 
 // totals looks out for the rows with which a spreadsheet sums up a column.
+// A sample may be named "total" too, so such a row is a sum only at the end of the file.
 type totals struct {
 	// sum and count cover all the rows so far.
 	sum, count float64
+	label      []byte // the first cell of the latest row
 
-	// The rest describes the latest row.
-	line      int
-	label     []byte // its first cell
-	isMean    bool   // its value is the mean of the rows before it
-	isBareSum bool   // its value is their sum, and it has no label although the row before it has one
+	// These are the lines of rows, or 0 if there is no such row.
+	closing  int // a summary that only other summaries have followed
+	subtotal int // the first sum that is labelled as no sample is, such as "Subtotal"
+	doubtful int // the first sum of several rows that is labelled "total"
 }
 
 var (
-	totalLabel = regexp.MustCompile(`(?i)^\W*((grand|sub) ?)?(totals?|sum)\W*$`)
-	meanLabel  = regexp.MustCompile(`(?i)^\W*(mean|average|avg)\W*$`)
+	totalLabel    = regexp.MustCompile(`(?i)^\W*((grand|sub)[ -]?)?(totals?|sum)\W*$`)
+	subtotalLabel = regexp.MustCompile(`(?i)^\W*(grand|sub)[ -]?totals?\W*$`)
+	meanLabel     = regexp.MustCompile(`(?i)^\W*(mean|average|avg)\W*$`)
+	summaryLabel  = regexp.MustCompile(`(?i)^\W*(totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|count|std(ev)?)\W*$`)
 )
 
-// add takes the next row, and reports whether it is a total: the sum so far, with a label that says so.
-func (t *totals) add(line int, cells [][]byte, value float64) bool {
+// add takes the next row.
+func (t *totals) add(line int, cells [][]byte, value float64) {
 	// A spreadsheet rounds what it shows, so a summary may be off by up to one percent.
 	near := func(summary float64) bool { return math.Abs(value-summary) < summary/100 }
 	isSum := near(t.sum)
 	followsSeveral := t.count > 1
-	t.isMean = followsSeveral && near(t.sum/t.count)
-	t.isBareSum = followsSeveral && isSum && len(unquote(cells[0])) == 0 && len(unquote(t.label)) > 0
+	isTotal := isSum && slices.ContainsFunc(cells, totalLabel.Match)
+	isBareSum := isSum && followsSeveral && !isFilled(cells[0]) && isFilled(t.label)
+	isMean := followsSeveral && near(t.sum/t.count) && meanLabel.Match(cells[0])
 
+	switch {
+	case t.closing > 0 && slices.ContainsFunc(cells, summaryLabel.Match):
+		// The summary goes on, as with an average below a total.
+	case isTotal || isBareSum || isMean:
+		t.closing = line
+	default:
+		t.closing = 0
+	}
+	if isTotal && followsSeveral {
+		t.doubtful = cmp.Or(t.doubtful, line)
+		if slices.ContainsFunc(cells, subtotalLabel.Match) {
+			t.subtotal = cmp.Or(t.subtotal, line)
+		}
+	}
 	t.sum += value
 	t.count++
-	t.line = line
 	t.label = append(t.label[:0], cells[0]...)
-	return isSum && slices.ContainsFunc(cells, totalLabel.Match)
 }
 
-// endsInSummary reports whether the last row is a mean, or a sum with no label.
-// Many a sample is near the mean or has no id, so these signs count in no other row.
-func (t *totals) endsInSummary() bool {
-	isLabelledMean := t.isMean && meanLabel.Match(t.label)
-	return t.isBareSum || isLabelledMean
+// checkTotals refuses a file that has a summary among its rows, once all of them have been read.
+func (r *reader) checkTotals() error {
+	if line := cmp.Or(r.totals.subtotal, r.totals.closing); line > 0 {
+		return fieldError(line, r.columns[0].name, "the row looks like a total, not a sample; remove it")
+	}
+	if r.totals.doubtful > 0 {
+		r.note(r.totals.doubtful, "took the row for a sample, though it is labelled as a total and is the sum of the rows above it")
+	}
+	return nil
 }

@@ -46,6 +46,9 @@ func detect(head []byte) (Encoding, error) {
 	if bytes.HasPrefix(head, []byte("\xFF\xFE\x00\x00")) || bytes.HasPrefix(head, []byte("\x00\x00\xFE\xFF")) {
 		return Encoding{}, &Error{Cause: "the file's encoding is UTF-32; save it as UTF-8"}
 	}
+	if cause := otherKind(head); cause != "" {
+		return Encoding{}, &Error{Cause: cause}
+	}
 	for _, e := range marked {
 		if bytes.HasPrefix(head, []byte(e.mark)) {
 			return e, nil

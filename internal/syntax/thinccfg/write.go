@@ -13,6 +13,9 @@ import (
 // Convert returns the TOML for a .cfg file, and adds what cannot be converted to problems.
 func Convert(source *tree.Source, problems *diag.List) []byte {
 	d := &document{source: source, problems: problems, byName: map[string]*section{}}
+	if d.refuseYAML() {
+		return nil
+	}
 	d.read()
 	d.checkNesting()
 	for _, s := range d.sections {

@@ -1,0 +1,46 @@
+package records
+
+import (
+	"bytes"
+	"io"
+)
+
+// ReadText returns the whole of a small file as UTF-8, unzipped if need be.
+func ReadText(source io.Reader) ([]byte, error) {
+	decoded, err := openText(source)
+	if err != nil {
+		return nil, readError(1, err)
+	}
+	text, err := io.ReadAll(decoded)
+	if err != nil {
+		return nil, readError(1, err)
+	}
+	return text, nil
+}
+
+// Header is the row that names the columns of a table.
+type Header struct {
+	Line  int
+	Names []string
+}
+
+// FindHeader returns the header of a table, for a caller that chooses its fields by their names.
+// Each hint is a set of fields that the header may have, which tells it from a title. The likeliest comes first.
+func FindHeader(text []byte, hints ...[]string) (Header, error) {
+	r := &reader{in: newInput(bytes.NewReader(text))}
+	if err := r.readAhead(); err != nil {
+		return Header{}, err
+	}
+	for _, hint := range hints {
+		r.Fields = hint
+		if s, found := r.findShape(); found && s.header.namesAll(r.Fields) {
+			return Header{Line: s.header.line, Names: s.header.cells}, nil
+		}
+	}
+	r.Fields = nil
+	s, found := r.findShape()
+	if !found {
+		return Header{}, errorAt(1, "the file has no header that names its columns")
+	}
+	return Header{Line: s.header.line, Names: s.header.cells}, nil
+}

@@ -1,0 +1,41 @@
+package thinccfg
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/regimen/regimen/internal/syntax/tree"
+)
+
+// yamlStart matches the first line of a YAML file: a directive, a document marker, an item of a list, or "key:".
+var yamlStart = regexp.MustCompile(`^(%YAML|---|- |[^\s\[{=:][^=:]*:(\s|$))`)
+
+// refuseYAML reports whether the text is YAML, and if so records the one problem that says so.
+// A .cfg file may write "key: value" too, but only below a [section].
+func (d *document) refuseYAML() bool {
+	lines := splitLines(d.source.Text)
+	var first tree.Span
+	found := false
+	offset := 0
+	for _, line := range lines {
+		text := strings.TrimSpace(line)
+		isContent := text != "" && text[0] != '#' && text[0] != ';'
+		switch {
+		case strings.HasPrefix(line, "["):
+			return false
+		case isContent && !found:
+			if !yamlStart.MatchString(text) {
+				return false
+			}
+			found = true
+			start := offset + strings.Index(line, text)
+			first = tree.SpanOf(start, start+len(text))
+		}
+		offset += len(line) + len("\n")
+	}
+	if found {
+		d.fail(first, "the file looks like YAML, and only the .cfg format of Thinc and spaCy can be converted").
+			WithHint("write it as TOML, by hand or with a general converter from YAML to TOML")
+	}
+	return found
+}
