@@ -90,6 +90,10 @@ func (e *evalCommand) parseAt() (steps []int64, _ error) {
 		if !ok || step < e.fromStep {
 			return nil, usagef("--at: a step must be a whole number of at least %d, but one is %q", e.fromStep, text)
 		}
+		// Nobody writes a step as 000, so 1,000 was meant as one number.
+		if steps != nil && len(text) == 3 && text[0] == '0' {
+			notef("--at: took %q for a step of its own; write a step with no thousands separator", text)
+		}
 		steps = append(steps, step)
 	}
 	bothOrNeither := (steps != nil) == e.steps.given()

@@ -58,6 +58,9 @@ func (s *stepsFlag) String() string {
 }
 
 func (s *stepsFlag) Set(value string) error {
+	if _, isCount := parseCount(strings.ReplaceAll(value, ",", "")); isCount && strings.Contains(value, ",") {
+		return errors.New("it must be one number, with no thousands separator")
+	}
 	if _, isNumber := tree.ParseNumber(value); !isNumber && value != "" {
 		*s = stepsFlag{path: value}
 		_, err := tree.ParsePath(value)

@@ -69,6 +69,7 @@ var unreadable = []struct {
 	// A first record must not pass for a header, a title or a folder.
 	{named("a.txt", "oops\n1\n2\n"), `:1: "oops" is not a number`},
 	{named("a.txt", "oops\n1\n"), `:1: "oops" is not a number`},
+	{named("a.csv", "about 352\n1\n2\n"), `:1: this is either a header, or a sample`},
 	{named("a.csv", "n/a\n1\n2\n"), `:1: this is either a header, or a sample`},
 	{named("a.csv", "utt0,oops\nutt1,1\n"), `:1: this is either a header, or a sample`},
 	{named("a.csv", "cat.wav,oops\ndog.wav,1\n"), `:1: this is either a header, or a sample`},

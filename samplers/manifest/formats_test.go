@@ -68,7 +68,7 @@ var readable = []struct {
 	{"pandas' numbered column", named("a.csv", "0\n3.52\n12\n0.5\n", "0"), durations},
 	{"pandas' numbered columns with tabs", named("a.tsv", "0\t1\n352\t80\n1200\t80\n50\t40\n", "0", "1"), shapes},
 	{"pandas' numbered column beside its index", named("a.tsv", "\t0\n0\t3.52\n1\t12\n2\t0.5\n", "0"), durations},
-	{"a first size of 0, by format", named("a.csv", "0\n3\n").as("numbers"), [][]float64{{0}, {3}}},
+	{"a first size of 0, by format", named("a.csv", "0\n300\n").as("numbers"), [][]float64{{0}, {300}}},
 	{"a total that is not last", named("a.csv", "word,d\na,1\nb,2\ntotal,3\nc,1\n"), [][]float64{{1}, {2}, {3}, {1}}},
 	{"an id that is asked for", named("a.csv", "id\n352\n1200\n50\n", "id"), frames},
 	{"TSV with a title", named("a.tsv", "Train set\nid\td\na\t3.52\nb\t12\nc\t0.5\n"), durations},

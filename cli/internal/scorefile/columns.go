@@ -92,7 +92,10 @@ func (c columns) step() (string, error) {
 		return found[0], nil
 	}
 	names := c.named()
-	if len(names) != 2 {
+	if len(names) < 2 {
+		return "", c.errorf("the line is neither a step and its score, nor a header that names two columns")
+	}
+	if len(names) > 2 {
 		return "", c.errorf(`no column is named "step"; the columns are %s`, list(names))
 	}
 	step := names[0]

@@ -16,6 +16,7 @@ func TestColumnsGoByTheirNames(t *testing.T) {
 	want := []schedules.Score{{Step: 10, Value: 0.7}, {Step: 20, Value: 0.6}}
 	for _, test := range []struct{ text, field, note string }{
 		{"10,0.7\n20,0.6\n", "", ""},
+		{"10,0.7\r20,0.6\r", "", ""},
 		{"10;0,7\n20;0,6\n", "", ""},
 		{"10.000,0.700\n20.000,0.600\n", "", ""},
 		{"acc\tIteration\n0.7\t10\n0.6\t20\n", "", ""},

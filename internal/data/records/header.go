@@ -150,5 +150,7 @@ func (s shape) headerIsRecord(field string) bool {
 			return true
 		}
 	}
-	return badSize.MatchString(field)
+	// A size with a remark, such as "about 352", is no name.
+	hasRemark := row{cells: strings.Fields(field)}.hasNumber() && !namesSize(field)
+	return hasRemark || badSize.MatchString(field)
 }

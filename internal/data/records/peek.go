@@ -5,7 +5,7 @@ import (
 	"io"
 )
 
-// ReadText returns the whole of a small file as UTF-8, unzipped if need be.
+// ReadText returns the whole of a small file as UTF-8, unzipped if need be. Lines that end in a lone carriage return get a line feed in its place.
 func ReadText(source io.Reader) ([]byte, error) {
 	decoded, err := openText(source)
 	if err != nil {
@@ -14,6 +14,9 @@ func ReadText(source io.Reader) ([]byte, error) {
 	text, err := io.ReadAll(decoded)
 	if err != nil {
 		return nil, readError(1, err)
+	}
+	if hasOnlyLoneReturns(text) {
+		replaceReturns(text)
 	}
 	return text, nil
 }

@@ -60,6 +60,8 @@ func (s shape) onlyField() (string, error) {
 		return "", errorAt(s.header.line, "the file has no samples below this header")
 	case len(candidates) != 1:
 		return "", noChoice(s.header.line, numeric)
+	case candidates[0] == s.header.cells[0] && namesID(candidates[0]):
+		return "", notASize(s.header.line, candidates[0])
 	case s.headerIsRecord(candidates[0]):
 		return "", errorAt(s.header.line,
 			"this is either a header, or a sample whose size %s is not a number; if it is a header, name the field",
