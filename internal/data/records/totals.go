@@ -35,7 +35,7 @@ func (t *totals) add(line int, cells [][]byte, value float64) {
 	followsSeveral := t.count > 1
 	isTotal := isSum && slices.ContainsFunc(cells, totalLabel.Match)
 	isBareSum := isSum && followsSeveral && !isFilled(cells[0]) && isFilled(t.label)
-	isMean := followsSeveral && near(t.sum/t.count) && meanLabel.Match(cells[0])
+	isMean := followsSeveral && near(t.sum/t.count) && isMeanLabel(cells[0])
 
 	switch {
 	case t.closing > 0 && slices.ContainsFunc(cells, summaryLabel.Match):
@@ -54,6 +54,11 @@ func (t *totals) add(line int, cells [][]byte, value float64) {
 	t.sum += value
 	t.count++
 	t.label = append(t.label[:0], cells[0]...)
+}
+
+// isMeanLabel is asked of every row where all sizes are alike, so it rules out the usual id before it tries the slow pattern.
+func isMeanLabel(cell []byte) bool {
+	return !slices.ContainsFunc(cell, isDigit) && meanLabel.Match(cell)
 }
 
 // checkTotals refuses a file that has a summary among its rows, once all of them have been read.
