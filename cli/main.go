@@ -28,11 +28,24 @@ func Main() {
 	out := bufio.NewWriterSize(os.Stdout, 64<<10)
 	root := newRoot(out)
 	command, err := execute(root)
-	flushErr := out.Flush()
-	if err == nil {
-		err = flushErr
+	// The buffer keeps the first error of any write, so no command can lose its output unnoticed.
+	writeErr := out.Flush()
+	status := finish(command, err)
+	if writeErr != nil && !errors.Is(writeErr, syscall.EPIPE) {
+		if !errors.Is(err, writeErr) {
+			notef("%v", writeErr)
+		}
+		status = failureStatus(command)
 	}
-	os.Exit(finish(command, err))
+	os.Exit(status)
+}
+
+// failureStatus returns the exit status with which a command says that it could not do its work.
+func failureStatus(command *cobra.Command) int {
+	if command.Name() == "diff" {
+		return diffFailed
+	}
+	return statusFault
 }
 
 func newRoot(out io.Writer) *cobra.Command {
@@ -50,11 +63,29 @@ func newRoot(out io.Writer) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root.AddCommand(newLint(), newResolve(), newFill(), newEval(), newBatches(), newPlot(),
 		newList(), newDescribe(), newSchema(), newDiff(), newFingerprint(), newConvert())
+	for _, command := range root.Commands() {
+		guardRepeatedFlags(command)
+	}
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.Example = "  source <(regimen completion bash)"
+		// Cobra checks the arguments only of a command that can run, and would let an unknown shell pass.
+		completion.RunE = func(command *cobra.Command, _ []string) error { return command.Help() }
+	}
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = namesACommand
 	}
 	return root
+}
+
+// namesACommand refuses a topic of help that is no command.
+func namesACommand(help *cobra.Command, topic []string) error {
+	command, rest, err := help.Root().Find(topic)
+	if err != nil {
+		return err
+	}
+	return cobra.NoArgs(command, rest)
 }
 
 func version() string {
@@ -66,19 +97,19 @@ func version() string {
 
 // execute runs the command that the command line names, and returns that command with its error.
 func execute(root *cobra.Command) (command *cobra.Command, err error) {
+	var started *cobra.Command
 	defer func() {
 		if cause := recover(); cause != nil {
-			command = root
-			err = exit{status: statusFault, err: fmt.Errorf("a component, or regimen itself, panicked: %v", cause)}
+			command = cmp.Or(started, root)
+			err = exit{status: failureStatus(command), err: fmt.Errorf("a component, or regimen itself, panicked: %v", cause)}
 		}
 	}()
-	started := false
 	for _, command := range root.Commands() {
-		command.PreRun = func(*cobra.Command, []string) { started = true }
+		command.PreRun = func(*cobra.Command, []string) { started = command }
 	}
 	command, err = root.ExecuteC()
 	// Whatever cobra refuses before a command starts is wrong usage.
-	if err != nil && !started {
+	if err != nil && started == nil {
 		err = usageError{err}
 	}
 	return command, err
