@@ -8,6 +8,8 @@ import (
 	"iter"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/regimen/regimen/internal/wording"
 )
 
 // rowWriter prints rows of numbers in one format.
@@ -71,7 +73,8 @@ func csvRows(out io.Writer, header []string) rowWriter {
 func jsonRows(out io.Writer, header []string) rowWriter {
 	keys := make([][]byte, len(header))
 	for i, name := range header {
-		keys[i], _ = json.Marshal(name) // Marshalling a string cannot fail.
+		key, _ := json.Marshal(name) // Marshalling a string cannot fail.
+		keys[i] = wording.EscapeJSON(key)
 	}
 	fmt.Fprint(out, "[")
 	separator := "\n"

@@ -9,6 +9,7 @@ import (
 	"github.com/regimen/regimen/internal/syntax/thinccfg"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -39,7 +40,8 @@ func Declare(set *registry.Set, name string, text []byte) error {
 // Schema returns a JSON Schema (draft 7) of the configs that use set, for editors. It allows
 // a reference wherever a value may stand, and requires no key, as any may be inherited.
 func Schema(set *registry.Set) ([]byte, error) {
-	return json.MarshalIndent(schema.Of(catalogOf(set)), "", "  ")
+	text, err := json.MarshalIndent(schema.Of(catalogOf(set)), "", "  ")
+	return wording.EscapeJSON(text), err
 }
 
 // Convert returns a Thinc or spaCy config as TOML of the same meaning, with its

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
 )
 
 // JSON returns the config with shared blocks spelt out. With origins, it is an
@@ -29,7 +30,7 @@ func (v *Value) JSON(style Style) ([]byte, error) {
 	}
 	w.value(v, 0)
 	w.WriteByte('\n')
-	return w.Bytes(), nil
+	return wording.EscapeJSON(w.Bytes()), nil
 }
 
 func (v *Value) collectOrigins(path string, into *Value) {
