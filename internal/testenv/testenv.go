@@ -21,10 +21,22 @@ func Golden(t testing.TB) string {
 	return lookUp(t, "REGIMEN_GOLDEN")
 }
 
-// Tool returns the path of python, torchrun or taplo, in the folder that REGIMEN_TOOLS names.
+// Tool returns the path of python, torchrun, taplo or pre-commit, in the folder that REGIMEN_TOOLS names.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
 	return filepath.Join(lookUp(t, "REGIMEN_TOOLS"), name)
+}
+
+// SARIFSchema returns the path of the JSON Schema of SARIF 2.1.0, in the folder that REGIMEN_SARIF names.
+func SARIFSchema(t testing.TB) string {
+	t.Helper()
+	return filepath.Join(lookUp(t, "REGIMEN_SARIF"), "sarif-schema-2.1.0.json")
+}
+
+// SkipOutsideCI skips a test that is too slow for every run, unless REGIMEN_TOOLS is set, as .ci/run sets it.
+func SkipOutsideCI(t testing.TB) {
+	t.Helper()
+	lookUp(t, "REGIMEN_TOOLS")
 }
 
 func lookUp(t testing.TB, variable string) string {

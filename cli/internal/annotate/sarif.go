@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ func SARIF(diagnostics config.Diagnostics, version string) any {
 	for _, d := range diagnostics {
 		if !slices.Contains(codes, d.Code) {
 			codes = append(codes, d.Code)
-			rules = append(rules, object{"id": d.Code})
+			rules = append(rules, rule(d.Code))
 		}
 		d = inFile(d)
 		results = append(results, object{
@@ -30,7 +29,10 @@ func SARIF(diagnostics config.Diagnostics, version string) any {
 			"message": object{"text": plainText(withHint(d))},
 			"locations": []object{{"physicalLocation": object{
 				"artifactLocation": object{"uri": uri(d.File)},
-				"region":           object{"startLine": d.Line, "startColumn": d.Column, "endColumn": cmp.Or(d.EndColumn, d.Column)},
+				"region": object{
+					"startLine": d.Line, "startColumn": d.Column,
+					"endLine": d.Line, "endColumn": cmp.Or(d.EndColumn, d.Column),
+				},
 			}}},
 		})
 	}
@@ -63,16 +65,16 @@ func withHint(d config.Diagnostic) string {
 }
 
 var (
-	placeholder    = regexp.MustCompile(`\{[0-9]+\}`)
+	braceEscaper   = strings.NewReplacer("{", "{{", "}", "}}")
 	bracketEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 )
 
-// plainText escapes what a viewer would take for a placeholder or a link.
+// plainText escapes what a viewer would take for a placeholder or a link. SARIF has every literal brace doubled.
 func plainText(text string) string {
 	if strings.Contains(text, "](") {
 		text = bracketEscaper.Replace(text)
 	}
-	return placeholder.ReplaceAllString(text, "{$0}")
+	return braceEscaper.Replace(text)
 }
 
 func uri(file string) string {
