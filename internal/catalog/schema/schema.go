@@ -10,6 +10,7 @@
 //	table.N                 a struct among those parameters
 //	reference               a string with "${" in it, which can stand for any value
 //	extends                 the value of "@extends"
+//	suggestions             what an editor offers in any table; it has no say in what is valid
 //
 // The schema requires no key, since an editor cannot know what a file inherits.
 package schema
@@ -26,7 +27,10 @@ import (
 
 type object = map[string]any
 
-const referencePattern = `\$\{`
+const (
+	referencePattern = `\$\{`
+	extendsDoc       = "The file, or files, that this table starts from."
+)
 
 // ref returns a schema that stands for one of the definitions.
 func ref(name string) object { return object{"$ref": "#/definitions/" + name} }
@@ -49,7 +53,7 @@ func Of(set *catalog.Set) map[string]any {
 	g.definitions["extends"] = object{
 		"type":        []string{"string", "array"},
 		"items":       object{"type": "string"},
-		"description": "The file, or files, that this table starts from.",
+		"description": extendsDoc,
 	}
 	// Each table takes one branch, so validation takes time in step with the file.
 	markers := object{tree.ExtendsKey: ref("extends")}
@@ -59,10 +63,12 @@ func Of(set *catalog.Set) map[string]any {
 		value = choose(hasKey("@"+name), ref("registry."+name), value)
 	}
 	g.definitions["value"] = value
+	g.definitions["suggestions"] = suggestions(set)
 	return object{
 		"$schema":     "http://json-schema.org/draft-07/schema#",
 		"title":       "regimen config",
 		"allOf":       []any{ref("value")},
+		"anyOf":       []any{true, ref("suggestions")}, // A validator stops at true, and an editor reads on.
 		"definitions": g.definitions,
 	}
 }
@@ -83,10 +89,7 @@ func (g *generator) registry(name string) object {
 		if e.Registry.Name != name {
 			continue
 		}
-		description := e.Doc
-		if e.ReplacedBy != "" {
-			description = fmt.Sprintf("Deprecated: use %s. %s", e.ReplacedBy, e.Doc)
-		}
+		description := describeEntry(e)
 		block, properties := g.table(e.Params)
 		block["title"] = e.Name
 		block["description"] = description
@@ -108,16 +111,27 @@ func (g *generator) registry(name string) object {
 	return marker
 }
 
+func describeEntry(e *catalog.Entry) string {
+	if e.ReplacedBy != "" {
+		return fmt.Sprintf("Deprecated: use %s. %s", e.ReplacedBy, e.Doc)
+	}
+	return e.Doc
+}
+
+func describeField(f *catalog.Field, owner *catalog.Type) string {
+	description := f.Doc
+	if summary := f.Summary(owner); summary != "" {
+		description += fmt.Sprintf(" (%s)", summary)
+	}
+	return strings.TrimSpace(description)
+}
+
 // table returns the schema of a struct, and also its properties, so that the caller can add to them.
 func (g *generator) table(t *catalog.Type) (table, properties object) {
 	properties = object{tree.ExtendsKey: ref("extends")}
 	for _, f := range t.Fields {
 		property := g.value(f.Type, f.Rules, f.Open)
-		description := f.Doc
-		if summary := f.Summary(t); summary != "" {
-			description += fmt.Sprintf(" (%s)", summary)
-		}
-		property["description"] = strings.TrimSpace(description)
+		property["description"] = describeField(f, t)
 		if f.Default != nil {
 			property["default"] = plain(f.Default)
 		}
