@@ -15,7 +15,7 @@ func (c *Config) Lint() Diagnostics {
 
 // Lint lints files, and the TOML files in folders, as [Config.Lint] does.
 //
-// In a folder it skips hidden folders, and files that have no block and no "@extends".
+// In a folder it skips hidden folders, what git ignores, and files that have no block and no "@extends".
 // A file that another linted file extends need not be complete.
 func Lint(paths []string, options ...Option) Diagnostics {
 	return LintAll(paths, options...).Diagnostics

@@ -7,27 +7,38 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/regimen/regimen/internal/gitignore"
 )
 
-// filesAt returns the path itself or, if it is a folder, the TOML files in it. It skips hidden folders.
+// filesAt returns the path itself or, if it is a folder, the TOML files in it. It skips hidden folders,
+// and what git ignores.
 // A folder that cannot be read is among the files, so that loading it says why.
 func filesAt(fsys fs.FS, name string) (files []string, inFolder bool) {
 	root := name
+	newFilter := func() *gitignore.Filter { return gitignore.InFS(fsys, name) }
 	shown := func(file string) string { return file }
 	if fsys == nil {
 		fsys = os.DirFS(name)
 		root = "."
+		newFilter = func() *gitignore.Filter { return gitignore.OnDisk(name) }
 		shown = func(file string) string { return filepath.Join(name, file) }
 	}
 	if info, err := fs.Stat(fsys, root); err != nil || !info.IsDir() {
 		return []string{name}, false
 	}
+	filter := newFilter()
 	visit := func(file string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil, !entry.IsDir() && strings.EqualFold(path.Ext(file), ".toml"):
+		case err != nil:
 			files = append(files, shown(file))
-		case entry.IsDir() && file != root && strings.HasPrefix(entry.Name(), "."):
-			return fs.SkipDir
+		case file == root: // The folder that was asked for is never skipped.
+		case entry.IsDir():
+			if strings.HasPrefix(entry.Name(), ".") || filter.Ignores(file, true) {
+				return fs.SkipDir
+			}
+		case strings.EqualFold(path.Ext(file), ".toml") && !filter.Ignores(file, false):
+			files = append(files, shown(file))
 		}
 		return nil
 	}
