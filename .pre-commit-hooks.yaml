@@ -1,8 +1,9 @@
 # It lints the whole repository, since a change to a base reaches the files that extend it.
+# It runs on every commit, since pre-commit matches no deleted file, and a deleted base breaks those files too.
 - id: regimen-lint
   name: regimen lint
   description: Check the TOML configs of training runs.
   entry: regimen lint
   language: golang
-  files: \.toml$
+  always_run: true
   pass_filenames: false

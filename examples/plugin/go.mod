@@ -39,5 +39,5 @@ require (
 	gonum.org/v1/plot v0.17.0 // indirect
 )
 
-// A plugin of your own requires a release, and needs no replace.
+// This line holds only inside the repository of regimen. In a copy, run the commands in README.md.
 replace github.com/regimen/regimen => ../..

@@ -1,0 +1,128 @@
+//go:build unix
+
+package regimen_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/regimen/regimen/internal/testenv"
+)
+
+// These tests use the repository as its users get it: through pre-commit, and as a Go module. Neither needs a network.
+
+// shell runs a script in a folder, and returns all that it prints.
+func shell(dir, script string) (string, error) {
+	command := exec.Command("sh", "-ec", script)
+	command.Dir = dir
+	out, err := command.CombinedOutput()
+	return string(out), err
+}
+
+func mustRun(t *testing.T, dir, script string) string {
+	t.Helper()
+	out, err := shell(dir, script)
+	require.NoError(t, err, out)
+	return strings.TrimSpace(out)
+}
+
+// sources returns the files of the main module, with the changes that are not yet committed.
+func sources(t *testing.T) fstest.MapFS {
+	t.Helper()
+	files := fstest.MapFS{}
+	list := mustRun(t, ".", "git ls-files --cached --others --exclude-standard -- . ':!examples/plugin' ':!*testdata/*'")
+	for name := range strings.SplitSeq(list, "\n") {
+		data, err := os.ReadFile(name)
+		if !errors.Is(err, fs.ErrNotExist) {
+			require.NoError(t, err)
+			files[name] = &fstest.MapFile{Data: data}
+		}
+	}
+	return files
+}
+
+func folderOf(t *testing.T, files fs.FS) string {
+	t.Helper()
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, files))
+	return dir
+}
+
+func TestTheHookWithPreCommit(t *testing.T) {
+	preCommit := testenv.Tool(t, "pre-commit")
+	hooks := folderOf(t, sources(t))
+	t.Setenv("PRE_COMMIT_HOME", t.TempDir())
+	t.Setenv("GOMODCACHE", mustRun(t, ".", "go env GOMODCACHE")) // Otherwise pre-commit starts an empty one.
+	t.Setenv("GOPROXY", "off")
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	const start = "git init -q; git config user.name test; git config user.email test@example.com; git add .; git commit -qm start"
+	revision := mustRun(t, hooks, start+"; git rev-parse HEAD")
+	settings := "repos: [{repo: '" + hooks + "', rev: '" + revision + "', hooks: [{id: regimen-lint}]}]"
+	project := folderOf(t, fstest.MapFS{
+		".pre-commit-config.yaml": {Data: []byte(settings)},
+		".gitignore":              {Data: []byte("outputs/")},
+		"base.toml":               {Data: []byte("steps = 10\n")},
+		"run.toml":                {Data: []byte(`"@extends" = "base.toml"`)},
+		"outputs/old.toml":        {Data: []byte(`"@extends" = "gone.toml"`)},
+	})
+	mustRun(t, project, start+"; '"+preCommit+"' install")
+
+	out := mustRun(t, project, "echo 'seed = 1' >>base.toml; git commit -am change")
+	assert.Regexp(t, `regimen lint\.+Passed`, out, "the broken config in outputs is ignored")
+
+	out, err := shell(project, "git rm base.toml; git commit -m delete")
+	require.Error(t, err, out)
+	assert.Contains(t, out, "run.toml:1:1: error[")
+}
+
+// moduleProxy returns a folder that serves the main module to the go command, as its only version.
+func moduleProxy(t *testing.T) string {
+	t.Helper()
+	const version = "v1.0.0"
+	files := sources(t)
+	var archive bytes.Buffer
+	writer := zip.NewWriter(&archive)
+	for name, file := range files {
+		entry, err := writer.Create(strings.TrimSuffix(module, "/") + "@" + version + "/" + name)
+		require.NoError(t, err)
+		_, err = entry.Write(file.Data)
+		require.NoError(t, err)
+	}
+	require.NoError(t, writer.Close())
+	return folderOf(t, fstest.MapFS{
+		module + "@v/list":                 {Data: []byte(version)},
+		module + "@v/" + version + ".info": {Data: []byte(`{"Version": "` + version + `"}`)},
+		module + "@v/" + version + ".mod":  files["go.mod"],
+		module + "@v/" + version + ".zip":  {Data: archive.Bytes()},
+	})
+}
+
+func TestACopyOfThePluginBuildsAsItsReadmeSays(t *testing.T) {
+	testenv.SkipOutsideCI(t)
+	plugin := folderOf(t, os.DirFS("examples/plugin"))
+	readme, err := os.ReadFile(filepath.Join(plugin, "README.md"))
+	require.NoError(t, err)
+	_, commands, _ := strings.Cut(string(readme), "```sh\n")
+	commands, _, _ = strings.Cut(commands, "```")
+	// The made-up version must stay out of the real module cache, which only serves the dependencies.
+	dependencies := mustRun(t, ".", "go env GOMODCACHE") + "/cache/download"
+	t.Setenv("GOPROXY", "file://"+moduleProxy(t)+",file://"+dependencies)
+	t.Setenv("GOMODCACHE", t.TempDir())
+	t.Setenv("GOSUMDB", "off")
+	t.Setenv("GOFLAGS", "-modcacherw -trimpath -buildvcs=false")
+
+	mustRun(t, plugin, commands)
+
+	assert.Contains(t, mustRun(t, plugin, "./acme-regimen list"), "acme.backoff.v1")
+}
