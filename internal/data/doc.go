@@ -11,6 +11,7 @@
 //   - Package records turns the text of a manifest into numbers. A manifest is a file that lists
 //     the samples of a data set with their sizes, such as the duration of each recording.
 //   - Package memory refuses an array that would not fit the limits of the process, before Go would crash on it.
+//   - Package gitignore tells which files of a folder git ignores, so that lint passes over them.
 //
 // The public package samplers/manifest opens a manifest, has package records read it, and hands
 // the sizes to a sampler.

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/regimen/regimen/internal/gitignore"
+	"github.com/regimen/regimen/internal/data/gitignore"
 )
 
 // filesAt returns the path itself or, if it is a folder, the TOML files in it. It skips hidden folders,

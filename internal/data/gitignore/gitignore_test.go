@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/regimen/regimen/internal/gitignore"
+	"github.com/regimen/regimen/internal/data/gitignore"
 )
 
 var files = []string{"a.toml", "b.toml", "#c", "!d", "e f", "out/a.toml", "out/deep/b.toml", "src/out", "src/a.toml", "src/x/out/a.toml"}
