@@ -38,5 +38,6 @@ func (s *singleValue) Set(text string) error {
 	return nil
 }
 
-// lastWins reports whether the flag is one that an alias or a script customarily sets, for its caller to overrule.
-func (s *singleValue) lastWins() bool { return s.flag.Name == "format" || s.Type() == "bool" }
+// lastWins reports whether the flag is a number, a switch or a format, which a script customarily sets for its caller to overrule.
+// Any other flag names a file or a block, and whoever gives two of those expects both to be used.
+func (s *singleValue) lastWins() bool { return s.Type() != "string" }

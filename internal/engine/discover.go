@@ -11,10 +11,17 @@ import (
 	"github.com/regimen/regimen/internal/data/gitignore"
 )
 
-// filesAt returns the path itself or, if it is a folder, the TOML files in it. It skips hidden folders,
-// and what git ignores.
+// selection says whether the files that git ignores count.
+type selection int
+
+const (
+	notIgnored selection = iota
+	ignoredToo
+)
+
+// filesAt returns the path itself or, if it is a folder, the TOML files in it. It skips hidden folders.
 // A folder that cannot be read is among the files, so that loading it says why.
-func filesAt(fsys fs.FS, name string) (files []string, inFolder bool) {
+func filesAt(fsys fs.FS, name string, which selection) (files []string, inFolder bool) {
 	root := name
 	newFilter := func() *gitignore.Filter { return gitignore.InFS(fsys, name) }
 	shown := func(file string) string { return file }
@@ -27,17 +34,20 @@ func filesAt(fsys fs.FS, name string) (files []string, inFolder bool) {
 	if info, err := fs.Stat(fsys, root); err != nil || !info.IsDir() {
 		return []string{name}, false
 	}
-	filter := newFilter()
+	ignores := func(string, bool) bool { return false }
+	if which == notIgnored {
+		ignores = newFilter().Ignores
+	}
 	visit := func(file string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			files = append(files, shown(file))
 		case file == root: // The folder that was asked for is never skipped.
 		case entry.IsDir():
-			if strings.HasPrefix(entry.Name(), ".") || filter.Ignores(file, true) {
+			if strings.HasPrefix(entry.Name(), ".") || ignores(file, true) {
 				return fs.SkipDir
 			}
-		case strings.EqualFold(path.Ext(file), ".toml") && !filter.Ignores(file, false):
+		case strings.EqualFold(path.Ext(file), ".toml") && !ignores(file, false):
 			files = append(files, shown(file))
 		}
 		return nil

@@ -10,7 +10,7 @@ import (
 // ChangedBy returns the configs, in the folder of a file or below it, that extend the file and would mean
 // something else if it had the given text. Configs that have errors count too, since they may yet be mended.
 func ChangedBy(file string, text []byte, options Options) (changed []string) {
-	candidates, _ := filesAt(options.Files.FS, filepath.Dir(file))
+	candidates, _ := filesAt(options.Files.FS, filepath.Dir(file), ignoredToo)
 	for _, candidate := range candidates {
 		before := Compose(candidate, options).ResolveOnce(nil)
 		edited := options

@@ -58,7 +58,7 @@ func LintAll(paths []string, options Options, overrides []string) *Linted {
 	seen := map[string]bool{}
 	isBase := map[string]bool{}
 	for _, path := range paths {
-		files, inFolder := filesAt(options.Files.FS, path)
+		files, inFolder := filesAt(options.Files.FS, path, notIgnored)
 		for _, file := range files {
 			config := Compose(file, options).ResolveOnce(overrides)
 			if seen[config.Top.ID()] {
