@@ -18,6 +18,7 @@ const replaceable = `on = true
 n = 1
 x = 0.5
 text = "a"
+unset = "${null}"
 list = [1]
 table = { a = 1 }
 alias = "${on}"
@@ -30,7 +31,7 @@ func TestAnOverrideReadsPythonWhereItReplacesABooleanOrANumber(t *testing.T) {
 	for override, want := range map[string]any{
 		"on=False": false, "n=True": true, "x=.01": 0.01, "x=-.5": -0.5, "x=1.": 1.0, "x=1.e-3": 0.001, "x=1_0.": 10.0,
 		"n=0X1F": int64(31), "x=None": nil, "alias=False": false, "sum=.5": 0.5, "k.on=True": true, "k.gain=.25": 0.25,
-		"text=False": "False", "name=.5": ".5", "k.label=True": "True", "+new=False": "False",
+		"text=False": "False", "name=.5": ".5", "k.label=True": "True",
 	} {
 		cfg := mainOnly(replaceable).mustLoad(t, config.Override(override))
 		path, _, _ := strings.Cut(strings.TrimPrefix(override, "+"), "=")
@@ -44,13 +45,14 @@ func TestAnOverrideReadsPythonWhereItReplacesABooleanOrANumber(t *testing.T) {
 func TestTextInPlaceOfWhatWasNoTextGetsAWarning(t *testing.T) {
 	for _, override := range []string{
 		"on=TRUE", "on=yes", "x=0.1,0.01", "n=007", "n=1k", `x="0.1"`, "list=[a,b]", "list=(1,2)", "table=big", "k=big", "alias=no",
+		"+new=False", "unset=None", "unset=.5",
 	} {
 		cfg := mainOnly(replaceable).mustLoad(t, config.Override(override))
 		warning := theFault(t, cfg.Lint(), "type-changed")
 		assert.Equal(t, config.SeverityWarning, warning.Severity)
 		assert.NoError(t, cfg.Check(), override)
 	}
-	for _, override := range []string{"x=${n}", "x=null", "text=1", "list=[2]"} {
+	for _, override := range []string{"x=${n}", "x=null", "text=1", "unset=last.pt", `+new="False"`, "list=[2]"} {
 		assert.Empty(t, mainOnly(replaceable).mustLoad(t, config.Override(override)).Lint(), override)
 	}
 	oneFault(t, mainOnly(replaceable).mustLoad(t, config.Override("k.size=big")).Lint(), "wrong-type")

@@ -18,10 +18,12 @@ type totals struct {
 	closing  int // a summary that only other summaries have followed
 	subtotal int // the first sum that is labelled as no sample is, such as "Subtotal"
 	doubtful int // the first sum of several rows that is labelled "total"
+	// latestSum is the latest row, if it is the sum of many and has a label in words, perhaps of another language.
+	latestSum int
 }
 
 var (
-	totalLabel    = regexp.MustCompile(`(?i)^\W*((grand|sub)[ -]?)?(totals?|sum)\W*$`)
+	totalLabel    = regexp.MustCompile(`(?i)^\W*((grand|sub)[ -]?)?(totals?|sum|all)\W*$`) // pandas labels its margin "All".
 	subtotalLabel = regexp.MustCompile(`(?i)^\W*(grand|sub)[ -]?totals?\W*$`)
 	meanLabel     = regexp.MustCompile(`(?i)^\W*(mean|average|avg)\W*$`)
 	summaryLabel  = regexp.MustCompile(`(?i)^\W*(totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|count|std(ev)?)\W*$`)
@@ -51,6 +53,11 @@ func (t *totals) add(line int, cells [][]byte, value float64) {
 			t.subtotal = cmp.Or(t.subtotal, line)
 		}
 	}
+	const manyRows = 3
+	t.latestSum = 0
+	if isSum && t.count >= manyRows && !slices.ContainsFunc(cells[0], isDigit) {
+		t.latestSum = line
+	}
 	t.sum += value
 	t.count++
 	t.label = append(t.label[:0], cells[0]...)
@@ -68,6 +75,9 @@ func (r *reader) checkTotals() error {
 	}
 	if r.totals.doubtful > 0 {
 		r.note(r.totals.doubtful, "took the row for a sample, though it is labelled as a total and is the sum of the rows above it")
+	}
+	if r.totals.latestSum > 0 {
+		r.note(r.totals.latestSum, "took the last row for a sample, though it is the sum of the rows above it")
 	}
 	return nil
 }

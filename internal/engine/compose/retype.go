@@ -102,14 +102,19 @@ func (o *overrider) warnOfText(a Assignment, t target, value *tree.Node) {
 		return
 	}
 	kind := o.replacedKind(t)
-	if kindNames[kind] == "" {
+	origin := value.Origin
+	var problem *diag.Problem
+	switch {
+	case kindNames[kind] != "":
+		problem = diag.In(origin.Source, origin.Value, diag.TypeChanged, "was %s, and becomes the text %s", kindNames[kind], value.Describe())
+		problem.WithHint(spellingHints[kind]).WithRelated(t.node, "the value that is replaced")
+	case kind == tree.Invalid && pythonValue(origin.Source.Slice(origin.Value)) != nil:
+		// Nothing tells what is wanted here, but whoever writes False without quotes seldom means text.
+		problem = diag.In(origin.Source, origin.Value, diag.TypeChanged, "becomes the text %s", value.Describe())
+		problem.WithHint("write true, false, null or 0.5 as TOML does; for text, add quotes")
+	default:
 		return
 	}
-	path := tree.FormatPath(a.Path)
-	problem := diag.In(value.Origin.Source, value.Origin.Value, diag.TypeChanged,
-		"was %s, and becomes the text %s", kindNames[kind], value.Describe())
-	problem.Path = path
-	o.Problems.Add(problem).About(path).AsWarning().
-		WithHint(spellingHints[kind]).
-		WithRelated(t.node, "the value that is replaced")
+	problem.Path = tree.FormatPath(a.Path)
+	o.Problems.Add(problem).About(problem.Path).AsWarning()
 }
