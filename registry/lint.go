@@ -46,6 +46,11 @@ type Span struct {
 	First, End int64
 	// Offset turns one of these steps into a step of the run, when added to it.
 	Offset int64
+	// Unit is what the object counts in place of steps, in the plural: "samples", "tokens" or "epochs".
+	// It is empty for steps. First, End and Offset are in this unit, and a warning should speak in it.
+	Unit string
+	// Stride is how far the count moves in the span's last step, so that a rule can forgive a difference of one step. Zero means 1.
+	Stride int64
 	// Muted are the codes of warnings that an enclosing component makes harmless, as a clamp does a negative value.
 	Muted []string
 }

@@ -91,6 +91,10 @@ func Deprecated(replacement string) Option {
 // Example gives typical values of the required parameters, as lines of TOML, for the block that `describe` offers.
 func Example(toml string) Option { return Option{func(r *registration) { r.entry.Example = toml }} }
 
+// Replaceable makes the component give way to any other that is registered or declared under its name, before or
+// after it. A package can so add a name without breaking the users who had taken that name for their own.
+func Replaceable() Option { return Option{func(r *registration) { r.entry.Replaceable = true }} }
+
 // Into registers the component in set, and not in the default one.
 func Into(set *Set) Option { return Option{func(r *registration) { r.set = set }} }
 

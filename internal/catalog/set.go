@@ -34,13 +34,15 @@ func (s Site) String() string {
 
 // Entry is one component.
 type Entry struct {
-	Registry   *Registry
-	Name, Doc  string
-	Params     *Type
-	Pure       bool
-	ReplacedBy string // set if it is deprecated
-	Example    string // parameters, as TOML
-	Site       Site
+	Registry  *Registry
+	Name, Doc string
+	Params    *Type
+	Pure      bool
+	// Replaceable is set if the entry gives way to another of its name.
+	Replaceable bool
+	ReplacedBy  string // set if it is deprecated
+	Example     string // parameters, as TOML
+	Site        Site
 	// New builds the component from a pointer to its parameters. It is nil if the component lives in another language.
 	New func(params any) (any, error)
 }
