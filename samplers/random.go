@@ -146,5 +146,5 @@ func (s *random) Lint(pass *registry.Pass) {
 	if !s.p.Shuffle && s.p.Seed != 0 {
 		overruled(pass, "seed", s.p.Seed, "shuffle is false")
 	}
-	lintBatchSize(pass, "batch_size", s.p.BatchSize)
+	schedules.LintBatchSize(pass, "batch_size", s.p.BatchSize)
 }

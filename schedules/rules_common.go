@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/regimen/regimen/internal/catalog/described"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -105,10 +106,10 @@ func lintSettling(pass *registry.Pass, v *survey) (fits bool) {
 	return false
 }
 
+// hasMilestones reports whether a schedule, or any inside it, has a parameter named "milestones".
 func hasMilestones(s Schedule) bool {
 	for part := range registry.Walk(s) {
-		inner, _ := part.(Schedule)
-		if _, ok := curveOf(inner).(*multiStep); ok {
+		if described.HasParam(part, "milestones") {
 			return true
 		}
 	}

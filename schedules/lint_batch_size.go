@@ -1,41 +1,41 @@
-package samplers
+package schedules
 
 import (
 	"fmt"
 
 	"github.com/regimen/regimen/registry"
-	"github.com/regimen/regimen/schedules"
 )
 
-// lintBatchSize judges a schedule that is used as a batch size.
-func lintBatchSize(pass *registry.Pass, param string, size schedules.Schedule) {
+// LintBatchSize judges a schedule that is used as a batch size, and descends into it with the rules for rates muted.
+// A component calls it from its Lint method in place of pass.Descend. The param is the key that holds the schedule.
+func LintBatchSize(pass *registry.Pass, param string, size Schedule) {
 	span := pass.Span
 	if peak, isRate := peakOfRate(size, span); isRate {
 		pass.Report(registry.Warning{
-			Code:    "no-effect",
+			Code:    noEffect,
 			Param:   param,
 			Message: fmt.Sprintf("%s peaks at %.3g, so every batch has one sample", param, peak),
 			Hint:    "this looks like a learning rate: give " + param + " a number of samples",
 		})
 		span = registry.Span{} // The lengths of the wrong schedule are beside the point.
 	}
-	span.Muted = []string{"negative-value", "ends-early"} // A batch has at least one sample.
+	span.Muted = []string{negativeValue, endsEarly} // A batch has at least one sample.
 	if hasMilestones(size) {
-		span.Muted = append(span.Muted, "wrong-direction") // A batch size is meant to grow at its milestones.
+		span.Muted = append(span.Muted, wrongDirection) // A batch size is meant to grow at its milestones.
 	}
 	pass.Descend(param, span)
 }
 
 // peakOfRate reports whether a schedule stays below one sample, but for touching 1 at its peak, and returns that peak.
-func peakOfRate(s schedules.Schedule, span registry.Span) (peak float64, isRate bool) {
+func peakOfRate(s Schedule, span registry.Span) (peak float64, isRate bool) {
 	for part := range registry.Walk(s) {
-		if _, ok := part.(schedules.Eventful); !ok {
+		if _, ok := part.(Eventful); !ok {
 			return 0, false // It could rise at any step.
 		}
 	}
-	const mostEvents = 64
-	events := schedules.Events(s)
-	if span.End <= span.First || len(events) > mostEvents {
+	const mostProbed = 64
+	events := Events(s)
+	if span.End <= span.First || len(events) > mostProbed {
 		return 0, false
 	}
 	steps := []int64{span.First, span.End - 1}
@@ -46,7 +46,7 @@ func peakOfRate(s schedules.Schedule, span registry.Span) (peak float64, isRate 
 		previous = event.Step
 	}
 	for _, step := range steps {
-		value, err := s.At(schedules.Progress{Step: step})
+		value, err := s.At(Progress{Step: step})
 		if err != nil || value > 1 {
 			return 0, false
 		}
@@ -54,17 +54,4 @@ func peakOfRate(s schedules.Schedule, span registry.Span) (peak float64, isRate 
 		isRate = isRate || value < 1
 	}
 	return peak, isRate
-}
-
-func hasMilestones(s schedules.Schedule) bool {
-	for part := range registry.Walk(s) {
-		described, ok := part.(registry.Described)
-		if !ok {
-			continue
-		}
-		if _, ok := described.Params().(schedules.MultiStepV1Params); ok {
-			return true
-		}
-	}
-	return false
 }
