@@ -18,6 +18,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		"schedules":              {"registry"},
 		"schedules/microbatches": {"registry"},
 		"schedules/scheduletest": {"registry", "schedules"},
+		"runs":                   {"registry", "schedules", "schedules/microbatches"},
 		"samplers":               {"registry", "schedules"},
 		"samplers/manifest":      {"registry", "schedules", "samplers"},
 		"samplers/samplertest":   {"registry", "schedules", "samplers"},

@@ -11,12 +11,13 @@ import (
 	"github.com/regimen/regimen/internal/catalog/manual"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
+	_ "github.com/regimen/regimen/runs" // The commands offer every built-in.
 )
 
 func newList() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "list [REGISTRY]",
-		Short:   "List the registered components",
+		Short:   "List the registered components and functions",
 		Example: "  regimen list\n  regimen list schedules --format json",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -28,10 +29,14 @@ func newList() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		entries := set.Entries()
+		entries := listed(set)
+		headings := set.Registries()
+		if len(set.Functions()) > 0 {
+			headings[catalog.Functions.Name] = catalog.Functions.Doc
+		}
 		name := strings.TrimPrefix(optionalArg(args, 0), "@")
 		if name != "" {
-			if _, known := set.Registries()[name]; !known {
+			if _, known := headings[name]; !known {
 				return usagef("there is no registry %q: %s", name, (*catalog.Set)(set).RegistryHint(name))
 			}
 			entries = slices.DeleteFunc(entries, func(e registry.Entry) bool { return e.Registry != name })
@@ -42,7 +47,7 @@ func newList() *cobra.Command {
 		case "markdown":
 			return printResult(command, manual.ListMarkdown(entries), nil)
 		}
-		return printResult(command, manual.ListText(entries, set.Registries()), nil)
+		return printResult(command, manual.ListText(entries, headings), nil)
 	}
 	return command
 }
@@ -54,7 +59,7 @@ func newDescribe() *cobra.Command {
 		Example: "  regimen describe warmup_cosine.v1\n  regimen describe microbatches/constant.v1",
 		Args:    cobra.ExactArgs(1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
-			for _, e := range registry.Default().Entries() {
+			for _, e := range listed(registry.Default()) {
 				names = append(names, e.Name, e.Registry+"/"+e.Name)
 			}
 			return names, cobra.ShellCompDirectiveNoFileComp
@@ -84,8 +89,16 @@ func newDescribe() *cobra.Command {
 	return command
 }
 
-// findEntry returns the component that REGISTRY/NAME means. A bare NAME will do if only one registry has it.
+// listed returns the components of a set, and then its functions.
+func listed(set *registry.Set) []registry.Entry { return append(set.Entries(), set.Functions()...) }
+
+// findEntry returns the function or the component that REGISTRY/NAME means. A bare NAME will do if only one registry has it.
 func findEntry(set *registry.Set, name string) (registry.Entry, error) {
+	for _, function := range set.Functions() {
+		if name == function.Name || name == function.Registry+"/"+function.Name {
+			return function, nil
+		}
+	}
 	if registryName, bareName, qualified := strings.Cut(name, "/"); qualified {
 		return set.Lookup(strings.TrimPrefix(registryName, "@"), bareName)
 	}

@@ -55,8 +55,8 @@ func (c *Config) Has(path string) bool {
 	return problem == nil
 }
 
-// RunLength returns the number of steps that lint takes the run to have, from [Steps] or [StepsAt].
-// It is 0 if nothing tells the length, or if the key has 0 or less, which means "no limit".
+// RunLength returns the number of steps that lint takes the run to have, from [Steps] or [StepsAt], or else
+// from the config's run block. It is 0 if nothing tells the length. A key that has 0 or less means "no limit".
 func (c *Config) RunLength() (int64, error) {
 	checked := c.engine.Check()
 	length, problems := checked.Length()

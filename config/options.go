@@ -54,7 +54,7 @@ func Env(lookup func(name string) (value string, set bool)) Option {
 	return Option{func(s *settings) { s.LookupEnv = lookup }}
 }
 
-// Steps tells lint the run's length. Without it, or [StepsAt], rules about the length stay silent.
+// Steps tells lint the run's length. Without it, [StepsAt] or a run block, rules about the length stay silent.
 func Steps(steps int64) Option { return lengthOption(steps, "") }
 
 // StepsAt tells lint the key that holds the run's length, such as "training.steps".

@@ -29,7 +29,8 @@ type Pass struct {
 type Warning struct {
 	// Code is stable, in lower case with hyphens. It is what "# regimen:ignore" takes.
 	Code string
-	// Param is the key to point at. If it is empty or left at its default, the block's "@" key serves.
+	// Param is the key to point at, or a path into one, such as "changes.1".
+	// If it is empty or left at its default, the block's "@" key serves.
 	Param string
 	// Message says what will happen, in the user's own numbers. The block's path is put before it.
 	Message string

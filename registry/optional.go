@@ -15,3 +15,10 @@ type Stateful interface {
 	// on, and cannot fail. Two phases let many objects be restored all or nothing.
 	PrepareRestore(state []byte) (commit func(), err error)
 }
+
+// Timeline is an object that knows how long the run is, as a run block does. Where all those
+// of a config agree, lint and the commands take the length from them. Only a [Pure] component is asked.
+type Timeline interface {
+	// RunSteps returns the number of steps in the run.
+	RunSteps() int64
+}

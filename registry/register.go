@@ -42,7 +42,24 @@ type registration struct {
 	deprecated bool
 }
 
-func (r registration) add(params reflect.Type) (err error) {
+func (r registration) add(params reflect.Type) error {
+	if err := catalog.CheckEntryName(r.entry.Name); err != nil {
+		return err
+	}
+	if err := r.describe(params); err != nil {
+		return err
+	}
+	if kind := r.entry.Registry; kind.ShorthandName == r.entry.Name && r.entry.Params.Field(kind.ShorthandKey) == nil {
+		return fmt.Errorf("it lacks the parameter %s that the registry's shorthand sets", kind.ShorthandKey)
+	}
+	if _, problem := tomlread.Document(&tree.Source{Text: r.entry.Example}); problem != nil {
+		return fmt.Errorf("its example is not TOML: %s", problem.Message)
+	}
+	return r.set.catalog().Add(r.entry)
+}
+
+// describe gives the entry its parameters, and checks what components and functions have in common.
+func (r registration) describe(params reflect.Type) (err error) {
 	switch {
 	case r.entry.New == nil:
 		return errors.New("its constructor is nil")
@@ -51,9 +68,6 @@ func (r registration) add(params reflect.Type) (err error) {
 	case r.deprecated && r.entry.ReplacedBy == "":
 		return errors.New("it is deprecated, but names no replacement")
 	}
-	if err := catalog.CheckEntryName(r.entry.Name); err != nil {
-		return err
-	}
 	r.entry.Params, err = catalog.TypeOf(params)
 	if err != nil {
 		return err
@@ -61,16 +75,7 @@ func (r registration) add(params reflect.Type) (err error) {
 	if r.entry.Params.Kind != catalog.Struct {
 		return errors.New("its parameters must be a struct")
 	}
-	if kind := r.entry.Registry; kind.ShorthandName == r.entry.Name && r.entry.Params.Field(kind.ShorthandKey) == nil {
-		return fmt.Errorf("it lacks the parameter %s that the registry's shorthand sets", kind.ShorthandKey)
-	}
-	if _, problem := tomlread.Document(&tree.Source{Text: r.entry.Example}); problem != nil {
-		return fmt.Errorf("its example is not TOML: %s", problem.Message)
-	}
-	if err := bind.CheckDefaults(r.set.catalog(), r.entry.Params); err != nil {
-		return err
-	}
-	return r.set.catalog().Add(r.entry)
+	return bind.CheckDefaults(r.set.catalog(), r.entry.Params)
 }
 
 // An Option adjusts what [Register] does.
@@ -113,6 +118,11 @@ func (c *Component[P, T]) New(params P) (T, error) { return build[T](c.set, c.en
 
 // ParamErrorf returns an error about the parameter with the given key, for a constructor
 // or a Validate method. Its diagnostic points at that key, and reads "KEY: MESSAGE".
+// The key may be a path into a parameter, such as "changes.1".
 func ParamErrorf(key, format string, args ...any) error {
 	return &catalog.ParamError{Key: key, Err: fmt.Errorf(format, args...)}
 }
+
+// ErrIncomplete marks the error of a constructor or a function as being about something absent, which a
+// config that extends this one may supply. Lint forgives an error that wraps it in a base or a partial file.
+var ErrIncomplete = catalog.ErrIncomplete

@@ -36,6 +36,11 @@ func Shorthand(name, key string) KindOption {
 	return KindOption{func(r *catalog.Registry) { r.ShorthandName, r.ShorthandKey = name, key }}
 }
 
+// ReplaceableKind makes the registry, with all its components, give way to another of its name, as [Replaceable] does for one component.
+func ReplaceableKind() KindOption {
+	return KindOption{func(r *catalog.Registry) { r.Replaceable = true }}
+}
+
 // Name returns the registry's name, without the "@".
 func (r *Registry[T]) Name() string { return r.info.Name }
 

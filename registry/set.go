@@ -28,6 +28,8 @@ type Entry struct {
 	Pure     bool    `json:"pure"`
 	// Example is lines of TOML that set the required parameters, or "".
 	Example string `json:"example,omitempty"`
+	// Returns is "int" or "float" for a function, and "" for a component.
+	Returns string `json:"returns,omitempty"`
 	// ReplacedBy is set if the component is deprecated.
 	ReplacedBy string `json:"replaced_by,omitempty"`
 	// Package is the import path of the package that registered it. A declared component has none.

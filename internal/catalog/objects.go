@@ -2,9 +2,13 @@ package catalog
 
 import (
 	"cmp"
+	"errors"
 	"reflect"
 	"slices"
 )
+
+// ErrIncomplete is wrapped by an error about something that is absent.
+var ErrIncomplete = errors.New("the config is incomplete")
 
 // ParamError is a fault that a component lays at one of its parameters.
 type ParamError struct {

@@ -16,6 +16,8 @@ type Registry struct {
 	Type      reflect.Type // of its components; nil if they live in another language
 	// A number stands for the entry ShorthandName, with the number as its parameter ShorthandKey.
 	ShorthandName, ShorthandKey string
+	// Replaceable is set if the registry gives way to another of its name.
+	Replaceable bool
 	// CommonRules is nil, or the function that was given to registry.CommonRules.
 	CommonRules any
 	Site        Site
@@ -43,6 +45,8 @@ type Entry struct {
 	ReplacedBy  string // set if it is deprecated
 	Example     string // parameters, as TOML
 	Site        Site
+	// Returns is the kind of a function's result.
+	Returns Kind
 	// New builds the component from a pointer to its parameters. It is nil if the component lives in another language.
 	New func(params any) (any, error)
 }
@@ -98,6 +102,7 @@ type Set struct {
 	mu         sync.RWMutex
 	registries map[string]*Registry
 	entries    map[entryKey]*Entry
+	functions  map[string]*Entry
 }
 
 type entryKey struct{ registry, name string }
@@ -113,7 +118,13 @@ func (s *Set) AddRegistry(r *Registry) error {
 		s.registries = map[string]*Registry{}
 		s.entries = map[entryKey]*Entry{}
 	}
-	if first := s.registries[r.Name]; first != nil && first != r {
+	switch first := s.registries[r.Name]; {
+	case first == nil, first == r:
+	case first.Replaceable && !r.Replaceable:
+		maps.DeleteFunc(s.entries, func(_ entryKey, e *Entry) bool { return e.Registry == first })
+	case r.Replaceable && !first.Replaceable:
+		return nil
+	default:
 		return fmt.Errorf("the registry @%s is made twice: by %s and by %s", r.Name, first.Site, r.Site)
 	}
 	s.registries[r.Name] = r
@@ -127,11 +138,21 @@ func (s *Set) Add(e *Entry) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	key := entryKey{e.Registry.Name, e.Name}
-	if first := s.entries[key]; first != nil {
+	if s.registries[e.Registry.Name] != e.Registry {
+		return nil // The registry has given way to another.
+	}
+	return claim(s.entries, entryKey{e.Registry.Name, e.Name}, e)
+}
+
+// claim gives a name to an entry. Of two that want one name, one must be replaceable, and the other gets it.
+func claim[K comparable](entries map[K]*Entry, name K, e *Entry) error {
+	first := entries[name]
+	if first != nil && first.Replaceable == e.Replaceable {
 		return fmt.Errorf("%s is registered twice: by %s and by %s", e.FullName(), first.Site, e.Site)
 	}
-	s.entries[key] = e
+	if first == nil || first.Replaceable {
+		entries[name] = e
+	}
 	return nil
 }
 
@@ -139,7 +160,7 @@ func (s *Set) Add(e *Entry) error {
 func (s *Set) Clone() *Set {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return &Set{registries: maps.Clone(s.registries), entries: maps.Clone(s.entries)}
+	return &Set{registries: maps.Clone(s.registries), entries: maps.Clone(s.entries), functions: maps.Clone(s.functions)}
 }
 
 // Registry returns the registry of that name, or nil.

@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"reflect"
 	"slices"
+
+	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
 // Type describes what a Go type accepts from a config.
@@ -54,6 +56,18 @@ func (t *Type) Field(key string) *Field {
 		return t.Fields[i]
 	}
 	return nil
+}
+
+// FieldOn reads a parameter's key, or a key path into one. It returns the field, or nil, and the segments of the path.
+func (t *Type) FieldOn(keyOrPath string) (*Field, []string) {
+	if field := t.Field(keyOrPath); field != nil {
+		return field, []string{keyOrPath}
+	}
+	path, _ := tree.ParsePath(keyOrPath)
+	if len(path) == 0 {
+		return nil, nil
+	}
+	return t.Field(path[0]), path
 }
 
 // FieldIndex returns the position in Fields of a key, or -1.

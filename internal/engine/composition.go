@@ -50,13 +50,14 @@ func (c *Composition) ResolveOnce(overrides []string) *Config {
 	defaults := &typed.Preview{Set: c.options.Set, AllowUnknown: c.options.AllowUnknown}
 	composed.Override(overrides, defaults)
 
-	resolver := interpolate.Resolver{Defaults: defaults, LookupEnv: c.options.LookupEnv}
+	functions := newCaller(c.options)
+	resolver := interpolate.Resolver{Defaults: defaults, Functions: functions, LookupEnv: c.options.LookupEnv}
 	usable := composed.Root != nil && composed.WithinLimits() && resolver.Resolve(composed.Root)
 	config := &Config{
 		Top:      composed.Top,
 		Encoding: composed.Encoding,
 		options:  c.options,
-		problems: slices.Concat(composed.Problems, resolver.Problems),
+		problems: slices.Concat(composed.Problems, resolver.Problems, functions.errors()),
 		broken:   composed.IsBroken(),
 		bases:    composed.Bases,
 		merges:   composed.Merges,

@@ -33,6 +33,7 @@ func (k *Checked) warnings() diag.List {
 	}
 	return slices.Concat(
 		problems,
+		k.lengthMismatch(length),
 		lint.Components(k.binder, run),
 		lint.NearMisses(&k.tree.Root, k.config.merges),
 		lint.Placeholders(k.config.root, k.binder.Problems),

@@ -7,6 +7,7 @@ package wording
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -87,4 +88,13 @@ func Count(number int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", number, noun)
+}
+
+// Thousands returns a number with a comma between each three digits, as in "1,200,000".
+func Thousands(number int64) string {
+	digits := strconv.FormatInt(number, 10)
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
 }

@@ -31,6 +31,8 @@ var summaries = map[string]string{
 	"deprecated":         "A component has been replaced by another.",
 	"duplicate-key":      "A key is defined twice.",
 	"encoding":           "A file is not in an encoding that regimen reads.",
+	"length-mismatch":    "The length that lint was given differs from that of the run block.",
+	"shifted-clock":      "A schedule that counts a run's samples, tokens or epochs is not given the run's own steps.",
 	"ends-early":         "The rate is spent while the run goes on.",
 	"ends-late":          "The run stops before the rate has finished its decay.",
 	"indivisible-stage":  "A stage of a ramp cannot be divided into whole microbatches.",

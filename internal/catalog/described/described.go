@@ -93,3 +93,9 @@ func Integers(object any) []int64 {
 	}
 	return integers
 }
+
+// IsSet reports whether the object tells its parameters, and has one with the given key that is not zero or false.
+func IsSet(object any, key string) bool {
+	params, t, ok := catalog.ParamsOf(object)
+	return ok && t.Field(key) != nil && !params.FieldByIndex(t.Field(key).Index).IsZero()
+}

@@ -30,7 +30,7 @@ func ListText(entries []registry.Entry, registryDocs map[string]string) string {
 			if i > 0 {
 				fmt.Fprintln(table)
 			}
-			heading := "@" + e.Registry
+			heading := kind(e)
 			if doc := oneLine(registryDocs[e.Registry]); doc != "" {
 				heading += ": " + doc
 			}
@@ -46,9 +46,17 @@ func ListText(entries []registry.Entry, registryDocs map[string]string) string {
 func ListMarkdown(entries []registry.Entry) string {
 	rows := []string{"| Registry | Name | What |\n|---|---|---|\n"}
 	for _, e := range entries {
-		rows = append(rows, fmt.Sprintf("| `@%s` | `%s` | %s |\n", e.Registry, e.Name, markdown(summary(e))))
+		rows = append(rows, fmt.Sprintf("| `%s` | `%s` | %s |\n", kind(e), e.Name, markdown(summary(e))))
 	}
 	return strings.Join(rows, "")
+}
+
+// kind returns how a config names an entry's registry. A function has no "@", since no block can name it.
+func kind(e registry.Entry) string {
+	if e.Returns != "" {
+		return e.Registry
+	}
+	return "@" + e.Registry
 }
 
 // Text describes one entry, with a block to paste.
@@ -89,6 +97,9 @@ func singular(registryName string) string { return pluralEnding.ReplaceAllString
 // Block returns a block to paste. It has the values of the entry's example, and then the defaults.
 // A parameter that has neither is listed in a comment.
 func Block(e registry.Entry) string {
+	if e.Returns != "" {
+		return call(e)
+	}
 	lines := []string{
 		"[" + tree.FormatKey(singular(e.Registry)) + "]",
 		fmt.Sprintf(`"@%s" = %q`, e.Registry, e.Name),
@@ -109,6 +120,18 @@ func Block(e registry.Entry) string {
 		}
 	}
 	return strings.Join(lines, "\n") + "\n"
+}
+
+// call returns a line that calls a function: its example, or else with a key for each argument that is required.
+func call(e registry.Entry) string {
+	var required []string
+	for _, p := range e.Params {
+		if p.Required {
+			required = append(required, p.Name)
+		}
+	}
+	written := cmp.Or(e.Example, e.Name+"("+strings.Join(required, ", ")+")")
+	return "value = " + wording.Quote("${calc: "+written+"}") + "\n"
 }
 
 // eachParam visits each parameter with its dotted key, and then the parameters nested in it.

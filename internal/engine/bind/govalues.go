@@ -18,7 +18,7 @@ func Build(set *catalog.Set, entry *catalog.Entry, params any) (any, error) {
 	n.Kind = tree.Table
 	n.Add(&tree.Node{Kind: tree.String, Key: "@" + entry.Registry.Name, Value: entry.Name})
 	b := &Binder{Set: set, building: true}
-	block := b.block(typed.Of(n, set).Root.Block)
+	block := b.block(typed.New(set).BlockOf(entry, n))
 	if block.Object == nil {
 		b.abandon()
 	}

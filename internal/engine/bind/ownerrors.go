@@ -24,7 +24,7 @@ func (b *Binder) validate(n *tree.Node, t *catalog.Type, dst reflect.Value, sofa
 	if sofar != built {
 		// With nil in place of unbuilt blocks, only a complaint about a plain parameter can be trusted.
 		errs = slices.DeleteFunc(errs, func(err error) bool {
-			field := fieldAtFault(t, err)
+			field, _ := fieldAtFault(t, err)
 			return field == nil || field.Type.Leaf().Kind.MayHoldBlocks()
 		})
 	}
@@ -60,11 +60,12 @@ func onlyJoins(err error, parts []error) bool {
 	return len(parts) > 0 && (whole == strings.Join(texts, "\n") || whole == strings.Join(texts, "; "))
 }
 
-func fieldAtFault(t *catalog.Type, err error) *catalog.Field {
+// fieldAtFault returns the parameter that an error names, or nil, and the key path that it names in it.
+func fieldAtFault(t *catalog.Type, err error) (*catalog.Field, []string) {
 	if paramErr, ok := errors.AsType[*catalog.ParamError](err); ok {
-		return t.Field(paramErr.Key)
+		return t.FieldOn(paramErr.Key)
 	}
-	return nil
+	return nil, nil
 }
 
 // reportOwnErrors reports each error at the parameter that it names, or else at the table with the given code.
@@ -73,26 +74,32 @@ func (b *Binder) reportOwnErrors(table *tree.Node, t *catalog.Type, errs []error
 	for _, err := range errs {
 		problem := b.Problems.Add(atTable(table, code, "%s", concealer.Message(err.Error())))
 		problem.Err = err
-		place(problem, table, fieldAtFault(t, err))
+		problem.Incomplete = errors.Is(err, catalog.ErrIncomplete)
+		place(problem, table, t)
 	}
 }
 
-// place moves the problem of a component's own error to the field that it names, which may be nil.
-func place(problem *diag.Problem, table *tree.Node, field *catalog.Field) {
+// place moves the problem of a component's own error to the parameter that it names, if it names one.
+func place(problem *diag.Problem, table *tree.Node, t *catalog.Type) {
 	isRoot := table.Parent == nil
 	if !isRoot {
 		problem.Under(table.Path())
 	}
+	field, path := fieldAtFault(t, problem.Err)
 	if field == nil {
 		return
 	}
 	problem.Code = diag.BadValue
-	problem.Path = tree.JoinPath(table.Path(), field.Key)
+	problem.Path = table.Path()
+	for _, segment := range path {
+		problem.Path = tree.JoinPath(problem.Path, segment)
+	}
 	_, startsWithKey := problem.Err.(*catalog.ParamError) //nolint:errorlint // A wrapped one has other words before its key.
 	if startsWithKey && !isRoot {
 		problem.Lead = table.Path() + "."
 	}
 	if item := given(table, field.Key); item != nil {
+		item, _ = item.Follow(path[1:])
 		problem.Source = item.Origin.Source
 		problem.Span = item.Origin.Whole()
 		addProvenance(problem, item)

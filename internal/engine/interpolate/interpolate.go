@@ -30,13 +30,16 @@ type Defaults interface {
 // Resolver resolves the references of one tree.
 type Resolver struct {
 	Defaults  Defaults
+	Functions Functions
 	LookupEnv func(name string) (string, bool)
 	Problems  diag.List
 
 	root  *tree.Node
 	tasks []task
 	// stack takes the place of recursion, since a chain of references can be a million long.
-	stack    []*task
+	stack []*task
+	// passedOn has the tables and arrays that a function has been given, in which nothing is left to resolve.
+	passedOn map[*tree.Node]bool
 	budget   suggest.Budget
 	textMade int
 	tooLarge bool
@@ -46,8 +49,9 @@ type Resolver struct {
 type task struct {
 	node     *tree.Node
 	template expr.Template
-	needs    [][]string // paths still to be made ready
+	needs    []expr.Need // the keys that are still to be made ready
 	started  bool
+	*search  // nil unless a function is given a table or an array
 }
 
 // Resolve gives every string with references its value. It returns false if the tree has grown past a limit.
@@ -105,7 +109,7 @@ func (r *Resolver) start(t *task) {
 		return
 	}
 	t.template = template
-	t.needs = template.Paths(r)
+	t.needs = template.Needs(r)
 }
 
 // advance starts the next task that t waits for or, if there is none, finishes t.
@@ -123,12 +127,17 @@ func (r *Resolver) advance(t *task) {
 // blockerOf returns a task that must finish before t can, or nil.
 func (r *Resolver) blockerOf(t *task) *task {
 	for len(t.needs) > 0 {
-		if blocker := r.pending(r.follow(t.needs[0]).node); blocker != nil {
+		need := t.needs[0]
+		end := r.follow(need.Path)
+		if blocker := r.pending(end.node); blocker != nil {
 			return blocker
 		}
 		t.needs = t.needs[1:]
+		if need.Whole && end.left == nil && end.node.IsContainer() {
+			t.searchInside(end.node)
+		}
 	}
-	return nil
+	return r.blockerInside(t)
 }
 
 func (r *Resolver) evaluate(t *task) {
@@ -147,6 +156,7 @@ func (r *Resolver) finish(value *tree.Node) {
 	t.node.Become(value)
 	t.node.Task = 0
 	t.template = nil
+	t.search = nil
 	r.stack = r.stack[:len(r.stack)-1]
 }
 
@@ -160,7 +170,8 @@ func (r *Resolver) fail(err error) {
 		code = diag.Limit
 	}
 	n := r.top().node
-	r.Problems.Add(diag.AtValue(n, code, "%s", fault.Message)).Under(n.Path()).WithHint(fault.Hint)
+	problem := r.Problems.Add(diag.AtValue(n, code, "%s", fault.Message)).Under(n.Path()).WithHint(fault.Hint)
+	problem.Incomplete = fault.Incomplete
 	r.finish(tree.NewInvalid())
 }
 

@@ -6,7 +6,6 @@
 package lint
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -120,8 +119,8 @@ func (l *linter) consult(block *bind.Block, rules func(*registry.Pass), span reg
 
 // childAt returns the block at a key path among the parameters of another, or nil.
 func (l *linter) childAt(block *bind.Block, param string) *bind.Block {
-	path, _ := tree.ParsePath(param)
-	if len(path) == 0 || block.Entry.Params.Field(path[0]) == nil {
+	field, path := block.Entry.Params.FieldOn(param)
+	if field == nil {
 		l.reportFailure(block, fmt.Sprintf("it descends into %q, which is none of its parameters", param))
 		return nil
 	}
@@ -138,7 +137,11 @@ func (l *linter) reportFailure(block *bind.Block, message string) {
 }
 
 func (l *linter) report(block *bind.Block, w registry.Warning) {
-	at := cmp.Or(block.Node.Get(w.Param), block.Node.Marker())
+	_, path := block.Entry.Params.FieldOn(w.Param)
+	at, _ := block.Node.Follow(path)
+	if at == block.Node {
+		at = block.Node.Marker()
+	}
 	problem := diag.AtValue(at, w.Code, "%s", l.conceal().Message(w.Message)).Under(block.Node.Label())
 	// However many spans a shared block is judged in, one cause gives one warning.
 	problem.Cause = diag.Cause{Origin: at.Origin, Complaint: w.Code + " " + w.Param}

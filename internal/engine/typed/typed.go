@@ -87,7 +87,16 @@ func (t *Tree) block(site, table *tree.Node) *Block {
 	if block := t.blockAt[site]; block != nil {
 		return block
 	}
-	block := &Block{Index: len(t.Blocks), Entry: t.Set.EntryOf(table)}
+	return t.newBlock(t.Set.EntryOf(table), site, table)
+}
+
+// BlockOf returns a table as a block of the given entry, even if another entry has taken that one's name.
+func (t *Tree) BlockOf(entry *catalog.Entry, table *tree.Node) *Block {
+	return t.newBlock(entry, table, table)
+}
+
+func (t *Tree) newBlock(entry *catalog.Entry, site, table *tree.Node) *Block {
+	block := &Block{Index: len(t.Blocks), Entry: entry}
 	t.blockAt[site] = block
 	t.Blocks = append(t.Blocks, block)
 

@@ -28,4 +28,5 @@ const (
 	NearMiss          = "near-miss"
 	TypeChanged       = "type-changed"
 	Placeholder       = "placeholder"
+	LengthMismatch    = "length-mismatch"
 )

@@ -2,8 +2,6 @@ package expr
 
 import (
 	"errors"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -204,9 +202,7 @@ func (p *parser) numberToken() string {
 func (p *parser) call(name string) (part, error) {
 	f, known := functions[name]
 	if !known {
-		err := calcErrorf("calc has no function %s", wording.Brief(name))
-		err.Hint = "it has " + wording.List(slices.Sorted(maps.Keys(functions)), "and")
-		return nil, err
+		return p.registeredCall(name)
 	}
 	c := &call{name: name}
 	for {

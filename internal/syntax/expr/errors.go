@@ -10,6 +10,8 @@ type Error struct {
 	Message, Hint string
 	// InCalc tells a fault in a calculation from one in a reference.
 	InCalc bool
+	// Incomplete marks a fault that a config which extends this one may mend, by supplying what is absent.
+	Incomplete bool
 }
 
 // Error returns the message.

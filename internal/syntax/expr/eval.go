@@ -15,17 +15,27 @@ type Scope interface {
 	Env(name string, needed bool) (string, bool)
 	// Spend returns an error if so many more bytes of text would pass the limit.
 	Spend(bytes int) error
+	// Call returns the result of a function that calc does not have itself.
+	Call(name string, args []Argument) (*tree.Node, error)
 }
 
-// Paths returns the key paths that evaluating t will ask for, so that those can be resolved first.
-func (t Template) Paths(scope Scope) [][]string {
-	var paths [][]string
+// Need is a key that evaluating a template will ask for.
+type Need struct {
+	Path []string
+	// Whole is set for the argument of a registered function, which needs all that the key holds.
+	Whole bool
+}
+
+// Needs returns the keys that evaluating t will ask for, so that those can be resolved first.
+func (t Template) Needs(scope Scope) []Need {
+	var needs []Need
+	calls := 0 // how many registered calls enclose the part in hand
 	var visit func(parts ...part)
 	visit = func(parts ...part) {
 		for _, p := range parts {
 			switch p := p.(type) {
 			case *keyRef:
-				paths = append(paths, p.path)
+				needs = append(needs, Need{Path: p.path, Whole: calls > 0})
 			case *envRef:
 				if value, _ := scope.Env(p.name, false); value == "" {
 					visit(p.fallback...)
@@ -40,11 +50,15 @@ func (t Template) Paths(scope Scope) [][]string {
 				visit(p.operands...)
 			case *call:
 				visit(p.args...)
+			case *registeredCall:
+				calls++
+				visit(p.args...)
+				calls--
 			}
 		}
 	}
 	visit(t...)
-	return paths
+	return needs
 }
 
 // Eval returns the value of a template that was parsed from written, and how it came about.

@@ -210,6 +210,22 @@ func (n *Node) Masked() string {
 // IsSecret reports whether the value of an environment variable went into n.
 func (n *Node) IsSecret() bool { return n.Ref != nil && n.Ref.Secret }
 
+// DependsOnEnv reports whether n, or any value inside it, is masked, and whether any is secret.
+func (n *Node) DependsOnEnv() (masked, secret bool) {
+	seen := map[*Node]bool{}
+	unvisited := []*Node{n}
+	for len(unvisited) > 0 {
+		n, unvisited = unvisited[0], unvisited[1:]
+		masked = masked || n.Masked() != ""
+		secret = secret || n.IsSecret()
+		if len(n.Items) > 0 && !seen[n.Def()] {
+			seen[n.Def()] = true
+			unvisited = append(unvisited, n.Items...)
+		}
+	}
+	return masked, secret
+}
+
 // Text returns a string's value, or "".
 func (n *Node) Text() string {
 	text, _ := n.Value.(string)

@@ -140,11 +140,20 @@ func cutSegment(text string, bare func(byte) bool) (segment, rest string, err er
 
 // Find returns the node that a key path leads to from n, or nil.
 func (n *Node) Find(path []string) *Node {
-	for _, segment := range path {
-		n = n.Child(segment)
-		if n == nil {
-			return nil
-		}
+	if reached, left := n.Follow(path); len(left) == 0 {
+		return reached
 	}
-	return n
+	return nil
+}
+
+// Follow goes along a key path as far as it leads. It returns the node that it reached, and the segments that are left.
+func (n *Node) Follow(path []string) (reached *Node, left []string) {
+	for i, segment := range path {
+		child := n.Child(segment)
+		if child == nil {
+			return n, path[i:]
+		}
+		n = child
+	}
+	return n, nil
 }

@@ -1,0 +1,61 @@
+package bind
+
+import (
+	"errors"
+	"math"
+	"reflect"
+	"slices"
+
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/typed"
+	"github.com/regimen/regimen/internal/syntax/diag"
+)
+
+// Call binds the table of a function's arguments, and runs the function. It returns an int64 or a float64.
+//
+// If a block among the arguments is at fault, it adds that to [Binder.Problems], and returns nothing.
+// Any other fault is returned as a problem, which has no place, since the arguments are written in a string.
+func (b *Binder) Call(function *catalog.Entry, arguments *typed.Value) (number any, fault *diag.Problem) {
+	for _, argument := range arguments.Items {
+		if !argument.IsBlock() {
+			continue
+		}
+		block := b.block(argument.Block)
+		if hasFault(block, map[*Block]bool{}) {
+			return nil, nil
+		}
+		if block.outcome != built {
+			return nil, diag.AtKey(argument.Node, diag.Calc,
+				"%s cannot be built while the config is checked: a function takes only pure blocks, which this program has the code for", block.Node.Label())
+		}
+	}
+
+	reported := len(b.Problems)
+	params := reflect.New(function.Params.Go)
+	b.fields(arguments, slot{Type: function.Params}, params.Elem())
+	faults := b.Problems[reported:].Without(func(p *diag.Problem) bool { return p.Warning })
+	b.Problems = b.Problems[:reported]
+	if len(faults) > 0 {
+		faults[0].Incomplete = false // No other file can add an argument.
+		return nil, faults[0]
+	}
+
+	number, err := runConstructor(function, params)
+	if f, isFloat := number.(float64); isFloat && err == nil && (math.IsNaN(f) || math.IsInf(f, 0)) {
+		err = errors.New("its result is not finite")
+	}
+	if err != nil {
+		message := NewConcealer(arguments.Node).Message(err.Error())
+		return nil, &diag.Problem{Message: message, Err: err, Incomplete: errors.Is(err, catalog.ErrIncomplete)}
+	}
+	return number, nil
+}
+
+// hasFault reports whether a mistake has been reported in a block, or in one inside it.
+func hasFault(block *Block, seen map[*Block]bool) bool {
+	if block.outcome == built || seen[block] {
+		return false
+	}
+	seen[block] = true
+	return block.outcome == faulty || slices.ContainsFunc(block.Children, func(child *Block) bool { return hasFault(child, seen) })
+}

@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/bind"
+	"github.com/regimen/regimen/internal/engine/typed"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/expr"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
+)
+
+// caller runs the registered functions that a config's references call. The result of a call may feed
+// another reference, so the blocks among its arguments go through the later stages ahead of the rest.
+type caller struct {
+	tree *typed.Tree
+	// binder builds each block once for all calls. The objects are only the functions' to see.
+	binder *bind.Binder
+}
+
+func newCaller(options Options) *caller {
+	return &caller{tree: typed.New(options.Set), binder: &bind.Binder{Set: options.Set, AllowUnknown: options.AllowUnknown}}
+}
+
+// Call implements [interpolate.Functions].
+func (c *caller) Call(name string, args []expr.Argument) (*tree.Node, error) {
+	function := c.tree.Set.Function(name)
+	if function == nil {
+		var registered []string
+		for _, other := range c.tree.Set.Functions() {
+			registered = append(registered, other.Name)
+		}
+		return nil, expr.UnknownFunction(name, registered)
+	}
+	table, err := argumentTable(function, args)
+	if err != nil {
+		return nil, &expr.Error{Message: fmt.Sprintf("in %s(), %v", name, err), InCalc: true}
+	}
+	if slices.ContainsFunc(args, func(arg expr.Argument) bool { return arg.Value.Kind == tree.Invalid }) {
+		return tree.NewInvalid(), nil
+	}
+	arguments := c.tree.As(table, function.Params)
+	number, fault := c.binder.Call(function, &arguments)
+	if fault != nil {
+		return nil, &expr.Error{
+			Message:    fmt.Sprintf("in %s(), %s", name, fault.Text()),
+			Hint:       fault.Hint,
+			InCalc:     true,
+			Incomplete: fault.Incomplete,
+		}
+	}
+	switch number.(type) {
+	case int64:
+		return &tree.Node{Kind: tree.Int, Value: number}, nil
+	case float64:
+		return &tree.Node{Kind: tree.Float, Value: number}, nil
+	}
+	return tree.NewInvalid(), nil
+}
+
+// errors returns the mistakes in the blocks that functions were given. Checking will find most of them again, and a report has each once.
+func (c *caller) errors() diag.List {
+	return c.binder.Problems.Without(func(p *diag.Problem) bool { return p.Warning })
+}
+
+// argumentTable returns the arguments of a call as a table of the function's parameters.
+func argumentTable(function *catalog.Entry, args []expr.Argument) (*tree.Node, error) {
+	positional := slices.DeleteFunc(slices.Clone(function.Params.Fields), func(f *catalog.Field) bool { return f.Optional })
+	table := &tree.Node{Kind: tree.Table}
+	for i, arg := range args {
+		key := arg.Name
+		if key == "" {
+			if i > 0 && args[i-1].Name != "" {
+				return nil, errors.New("an argument without a name follows one that has a name")
+			}
+			if i >= len(positional) {
+				return nil, fmt.Errorf("argument %d needs a name; the names are %s", i+1, cmp.Or(wording.List(function.Params.Keys(), "and"), "none"))
+			}
+			key = positional[i].Key
+		}
+		if table.Get(key) != nil {
+			return nil, fmt.Errorf("%s is given twice", key)
+		}
+		table.Add(aliasOf(arg.Value, key))
+	}
+	return table, nil
+}
+
+// aliasOf returns a node that has the value of n under another key, as a whole reference would.
+func aliasOf(n *tree.Node, key string) *tree.Node {
+	ref := tree.Ref{}
+	if n.Ref != nil {
+		ref = *n.Ref
+	}
+	isInConfig := n.Def().Parent != nil
+	if isInConfig {
+		ref.Def = n.Def()
+	}
+	alias := &tree.Node{Key: key, Ref: &ref}
+	alias.Become(n)
+	return alias
+}

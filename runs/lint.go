@@ -1,0 +1,79 @@
+package runs
+
+import (
+	"fmt"
+
+	"github.com/regimen/regimen/registry"
+	"github.com/regimen/regimen/schedules"
+)
+
+// Lint implements [registry.Linter]. It judges the run by its own length, whatever span it is given.
+func (r *Run) Lint(pass *registry.Pass) {
+	if r.p.Steps > 0 && r.p.Round == "down" {
+		pass.Report(registry.Warning{
+			Code:    "no-effect",
+			Param:   "round",
+			Message: `round = "down" has no effect, since the length is given in steps`,
+			Hint:    "remove round",
+		})
+	}
+	r.lintChanges(pass)
+	r.lintMicrobatches(pass)
+
+	own := *pass
+	own.Span = registry.Span{End: r.firstSizeChange()}
+	switch {
+	case r.p.Batch != nil:
+		own.Descend("batch", own.Span)
+	case r.p.BatchSize != nil:
+		schedules.LintBatchSize(&own, "batch_size", r.p.BatchSize)
+	}
+}
+
+// stepOfChange returns the step at which change i of the parameters happens.
+func (r *Run) stepOfChange(i int) int64 { return r.timeline.phases[1+i].step }
+
+// firstSizeChange returns the step from which batch_size is no longer asked: that of the first change that sets a size, or the run's end.
+func (r *Run) firstSizeChange() int64 {
+	for i, change := range r.p.Changes {
+		if change.BatchSize > 0 {
+			return min(r.stepOfChange(i), r.steps)
+		}
+	}
+	return r.steps
+}
+
+func (r *Run) lintChanges(pass *registry.Pass) {
+	for i, change := range r.p.Changes {
+		if step := r.stepOfChange(i); step >= r.steps {
+			point, _ := change.Point() // It has been validated.
+			pass.Report(registry.Warning{
+				Code:    "never-reached",
+				Param:   fmt.Sprint("changes.", i),
+				Message: fmt.Sprintf("the run has %d steps, so the change at %v, which is step %d, is never reached", r.steps, point, step),
+				Hint:    "make the change earlier, or train for longer",
+			})
+			return // The later ones have the same cause.
+		}
+	}
+}
+
+// lintMicrobatches warns of a batch size that no number of ranks can split.
+func (r *Run) lintMicrobatches(pass *registry.Pass) {
+	micro := r.p.MicroBatchSize
+	if micro <= 1 {
+		return
+	}
+	for s := range r.timeline.changes(r.steps) {
+		if s.batch.Size%micro != 0 {
+			pass.Report(registry.Warning{
+				Code:  "indivisible-stage",
+				Param: "micro_batch_size",
+				Message: fmt.Sprintf("the run will fail at step %d on any number of ranks: the batch size %d is not divisible by micro_batch_size %d",
+					s.start.step, s.batch.Size, micro),
+				Hint: "make every batch size a multiple of micro_batch_size times the number of ranks",
+			})
+			return
+		}
+	}
+}

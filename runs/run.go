@@ -1,0 +1,227 @@
+package runs
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/regimen/regimen/schedules/microbatches"
+)
+
+// Run is the timeline of a training run. It is safe for concurrent use.
+//
+// Its time grows with the number of times that the batch changes, and not with the number of steps.
+// Where a batch size does not tell how long it holds, each step counts as a change. More than ten million are an error.
+type Run struct {
+	p        V1Params
+	steps    int64
+	timeline *timeline
+}
+
+// Batch is what one step consumes, over all ranks. A field is 0 if the run does not tell it.
+type Batch struct {
+	// Size is the number of samples.
+	Size int64
+	// SeqLength is the number of tokens in each sample.
+	SeqLength int64
+}
+
+// Params returns the [V1Params] that the run was built from.
+func (r *Run) Params() any { return r.p }
+
+// Steps returns the run's length. Its last step is one less.
+func (r *Run) Steps() int64 { return r.steps }
+
+// RunSteps implements [registry.Timeline], through which lint and the commands learn the length.
+func (r *Run) RunSteps() int64 { return r.steps }
+
+// Knows reports whether the run's parameters determine the count of a unit.
+func (r *Run) Knows(unit Unit) bool { return r.require(unit) == nil }
+
+// require returns an error that names the missing parameter, unless the run can count the unit.
+func (r *Run) require(unit Unit) error {
+	hasBatch := r.p.BatchSize != nil || r.p.Batch != nil
+	switch {
+	case !slices.Contains([]Unit{Steps, Samples, Tokens, Epochs}, unit):
+		return fmt.Errorf("%q is no unit: those are steps, samples, tokens and epochs", unit)
+	case unit == Steps, unit == Epochs && r.p.EpochSteps > 0:
+		return nil
+	case unit == Epochs && r.p.EpochSamples == 0:
+		return &unknownCount{unit, "epoch_samples or epoch_steps"}
+	case unit == Tokens && r.p.SeqLength == 0 && !hasBatch:
+		return &unknownCount{unit, "batch_size and no seq_length"}
+	case unit == Tokens && r.p.SeqLength == 0:
+		return &unknownCount{unit, "seq_length"}
+	case !hasBatch:
+		return &unknownCount{unit, "batch_size"}
+	}
+	return nil
+}
+
+// Samples returns the samples that the steps before the given one consumed.
+func (r *Run) Samples(step int64) (int64, error) { return r.count(Samples, step) }
+
+// Tokens returns the tokens that the steps before the given one consumed.
+func (r *Run) Tokens(step int64) (int64, error) { return r.count(Tokens, step) }
+
+// Epochs returns the epochs, with their fraction, that the steps before the given one went through.
+func (r *Run) Epochs(step int64) (float64, error) {
+	done, perEpoch, err := r.epochFraction(step)
+	if err != nil {
+		return 0, err
+	}
+	return float64(done) / float64(perEpoch), nil
+}
+
+// epochFraction returns the count at a step of the unit that epochs are measured in, and the length of an epoch.
+func (r *Run) epochFraction(step int64) (done, perEpoch int64, err error) {
+	if err := r.require(Epochs); err != nil {
+		return 0, 0, err
+	}
+	unit, perEpoch := r.epoch()
+	done, err = r.count(unit, step)
+	return done, perEpoch, err
+}
+
+func (r *Run) epoch() (unit Unit, length int64) {
+	if r.p.EpochSteps > 0 {
+		return Steps, r.p.EpochSteps
+	}
+	return Samples, r.p.EpochSamples
+}
+
+// count returns the count of a unit at a step. Of epochs it returns the whole ones.
+func (r *Run) count(unit Unit, step int64) (int64, error) {
+	if err := r.require(unit); err != nil {
+		return 0, err
+	}
+	if step < 0 {
+		return 0, negativeStep(step)
+	}
+	switch unit {
+	case Steps:
+		return step, nil
+	case Epochs:
+		done, perEpoch, err := r.epochFraction(step)
+		if err != nil {
+			return 0, err
+		}
+		return done / perEpoch, nil
+	}
+	counts, err := r.timeline.countsAt(step)
+	return counts.of(unit), err
+}
+
+// StepAt returns the step that a point belongs to: the first whose count is at or past the point.
+func (r *Run) StepAt(p Point) (int64, error) {
+	unit, count, err := r.wholeCount(p, math.Ceil)
+	if err != nil {
+		return 0, err
+	}
+	return r.firstStepWith(unit, count)
+}
+
+// wholeCount returns a point as a whole number of steps, samples or tokens.
+func (r *Run) wholeCount(p Point, round func(float64) float64) (Unit, int64, error) {
+	if err := r.require(p.Unit); err != nil {
+		return "", 0, err
+	}
+	if math.IsNaN(p.Count) || p.Count < 0 {
+		return "", 0, fmt.Errorf("a point must be at least 0, but is %v", p)
+	}
+	unit, count := p.Unit, p.Count
+	if unit == Epochs {
+		var perEpoch int64
+		unit, perEpoch = r.epoch()
+		count = float64(count * float64(perEpoch)) // The conversion keeps arm64 from fusing this with what follows.
+	}
+	rounded, fits := whole(count, round)
+	if !fits {
+		return "", 0, overflow(unit)
+	}
+	return unit, rounded, nil
+}
+
+// firstStepWith returns the first step at which the count of a unit, which the run knows, is at least count.
+func (r *Run) firstStepWith(unit Unit, count int64) (int64, error) {
+	switch unit {
+	case Steps:
+		return count, nil
+	case Epochs:
+		unit, perEpoch := r.epoch()
+		if count > math.MaxInt64/perEpoch {
+			return 0, overflow(unit)
+		}
+		return r.firstStepWith(unit, count*perEpoch)
+	}
+	return r.timeline.firstStepWith(unit, count)
+}
+
+// Batch returns what a step consumes. A stage of a calculator that cannot be split over its ranks still has its own size.
+func (r *Run) Batch(step int64) (Batch, error) {
+	if step < 0 {
+		return Batch{}, negativeStep(step)
+	}
+	s, err := r.timeline.segmentOf(step)
+	return s.batch, err
+}
+
+// Split returns a step's batch as microbatches, for a number of data-parallel ranks. If the batch cannot be split
+// evenly, the error wraps a [*microbatches.IndivisibleError]. A run that has a calculator must be given that one's number of ranks.
+func (r *Run) Split(step int64, ranks int) (microbatches.Batch, error) {
+	if ranks < 1 {
+		return microbatches.Batch{}, fmt.Errorf("the number of ranks must be at least 1, but is %d", ranks)
+	}
+	if err := r.require(Samples); err != nil {
+		return microbatches.Batch{}, err
+	}
+	split := r.splitBatchSize
+	if r.p.Batch != nil {
+		split = r.splitByCalculator
+	}
+	batch, err := split(step, int64(ranks))
+	if err != nil {
+		return microbatches.Batch{}, fmt.Errorf("at step %d: %w", step, err)
+	}
+	return batch, nil
+}
+
+func (r *Run) splitBatchSize(step, ranks int64) (microbatches.Batch, error) {
+	batch, err := r.Batch(step)
+	if err != nil {
+		return microbatches.Batch{}, err
+	}
+	perRank := batch.Size / ranks
+	micro := cmp.Or(r.p.MicroBatchSize, perRank, 1)
+	if batch.Size%ranks != 0 || perRank%micro != 0 {
+		return microbatches.Batch{}, &microbatches.IndivisibleError{GlobalSize: batch.Size, MicroSize: micro, DataParallelSize: ranks}
+	}
+	return microbatches.Batch{
+		GlobalSize:       batch.Size,
+		RunningSize:      batch.Size,
+		NumMicrobatches:  perRank / micro,
+		MicroSize:        micro,
+		DataParallelSize: ranks,
+	}, nil
+}
+
+func (r *Run) splitByCalculator(step, ranks int64) (microbatches.Batch, error) {
+	consumed, err := r.Samples(step)
+	if err != nil {
+		return microbatches.Batch{}, err
+	}
+	batch, err := r.p.Batch.At(consumed)
+	if err == nil && batch.DataParallelSize != ranks {
+		err = fmt.Errorf("the run's batch has data_parallel_size = %d, but the number of ranks is %d", batch.DataParallelSize, ranks)
+	}
+	return batch, err
+}
+
+func negativeStep(step int64) error {
+	return fmt.Errorf("the step must be at least 0, but is %d", step)
+}
+
+func overflow(unit Unit) error {
+	return fmt.Errorf("the count of %s overflows: it would pass %.3g", unit, float64(math.MaxInt64))
+}
