@@ -77,11 +77,11 @@ func (w *batchSizeWarmup) nextStage(step int64) int {
 	return sort.Search(len(w.stages), func(i int) bool { return w.stages[i].Step > step })
 }
 
-func (w *batchSizeWarmup) holdsUntil(step int64) int64 {
+func (w *batchSizeWarmup) stretchAt(step int64) stretch {
 	if next := w.nextStage(step); next < len(w.stages) {
-		return w.stages[next].Step
+		return stretch{held: w.stages[next].Step, end: math.MaxInt64}
 	}
-	return math.MaxInt64
+	return flatUntil(math.MaxInt64)
 }
 
 func (w *batchSizeWarmup) events() []Event {

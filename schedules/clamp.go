@@ -48,6 +48,26 @@ func (s *clamp) At(p Progress) (float64, error) {
 	return finite(value, p.Step)
 }
 
+func (s *clamp) HoldsUntil(step int64) int64 { return s.stretchAt(step).held }
+
+func (s *clamp) MonotonicUntil(step int64) int64 { return s.stretchAt(step).end }
+
+func (s *clamp) stretchAt(step int64) stretch {
+	inner := stretchOf(s.p.Schedule, step)
+	if inner.held == inner.end {
+		return inner
+	}
+	value, err := s.At(Progress{Step: step})
+	isAt := func(bound *float64) bool { return err == nil && bound != nil && value == *bound }
+	if isAt(s.p.Min) || isAt(s.p.Max) {
+		inner.held = gallop(inner.held, inner.end, func(later int64) bool {
+			laterValue, err := s.At(Progress{Step: later})
+			return err != nil || laterValue != value
+		})
+	}
+	return inner
+}
+
 // Events are those of the inner schedule, whose phases begin and end whether or not a bound hides its value.
 func (s *clamp) Events() []Event { return s.eventsOf(s.p.Schedule) }
 
@@ -93,7 +113,7 @@ func (s *clamp) lintFlatTail(pass *registry.Pass) {
 		return
 	}
 	crossing, found := firstNegative(s.unclamped, span)
-	if !found || crossing <= span.First || crossing >= span.End-slack {
+	if !found || crossing <= span.First || crossing >= span.End-slack(span) {
 		return
 	}
 	for _, event := range Events(s.p.Schedule) {

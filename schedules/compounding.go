@@ -39,6 +39,14 @@ func (c *compounding) at(step int64) float64 {
 	return min(value, c.Stop)
 }
 
+func (c *compounding) stretchAt(step int64) stretch {
+	// The value never turns, so it holds once it is where it will be in the end.
+	if c.at(step) == c.at(math.MaxInt64) {
+		return flatUntil(math.MaxInt64)
+	}
+	return slopeUntil(step)
+}
+
 func (c *compounding) events() []Event {
 	// The steps beyond this one cannot be told apart as floats.
 	const horizon = min(1<<53, math.MaxInt)

@@ -18,7 +18,7 @@ var ConstantV1 = registry.Register(Registry, "constant.v1", "The same value at e
 
 func (p ConstantV1Params) at(int64) float64 { return p.Rate }
 
-func (p ConstantV1Params) holdsUntil(int64) int64 { return math.MaxInt64 }
+func (p ConstantV1Params) stretchAt(int64) stretch { return flatUntil(math.MaxInt64) }
 
 func (p ConstantV1Params) events() []Event { return nil }
 
@@ -26,7 +26,7 @@ func (p ConstantV1Params) lint(pass *registry.Pass) {
 	span := pass.Span
 	// A zero that holds from the run's first step gets no warning, since that is how something is switched off.
 	startsMidRun := span.First+span.Offset > 0
-	if p.Rate == 0 && startsMidRun && span.Bounded() && span.End-span.First > slack {
+	if p.Rate == 0 && startsMidRun && span.Bounded() && span.End-span.First > slack(span) {
 		warnZero(pass, "rate", "make the value positive, or end the run here", span.First)
 	}
 	lintSign(pass, p, "rate", "make the value positive")

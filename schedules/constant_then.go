@@ -1,6 +1,8 @@
 package schedules
 
 import (
+	"slices"
+
 	"github.com/regimen/regimen/registry"
 )
 
@@ -34,6 +36,17 @@ func (s *constantThen) At(p Progress) (float64, error) {
 	return ask(s.p.Schedule, p)
 }
 
+func (s *constantThen) HoldsUntil(step int64) int64 { return s.stretchAt(step).held }
+
+func (s *constantThen) MonotonicUntil(step int64) int64 { return s.stretchAt(step).end }
+
+func (s *constantThen) stretchAt(step int64) stretch {
+	if step < s.p.Steps {
+		return flatUntil(s.p.Steps)
+	}
+	return stretchOf(s.p.Schedule, step)
+}
+
 func (s *constantThen) Events() []Event { return s.events.get(s.findEvents) }
 
 func (s *constantThen) findEvents() []Event {
@@ -56,7 +69,12 @@ func (s *constantThen) Lint(pass *registry.Pass) {
 	}
 	lintUnreached(pass, "steps", "inner schedule", []int64{s.p.Steps})
 	if span.Bounded() && s.p.Steps >= span.End {
+		pass.Descend("schedule", withoutBounds(span))
 		return
+	}
+	if 0 < span.First && span.First < s.p.Steps {
+		// A shift around this schedule excuses only the steps that the shift itself skips.
+		span.Muted = slices.DeleteFunc(slices.Clone(span.Muted), func(code string) bool { return code == warmupSkipped })
 	}
 	span.First = max(span.First, s.p.Steps)
 	pass.Descend("schedule", span)

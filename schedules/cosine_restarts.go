@@ -67,6 +67,16 @@ func (c *cosineRestarts) at(step int64) float64 {
 
 func (c *cosineRestarts) isWave() bool { return true }
 
+func (c *cosineRestarts) stretchAt(step int64) stretch {
+	switch {
+	case c.MinRate == c.MaxRate, c.Period == 1 && c.PeriodMult == 1:
+		return flatUntil(math.MaxInt64)
+	case c.PeriodMult > 1:
+		return slopeUntil(step, c.starts...)
+	}
+	return slopeUntil(step, addSteps(step, c.Period-step%c.Period))
+}
+
 func (c *cosineRestarts) events() []Event {
 	return []Event{{Step: c.Period, What: "the first cycle ends"}}
 }

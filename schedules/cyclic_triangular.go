@@ -28,6 +28,19 @@ func (p CyclicTriangularV1Params) at(step int64) float64 {
 
 func (p CyclicTriangularV1Params) isWave() bool { return true }
 
+func (p CyclicTriangularV1Params) stretchAt(step int64) stretch {
+	// From this step on, floats are too coarse to keep the turns where they are on paper.
+	const horizon = 1 << 52
+	switch {
+	case p.MinLR == p.MaxLR:
+		return flatUntil(math.MaxInt64)
+	case step >= horizon:
+		return flatUntil(stepAfter(step))
+	}
+	// Each peak and each trough is the last step before a multiple of the period.
+	return slopeUntil(step, addSteps(step, p.Period-step%p.Period), horizon)
+}
+
 func (p CyclicTriangularV1Params) events() []Event {
 	return []Event{{Step: p.Period - 1, What: "the wave has its first peak"}}
 }

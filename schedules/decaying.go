@@ -1,6 +1,8 @@
 package schedules
 
 import (
+	"math"
+
 	"github.com/regimen/regimen/registry"
 )
 
@@ -17,7 +19,23 @@ var DecayingV1 = registry.Register(Registry, "decaying.v1", "Inverse-time decay:
 	registry.Example("base_rate = 1e-3\ndecay = 0.005"))
 
 func (p DecayingV1Params) at(step int64) float64 {
-	return p.BaseRate * (1 / (1 + float64(p.Decay*(float64(step)+p.T))))
+	return p.BaseRate * (1 / p.divisor(step))
+}
+
+func (p DecayingV1Params) divisor(step int64) float64 {
+	return 1 + float64(p.Decay*(float64(step)+p.T))
+}
+
+func (p DecayingV1Params) stretchAt(step int64) stretch {
+	switch {
+	case p.Decay == 0:
+		return flatUntil(math.MaxInt64)
+	case p.divisor(step) > 0:
+		return slopeUntil(step)
+	}
+	// A negative t puts a pole ahead, at which the value changes its sign.
+	pole := gallop(stepAfter(step), math.MaxInt64, func(step int64) bool { return p.divisor(step) >= 0 })
+	return slopeUntil(step, pole)
 }
 
 // events returns none, since the curve is smooth and has no end.

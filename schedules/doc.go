@@ -18,6 +18,7 @@
 //
 // An [Event] is a step at which a schedule changes course, such as the end of a warm-up.
 // A [Wave] is a schedule that rises and falls again and again.
+// A stretch is a range of steps in which the value does not both rise and fall.
 //
 // A span ([registry.Span]) is the range of steps that a schedule will be asked for in a run. Lint rules
 // compare a schedule with its span, and a wrapper works out the spans of its inner schedules.
@@ -30,6 +31,6 @@
 // # Writing a schedule
 //
 // At is the only method that a schedule needs. Tools learn more about it through optional interfaces:
-// [Eventful], [Wave] and [Piecewise] here, and [registry.Described], [registry.Stateful] and
-// [registry.Linter]. Package scheduletest checks that a schedule keeps its promises.
+// [Eventful], [Wave], [Piecewise] and [Monotonic] here, and [registry.Described], [registry.Stateful]
+// and [registry.Linter]. Package scheduletest checks that a schedule keeps its promises.
 package schedules

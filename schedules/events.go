@@ -96,9 +96,11 @@ func (c *eventCache) get(find func() []Event) []Event {
 
 // The phrases that several built-in schedules use.
 const (
-	warmupEnds  = "the warm-up ends"
-	decayBegins = "the decay begins"
-	decayEnds   = "the decay ends"
+	warmupEnds    = "the warm-up ends"
+	decayBegins   = "the decay begins"
+	decayEnds     = "the decay ends"
+	valueIsCut    = "the value is cut"
+	valueIsRaised = "the value is raised"
 )
 
 // riseAndFall returns the events of a schedule that warms up from step 0, and later decays.

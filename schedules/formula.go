@@ -8,13 +8,14 @@ import (
 )
 
 // curve is what is particular to a built-in schedule that depends on the step alone: its arithmetic, its
-// events and its lint rules. It may also be a [waveCurve] or a [piecewiseCurve]. [formula] adds the rest.
+// stretches, its events and its lint rules. It may also be a [waveCurve]. [formula] adds the rest.
 //
 // In the arithmetic, a product that is then added to something is written inside float64(...).
 // The conversion keeps arm64 from fusing the two operations into one, which would round differently.
 type curve interface {
 	// at returns the value at a step that is at least 0.
 	at(step int64) float64
+	stretcher
 	events() []Event
 	lint(*registry.Pass)
 }
@@ -44,24 +45,20 @@ func (f *formula) Lint(pass *registry.Pass) { f.curve.lint(pass) }
 
 func (f *formula) Events() []Event { return f.events.get(f.curve.events) }
 
-// The next two interfaces have unexported methods because many curves are exported parameter structs,
+// waveCurve has an unexported method because many curves are exported parameter structs,
 // on which an exported method would become public API.
-
 type waveCurve interface{ isWave() bool }
-
-type piecewiseCurve interface{ holdsUntil(step int64) int64 }
 
 func (f *formula) IsWave() bool {
 	wave, ok := f.curve.(waveCurve)
 	return ok && wave.isWave()
 }
 
-func (f *formula) HoldsUntil(step int64) int64 {
-	if piecewise, ok := f.curve.(piecewiseCurve); ok {
-		return piecewise.holdsUntil(step)
-	}
-	return min(step, math.MaxInt64-1) + 1
-}
+func (f *formula) HoldsUntil(step int64) int64 { return f.stretchAt(step).held }
+
+func (f *formula) MonotonicUntil(step int64) int64 { return f.stretchAt(step).end }
+
+func (f *formula) stretchAt(step int64) stretch { return f.curve.stretchAt(step) }
 
 func (f *formula) callCount() int64 { return 1 }
 

@@ -30,6 +30,10 @@ func (p InverseSqrtV1Params) at(step int64) float64 {
 	return p.MaxRate / math.Sqrt((float64(step-p.WarmupSteps)+timescale)/timescale)
 }
 
+func (p InverseSqrtV1Params) stretchAt(step int64) stretch {
+	return slopeUntil(step, p.WarmupSteps)
+}
+
 func (p InverseSqrtV1Params) events() []Event {
 	var events []Event
 	if p.WarmupSteps > 0 {

@@ -23,6 +23,11 @@ func TestParametersThatDoNotFitTogether(t *testing.T) {
 		{"clamp.v1", "schedule = 1, min = 2, max = 1", "min"},
 		{"sequence.v1", "schedules = [1, 2], boundaries = []", "2 schedules need 1"},
 		{"sequence.v1", "schedules = [1, 2, 3], boundaries = [5, 5]", "increasing"},
+		{"phases.v1", "phases = []", "at least 1 item"},
+		{"phases.v1", "phases = [{until = 5}, {until = 4}]", "phases.1.until: 4 is before"},
+		{"phases.v1", `phases = [{until = 5, to = 1, shape = "exponential"}]`, "phases.0.shape"},
+		{"phases.v1", `start = 1, phases = [{until = 5, to = 0, shape = "exponential"}]`, "phases.0.to"},
+		{"shift.v1", "schedule = 1, by = -1", "by"},
 		{"product.v1", "schedules = []", "at least 1 item"},
 		{"slanted_triangular.v1", "max_rate = 1, num_steps = 9", "zero steps"},
 		{"one_cycle.v1", "max_rate = 1, total_steps = 2, pct_start = 0.5", "no length"},
@@ -48,6 +53,8 @@ func TestOtherOverflowIsAnError(t *testing.T) {
 		"compounding.v1": "start = 2, stop = 1, compound = 2",
 		"decaying.v1":    "base_rate = 1, decay = 1, t = -5001",
 		"multi_step.v1":  "base_rate = 1e300, gamma = 1e300, milestones = [1]",
+		"phases.v1":      "start = -1e308, phases = [{until = 9000, to = 1e308}]",
+		"shift.v1":       "schedule = 1, by = 9223372036854775000",
 		"product.v1":     "schedules = [1e300, 1e300]",
 	} {
 		_, err := build(t, name, params).At(schedules.Progress{Step: 5000})
@@ -65,6 +72,7 @@ func TestWrappersPassOnErrorsAndNoNaN(t *testing.T) {
 		"plateau.v1":       {"schedule": inner, "max_patience": 1, "scale": 0.5},
 		"plateau.v2":       {"schedule": inner},
 		"product.v1":       {"schedules": []any{inner}},
+		"shift.v1":         {"schedule": inner, "by": 1},
 		"sequence.v1":      {"schedules": []any{inner}, "boundaries": []int{}},
 	} {
 		s, err := schedules.Registry.Build(registry.Default(), name, params)

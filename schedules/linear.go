@@ -1,6 +1,8 @@
 package schedules
 
 import (
+	"math"
+
 	"github.com/regimen/regimen/registry"
 )
 
@@ -21,6 +23,13 @@ func (p LinearV1Params) at(step int64) float64 {
 		return p.Stop
 	}
 	return between(p.Start, p.Stop, fraction(step, p.Steps))
+}
+
+func (p LinearV1Params) stretchAt(step int64) stretch {
+	if step >= p.Steps || p.Start == p.Stop {
+		return flatUntil(math.MaxInt64)
+	}
+	return slopeUntil(step, p.Steps)
 }
 
 func (p LinearV1Params) events() []Event {

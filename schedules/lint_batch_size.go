@@ -17,7 +17,7 @@ func LintBatchSize(pass *registry.Pass, param string, size Schedule) {
 			Message: fmt.Sprintf("%s peaks at %.3g, so every batch has one sample", param, peak),
 			Hint:    "this looks like a learning rate: give " + param + " a number of samples",
 		})
-		span = registry.Span{} // The lengths of the wrong schedule are beside the point.
+		span = withoutBounds(span) // The lengths of the wrong schedule are beside the point.
 	}
 	span.Muted = []string{negativeValue, endsEarly} // A batch has at least one sample.
 	if hasMilestones(size) {

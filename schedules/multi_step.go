@@ -40,11 +40,11 @@ func newMultiStep(p MultiStepV1Params) (Schedule, error) {
 
 func (m *multiStep) at(step int64) float64 { return m.rates[passed(m.milestones, step)] }
 
-func (m *multiStep) holdsUntil(step int64) int64 {
+func (m *multiStep) stretchAt(step int64) stretch {
 	if next := passed(m.milestones, step); next < len(m.milestones) {
-		return m.milestones[next]
+		return stretch{held: m.milestones[next], end: math.MaxInt64}
 	}
-	return math.MaxInt64
+	return flatUntil(math.MaxInt64)
 }
 
 func (m *multiStep) events() []Event {
@@ -53,9 +53,9 @@ func (m *multiStep) events() []Event {
 		before, after := m.rates[i], m.rates[i+1]
 		switch {
 		case after < before:
-			events = append(events, Event{Step: step, What: "the value is cut"})
+			events = append(events, Event{Step: step, What: valueIsCut})
 		case after > before:
-			events = append(events, Event{Step: step, What: "the value is raised"})
+			events = append(events, Event{Step: step, What: valueIsRaised})
 		}
 	}
 	return events
@@ -75,14 +75,14 @@ func (m *multiStep) lint(pass *registry.Pass) {
 	switch {
 	case m.rates[0] == 0:
 		return // The cuts do not matter, and [lintValues] reports the zero.
-	case m.gamma == 0 && span.Bounded() && first < span.End-slack:
+	case m.gamma == 0 && span.Bounded() && first < span.End-slack(span):
 		warnf(pass, endsEarly, "gamma", "make gamma greater than 0",
 			"the rate falls to zero at %s, and the rest of the run learns nothing", stepName(pass, first+span.Offset))
 	case m.gamma > 1 && !m.looksLikeASize():
 		warnf(pass, wrongDirection, "gamma", fmt.Sprintf("gamma multiplies the rate: set gamma to %.3g to divide it by %v", 1/m.gamma, m.gamma),
 			"with gamma = %v each milestone raises the rate", m.gamma)
 	case m.gamma < 1 && isTooSoon(span, last):
-		warnTooSoon(pass, "milestones", epochsHint, "the cuts are", last)
+		warnTooSoon(pass, "milestones", tooSoonHint(span), "the cuts are", last)
 	}
 	lintUnreached(pass, "milestones", "milestone", m.milestones)
 }

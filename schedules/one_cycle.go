@@ -52,6 +52,15 @@ func (p OneCycleV1Params) at(step int64) float64 {
 	return between(firstRate/p.FinalDivFactor, p.MaxRate, cosineFall((now-peak)/(lastStep-peak)))
 }
 
+func (p OneCycleV1Params) stretchAt(step int64) stretch {
+	lastStep := p.TotalSteps - 1
+	if step >= lastStep {
+		return flatUntil(math.MaxInt64)
+	}
+	falls := func(step int64) bool { return float64(step) > p.peak() }
+	return slopeUntil(step, gallop(step, lastStep, falls), lastStep)
+}
+
 func (p OneCycleV1Params) events() []Event {
 	peak := p.risingSteps() - 1
 	if p.PctStart == 1 {

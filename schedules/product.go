@@ -3,6 +3,7 @@ package schedules
 import (
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 
 	"github.com/regimen/regimen/registry"
@@ -50,6 +51,47 @@ func (s *product) At(p Progress) (float64, error) {
 		result *= value
 	}
 	return finite(result, p.Step)
+}
+
+func (s *product) HoldsUntil(step int64) int64 { return s.stretchAt(step).held }
+
+func (s *product) MonotonicUntil(step int64) int64 { return s.stretchAt(step).end }
+
+func (s *product) stretchAt(step int64) stretch {
+	// Sharing can multiply the factors far beyond the size of the config. Such a product tells nothing.
+	const mostCalls = 1024
+	if s.calls > mostCalls {
+		return flatUntil(stepAfter(step))
+	}
+	all := flatUntil(math.MaxInt64)
+	secondMoves := int64(math.MaxInt64) // Before this step, one factor at most changes.
+	for _, factor := range s.p.Schedules {
+		own := stretchOf(factor, step)
+		secondMoves = min(secondMoves, max(all.held, own.held))
+		all.held = min(all.held, own.held)
+		all.end = min(all.end, own.end)
+	}
+	if secondMoves < all.end && !s.factorsAgree(step, all.end-1) {
+		all.end = secondMoves
+	}
+	return all
+}
+
+// factorsAgree reports whether, between two steps, no factor changes its sign, and no factor
+// grows in size while another shrinks. Each factor must be monotonic between those steps.
+func (s *product) factorsAgree(first, last int64) bool {
+	var grows, shrinks bool
+	for _, factor := range s.p.Schedules {
+		from, errFrom := ask(factor, Progress{Step: first})
+		to, errTo := ask(factor, Progress{Step: last})
+		changesSign := min(from, to) < 0 && max(from, to) > 0
+		if errFrom != nil || errTo != nil || changesSign {
+			return false
+		}
+		grows = grows || math.Abs(to) > math.Abs(from)
+		shrinks = shrinks || math.Abs(to) < math.Abs(from)
+	}
+	return !grows || !shrinks
 }
 
 func (s *product) Events() []Event { return s.events.get(s.findEvents) }

@@ -21,10 +21,6 @@ const (
 	noEffect       = "no-effect"
 )
 
-// slack is by how many steps a schedule may miss the run's length without a warning.
-// It forgives the habit of writing a run's last step, such as 999, where its length, 1000, is meant.
-const slack = 1
-
 // warnf reports a warning whose message is formatted.
 func warnf(pass *registry.Pass, code, param, hint, format string, args ...any) {
 	pass.Report(registry.Warning{Code: code, Param: param, Hint: hint, Message: fmt.Sprintf(format, args...)})
@@ -34,17 +30,6 @@ func warnf(pass *registry.Pass, code, param, hint, format string, args ...any) {
 func mute(span registry.Span, codes ...string) registry.Span {
 	span.Muted = slices.Concat(span.Muted, codes)
 	return span
-}
-
-// stepName words a step for a message. Every step in a message goes through it, so that the unit is chosen in one place.
-func stepName(_ *registry.Pass, step int64) string { return fmt.Sprintf("step %d", step) }
-
-// stepCount words a number of steps for a message, as [stepName] does a step.
-func stepCount(_ *registry.Pass, count int64) string {
-	if count == 1 {
-		return "1 step"
-	}
-	return fmt.Sprintf("%d steps", count)
 }
 
 // lintSign warns of a curve that goes below zero, and reports whether it never does.
@@ -69,8 +54,8 @@ func blame(first string, a float64, second string, b float64) string {
 // firstNegative returns the first step of the span at which a value is below zero. The turns are the steps
 // at which the value changes direction. Between two turns it crosses zero once at most, so bisection finds the step.
 func firstNegative(at func(int64) float64, span registry.Span, turns ...int64) (step int64, found bool) {
-	if span.End == registry.Endless && span.First == 0 && span.Offset == 0 {
-		span.End = 1 // However long the run is, it has a step 0.
+	if span.End == registry.Endless && span.First+span.Offset == 0 {
+		span.End = span.First + 1 // However long the run is, it has a step 0.
 	}
 	if !span.Bounded() {
 		return 0, false
@@ -104,8 +89,8 @@ func lintUnreached(pass *registry.Pass, param, what string, steps []int64) {
 		more = fmt.Sprintf(", nor are the %d after it", len(late)-1)
 	}
 	warnf(pass, neverReached, param, fmt.Sprintf("keep %s below %d, or train for longer", param, pass.Span.End),
-		"the schedule is used for %s, so the %s at %s is never reached%s",
-		stepCount(pass, pass.Span.End), what, stepName(pass, slices.Min(late)), more)
+		"the schedule is used %s, so the %s at %s is never reached%s",
+		usedFor(pass), what, stepName(pass, slices.Min(late)), more)
 }
 
 // overruled warns of a parameter that another one makes pointless.

@@ -42,7 +42,7 @@ func curveOf(s Schedule) curve {
 // lintAllZero warns of a schedule that is zero in all of its span. The parameter to blame may be "".
 func lintAllZero(pass *registry.Pass, param string) {
 	span := pass.Span
-	if span.End-span.First <= slack {
+	if span.End-span.First <= slack(span) {
 		return // Every warm-up starts at zero.
 	}
 	hint := "make the value positive"
@@ -54,7 +54,7 @@ func lintAllZero(pass *registry.Pass, param string) {
 		return
 	}
 	warnf(pass, endsEarly, param, hint+", or write the number 0 if this is meant to be off",
-		"the rate is zero for all %s, so the run learns nothing", stepCount(pass, span.End))
+		"the rate is zero for all %s, so the run learns nothing", stepCount(pass, span.End-span.First))
 }
 
 // zeroedBy returns the parameter that makes a schedule zero throughout, or "" if no single one is known to.
@@ -95,9 +95,9 @@ func lintSettling(pass *registry.Pass, v *survey) (fits bool) {
 	slopesDown := v.at(settled-2) > v.at(settled-1) && v.at(settled-1) > v.final()
 	switch {
 	case isCut && isTooSoon(span, v.lastEvent):
-		warnTooSoon(pass, "", epochsHint, "the cuts are", settled)
+		warnTooSoon(pass, "", tooSoonHint(span), "the cuts are", settled)
 	case warmsUp && isTooSoon(span, v.lastEvent):
-		warnTooSoon(pass, "", epochsHint, "the warm-up and the decay are", settled)
+		warnTooSoon(pass, "", tooSoonHint(span), "the warm-up and the decay are", settled)
 	case warmsUp && slopesDown && isLowFloor(v.final()/v.peak()) && leavesMuch(span, v.lastEvent):
 		warnLowFloor(pass, "", "lengthen the decay, or raise the value that it ends at", settled, v.final()/v.peak())
 	default:
@@ -133,7 +133,7 @@ func lintFading(pass *registry.Pass, v *survey) {
 func fadedBy(pass *registry.Pass, s Schedule) (param, hint string) {
 	switch curveOf(s).(type) {
 	case *compounding:
-		return "compound", "compound applies at every step: bring it closer to 1, or raise stop"
+		return "compound", "compound applies at every " + unitName(pass.Span) + ": bring it closer to 1, or raise stop"
 	case DecayingV1Params:
 		return "decay", "lower decay"
 	case LinearV1Params:

@@ -9,9 +9,6 @@ import (
 // negligibleShare is the share of its peak below which a rate learns nothing.
 const negligibleShare = 1e-6
 
-// epochsHint is for a schedule that is over when the run has hardly begun.
-const epochsHint = "if these numbers are epochs, multiply them by the length of an epoch"
-
 // isLowFloor reports whether a decay that ends at this share of its peak has all but stopped the training.
 func isLowFloor(share float64) bool {
 	const rounding = 1e-12 // A floor that is 1% on paper counts.
@@ -21,7 +18,7 @@ func isLowFloor(share float64) bool {
 // leavesMuch reports whether over a twentieth of the run lies between a step and the span's end.
 func leavesMuch(span registry.Span, step int64) bool {
 	left := span.End - max(step, span.First)
-	return span.Bounded() && left > max(slack, (span.Offset+span.End)/20)
+	return span.Bounded() && left > max(slack(span), (span.Offset+span.End)/20)
 }
 
 // isTooSoon reports whether a step lies within the first 2% of a span.
@@ -66,8 +63,8 @@ func (d decay) fittingHint(span registry.Span) string {
 	if hint == "" {
 		hint = setHint(d.param, span.End)
 	}
-	if isTooSoon(span, d.step) {
-		hint += "; " + epochsHint
+	if unitHint := wrongUnitHint(span); unitHint != "" && isTooSoon(span, d.step) {
+		hint += "; " + unitHint
 	}
 	return hint
 }
@@ -75,13 +72,13 @@ func (d decay) fittingHint(span registry.Span) string {
 // lintShape judges a schedule that rises until peak and then falls. It gives one warning about their lengths at most.
 func lintShape(pass *registry.Pass, peak landmark, end decay) {
 	falls := end.floor != 1
-	if peak.step > end.step || falls && leavesNoDecay(peak.step, end.step) {
+	if peak.step > end.step || falls && leavesNoDecay(pass.Span, peak.step, end.step) {
 		hint := "lower " + peak.param
-		if peak.param == "warmup_steps" && peak.step < pass.Span.End-slack {
+		if peak.param == "warmup_steps" && peak.step < pass.Span.End-slack(pass.Span) {
 			hint += ", or raise " + end.param
 		}
 		warnf(pass, warmupTooLong, peak.param, hint,
-			"the warm-up takes %s and the whole schedule %d, so the rate never decays", stepCount(pass, peak.step), end.step)
+			"the warm-up takes %s and the whole schedule %s, so the rate never decays", stepCount(pass, peak.step), bareCount(pass, end.step))
 		return
 	}
 	if lintWarmup(pass, peak) && (!falls || lintRoomToDecay(pass, peak)) {
@@ -90,15 +87,17 @@ func lintShape(pass *registry.Pass, peak landmark, end decay) {
 }
 
 // leavesNoDecay reports whether a warm-up lasts until an end.
-func leavesNoDecay(peak, end int64) bool { return peak > slack && peak >= end-slack }
+func leavesNoDecay(span registry.Span, peak, end int64) bool {
+	return peak > slack(span) && peak >= end-slack(span)
+}
 
 // lintRoomToDecay warns of a warm-up that ends with the span although a decay should follow. It reports whether there is room.
 func lintRoomToDecay(pass *registry.Pass, peak landmark) (fits bool) {
-	if !pass.Span.Bounded() || !leavesNoDecay(peak.step, pass.Span.End) {
+	if !pass.Span.Bounded() || !leavesNoDecay(pass.Span, peak.step, pass.Span.End) {
 		return true
 	}
 	warnf(pass, warmupTooLong, peak.param, "lower "+peak.param,
-		"the warm-up takes %s and the schedule is used for %d, so the rate never decays", stepCount(pass, peak.step), pass.Span.End)
+		"the warm-up takes %s and the schedule is used %s, so the rate never decays", stepCount(pass, peak.step), usedForBare(pass))
 	return false
 }
 
@@ -106,14 +105,14 @@ func lintRoomToDecay(pass *registry.Pass, peak landmark) (fits bool) {
 func lintWarmup(pass *registry.Pass, peak landmark) (fits bool) {
 	span := pass.Span
 	if span.First > 0 && peak.step > 0 {
-		warnf(pass, warmupSkipped, peak.param, "use sequence.v1, which starts each part from its own step 0",
-			"the first %d of the %s of the warm-up are never used: "+
-				"constant_then.v1 passes the absolute step, so this schedule starts at its %s",
-			min(span.First, peak.step), stepCount(pass, peak.step), stepName(pass, span.First))
+		warnf(pass, warmupSkipped, peak.param, "use sequence.v1, which starts each part from its own "+unitName(span)+" 0",
+			"the first %s of the %s of the warm-up are never used: "+
+				"constant_then.v1 passes the absolute %s, so this schedule starts at %s",
+			bareCount(pass, min(span.First, peak.step)), stepCount(pass, peak.step), unitName(span), ownStepName(pass, span.First))
 	}
 	if span.Bounded() && peak.step > span.End {
 		warnf(pass, warmupTooLong, peak.param, "lower "+peak.param,
-			"the warm-up takes %s but the schedule is used for %d, so it never reaches its peak", stepCount(pass, peak.step), span.End)
+			"the warm-up takes %s but the schedule is used %s, so it never reaches its peak", stepCount(pass, peak.step), usedForBare(pass))
 		return false
 	}
 	return true
@@ -127,11 +126,11 @@ func lintDecay(pass *registry.Pass, end decay) {
 	}
 	hint := end.fittingHint(span)
 	switch {
-	case end.step-slack > span.End:
+	case end.step-slack(span) > span.End:
 		warnf(pass, endsLate, end.param, hint,
-			"the decay ends at %s but the schedule is used for %s, so the rate never comes all the way down",
-			stepName(pass, end.step), stepCount(pass, span.End))
-	case end.toZero && end.step < span.End-slack:
+			"the decay ends at %s but the schedule is used %s, so the rate never comes all the way down",
+			stepName(pass, end.step), usedFor(pass))
+	case end.toZero && end.step < span.End-slack(span):
 		warnZero(pass, end.param, hint, max(end.step, span.First))
 	case end.afterWarmup && end.floor < 1 && isTooSoon(span, end.step):
 		warnTooSoon(pass, end.param, hint, "the warm-up and the decay are", end.step)

@@ -53,6 +53,21 @@ func (s *sequence) At(p Progress) (float64, error) {
 	return ask(s.p.Schedules[part], p)
 }
 
+func (s *sequence) HoldsUntil(step int64) int64 { return s.stretchAt(step).held }
+
+func (s *sequence) MonotonicUntil(step int64) int64 { return s.stretchAt(step).end }
+
+func (s *sequence) stretchAt(step int64) stretch {
+	part := passed(s.starts, step) - 1
+	start := s.starts[part]
+	end := int64(math.MaxInt64)
+	if part+1 < len(s.starts) {
+		end = s.starts[part+1]
+	}
+	inner := stretchOf(s.p.Schedules[part], step-start)
+	return stretch{held: min(addSteps(inner.held, start), end), end: min(addSteps(inner.end, start), end)}
+}
+
 func (s *sequence) Events() []Event { return s.events.get(s.findEvents) }
 
 func (s *sequence) findEvents() []Event {
@@ -89,11 +104,14 @@ func (s *sequence) Lint(pass *registry.Pass) {
 	lintUnreached(pass, "boundaries", "boundary", s.p.Boundaries)
 	for part, start := range s.starts {
 		if pass.Span.Bounded() && start >= pass.Span.End {
-			return
+			pass.Descend(partKey(part), withoutBounds(pass.Span))
+			continue
 		}
 		s.lintPart(pass, part)
 	}
 }
+
+func partKey(part int) string { return fmt.Sprintf("schedules.%d", part) }
 
 // lintPart hands a part the steps that it will be asked for, counted from the part's own step 0.
 func (s *sequence) lintPart(pass *registry.Pass, part int) {
@@ -103,7 +121,8 @@ func (s *sequence) lintPart(pass *registry.Pass, part int) {
 	if hasNext && warmsUpFor(s.p.Schedules[part], s.starts[part+1]-start) {
 		span = mute(span, warmupTooLong) // The decay is left to the later parts.
 	}
-	if span.Bounded() {
+	isSkipped := hasNext && s.starts[part+1] <= span.First
+	if span.Bounded() || isSkipped {
 		switch {
 		case hasNext && s.starts[part+1] < span.End:
 			span.End = s.starts[part+1]
@@ -115,7 +134,7 @@ func (s *sequence) lintPart(pass *registry.Pass, part int) {
 	}
 	span.First = max(0, span.First-start)
 	span.Offset += start
-	param := fmt.Sprintf("schedules.%d", part)
+	param := partKey(part)
 	pass.Descend(param, span)
 
 	if span.End == registry.Endless && hasNext {

@@ -45,6 +45,11 @@ func (p SlantedTriangularV1Params) at(step int64) float64 {
 // wholeSteps drops the fraction of a number of steps, and keeps it well within an int64.
 func wholeSteps(steps float64) int64 { return int64(min(max(steps, -1e18), 1e18)) }
 
+func (p SlantedTriangularV1Params) stretchAt(step int64) stretch {
+	falls := func(step int64) bool { return float64(step)+p.T+1 >= float64(p.cut()) }
+	return slopeUntil(step, gallop(step, math.MaxInt64, falls))
+}
+
 func (p SlantedTriangularV1Params) events() []Event {
 	shift := wholeSteps(math.Floor(p.T))
 	peak := p.cut() - 1 - shift

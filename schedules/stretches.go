@@ -22,9 +22,9 @@ func NextWholeChange(s Schedule, step int64) int64 {
 	if step < 0 {
 		return step + 1
 	}
-	held, end := stretchAt(s, step)
-	if end == stepAfter(step) {
-		return end
+	ahead := stretchOf(s, step)
+	if ahead.end == stepAfter(step) {
+		return ahead.end
 	}
 	first, err := s.At(Progress{Step: step})
 	if err != nil {
@@ -35,22 +35,55 @@ func NextWholeChange(s Schedule, step int64) int64 {
 		return err != nil || math.Floor(value) != math.Floor(first)
 	}
 	for range mostStretches {
-		step = gallop(held, end, changed)
-		if step < end || step == math.MaxInt64 || changed(step) {
+		step = gallop(ahead.held, ahead.end, changed)
+		if step < ahead.end || step == math.MaxInt64 || changed(step) {
 			return step
 		}
-		held, end = stretchAt(s, step)
-		if end == stepAfter(step) {
+		ahead = stretchOf(s, step)
+		if ahead.end == stepAfter(step) {
 			break // The schedule tells nothing from here on, perhaps because it follows scores.
 		}
 	}
 	return step
 }
 
-// stretchAt returns until when the value at a step holds, and until when it keeps its direction, which is no sooner.
-func stretchAt(s Schedule, step int64) (held, end int64) {
-	held = holdsUntil(s, step)
-	return held, max(held, monotonicUntil(s, step))
+// stretch is what is known of the values from some step on.
+type stretch struct {
+	held int64 // the answer of [Piecewise]
+	end  int64 // the answer of [Monotonic], which is never the sooner of the two
+}
+
+// stretcher is a built-in schedule or curve. It gives both answers in one call, because a wrapper may
+// need both from its inner schedule for either of its own, which would double the work at each level.
+type stretcher interface{ stretchAt(step int64) stretch }
+
+// stretchOf returns the stretch that starts at a step of any schedule.
+func stretchOf(s Schedule, step int64) stretch {
+	if builtIn, ok := s.(stretcher); ok {
+		return builtIn.stretchAt(step)
+	}
+	known := flatUntil(stepAfter(step))
+	if piecewise, ok := s.(Piecewise); ok {
+		known = flatUntil(max(known.held, piecewise.HoldsUntil(step)))
+	}
+	if monotonic, ok := s.(Monotonic); ok {
+		known.end = max(known.end, monotonic.MonotonicUntil(step))
+	}
+	return known
+}
+
+// flatUntil returns a stretch in which the value holds.
+func flatUntil(end int64) stretch { return stretch{held: end, end: end} }
+
+// slopeUntil returns a stretch in which the value may change at each step. It ends at the first of the turns that is after the step.
+func slopeUntil(step int64, turns ...int64) stretch {
+	slope := stretch{held: stepAfter(step), end: math.MaxInt64}
+	for _, turn := range turns {
+		if turn > step {
+			slope.end = min(slope.end, turn)
+		}
+	}
+	return slope
 }
 
 // gallop returns the first step from start up to end that passes a test, or end if none does.
@@ -73,22 +106,6 @@ func gallop(start, end int64, passes func(step int64) bool) int64 {
 		}
 	}
 	return end
-}
-
-// holdsUntil is [Piecewise.HoldsUntil] for any schedule.
-func holdsUntil(s Schedule, step int64) int64 {
-	if piecewise, ok := s.(Piecewise); ok {
-		return max(piecewise.HoldsUntil(step), stepAfter(step))
-	}
-	return stepAfter(step)
-}
-
-// monotonicUntil is [Monotonic.MonotonicUntil] for any schedule.
-func monotonicUntil(s Schedule, step int64) int64 {
-	if monotonic, ok := s.(Monotonic); ok {
-		return max(monotonic.MonotonicUntil(step), stepAfter(step))
-	}
-	return holdsUntil(s, step)
 }
 
 // stepAfter returns the next step, or the last one again.

@@ -1,6 +1,8 @@
 package schedules
 
 import (
+	"math"
+
 	"github.com/regimen/regimen/registry"
 )
 
@@ -26,6 +28,13 @@ func (p WarmupCosineV1Params) at(step int64) float64 {
 	}
 	progress := fraction(step-p.WarmupSteps, p.TotalSteps-p.WarmupSteps)
 	return between(p.MinRate, p.MaxRate, cosineFall(progress))
+}
+
+func (p WarmupCosineV1Params) stretchAt(step int64) stretch {
+	if step >= p.TotalSteps || step >= p.WarmupSteps && p.MinRate == p.MaxRate {
+		return flatUntil(math.MaxInt64)
+	}
+	return slopeUntil(step, p.WarmupSteps, p.TotalSteps)
 }
 
 func (p WarmupCosineV1Params) events() []Event {

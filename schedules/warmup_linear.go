@@ -1,6 +1,8 @@
 package schedules
 
 import (
+	"math"
+
 	"github.com/regimen/regimen/registry"
 )
 
@@ -21,6 +23,13 @@ func (p WarmupLinearV1Params) at(step int64) float64 {
 		return fraction(step, p.WarmupSteps) * p.InitialRate
 	}
 	return max(0, fraction(p.TotalSteps-step, p.TotalSteps-p.WarmupSteps)) * p.InitialRate
+}
+
+func (p WarmupLinearV1Params) stretchAt(step int64) stretch {
+	if step >= max(p.WarmupSteps, p.TotalSteps) {
+		return flatUntil(math.MaxInt64)
+	}
+	return slopeUntil(step, p.WarmupSteps, p.TotalSteps)
 }
 
 func (p WarmupLinearV1Params) events() []Event {

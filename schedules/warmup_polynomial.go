@@ -1,6 +1,8 @@
 package schedules
 
 import (
+	"math"
+
 	"github.com/regimen/regimen/internal/numeric/pymath"
 	"github.com/regimen/regimen/registry"
 )
@@ -28,6 +30,13 @@ func (p WarmupPolynomialV1Params) at(step int64) float64 {
 	}
 	left := 1 - fraction(step-p.WarmupSteps, p.TotalSteps-p.WarmupSteps)
 	return between(p.MinRate, p.MaxRate, pymath.Pow(left, p.Power))
+}
+
+func (p WarmupPolynomialV1Params) stretchAt(step int64) stretch {
+	if step >= p.TotalSteps {
+		return flatUntil(math.MaxInt64)
+	}
+	return slopeUntil(step, p.WarmupSteps, p.TotalSteps)
 }
 
 func (p WarmupPolynomialV1Params) events() []Event {

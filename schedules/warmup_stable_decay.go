@@ -43,6 +43,17 @@ func (p WarmupStableDecayV1Params) at(step int64) float64 {
 	return between(p.MinRate, p.MaxRate, cosineFall(progress))
 }
 
+func (p WarmupStableDecayV1Params) stretchAt(step int64) stretch {
+	decayStart := p.TotalSteps - p.DecaySteps
+	switch {
+	case step >= p.TotalSteps:
+		return flatUntil(math.MaxInt64)
+	case p.WarmupSteps <= step && step < decayStart:
+		return flatUntil(decayStart)
+	}
+	return slopeUntil(step, p.WarmupSteps, p.TotalSteps)
+}
+
 func (p WarmupStableDecayV1Params) events() []Event {
 	return riseAndFall(min(p.WarmupSteps, p.TotalSteps), p.TotalSteps-p.DecaySteps, p.TotalSteps)
 }
@@ -55,8 +66,8 @@ func (p WarmupStableDecayV1Params) lint(pass *registry.Pass) {
 	overlap := p.WarmupSteps - p.TotalSteps + p.DecaySteps
 	if warmupFits && overlap > 0 {
 		warnf(pass, warmupTooLong, "warmup_steps", "lower warmup_steps or decay_steps, or raise total_steps",
-			"the warm-up of %s and the decay of %d do not fit in %d, so the rate jumps past the first %s of the decay",
-			stepCount(pass, p.WarmupSteps), p.DecaySteps, p.TotalSteps, stepCount(pass, overlap))
+			"the warm-up of %s and the decay of %s do not fit in %s, so the rate jumps past the first %s of the decay",
+			stepCount(pass, p.WarmupSteps), bareCount(pass, p.DecaySteps), bareCount(pass, p.TotalSteps), stepCount(pass, overlap))
 		return
 	}
 	peak := landmark{param: "warmup_steps", step: p.WarmupSteps}

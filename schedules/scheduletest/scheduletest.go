@@ -24,7 +24,8 @@ import (
 //     saved and restored into a new instance goes on as if it had not stopped;
 //   - a restore changes nothing before its commit, and refuses what is no state;
 //   - a schedule that is [schedules.Eventful] gives no event a negative step, and two instances give the same events;
-//   - a schedule that is [schedules.Piecewise] holds its value for as long as it says.
+//   - a schedule that is [schedules.Piecewise] holds its value for as long as it says;
+//   - a schedule that is [schedules.Monotonic] keeps its direction for as long as it says.
 //
 // Each call of build must return a new instance. The state of schedules
 // inside it is found if it is [registry.Described].
@@ -32,7 +33,7 @@ func Check(build func() (schedules.Schedule, error)) (err error) {
 	defer catchPanic(&err)
 	resuming := func(a, b schedules.Schedule) error { return checkResuming(a, b, build) }
 	checks := []func(a, b schedules.Schedule) error{
-		checkValues, checkScores, checkHiddenState, resuming, checkEvents, checkPieces,
+		checkValues, checkScores, checkHiddenState, resuming, checkEvents, checkPieces, checkStretches,
 	}
 	for _, check := range checks {
 		a, errA := build()

@@ -173,6 +173,10 @@ type withPieces struct {
 
 func (s withPieces) HoldsUntil(step int64) int64 { return step + s.length }
 
+type withStretches withPieces
+
+func (s withStretches) MonotonicUntil(step int64) int64 { return step + s.length }
+
 func TestCheckFindsBrokenOptionalInterfaces(t *testing.T) {
 	var instances int64
 	for want, build := range map[string]func() schedules.Schedule{
@@ -181,7 +185,9 @@ func TestCheckFindsBrokenOptionalInterfaces(t *testing.T) {
 			instances++
 			return withEvent{oddAt(7, 2), instances}
 		},
-		"no later step": func() schedules.Schedule { return withPieces{oddAt(7, 2), 0} },
+		"MonotonicUntil(1999) is 1999":                        func() schedules.Schedule { return withStretches{oddAt(7, 2), 0} },
+		"MonotonicUntil(6) is 9, but the value":               func() schedules.Schedule { return withStretches{oddAt(7, 2), 3} },
+		"no later step":                                       func() schedules.Schedule { return withPieces{oddAt(7, 2), 0} },
 		"HoldsUntil(7) is 9, but the value changes at step 8": func() schedules.Schedule { return withPieces{oddAt(7, 2), 2} },
 	} {
 		assert.ErrorContains(t, scheduletest.Check(func() (schedules.Schedule, error) { return build(), nil }), want)

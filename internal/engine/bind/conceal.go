@@ -56,6 +56,7 @@ func NewConcealer(nodes ...*tree.Node) *Concealer {
 // Reveal lets messages show a number that the user knows anyway, though a secret has the same value.
 func (c *Concealer) Reveal(number int64) {
 	delete(c.texts, strconv.FormatInt(number, 10))
+	delete(c.texts, wording.Thousands(number))
 	delete(c.numbers, float64(number))
 }
 
@@ -84,6 +85,11 @@ func spellings(n *tree.Node) []string {
 	if number, ok := n.Number(); ok {
 		f := tree.AsFloat(number)
 		asPython := tree.FormatFloat(f)
+		if whole, ok := number.(int64); ok {
+			all = append(all, wording.Thousands(whole))
+		} else if float64(int64(f)) == f {
+			all = append(all, wording.Thousands(int64(f)))
+		}
 		return append(all, fmt.Sprint(number), fmt.Sprint(f), fmt.Sprintf("%.3g", f), asPython, strings.TrimSuffix(asPython, ".0"))
 	}
 	if duration, err := time.ParseDuration(text); err == nil {
