@@ -12,6 +12,7 @@ import (
 	"github.com/regimen/regimen/internal/catalog/manual"
 	"github.com/regimen/regimen/internal/testenv"
 	"github.com/regimen/regimen/registry"
+	_ "github.com/regimen/regimen/runs"
 	_ "github.com/regimen/regimen/samplers/manifest"
 	_ "github.com/regimen/regimen/schedules/microbatches"
 )
