@@ -17,6 +17,7 @@ import (
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/testenv"
 	"github.com/regimen/regimen/registry"
+	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/samplers"
 	"github.com/regimen/regimen/samplers/manifest"
 	"github.com/regimen/regimen/schedules"
@@ -33,6 +34,10 @@ type goldenCase struct {
 	Scores [][2]float64
 
 	Rows [][5]int64
+
+	Timeline [][5]int64 // an unknown count is null, and so stays 0
+	Resolved map[string]float64
+	Logged   [][2]any
 
 	Epoch int
 	Sizes [][]float64
@@ -74,6 +79,16 @@ func TestGolden(t *testing.T) {
 		switch {
 		case c.Values != nil:
 			checkValues(t, c)
+		case c.Timeline != nil:
+			checkTimeline(t, c)
+		case c.Resolved != nil:
+			got := subject[map[string]float64](t, c)
+			assert.Len(t, got, len(c.Resolved))
+			for key, want := range c.Resolved {
+				assert.InDelta(t, want, got[key], toleranceOf(want), key)
+			}
+		case c.Logged != nil:
+			checkLogged(t, c)
 		case c.Rows != nil:
 			checkRows(t, c)
 		default:
@@ -118,6 +133,39 @@ func checkValues(t *testing.T, c goldenCase) {
 			tolerance = 0
 		}
 		require.InDelta(t, c.Values[i], got, tolerance, "step %d", step)
+	}
+}
+
+// toleranceOf lets only a count of epochs, which has a fraction, differ.
+func toleranceOf(want float64) float64 {
+	if want == math.Trunc(want) {
+		return 0
+	}
+	return 1e-12 * want
+}
+
+func checkTimeline(t *testing.T, c goldenCase) {
+	t.Helper()
+	run := subject[*runs.Run](t, c)
+	for _, want := range c.Timeline {
+		step := want[0]
+		batch, err := run.Batch(step)
+		require.NoError(t, err)
+		samples, err := run.Samples(step)
+		require.Equal(t, run.Knows(runs.Samples), err == nil)
+		tokens, err := run.Tokens(step)
+		require.Equal(t, run.Knows(runs.Tokens), err == nil)
+		assert.Equal(t, want, [5]int64{step, samples, tokens, batch.Size, batch.SeqLength})
+	}
+}
+
+func checkLogged(t *testing.T, c goldenCase) {
+	t.Helper()
+	schedule := subject[schedules.Schedule](t, c)
+	for _, logged := range c.Logged {
+		rate, err := schedule.At(schedules.Progress{Step: int64(logged[0].(float64))})
+		require.NoError(t, err)
+		assert.Equal(t, logged[1], fmt.Sprintf("%.3E", rate))
 	}
 }
 
