@@ -113,7 +113,7 @@ func (s *clamp) lintFlatTail(pass *registry.Pass) {
 		return
 	}
 	crossing, found := firstNegative(s.unclamped, span)
-	if !found || crossing <= span.First || crossing >= span.End-slack(span) {
+	if !found || crossing <= span.First || !leavesSteps(span, crossing) {
 		return
 	}
 	for _, event := range Events(s.p.Schedule) {

@@ -75,7 +75,7 @@ func (m *multiStep) lint(pass *registry.Pass) {
 	switch {
 	case m.rates[0] == 0:
 		return // The cuts do not matter, and [lintValues] reports the zero.
-	case m.gamma == 0 && span.Bounded() && first < span.End-slack(span):
+	case m.gamma == 0 && span.Bounded() && leavesSteps(span, first):
 		warnf(pass, endsEarly, "gamma", "make gamma greater than 0",
 			"the rate falls to zero at %s, and the rest of the run learns nothing", stepName(pass, first+span.Offset))
 	case m.gamma > 1 && !m.looksLikeASize():

@@ -77,7 +77,7 @@ func (c *phases) lintLastChange(pass *registry.Pass) {
 	switch {
 	case !phase.slopes():
 		from := max(phase.start, span.First)
-		if phase.to == 0 && peak > 0 && from < span.End-slack(span) {
+		if phase.to == 0 && peak > 0 && leavesSteps(span, from) {
 			warnZero(pass, phaseKey(last, "to"), "make to positive, or end the run here", from)
 		}
 	case phase.to < phase.from && peak > 0:

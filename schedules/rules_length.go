@@ -130,7 +130,7 @@ func lintDecay(pass *registry.Pass, end decay) {
 		warnf(pass, endsLate, end.param, hint,
 			"the decay ends at %s but the schedule is used %s, so the rate never comes all the way down",
 			stepName(pass, end.step), usedFor(pass))
-	case end.toZero && end.step < span.End-slack(span):
+	case end.toZero && leavesSteps(span, end.step):
 		warnZero(pass, end.param, hint, max(end.step, span.First))
 	case end.afterWarmup && end.floor < 1 && isTooSoon(span, end.step):
 		warnTooSoon(pass, end.param, hint, "the warm-up and the decay are", end.step)

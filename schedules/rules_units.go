@@ -92,3 +92,6 @@ func wrongUnitHint(span registry.Span) string {
 func tooSoonHint(span registry.Span) string {
 	return cmp.Or(wrongUnitHint(span), "spread these numbers over the run")
 }
+
+// leavesSteps reports whether more than the span's last step lies at or past a count.
+func leavesSteps(span registry.Span, count int64) bool { return (span.End-count)/2 >= slack(span) }

@@ -20,7 +20,7 @@ func TestRulesSpeakInTheSpansUnit(t *testing.T) {
 			"^the decay ends at 200,000,000 samples but the schedule is used for 1,000,000 samples.*set steps to 1000000$"},
 		{samples, "linear.v1", "start = 1, stop = 0, steps = 999_488", "^$"},
 		{samples, "linear.v1", "start = 1, stop = 0, steps = 1_000_512", "^$"},
-		{samples, "linear.v1", "start = 1, stop = 0, steps = 999_487", "the next 513 samples"},
+		{samples, "linear.v1", "start = 1, stop = 0, steps = 998_976", "the next 1,024 samples"},
 		{samples, "multi_step.v1", "base_rate = 1, milestones = [1000]", "if these numbers are steps, multiply them by the samples of a step"},
 		{samples, "inverse_sqrt.v1", "max_rate = 1, warmup_steps = 2_000_000", "takes 2,000,000 samples but the schedule is used for 1,000,000,"},
 		{epochs, "multi_step.v1", "base_rate = 0.1, milestones = [30, 60, 80]", "^$"},
