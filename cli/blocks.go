@@ -66,3 +66,17 @@ func chooseBlock(cfg *config.Config, named string, registries ...string) (string
 
 // blockName returns what to call a block in output. The root has no path.
 func blockName(path string) string { return cmp.Or(path, "value") }
+
+// childPath returns the key path of a key in the table at path.
+func childPath(path, key string) string {
+	if path == "" {
+		return key
+	}
+	return path + "." + key
+}
+
+// refersTo reports whether the value at a key path is the block that is defined at another.
+func refersTo(cfg *config.Config, path, defining string) bool {
+	block, isBlock := cfg.BlockAt(path)
+	return isBlock && block.Path == defining
+}

@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"fmt"
 	"iter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/schedules"
-	"github.com/regimen/regimen/schedules/microbatches"
 )
 
 type evalCommand struct {
@@ -23,10 +21,12 @@ type evalCommand struct {
 func newEval() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "eval FILE [BLOCK]",
-		Short: "Print the values of schedules, or of a microbatch calculator",
-		Long: "Print the values of schedules (all outermost ones, with no BLOCK) or of a microbatch calculator.\n" +
+		Short: "Print the values of schedules, of a run, or of a microbatch calculator",
+		Long: "Print the values of schedules (all outermost ones, with no BLOCK), of a run or of a microbatch calculator.\n" +
+			"Without --steps or --at, it prints the steps of the config's run block.\n" +
 			"The table shows a selection of a long run; CSV and JSON have every step.",
 		Example: "  regimen eval run.toml --steps training.steps\n" +
+			"  regimen eval run.toml run --format csv\n" +
 			"  regimen eval run.toml optimizer.learn_rate --at 0,10,500 --scores scores.csv --format csv\n" +
 			"  regimen eval run.toml batch --steps 2000 --from-step 1500 --consumed 384000",
 		Args: cobra.RangeArgs(1, 2),
@@ -52,21 +52,7 @@ func (e *evalCommand) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	paths := outermost(cfg, schedules.Registry.Name())
-	named := optionalArg(args, 1)
-	if named != "" || len(paths) == 0 {
-		path, err := chooseBlock(cfg, named, schedules.Registry.Name(), microbatches.Registry.Name())
-		if err != nil {
-			return err
-		}
-		paths = []string{path}
-	}
-	var src source
-	if isCalculator(cfg, paths[0]) {
-		src, err = e.calculatorSource(command, cfg, paths[0])
-	} else {
-		src, err = e.scheduleSource(command, cfg, paths)
-	}
+	src, err := e.chooseSource(command, findRuns(cfg), optionalArg(args, 1))
 	if err != nil {
 		return err
 	}
@@ -80,7 +66,37 @@ func (e *evalCommand) run(command *cobra.Command, args []string) error {
 	return printRows(command.OutOrStdout(), e.format.value, append([]string{"step"}, src.columns...), rows)
 }
 
-// parseAt returns the steps of --at, or nil if the command has --steps in its place.
+// chooseSource returns the block that the user named or, if they named none, the schedules, the run or the calculator.
+func (e *evalCommand) chooseSource(command *cobra.Command, found fileRuns, named string) (source, error) {
+	if named == "" {
+		paths := outermost(found.cfg, schedules.Registry.Name())
+		if len(found.withoutParameters(paths)) > 0 {
+			return e.scheduleSource(command, found, paths)
+		}
+		if len(found.blocks) > 0 {
+			run, err := found.choose("")
+			if err != nil {
+				return source{}, err
+			}
+			return e.runSource(command, run)
+		}
+	}
+	path, err := chooseBlock(found.cfg, named, found.valueRegistries()...)
+	if err != nil {
+		return source{}, err
+	}
+	if run := found.at(path); run != nil {
+		return e.runSource(command, runBlock{path: path, Run: run})
+	}
+	if isCalculator(found.cfg, path) {
+		return e.calculatorSource(command, found, path)
+	}
+	return e.scheduleSource(command, found, []string{path})
+}
+
+const sayWhichSteps = "say which steps to print: either --steps N, such as --steps 1000, or --at 0,10,500"
+
+// parseAt returns the steps of --at, or nil if the command has none.
 func (e *evalCommand) parseAt() (steps []int64, _ error) {
 	if e.fromStep < 0 || e.consumed < 0 {
 		return nil, usagef("--from-step and --consumed must be at least 0")
@@ -96,9 +112,8 @@ func (e *evalCommand) parseAt() (steps []int64, _ error) {
 		}
 		steps = append(steps, step)
 	}
-	bothOrNeither := (steps != nil) == e.steps.given()
-	if bothOrNeither {
-		return nil, usagef("say which steps to print: either --steps N, such as --steps 1000, or --at 0,10,500")
+	if steps != nil && e.steps.given() {
+		return nil, usagef(sayWhichSteps)
 	}
 	return steps, nil
 }
@@ -106,12 +121,12 @@ func (e *evalCommand) parseAt() (steps []int64, _ error) {
 // rowsOfRun yields every step of the run, or a selection if the run is too long for a table.
 func (e *evalCommand) rowsOfRun(cfg *config.Config, src source) (iter.Seq2[[]string, error], error) {
 	const mostRows = 50
-	end, err := cfg.RunLength()
+	end, err := e.lengthOf(cfg, src.run)
 	switch {
 	case err != nil:
 		return nil, err
 	case end == 0:
-		return nil, fmt.Errorf("--steps: %s is 0 or less, which means no limit; give a number of steps", e.steps.path)
+		return nil, usagef(sayWhichSteps)
 	case e.fromStep >= end:
 		return nil, usagef("--from-step %d is past the run, whose last step is %d", e.fromStep, end-1)
 	case e.format.value == "table" && end-e.fromStep > mostRows:

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/cli/internal/pick"
-	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/schedules"
 )
 
@@ -24,9 +24,11 @@ type source struct {
 	landmarks func(end int64) []int64
 	// hasWave says that evenly spaced rows could give a false picture.
 	hasWave bool
+	// run is the run whose steps the rows count, or nil if there is no single such run.
+	run *runs.Run
 }
 
-func (e *evalCommand) scheduleSource(command *cobra.Command, cfg *config.Config, paths []string) (source, error) {
+func (e *evalCommand) scheduleSource(command *cobra.Command, found fileRuns, paths []string) (source, error) {
 	if command.Flags().Changed("consumed") {
 		return source{}, usagef("--consumed is for a microbatch calculator; name one as BLOCK")
 	}
@@ -34,11 +36,11 @@ func (e *evalCommand) scheduleSource(command *cobra.Command, cfg *config.Config,
 	if err != nil {
 		return source{}, err
 	}
-	group, err := newScheduleGroup(cfg, paths, scores)
+	group, err := newScheduleGroup(found.cfg, paths, scores)
 	if err != nil {
 		return source{}, err
 	}
-	src := source{hasWave: slices.ContainsFunc(group.members, schedules.HasWave)}
+	src := source{hasWave: slices.ContainsFunc(group.members, schedules.HasWave), run: commonRun(found, paths, group)}
 	for _, name := range group.names {
 		src.columns = append(src.columns, columnName(name))
 	}
@@ -63,6 +65,18 @@ func (e *evalCommand) scheduleSource(command *cobra.Command, cfg *config.Config,
 	return src, nil
 }
 
+// commonRun returns the run of the schedules at paths, or nil if they have none or their runs differ in length.
+func commonRun(found fileRuns, paths []string, group *scheduleGroup) (common *runs.Run) {
+	for i, member := range group.members {
+		run := found.runOf(paths[i], member)
+		if run == nil || (common != nil && run.Steps() != common.Steps()) {
+			return nil
+		}
+		common = run
+	}
+	return common
+}
+
 // columnName quotes the first key of a path that could pass for the column of steps, or for a spreadsheet's formula.
 func columnName(path string) string {
 	if path != "step" && !strings.HasPrefix(path, "-") {
@@ -75,22 +89,23 @@ func columnName(path string) string {
 // formatValue writes a value exactly, except that a table rounds it to six digits.
 func (e *evalCommand) formatValue(value float64) string {
 	if e.format.value == "table" {
-		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'e', 5, 64), 64)
+		value = roundToDigits(value, 6)
 	}
 	return strings.TrimSuffix(tree.FormatFloat(value), ".0")
 }
 
-func (e *evalCommand) calculatorSource(command *cobra.Command, cfg *config.Config, path string) (source, error) {
+func (e *evalCommand) calculatorSource(command *cobra.Command, found fileRuns, path string) (source, error) {
 	flags := command.Flags()
 	if flags.Changed("from-step") != flags.Changed("consumed") || e.scoresFile != "" || e.scoreField != "" {
 		return source{}, usagef("a microbatch calculator takes --from-step and --consumed together, and no --scores")
 	}
-	ramp, err := newRamp(cfg, path, e.fromStep, e.consumed)
+	ramp, err := newRamp(found.cfg, path, e.fromStep, e.consumed)
 	if err != nil {
 		return source{}, err
 	}
 	return source{
 		columns:   []string{"consumed_samples", "global_batch_size", "running_global_batch_size", "num_microbatches"},
+		run:       found.runOf(path, nil),
 		landmarks: func(end int64) []int64 { return pick.BatchChanges(*ramp, end) },
 		row: func(step int64) (row []string, _ error) {
 			batch, err := ramp.At(step)
@@ -99,6 +114,31 @@ func (e *evalCommand) calculatorSource(command *cobra.Command, cfg *config.Confi
 			}
 			for _, number := range []int64{step, ramp.Consumed(), batch.GlobalSize, batch.RunningSize, batch.NumMicrobatches} {
 				row = append(row, strconv.FormatInt(number, 10))
+			}
+			return row, nil
+		},
+	}, nil
+}
+
+func (e *evalCommand) runSource(command *cobra.Command, run runBlock) (source, error) {
+	if command.Flags().Changed("consumed") || e.scoresFile != "" || e.scoreField != "" {
+		return source{}, usagef("a run knows what it has consumed and follows no scores, so it takes neither --consumed nor --scores")
+	}
+	return source{
+		columns:   []string{"samples", "tokens", "batch_size", "seq_length"},
+		run:       run.Run,
+		landmarks: func(int64) []int64 { return eventSteps(run.Run) },
+		row: func(step int64) (row []string, _ error) {
+			m, err := momentAt(run.Run, step)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", blockName(run.path), err)
+			}
+			for _, count := range []*int64{&step, m.samples, m.tokens, m.batchSize, m.seqLength} {
+				cell := ""
+				if count != nil {
+					cell = strconv.FormatInt(*count, 10)
+				}
+				row = append(row, cell)
 			}
 			return row, nil
 		},

@@ -14,6 +14,7 @@ import (
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
+	"github.com/regimen/regimen/runs"
 )
 
 // choice is a flag that takes one of a few words. The first is its default.
@@ -23,10 +24,14 @@ type choice struct {
 }
 
 func formatFlag(command *cobra.Command, options ...string) *choice {
+	return choiceFlag(command, "format", "output format", options...)
+}
+
+func choiceFlag(command *cobra.Command, name, usage string, options ...string) *choice {
 	c := &choice{value: options[0], options: options}
-	command.Flags().Var(c, "format", "output format")
+	command.Flags().Var(c, name, usage)
 	completions := cobra.FixedCompletions(options, cobra.ShellCompDirectiveNoFileComp)
-	_ = command.RegisterFlagCompletionFunc("format", completions) // It fails only for a flag that has completions already.
+	_ = command.RegisterFlagCompletionFunc(name, completions) // It fails only for a flag that has completions already.
 	return c
 }
 
@@ -174,6 +179,22 @@ func (f *configFlags) warnOfChangedTypes(cfg *config.Config) {
 			notef("%v", d)
 		}
 	}
+}
+
+// lengthOf returns the steps that a command covers: those of --steps, or else those of a run, which may be nil.
+// It is 0 if neither tells them.
+func (f *configFlags) lengthOf(cfg *config.Config, run *runs.Run) (int64, error) {
+	if !f.steps.given() {
+		if run == nil {
+			return 0, nil
+		}
+		return run.Steps(), nil
+	}
+	steps, err := cfg.RunLength()
+	if err == nil && steps == 0 {
+		return 0, fmt.Errorf("--steps: %s is 0 or less, which means no limit; give a number of steps", f.steps.path)
+	}
+	return steps, err
 }
 
 // loadChecked is for commands that look at a config's blocks before they build any.

@@ -52,7 +52,8 @@ func newRoot(out io.Writer) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "regimen",
 		Short: "Check, print and run the TOML configs of training runs",
-		Example: "  regimen lint configs --steps training.steps\n" +
+		Example: "  regimen lint configs\n" +
+			"  regimen plan run.toml\n" +
 			"  regimen eval run.toml --steps 1000\n" +
 			"  regimen describe warmup_cosine.v1",
 		Version:       version(),
@@ -61,7 +62,7 @@ func newRoot(out io.Writer) *cobra.Command {
 	}
 	root.SetOut(out)
 	cobra.EnableCommandSorting = false
-	root.AddCommand(newLint(), newResolve(), newFill(), newEval(), newBatches(), newPlot(),
+	root.AddCommand(newLint(), newResolve(), newFill(), newPlan(), newEval(), newBatches(), newPlot(),
 		newList(), newDescribe(), newSchema(), newDiff(), newFingerprint(), newConvert())
 	for _, command := range root.Commands() {
 		guardRepeatedFlags(command)

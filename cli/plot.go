@@ -13,6 +13,7 @@ import (
 
 	"github.com/regimen/regimen/cli/internal/atomicfile"
 	"github.com/regimen/regimen/cli/internal/chart"
+	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/schedules"
 	"github.com/regimen/regimen/schedules/microbatches"
 )
@@ -22,6 +23,7 @@ type plotCommand struct {
 	block, output, scoresFile string
 	scoreField                string
 	log                       bool
+	x                         *choice
 }
 
 func newPlot() *cobra.Command {
@@ -29,8 +31,9 @@ func newPlot() *cobra.Command {
 		Use:   "plot FILE...",
 		Short: "Draw schedules and batch-size ramps",
 		Long: "Draw schedules and batch-size ramps, in the terminal or to an image. Several files are overlaid.\n" +
-			"Without --steps, the length is guessed from the parameters.",
+			"Without --steps, each curve ends where its run block does. With neither, the length is guessed.",
 		Example: "  regimen plot run.toml --steps training.steps\n" +
+			"  regimen plot run.toml --x tokens\n" +
 			"  regimen plot small.toml large.toml --block optimizer.learn_rate --log --output rates.svg",
 		Args: cobra.MinimumNArgs(1),
 	}
@@ -41,6 +44,8 @@ func newPlot() *cobra.Command {
 	flags.StringVar(&p.output, "output", "", "write a `FILE` that ends in .svg or .png")
 	flags.StringVar(&p.scoresFile, "scores", "", "CSV `FILE` of step,score")
 	scoreFieldFlag(command, &p.scoreField)
+	p.x = choiceFlag(command, "x", "what the horizontal axis counts",
+		string(runs.Steps), string(runs.Samples), string(runs.Tokens), string(runs.Epochs))
 	flags.BoolVar(&p.log, "log", false, "use a logarithmic axis for the values")
 	command.RunE = p.run
 	return command
@@ -90,26 +95,44 @@ func (p *plotCommand) curvesOf(file string, scores []schedules.Score) (curves []
 	if err != nil {
 		return nil, err
 	}
-	registries := []string{schedules.Registry.Name(), microbatches.Registry.Name()}
-	paths := outermost(cfg, registries...)
-	if p.block != "" || len(paths) == 0 {
-		path, err := chooseBlock(cfg, p.block, registries...)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file, err)
-		}
-		paths = []string{path}
+	found := findRuns(cfg)
+	paths, err := p.pathsToDraw(found)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	for _, path := range paths {
-		c, err := newCurve(cfg, path, scores)
+		c, err := newCurve(found, path, scores)
 		if err != nil {
 			return nil, err
 		}
 		c.file = file
 		c.path = blockName(path)
 		c.steps = steps
+		if c.run != nil && (steps == 0 || !p.steps.given()) {
+			c.steps = c.run.Steps()
+		}
 		curves = append(curves, c)
 	}
 	return curves, nil
+}
+
+// pathsToDraw returns the path of --block, or else those of the schedules, the calculators and the runs whose batch size changes.
+// A run stands for the calculator or the schedule that gives its batch size.
+func (p *plotCommand) pathsToDraw(found fileRuns) ([]string, error) {
+	if p.block == "" {
+		paths := found.withoutParameters(outermost(found.cfg, schedules.Registry.Name(), microbatches.Registry.Name()))
+		hasNothingElse := len(paths) == 0
+		for _, run := range found.blocks {
+			if hasNothingElse || batchSizeChanges(run.Run) {
+				paths = append(paths, run.path)
+			}
+		}
+		if len(paths) > 0 {
+			return paths, nil
+		}
+	}
+	path, err := chooseBlock(found.cfg, p.block, found.valueRegistries()...)
+	return []string{path}, err
 }
 
 // guessLength returns a length of the run that shows the last landmark of every curve, and a little more.
@@ -125,6 +148,15 @@ func guessLength(curves []curve) int64 {
 	return max(shortest, last+margin)
 }
 
+// axis returns the horizontal axis that --x asks for.
+func (p *plotCommand) axis() chart.Axis {
+	unit := runs.Unit(p.x.value)
+	if unit == runs.Steps {
+		return chart.Axis{}
+	}
+	return chart.Axis{Counts: string(unit), HasFractions: unit == runs.Epochs}
+}
+
 // panelsOf gives each key path a panel, since a rate and a batch size cannot share an axis.
 // Where each file has one curve, those of one kind share a panel whatever their paths.
 func (p *plotCommand) panelsOf(curves []curve, oneEach bool) (drawn []chart.Panel, _ error) {
@@ -134,7 +166,7 @@ func (p *plotCommand) panelsOf(curves []curve, oneEach bool) (drawn []chart.Pane
 		if c.steps == 0 {
 			c.steps = guess
 		}
-		series, err := c.sample()
+		series, err := c.sampleOver(runs.Unit(p.x.value))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.file, err)
 		}
@@ -143,7 +175,7 @@ func (p *plotCommand) panelsOf(curves []curve, oneEach bool) (drawn []chart.Pane
 		})
 		if i < 0 {
 			i = len(panels)
-			panels = append(panels, chart.Panel{Title: c.path, Unit: c.unit, Log: p.log})
+			panels = append(panels, chart.Panel{Title: c.path, Unit: c.unit, X: p.axis(), Log: p.log})
 		}
 		if panels[i].Title != c.path {
 			series.Label += ": " + c.path

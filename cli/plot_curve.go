@@ -2,12 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/regimen/regimen/cli/internal/chart"
 	"github.com/regimen/regimen/cli/internal/pick"
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/schedules"
 )
 
@@ -17,15 +18,20 @@ type curve struct {
 	// steps is the run's length, or 0 if that was not given.
 	steps     int64
 	landmarks []int64
+	// run is the run that the block belongs to, or nil.
+	run *runs.Run
 	// at is called with rising steps.
 	at func(step int64) (float64, error)
 }
 
-func newCurve(cfg *config.Config, path string, scores []schedules.Score) (curve, error) {
-	if isCalculator(cfg, path) {
-		return newRampCurve(cfg, path)
+func newCurve(found fileRuns, path string, scores []schedules.Score) (curve, error) {
+	if run := found.at(path); run != nil {
+		return newRunCurve(path, run)
 	}
-	group, err := newScheduleGroup(cfg, []string{path}, scores)
+	if isCalculator(found.cfg, path) {
+		return newRampCurve(found, path)
+	}
+	group, err := newScheduleGroup(found.cfg, []string{path}, scores)
 	if err != nil {
 		return curve{}, err
 	}
@@ -33,11 +39,11 @@ func newCurve(cfg *config.Config, path string, scores []schedules.Score) (curve,
 	for _, score := range scores {
 		landmarks = append(landmarks, score.Step)
 	}
-	return curve{unit: "value", landmarks: landmarks, at: group.replay.At}, nil
+	return curve{unit: "value", landmarks: landmarks, run: found.runOf(path, group.members[0]), at: group.replay.At}, nil
 }
 
-func newRampCurve(cfg *config.Config, path string) (curve, error) {
-	ramp, err := newRamp(cfg, path, 0, 0)
+func newRampCurve(found fileRuns, path string) (curve, error) {
+	ramp, err := newRamp(found.cfg, path, 0, 0)
 	if err != nil {
 		return curve{}, err
 	}
@@ -45,7 +51,50 @@ func newRampCurve(cfg *config.Config, path string) (curve, error) {
 		batch, err := ramp.At(step)
 		return float64(batch.RunningSize), err
 	}
-	return curve{unit: "batch size", landmarks: pick.BatchChanges(*ramp, math.MaxInt64), at: runningSize}, nil
+	return curve{unit: "batch size", landmarks: pick.BatchChanges(*ramp, math.MaxInt64), run: found.runOf(path, nil), at: runningSize}, nil
+}
+
+func newRunCurve(path string, run *runs.Run) (curve, error) {
+	// A run knows its samples exactly when it has a batch size, and the error names the missing parameter.
+	if _, err := run.Samples(0); err != nil {
+		return curve{}, fmt.Errorf("%s has no batch size to draw: %w", blockName(path), err)
+	}
+	size := func(step int64) (float64, error) {
+		batch, err := run.Batch(step)
+		return float64(batch.Size), err
+	}
+	return curve{unit: "batch size", landmarks: eventSteps(run), run: run, at: size}, nil
+}
+
+// batchSizeChanges reports whether a run's steps differ in their batch size. If a size cannot
+// be worked out it says yes, so that drawing the curve reports the error.
+func batchSizeChanges(run *runs.Run) bool {
+	first, err := run.Batch(0)
+	if err != nil {
+		return true
+	}
+	return slices.ContainsFunc(eventSteps(run), func(step int64) bool {
+		batch, err := run.Batch(step)
+		return err != nil || batch.Size != first.Size
+	})
+}
+
+// sampleOver returns the curve's points, with the run's count of a unit in place of each step.
+func (c curve) sampleOver(unit runs.Unit) (chart.Series, error) {
+	if unit != runs.Steps && c.run == nil {
+		return chart.Series{}, fmt.Errorf("--x %s: %s belongs to no run; the config needs exactly one run block to count them", unit, c.path)
+	}
+	series, err := c.sample()
+	if err != nil || unit == runs.Steps {
+		return series, err
+	}
+	for i, point := range series.Points {
+		series.Points[i].Step, err = countAt(c.run, unit, int64(point.Step))
+		if err != nil {
+			return series, fmt.Errorf("--x %s: %w", unit, err)
+		}
+	}
+	return series, nil
 }
 
 // sample takes even steps, both sides of each landmark, and ever closer steps towards the start, where a warm-up is.

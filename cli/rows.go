@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
@@ -69,7 +70,7 @@ func csvRows(out io.Writer, header []string) rowWriter {
 	}
 }
 
-// jsonRows prints an array with an object for each row.
+// jsonRows prints an array with an object for each row. An empty cell is null.
 func jsonRows(out io.Writer, header []string) rowWriter {
 	keys := make([][]byte, len(header))
 	for i, name := range header {
@@ -82,7 +83,7 @@ func jsonRows(out io.Writer, header []string) rowWriter {
 		write: func(row []string) error {
 			members := make([]string, len(row))
 			for i, number := range row {
-				members[i] = string(keys[i]) + ": " + number
+				members[i] = string(keys[i]) + ": " + cmp.Or(number, "null")
 			}
 			_, err := fmt.Fprint(out, separator, "  {", strings.Join(members, ", "), "}")
 			separator = ",\n"

@@ -6,6 +6,7 @@
 package chart
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -15,7 +16,7 @@ import (
 	"github.com/regimen/regimen/internal/wording"
 )
 
-// Point is a value at a step.
+// Point is a value at a step, or at a count of whatever else the panel's [Axis] counts.
 type Point struct{ Step, Value float64 }
 
 // Series is one line, with its points in the order of their steps.
@@ -24,10 +25,36 @@ type Series struct {
 	Points []Point
 }
 
+// Axis is a horizontal axis. Its zero value counts steps.
+type Axis struct {
+	// Counts is the plural of what the axis counts in place of steps, such as "tokens".
+	Counts string
+	// HasFractions says that the counts need not be whole numbers.
+	HasFractions bool
+}
+
+// format writes a position on the axis.
+func (a Axis) format(position float64) string {
+	const roundFrom = 1000 // From here on, four digits leave no room for a fraction.
+	if a.HasFractions && position < roundFrom {
+		return formatValue(position)
+	}
+	return formatStep(position)
+}
+
+// formatWithUnit writes a position with the name of what is counted, as "step 500" or "3B tokens".
+func (a Axis) formatWithUnit(position float64) string {
+	if a.Counts == "" {
+		return "step " + a.format(position)
+	}
+	return a.format(position) + " " + a.Counts
+}
+
 // Panel is lines that share their axes.
 type Panel struct {
 	Title, Unit string
 	Series      []Series
+	X           Axis
 	// Log makes the axis of the values logarithmic.
 	Log bool
 }
@@ -50,7 +77,7 @@ func (p Panel) Prepare() ([]Panel, error) {
 		return []Panel{whole}, nil
 	}
 	start := whole.filter(func(point Point) bool { return point.Step <= 2*rise })
-	start.Title = fmt.Sprintf("the first %s steps", formatStep(2*rise))
+	start.Title = fmt.Sprintf("the first %s %s", p.X.format(2*rise), cmp.Or(p.X.Counts, "steps"))
 	if start.isEmpty() {
 		return []Panel{whole}, nil
 	}
@@ -76,7 +103,7 @@ func (p Panel) isEmpty() bool {
 
 // filter returns a copy of p with only the points to keep, and with labels that are safe to print.
 func (p Panel) filter(keep func(Point) bool) Panel {
-	filtered := Panel{Title: p.Title, Unit: p.Unit, Log: p.Log}
+	filtered := Panel{Title: p.Title, Unit: p.Unit, X: p.X, Log: p.Log}
 	for _, s := range p.Series {
 		points := slices.DeleteFunc(slices.Clone(s.Points), func(point Point) bool { return !keep(point) })
 		filtered.Series = append(filtered.Series, Series{Label: wording.Printable(s.Label), Points: points})
@@ -126,7 +153,10 @@ func (p Panel) axes() (lastStep, low, high float64) {
 	case high < 1.01*low: // The line is flat, so give it room above and below.
 		low, high = low/2, high*2
 	}
-	return max(lastStep, 1), low, high
+	if lastStep == 0 {
+		lastStep = 1
+	}
+	return lastStep, low, high
 }
 
 var stepUnits = []struct {

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"bytes"
+	"cmp"
 	"image/color"
 
 	"gonum.org/v1/plot"
@@ -87,7 +88,7 @@ func (p Panel) draw(area draw.Canvas) error {
 func (p Panel) newFigure() *plot.Plot {
 	figure := plot.New()
 	figure.Title.Text = p.Title
-	figure.X.Label.Text = "step"
+	figure.X.Label.Text = cmp.Or(p.X.Counts, "step")
 	figure.Y.Label.Text = p.Unit
 	useSmallSans(&figure.Title.TextStyle)
 	for _, axis := range []*plot.Axis{&figure.X, &figure.Y} {
@@ -128,7 +129,11 @@ func (p Panel) setAxes(figure *plot.Plot) {
 	lastStep, low, high := p.axes()
 	figure.X.Min = 0
 	figure.X.Max = lastStep * 1.002
-	figure.X.Tick.Marker = relabel(roundTicks{leastGap: 1}, formatStep)
+	ticks := roundTicks{leastGap: 1}
+	if p.X.HasFractions {
+		ticks = roundTicks{}
+	}
+	figure.X.Tick.Marker = relabel(ticks, p.X.format)
 
 	figure.Y.Min = low
 	figure.Y.Max = high + (high-low)/20

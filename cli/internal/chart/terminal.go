@@ -119,8 +119,8 @@ func (p Panel) text(columns int, color bool) string {
 		fmt.Fprintf(&out, "%*s %s%s\n", labelColumn, label, axis, strings.TrimRight(strings.Join(cells, ""), " "))
 	}
 	indent := strings.Repeat(" ", labelColumn)
-	middle := formatStep(f.lastStep / 2)
-	last := "step " + formatStep(f.lastStep)
+	middle := p.X.format(f.lastStep / 2)
+	last := p.X.formatWithUnit(f.lastStep)
 	fmt.Fprintf(&out, "%s └%s\n", indent, strings.Repeat("─", columns))
 	fmt.Fprintf(&out, "%s  0%*s%*s\n", indent, columns/2, middle, columns-columns/2-1, last)
 	for i, s := range p.Series {

@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regimen/regimen/config"
+)
+
+type planCommand struct {
+	*configFlags
+	format                 *choice
+	scoresFile, scoreField string
+}
+
+func newPlan() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "plan FILE [BLOCK]",
+		Short: "Print a run's totals, and the steps at which something happens",
+		Long: "Print a run's totals, and a table of the steps at which something happens.\n" +
+			"BLOCK names the run, if the config has several. A config with no run block needs --steps.",
+		Example: "  regimen plan run.toml\n  regimen plan run.toml --set run.batch_size=2048 --format json",
+		Args:    cobra.RangeArgs(1, 2),
+	}
+	p := &planCommand{configFlags: newConfigFlags(command), format: formatFlag(command, "text", "json")}
+	flags := command.Flags()
+	flags.Var(&p.steps, "steps", "the run's length, in place of the run block's")
+	flags.StringVar(&p.scoresFile, "scores", "", "CSV `FILE` of step,score")
+	scoreFieldFlag(command, &p.scoreField)
+	command.RunE = p.run
+	return command
+}
+
+// runPlan is what plan prints, in either format.
+type runPlan struct {
+	// end is the run after its last step, and so holds the totals.
+	end moment
+	// schedules names the values of each row.
+	schedules []string
+	rows      []planRow
+	// sources is the sources of data that the run draws from. No built-in block has any, so it is empty.
+	sources []planSource
+}
+
+// planRow is a step at which something happens.
+type planRow struct {
+	moment
+	// values has the value of each schedule, or is nil if the schedules have none at the run's end.
+	values []float64
+	what   []string
+}
+
+// planSource is what a run takes from one source of data.
+type planSource struct {
+	Name    string   `json:"name"`
+	Samples int64    `json:"samples"`
+	Share   float64  `json:"share"`
+	Epochs  *float64 `json:"epochs"`
+}
+
+func (p *planCommand) run(command *cobra.Command, args []string) error {
+	cfg, err := p.loadChecked(args[0])
+	if err != nil {
+		return err
+	}
+	plan, err := p.planOf(cfg, optionalArg(args, 1))
+	if err != nil {
+		return err
+	}
+	if p.format.value == "json" {
+		return printJSON(command.OutOrStdout(), plan.document())
+	}
+	return printResult(command, plan.page(), nil)
+}
+
+func (p *planCommand) planOf(cfg *config.Config, named string) (runPlan, error) {
+	found := findRuns(cfg)
+	var run runBlock
+	if named != "" || len(found.blocks) > 0 {
+		chosen, err := found.choose(named)
+		if err != nil {
+			return runPlan{}, err
+		}
+		run = chosen
+	}
+	end, err := p.lengthOf(cfg, run.Run)
+	if err != nil {
+		return runPlan{}, err
+	}
+	if end == 0 {
+		return runPlan{}, usagef("the config has no run block, so give the run's length with --steps N")
+	}
+	group, err := p.schedulesOf(found, run)
+	if err != nil {
+		return runPlan{}, err
+	}
+	events, err := p.eventsOf(found, run, group, end)
+	if err != nil {
+		return runPlan{}, err
+	}
+	rows, err := planRows(run, group, events, end)
+	if err != nil {
+		return runPlan{}, err
+	}
+	return runPlan{end: rows[len(rows)-1].moment, schedules: group.names, rows: rows}, nil
+}
+
+// schedulesOf builds the schedules that the plan of a run shows.
+func (p *planCommand) schedulesOf(found fileRuns, run runBlock) (*scheduleGroup, error) {
+	scores, err := readScores(p.scoresFile, p.scoreField)
+	if err != nil {
+		return nil, err
+	}
+	paths, err := plannedSchedules(found, run)
+	if err != nil {
+		return nil, err
+	}
+	if len(paths) == 0 {
+		return &scheduleGroup{}, nil
+	}
+	return newScheduleGroup(found.cfg, paths, scores)
+}
+
+// planRows returns a row for each step that has events. The events are sorted, and the last is at end.
+func planRows(run runBlock, group *scheduleGroup, events []planEvent, end int64) (rows []planRow, _ error) {
+	for _, event := range events {
+		if len(rows) == 0 || rows[len(rows)-1].step != event.Step {
+			row, err := newPlanRow(run, group, event.Step, end)
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, row)
+		}
+		row := &rows[len(rows)-1]
+		row.what = append(row.what, event.String())
+	}
+	return rows, nil
+}
+
+func newPlanRow(run runBlock, group *scheduleGroup, step, end int64) (planRow, error) {
+	m, err := momentAt(run.Run, step)
+	if err != nil {
+		return planRow{}, fmt.Errorf("%s: %w", blockName(run.path), err)
+	}
+	row := planRow{moment: m}
+	if step == end {
+		// That step is never taken, so it has no batch.
+		row.batchSize = nil
+		row.seqLength = nil
+	}
+	if len(group.members) == 0 {
+		return row, nil
+	}
+	values, err := group.valuesAt(step)
+	// A schedule need not have a value at a step that is never taken.
+	if err != nil && step < end {
+		return planRow{}, err
+	}
+	row.values = append(row.values, values...)
+	return row, nil
+}
