@@ -64,6 +64,7 @@ func (b *bench) configRows() []row {
 			what: "A process that checks a config", peer: "Python with Thinc", goal: "100",
 			ours: func() work { return running(b.binary, "lint", oneTOML) }, task: "process", input: oneCfg,
 		},
+		b.planningRow(),
 	}
 }
 

@@ -62,5 +62,5 @@ func TestCatalogueIsCurrent(t *testing.T) {
 func TestTheReadmesPlotIsCurrent(t *testing.T) {
 	s := newSandbox(t, testenv.Binary(t))
 	s.write(t, "run.toml", fence.FindStringSubmatch(read(t, "../README.md"))[3])
-	plotted(t, s, "images/readme.svg", "run.toml --steps training.steps")
+	plotted(t, s, "images/readme.svg", "run.toml")
 }

@@ -16,6 +16,7 @@ import (
 	"os"
 
 	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/samplers"
 	"github.com/regimen/regimen/schedules"
 	"github.com/regimen/regimen/schedules/microbatches"
@@ -26,8 +27,8 @@ var runTOML []byte
 
 // settings is what run.toml resolves to.
 type settings struct {
+	Run      *runs.Run `toml:"run"`
 	Training struct {
-		Steps     int64 `toml:"steps" validate:"gte=1"`
 		EvalEvery int64 `toml:"eval_every" default:"100" validate:"gte=1"`
 	} `toml:"training"`
 	Optimizer struct {
@@ -99,7 +100,7 @@ func train(log io.Writer, checkpoint string, stopAfter int64, overrides ...strin
 	if err := r.restore(checkpoint); err != nil {
 		return nil, err
 	}
-	end := r.Training.Steps
+	end := r.Run.Steps()
 	if stopAfter != 0 {
 		end = min(end, stopAfter)
 	}
