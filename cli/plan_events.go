@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/regimen/regimen/runs"
@@ -99,7 +100,18 @@ func (p *planCommand) eventsOf(found fileRuns, run runBlock, group *scheduleGrou
 
 // changesBefore returns the changes of a run's batch, if the run ends at the given step in place of its own end.
 func changesBefore(run *runs.Run, end int64) ([]schedules.Event, error) {
-	return run.Events(), nil
+	params, isV1 := run.Params().(runs.V1Params)
+	if end == run.Steps() || !isV1 {
+		return run.Events(), nil
+	}
+	// A run names only the changes before its own end, and folds a ramp's stages up to there.
+	params.Steps = end
+	params.Samples, params.Tokens, params.Epochs = 0, 0, 0
+	resized, err := runs.V1.New(params)
+	if err != nil {
+		return nil, fmt.Errorf("--steps %d: %w", end, err)
+	}
+	return resized.Events(), nil
 }
 
 // eventfulBlock is a block that names its own events.

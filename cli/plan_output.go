@@ -2,13 +2,11 @@ package cli
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
 
 	"github.com/regimen/regimen/internal/wording"
 )
@@ -132,7 +130,7 @@ func grouped(count *int64) string {
 	if count == nil {
 		return ""
 	}
-	return message.NewPrinter(language.English).Sprintf("%d", *count)
+	return wording.Thousands(*count)
 }
 
 // groupedEpochs is [grouped] for epochs, which keep three decimals at most.
@@ -140,8 +138,9 @@ func groupedEpochs(epochs *float64) string {
 	if epochs == nil {
 		return ""
 	}
-	text := message.NewPrinter(language.English).Sprintf("%.3f", *epochs)
-	return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+	whole, decimals, _ := strings.Cut(strconv.FormatFloat(*epochs, 'f', 3, 64), ".")
+	count, _ := strconv.ParseInt(whole, 10, 64) // There are no more epochs than samples or steps, whose counts fit.
+	return strings.TrimSuffix(wording.Thousands(count)+"."+strings.TrimRight(decimals, "0"), ".")
 }
 
 // shortCount writes a count of a million or more as papers do, such as "(14.8T)". A smaller or unknown count is empty.
@@ -164,11 +163,11 @@ func shortCount(count *int64) string {
 func shortValue(value float64) string {
 	const smallestPlain = 1e-3
 	rounded := roundToDigits(value, 4)
-	switch size := max(rounded, -rounded); {
+	switch size := math.Abs(rounded); {
 	case size != 0 && size < smallestPlain:
 		return strings.Replace(strconv.FormatFloat(rounded, 'e', -1, 64), "e-0", "e-", 1)
 	case size >= 1e4 && size < 1e15: // Such a value is likely a count, whose every digit matters.
-		return message.NewPrinter(language.English).Sprintf("%.0f", value)
+		return wording.Thousands(int64(math.Round(value)))
 	}
 	return strconv.FormatFloat(rounded, 'g', -1, 64)
 }
