@@ -48,7 +48,7 @@ type planRow struct {
 	moment
 	// values has the value of each schedule, or is nil if the schedules have none at the run's end.
 	values []float64
-	what   []string
+	events []planEvent
 }
 
 // planSource is what a run takes from one source of data.
@@ -133,7 +133,7 @@ func planRows(run runBlock, group *scheduleGroup, events []planEvent, end int64)
 			rows = append(rows, row)
 		}
 		row := &rows[len(rows)-1]
-		row.what = append(row.what, event.String())
+		row.events = append(row.events, event)
 	}
 	return rows, nil
 }

@@ -34,8 +34,9 @@ func (p runPlan) document() planDocument {
 		Sources: append([]planSource{}, p.sources...), // No sources are an empty array, and not null.
 	}
 	for _, row := range p.rows {
-		for _, what := range row.what {
-			document.Events = append(document.Events, eventDocument{Step: row.step, Samples: row.samples, Tokens: row.tokens, What: what})
+		for _, event := range row.events {
+			document.Events = append(document.Events,
+				eventDocument{Step: row.step, Samples: row.samples, Tokens: row.tokens, What: event.String()})
 		}
 	}
 	return document
@@ -91,9 +92,22 @@ func (p runPlan) timeline() string {
 			return shortValue(row.values[i])
 		})
 	}
-	add("what happens", func(row planRow) string { return strings.Join(row.what, "; ") })
+	add("what happens", planRow.whatHappens)
 	columns[len(columns)-1].alignLeft = true
 	return layOut(columns...)
+}
+
+// whatHappens joins a row's events, and names a block only once.
+func (r planRow) whatHappens() string {
+	var phrases []string
+	for i, event := range r.events {
+		if i > 0 && event.block != "" && event.block == r.events[i-1].block {
+			phrases[len(phrases)-1] += " and " + event.What
+		} else {
+			phrases = append(phrases, event.String())
+		}
+	}
+	return strings.Join(phrases, "; ")
 }
 
 // column is one column of a table for people. Numbers align on the right, and words on the left.

@@ -184,5 +184,8 @@ func formatValue(value float64) string {
 		power := math.Pow(10, math.Floor(math.Log10(size)+slack))
 		return fmt.Sprintf("%.3ge%.0f", value/power, math.Log10(power))
 	}
+	if size >= 1e4 && size < 1e6 { // Such a value is likely a batch size, which reads better as 15360 than as 1.536e+04.
+		return strconv.FormatFloat(value, 'f', 0, 64)
+	}
 	return strconv.FormatFloat(value, 'g', 4, 64)
 }
