@@ -11,7 +11,6 @@ import (
 	"github.com/regimen/regimen/internal/catalog/manual"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
-	_ "github.com/regimen/regimen/runs" // The commands offer every built-in.
 )
 
 func newList() *cobra.Command {

@@ -59,3 +59,14 @@ func TestFingerprintOfOneBlock(t *testing.T) {
 	_, err = cfg.Fingerprint("lsit.0")
 	oneFault(t, faultsIn(t, err), "dangling-reference", "did you mean list.0?")
 }
+
+func TestDiffShowsWhatOneReferenceLedToUnlessThatIsSecret(t *testing.T) {
+	files := mainOnly("n = 1\nv = \"${calc: n * ${env:RANKS:-8}}\"")
+	for ranks, want := range map[string]string{"": "16", "4": `"${calc: n * ${env:RANKS:-8}}"`} {
+		vars := withVars(map[string]string{"RANKS": ranks})
+		changes, err := config.Diff(files.mustLoad(t, vars), files.mustLoad(t, vars, config.Override("n=2")))
+		require.NoError(t, err)
+		require.Len(t, changes, 2)
+		assert.Equal(t, want, changes[1].New)
+	}
+}

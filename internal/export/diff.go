@@ -41,7 +41,18 @@ func shown(v *Value) string {
 }
 
 func (d *differ) report(path string, a, b *Value) {
-	d.changes = append(d.changes, Change{Path: path, Old: shown(a), New: shown(b)})
+	change := Change{Path: path, Old: shown(a), New: shown(b)}
+	// One reference on both sides would say nothing. Unless a variable is set, the values that it led to are no secret.
+	if change.Old == change.New && !isSecret(a) && !isSecret(b) {
+		change.Old = a.compared().inline(Style{})
+		change.New = b.compared().inline(Style{})
+	}
+	d.changes = append(d.changes, change)
+}
+
+func isSecret(v *Value) bool {
+	_, secret := v.Node.DependsOnEnv()
+	return secret
 }
 
 func (d *differ) compare(path string, a, b *Value) {
