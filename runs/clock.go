@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
 )
@@ -136,7 +137,32 @@ func (c *clock) Lint(pass *registry.Pass) {
 		pass.Descend("schedule", registry.Span{Unit: string(c.unit)})
 		return
 	}
+	c.lintWarmup(pass)
 	pass.Descend("schedule", c.innerSpan(pass.Span))
+}
+
+// lintWarmup warns of an inner schedule that rises to its peak within the first step, as one does whose warm-up was written in steps.
+func (c *clock) lintWarmup(pass *registry.Pass) {
+	events := schedules.Events(c.inner)
+	firstStep, err := c.run.count(c.unit, 1)
+	if err != nil || pass.Span.First > 0 || len(events) == 0 || events[0].What == "" {
+		return
+	}
+	end := events[0].Step
+	if end <= 1 || end >= firstStep {
+		return
+	}
+	atStart, errStart := c.inner.At(schedules.Progress{})
+	atEnd, errEnd := c.inner.At(schedules.Progress{Step: end})
+	if errStart == nil && errEnd == nil && atStart < atEnd {
+		pass.Report(registry.Warning{
+			Code:  "warmup-skipped",
+			Param: "schedule",
+			Message: fmt.Sprintf("the warm-up takes %s %s, but the first step alone has %s",
+				wording.Thousands(end), c.unit, wording.Thousands(firstStep)),
+			Hint: fmt.Sprintf(`the inner schedule counts %s; for so many steps write "${calc: %[1]s(run, steps=%d)}"`, c.unit, end),
+		})
+	}
 }
 
 // shiftWarning finds a span whose steps are not the run's. Those that shift.v1 moves ahead are so on purpose.

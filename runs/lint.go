@@ -55,7 +55,26 @@ func (r *Run) lintChanges(pass *registry.Pass) {
 			})
 			return // The later ones have the same cause.
 		}
+		if r.isOverruled(i) {
+			pass.Report(registry.Warning{
+				Code:    "no-effect",
+				Param:   fmt.Sprint("changes.", i),
+				Message: fmt.Sprintf("no step uses this change, since the next one happens at the same step, %d", r.stepOfChange(i)),
+				Hint:    "check that batch_size counts samples, and not tokens",
+			})
+		}
 	}
+}
+
+// isOverruled reports whether the change after change i replaces all that it sets, at the same step.
+func (r *Run) isOverruled(i int) bool {
+	if i+1 == len(r.p.Changes) || r.stepOfChange(i) != r.stepOfChange(i+1) {
+		return false
+	}
+	change, next := r.p.Changes[i], r.p.Changes[i+1]
+	keepsSize := change.BatchSize > 0 && next.BatchSize == 0
+	keepsLength := change.SeqLength > 0 && next.SeqLength == 0
+	return !keepsSize && !keepsLength
 }
 
 // lintMicrobatches warns of a batch size that no number of ranks can split.

@@ -44,7 +44,7 @@ func insideBraces(text string) (inside string, closed bool) {
 
 const (
 	generalHint = `write ${a.b}, ${env:NAME}, ${calc: ...} or ${null}; for the text itself, "$${"`
-	calcHint    = "for arithmetic write ${calc: ...}, which has + - * / // % **, min, max, round, floor, ceil and sqrt"
+	calcHint    = "for arithmetic write ${calc: ...}, which has + - * / // % **, min, max, round, floor, ceil, sqrt and the functions of `regimen list calc`"
 )
 
 // referenceHint suggests our spelling of a foreign reference. It suggests only what parses.
