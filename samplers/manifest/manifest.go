@@ -21,7 +21,7 @@ import (
 type V1Params struct {
 	Path    registry.Path `toml:"path" doc:"The file. It may be gzipped."`
 	Fields  []string      `toml:"fields,optional" validate:"unique" doc:"Where the sizes are: columns, JSON paths such as input.0.shape.0, or positions after an id. Needed only where there is a choice."`
-	Format  string        `toml:"format,optional" validate:"oneof=jsonl json csv tsv ids numbers" doc:"Without it, the format is told from the file's name and content."`
+	Format  string        `toml:"format,optional" validate:"oneof=jsonl json csv tsv ids numbers parquet" doc:"Without it, the format is told from the file's name and content."`
 	MinSize *float64      `toml:"min_size" validate:"finite,gte=0,ltefield=MaxSize" doc:"Samples whose first size is below it are left out."`
 	MaxSize *float64      `toml:"max_size" validate:"finite,gte=0" doc:"Samples whose first size is above it are left out."`
 }
@@ -97,7 +97,7 @@ func (m *manifest) read(ctx context.Context) (*samplers.Sizes, error) {
 	var builder samplers.SizesBuilder
 	assumed := notes{file: m.p.Path.Label()}
 	options := records.Options{Name: m.p.Path.String(), Format: m.p.Format, Fields: m.p.Fields, Check: checkSize, Note: assumed.add}
-	err = records.Read(source, options, func(_ int, sizes []float64) error {
+	err = readRecords(source, options, func(_ int, sizes []float64) error {
 		switch {
 		case m.p.MinSize != nil && sizes[0] < *m.p.MinSize:
 			builder.Skip("below min_size")
