@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/samplers"
 	"github.com/regimen/regimen/samplers/manifest"
 )
@@ -18,13 +17,13 @@ import (
 // batchesCommand holds the flags of regimen batches.
 type batchesCommand struct {
 	*configFlags
-	format        *choice
-	data, dataset string
-	fields        []string
-	count         int
-	at            samplers.Position
-	resume        []string
-	stats         bool
+	format       *choice
+	dataset      string
+	data, fields []string
+	count        int
+	at           samplers.Position
+	resume       []string
+	stats        bool
 }
 
 func newBatches() *cobra.Command {
@@ -39,7 +38,7 @@ func newBatches() *cobra.Command {
 	}
 	b := &batchesCommand{configFlags: newConfigFlags(command), format: formatFlag(command, "text", "json")}
 	flags := command.Flags()
-	flags.StringVar(&b.data, "data", "", "manifest `FILE` to use in place of the config's dataset")
+	flags.StringArrayVar(&b.data, "data", nil, "manifest `FILE`, pattern or - to use in place of the config's dataset; may be repeated")
 	flags.StringSliceVar(&b.fields, "fields", nil, "the `NAMES` of the fields of --data that hold the sizes")
 	flags.StringVar(&b.dataset, "dataset", "", "the `BLOCK` of @datasets to use, where there are several")
 	flags.IntVar(&b.count, "count", 0, "in place of data, so many samples of equal size")
@@ -85,7 +84,7 @@ func (b *batchesCommand) checkData(command *cobra.Command) error {
 		return usagef("give only one of --data, --dataset and --count")
 	case given("count") && b.count < 1:
 		return usagef("--count must be at least 1")
-	case given("fields") && b.data == "":
+	case given("fields") && !b.hasData():
 		return usagef("--fields goes with --data; for a block of @datasets, --set its fields")
 	}
 	return nil
@@ -161,8 +160,8 @@ func (b *batchesCommand) build(cfg *config.Config, named string) (samplers.Sampl
 	switch {
 	case b.count > 0:
 		dataset, err = samplers.EqualSizes(b.count)
-	case b.data != "":
-		dataset, err = manifest.V1.New(manifest.V1Params{Path: registry.NewPath(nil, b.data), Fields: b.fields})
+	case b.hasData():
+		dataset, err = b.dataFromFlags()
 	default:
 		var datasetPath string
 		datasetPath, err = b.chooseDataset(cfg, samplerPath)

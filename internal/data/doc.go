@@ -10,6 +10,7 @@
 //     and serves configs as well as data files.
 //   - Package records turns the text of a manifest into numbers. A manifest is a file that lists
 //     the samples of a data set with their sizes, such as the duration of each recording.
+//   - Package glob finds the files that a pattern matches, such as the shards of a manifest.
 //   - Package memory refuses an array that would not fit the limits of the process, before Go would crash on it.
 //   - Package gitignore tells which files of a folder git ignores, so that lint passes over them.
 //

@@ -9,19 +9,52 @@ type notesKey struct{}
 
 // WithNotes returns a context under which reading a manifest calls report with each thing that it had to assume,
 // such as which field holds the sizes. A note is one line for a person to read, and starts with the file and the line.
-// A dataset reads its file once, so only the call that reads it gets the notes, and only if the read succeeds.
+// Where several files give the same kind of note, the first file's note says how many others do.
+// A dataset reads its files once, so only the call that reads them gets the notes, and only if the read succeeds.
 func WithNotes(ctx context.Context, report func(note string)) context.Context {
 	return context.WithValue(ctx, notesKey{}, report)
 }
 
-// notes holds what was assumed about one file, until the file has been read without a fault.
+// notes holds what was assumed about the shards, until all have been read without a fault.
+// Only the first shard that has a kind of note gets such notes. The later ones are counted.
 type notes struct {
-	file  string
-	lines []string
+	list   []*note
+	byKind map[string]*note // the first note of each kind
 }
 
-func (n *notes) add(line int, text string) {
-	n.lines = append(n.lines, fmt.Sprintf("%s:%d: %s", n.file, line, text))
+type note struct {
+	file, text string
+	// others is the number of later shards with this kind of note, and lastFile and lastLine are the place in the last of them.
+	others   int
+	lastFile string
+	lastLine int
+}
+
+func (n *notes) add(file string, line int, kind, text string) {
+	first := n.byKind[kind]
+	if first != nil && first.file != file {
+		if first.lastFile != file {
+			first.others++
+			first.lastFile = file
+			first.lastLine = line
+		}
+		return
+	}
+	added := &note{file: file, text: fmt.Sprintf("%s:%d: %s", file, line, text)}
+	n.list = append(n.list, added)
+	if first == nil {
+		n.byKind[kind] = added
+	}
+}
+
+func (n *note) String() string {
+	switch n.others {
+	case 0:
+		return n.text
+	case 1:
+		return fmt.Sprintf("%s (likewise at %s:%d)", n.text, n.lastFile, n.lastLine)
+	}
+	return fmt.Sprintf("%s (likewise in %d more files, up to %s:%d)", n.text, n.others, n.lastFile, n.lastLine)
 }
 
 func (n *notes) reportTo(ctx context.Context) {
@@ -29,7 +62,7 @@ func (n *notes) reportTo(ctx context.Context) {
 	if report == nil {
 		return
 	}
-	for _, line := range n.lines {
-		report(line)
+	for _, note := range n.list {
+		report(note.String())
 	}
 }

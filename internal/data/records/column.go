@@ -21,6 +21,11 @@ type column struct {
 	holdsSteps          bool // the values are steps, in which a mark before three digits separates thousands
 	pointIsDecimal      bool // a point never separates thousands, so that no evidence is needed
 
+	// findArray returns the array that a field's text holds, or nil. It is nil if the format has no arrays.
+	findArray    func(text []byte) []byte
+	arrays       lengths
+	holdsNumbers bool // a value was no array
+
 	// This is the evidence, which [checkMarks] weighs.
 	comma, point sighting
 	largestWhole float64 // of the values with no mark

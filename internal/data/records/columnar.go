@@ -21,10 +21,15 @@ func ReadColumns(columns []Column, options Options, yield func(row int, values [
 		return err
 	}
 	cursors := make([]columnCursor, len(chosen))
+	names := make([]string, len(chosen))
 	for i, c := range chosen {
+		names[i] = c.Name
 		pull, stop := iter.Pull2(c.Values)
 		defer stop()
 		cursors[i] = columnCursor{name: c.Name, pull: pull}
+	}
+	if r.Chosen != nil {
+		r.Chosen(names)
 	}
 	values := make([]float64, len(chosen))
 	for row := 1; ; row++ {

@@ -14,13 +14,16 @@
 //
 // A file is read in four steps:
 //
-//  1. The bytes are unzipped and decoded, and pass through a window that holds at least one
+//  1. The bytes are decompressed (compressed.go) and decoded, and pass through a window that holds at least one
 //     whole record (input.go).
 //  2. Unless the caller names the format, the file's name and first lines decide it (sniff.go).
 //  3. The reader of that format finds the text of each wanted field. There is one for JSON
 //     (json.go), for CSV and TSV (table.go), for an id with its sizes (ids.go), and for one
 //     number a line (plain.go).
 //  4. A column, of which each wanted field has one, turns the text into a number (column.go).
+//
+// Three kinds of size are derived, and not written in the file: the length of an array (arrays.go), the duration
+// of a Lhotse cut that mixes others (mixedcuts.go), and that of a Kaldi segment (segments.go).
 //
 // Two faults may show only once the whole file has been read. A mark, which is a comma or a point
 // in a number, may turn out to separate thousands (marks.go). And the last row may be a

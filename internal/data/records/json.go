@@ -18,6 +18,10 @@ type jsonReader struct {
 	isArray bool
 	// positional is the number of sizes in a record, if records are flat arrays whose items are all read. Otherwise it is 0.
 	positional int
+	// duration is the position of the column "duration", or notPicked.
+	duration int
+	// mixed is the text of the duration of the current record if that is a mixed cut, and otherwise nil.
+	mixed []byte
 	// lastLine is the line on which the latest record started.
 	lastLine int
 }
@@ -42,6 +46,9 @@ func (r *jsonReader) readRecord(record []byte, line int) error {
 		return r.blankLine(r.lastLine + 1)
 	}
 	r.lastLine = line
+	if err := r.deriveDuration(record, line); err != nil {
+		return err
+	}
 	if !r.isAimed() {
 		if err := r.aim(record, line); err != nil {
 			return err
@@ -52,6 +59,10 @@ func (r *jsonReader) readRecord(record []byte, line int) error {
 	}
 	var lastParsed []byte
 	err := r.emit(line, nil, func(i int) []byte {
+		if r.isDerived(i) {
+			lastParsed = record
+			return r.mixed
+		}
 		lastParsed = r.scanner.picked[i]
 		return lastParsed
 	})
@@ -60,6 +71,27 @@ func (r *jsonReader) readRecord(record []byte, line int) error {
 	}
 	return err
 }
+
+// deriveDuration sets mixed for the current record.
+func (r *jsonReader) deriveDuration(record []byte, line int) error {
+	r.mixed = nil
+	if r.duration == notPicked {
+		return nil
+	}
+	if r.scanner.wanted != nil && r.scanner.counts[r.duration] > 0 {
+		return nil // The record states its duration.
+	}
+	tracks := mixedTracks(record)
+	if tracks == nil {
+		return nil
+	}
+	seconds, err := r.mixedDuration(tracks, "tracks", line, 0)
+	r.mixed = strconv.AppendFloat(nil, seconds, 'g', -1, 64)
+	return err
+}
+
+// isDerived reports whether the current record has no text of its own for a column.
+func (r *jsonReader) isDerived(column int) bool { return r.mixed != nil && column == r.duration }
 
 // pointAt moves a field's error from the first line of its record to the line of its value.
 func pointAt(err error, record, value []byte) {
@@ -78,7 +110,7 @@ func pointAt(err error, record, value []byte) {
 func (r *jsonReader) isAimed() bool {
 	for i, count := range r.scanner.counts {
 		expected := 0
-		if i < len(r.columns) {
+		if i < len(r.columns) && !r.isDerived(i) {
 			expected = 1
 		}
 		if count != expected {
@@ -93,23 +125,26 @@ func (r *jsonReader) isAimed() bool {
 // After the columns' paths come the paths to watch for, which a record should not have. One is the
 // item after the positional ones. Another is the exact spelling of a column that matched only loosely.
 func (r *jsonReader) aim(record []byte, line int) error {
-	leaves := leavesOf(record)
-	names := make([]string, len(leaves))
-	for i, l := range leaves {
-		names[i] = l.name()
-	}
+	leaves, arrays := partsOf(record)
 	var paths, watched [][]string
-	for _, c := range r.columns {
-		matches := findField(names, c.name)
+	for i, c := range r.columns {
+		if r.isDerived(i) {
+			paths = append(paths, []string{durationField})
+			continue
+		}
+		matches := findLeaves(leaves, c.name)
+		if matches == nil {
+			matches = findLeaves(arrays, c.name)
+		}
 		if len(matches) != 1 {
 			return unmatched(line, c.name, len(matches), numericNames(leaves))
 		}
-		path := leaves[matches[0]].path
+		path := matches[0].path
 		if slices.ContainsFunc(paths, func(other []string) bool { return slices.Equal(other, path) }) {
 			return fieldError(line, c.name, "it is asked for twice")
 		}
 		paths = append(paths, path)
-		if names[matches[0]] != c.name {
+		if matches[0].name() != c.name {
 			watched = append(watched, strings.Split(c.name, "."))
 		}
 	}

@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"strings"
+
+	"github.com/regimen/regimen/internal/wording"
 )
 
 // chooseColumns sets the columns, given the first record.
@@ -19,6 +22,11 @@ func (r *jsonReader) chooseColumns(first []byte, line int) error {
 	r.setColumns(names...)
 	for _, c := range r.columns {
 		c.pointIsDecimal = true
+		c.findArray = arrayInJSON
+	}
+	r.duration = notPicked
+	if matches := findField(names, durationField); matches != nil {
+		r.duration = matches[0]
 	}
 	return nil
 }
@@ -29,8 +37,8 @@ func (r *jsonReader) impliedFields(first []byte, line int) ([]string, error) {
 	if !opensContainer(first[0]) {
 		return []string{""}, nil // The record is the size itself.
 	}
-	leaves := leavesOf(first)
-	names := numericNames(leaves)
+	leaves, arrays := partsOf(first)
+	names := sizeNames(first)
 	allNumeric := len(names) > 0 && len(names) == len(leaves)
 	if allNumeric && isFlatArray(first) {
 		r.positional = len(names)
@@ -38,6 +46,11 @@ func (r *jsonReader) impliedFields(first []byte, line int) ([]string, error) {
 			r.counter = &counter{name: names[0], line: line} // Each array may start with its index.
 		}
 		return names, nil
+	}
+	if array, found := r.onlySequence(names, arrays); found {
+		r.note(line, "took the length of the array %s for the size, since no other field holds numbers; to confirm or change that, %s",
+			wording.Brief(array), howToName)
+		return []string{array}, nil
 	}
 	if len(names) <= 1 {
 		for _, name := range r.usuallyNumeric() {
@@ -58,38 +71,88 @@ func isFlatArray(value []byte) bool { return value[0] == '[' && !bytes.ContainsA
 // errSampled ends a pass over the first records.
 var errSampled = errors.New("enough records have been seen")
 
-// usuallyNumeric returns the fields that hold a number in half of the first records.
-// Without it, a gap in the very first record could hide that there is a choice of fields.
-func (r *jsonReader) usuallyNumeric() []string {
+// eachFirstRecord visits the first records, and consumes none of them.
+func (r *jsonReader) eachFirstRecord(visit func(record []byte)) {
 	in := r.in.preview()
 	if r.isArray {
 		in.data = append([]byte("["), in.data...) // The real bracket has been consumed.
 	}
-	var names []string
-	counts := map[string]int{}
 	records := 0
 	sample := jsonSplitter{in: in, scanner: &scanner{}, isArray: r.isArray}
 	_ = sample.each(func(record []byte, _ int) error { // The real pass reports any fault.
-		for _, name := range numericNames(leavesOf(record)) {
-			if counts[name] == 0 {
-				names = append(names, name)
-			}
-			counts[name]++
-		}
+		visit(record)
 		records++
 		if records == sampleSize {
 			return errSampled
 		}
 		return nil
 	})
+}
+
+// usuallyNumeric returns the fields that hold a number in half of the first records.
+// Without it, a gap in the very first record could hide that there is a choice of fields.
+func (r *jsonReader) usuallyNumeric() []string {
+	var names []string
+	counts := map[string]int{}
+	records := 0
+	r.eachFirstRecord(func(record []byte) {
+		for _, name := range sizeNames(record) {
+			if counts[name] == 0 {
+				names = append(names, name)
+			}
+			counts[name]++
+		}
+		records++
+	})
 	return slices.DeleteFunc(names, func(name string) bool { return 2*counts[name] < records })
 }
 
-// leavesOf lists the scalars of a record that is known to be valid.
-func leavesOf(record []byte) []leaf {
+// onlySequence returns the name of the first record's only array, if the records' numbers are all items of it.
+// Its length must vary among the first records, which tells a sequence of tokens from a shape such as [352, 80].
+func (r *jsonReader) onlySequence(numeric []string, arrays []leaf) (name string, found bool) {
+	if len(arrays) != 1 || len(arrays[0].path) == 0 || len(numeric) == 0 {
+		return "", false
+	}
+	name = arrays[0].name()
+	isOutside := func(field string) bool { return !strings.HasPrefix(field, name+".") }
+	if slices.ContainsFunc(numeric, isOutside) || slices.ContainsFunc(r.usuallyNumeric(), isOutside) {
+		return "", false
+	}
+	var seen lengths
+	r.eachFirstRecord(func(record []byte) {
+		if array := pick(record, arrays[0].path)[0]; isArray(array) {
+			seen.add(arrayLength(array), 0)
+		}
+	})
+	return name, seen.vary
+}
+
+// sizeNames returns the fields of a record that could be its size.
+func sizeNames(record []byte) []string {
+	if mixedTracks(record) != nil {
+		return []string{durationField}
+	}
+	leaves, _ := partsOf(record)
+	return numericNames(leaves)
+}
+
+// partsOf lists the scalars and the arrays of a record that is known to be valid.
+func partsOf(record []byte) (leaves, arrays []leaf) {
 	s := scanner{collect: true}
 	_, _ = s.scan(record) // It has been scanned once.
-	return s.leaves
+	return s.leaves, s.arrays
+}
+
+// findLeaves returns those of the leaves that field names.
+func findLeaves(leaves []leaf, field string) (matches []leaf) {
+	names := make([]string, len(leaves))
+	for i, l := range leaves {
+		names[i] = l.name()
+	}
+	for _, position := range findField(names, field) {
+		matches = append(matches, leaves[position])
+	}
+	return matches
 }
 
 func numericNames(leaves []leaf) (names []string) {

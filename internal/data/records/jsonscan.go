@@ -19,9 +19,10 @@ type scanner struct {
 	picked [][]byte
 	counts []int
 
-	// With collect set, leaves gathers every scalar, and path holds the keys that lead to the current value.
+	// With collect set, leaves gathers every scalar and arrays every array, and path holds the keys that lead to the current value.
 	collect bool
 	leaves  []leaf
+	arrays  []leaf
 	path    []string
 
 	data []byte
@@ -36,7 +37,7 @@ type branch struct {
 
 const notPicked = -1
 
-// leaf is a scalar of a record, with the keys and array indices that lead to it.
+// leaf is a scalar or an array of a record, with the keys and array indices that lead to it.
 type leaf struct {
 	path []string
 	text []byte
@@ -95,6 +96,7 @@ func (b *branch) child(key []byte) *branch {
 func (s *scanner) scan(data []byte) (int, error) {
 	s.data = data
 	s.leaves = s.leaves[:0]
+	s.arrays = s.arrays[:0]
 	s.path = s.path[:0]
 	clear(s.picked)
 	clear(s.counts)
@@ -145,10 +147,27 @@ func (s *scanner) value(start int, b *branch, depth int) (end int, err error) {
 		s.picked[b.field] = s.data[start:end]
 		s.counts[b.field]++
 	}
-	if s.collect && !container && len(s.leaves) < maxLeaves {
-		s.leaves = append(s.leaves, leaf{path: slices.Clone(s.path), text: s.data[start:end]})
+	if s.collect && s.data[start] != '{' {
+		s.gather(s.data[start:end], depth)
 	}
 	return end, nil
+}
+
+// gather adds a scalar or an array to its list, unless that list is full.
+func (s *scanner) gather(text []byte, depth int) {
+	list := &s.leaves
+	if isArray(text) {
+		list = &s.arrays
+	}
+	path := s.path[:depth]
+	// The items of a very long array must leave room for the named fields that follow it.
+	limit := 2 * maxLeaves
+	if slices.ContainsFunc(path, func(key string) bool { return key != "" && isDigit(key[0]) }) {
+		limit = maxLeaves
+	}
+	if len(*list) < limit {
+		*list = append(*list, leaf{path: slices.Clone(path), text: text})
+	}
 }
 
 // items scans an object or an array. The key of an array's item is its index.
@@ -162,7 +181,7 @@ func (s *scanner) items(start int, b *branch, depth int) (_ int, err error) {
 	if s.is(i, closer) {
 		return i + 1, nil
 	}
-	needsKeys := b != nil || s.collect
+	needsKeys := (b != nil && len(b.children) > 0) || s.collect
 	var digits [20]byte
 	for index := int64(0); ; index++ {
 		var key []byte

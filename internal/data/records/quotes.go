@@ -151,6 +151,6 @@ func (s *splitter) lookAhead(from int) {
 func (s *splitter) assume(text string) {
 	if s.note != nil && !s.evidence.noted {
 		s.evidence.noted = true
-		s.note(s.in.line, "%s", text)
+		s.note(s.in.line, text) // The text is a constant, and as the format it gives the note a kind of its own.
 	}
 }

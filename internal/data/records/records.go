@@ -1,12 +1,9 @@
 package records
 
 import (
-	"bufio"
-	"compress/gzip"
 	"fmt"
 	"io"
 	"path"
-	"strings"
 
 	"github.com/regimen/regimen/internal/data/textfile"
 	"github.com/regimen/regimen/internal/wording"
@@ -22,8 +19,11 @@ type Options struct {
 	Fields []string
 	// Check returns why a value will not do, in words that can follow "is", or "" for a good value.
 	Check func(float64) string
-	// Note, if it is not nil, is told of each thing that had to be assumed.
-	Note func(line int, text string)
+	// Note, if it is not nil, is told of each thing that had to be assumed. Notes that differ only in their details have one kind.
+	Note func(line int, kind, text string)
+	// Chosen, if it is not nil, is told which fields are read, before the first record is yielded.
+	// A field that has no name is called by its position, or "".
+	Chosen func(fields []string)
 	// Series says that the rows of a table are no samples: the first field is a step, and no row is a total.
 	Series bool
 	// SkipGaps passes over the rows of a table in which the last of the fields is empty.
@@ -53,7 +53,7 @@ func fieldError(line int, field, format string, args ...any) *Error {
 	return &Error{Line: line, Field: field, Cause: fmt.Sprintf(format, args...)}
 }
 
-// Read passes the fields of each record to yield, in a slice that it reuses. The source may be gzipped.
+// Read passes the fields of each record to yield, in a slice that it reuses. The source may be compressed.
 // Some faults show only at the end, so on an error nothing that was yielded can be trusted.
 func Read(source io.Reader, options Options, yield func(line int, values []float64) error) error {
 	text, err := openText(source)
@@ -64,8 +64,7 @@ func Read(source io.Reader, options Options, yield func(line int, values []float
 	if in.isBlank() {
 		return nil
 	}
-	unzippedName := strings.TrimSuffix(strings.ToLower(options.Name), ".gz")
-	r := &reader{Options: options, extension: path.Ext(unzippedName), in: in, yield: yield}
+	r := &reader{Options: options, extension: path.Ext(plainName(options.Name)), in: in, yield: yield}
 	if err := r.read(); err != nil {
 		return err
 	}
@@ -75,17 +74,13 @@ func Read(source io.Reader, options Options, yield func(line int, values []float
 	if r.counter != nil && r.counter.countsRows() {
 		return notASize(r.counter.line, r.counter.name)
 	}
+	r.noteEqualLengths()
 	return checkMarks(r.columns)
 }
 
 // openText returns the content of source as UTF-8, unzipped if need be.
 func openText(source io.Reader) (io.Reader, error) {
-	const gzipMagic = "\x1F\x8B"
-	buffered := bufio.NewReader(source)
-	if head, _ := buffered.Peek(len(gzipMagic)); string(head) != gzipMagic {
-		return textfile.NewReader(buffered)
-	}
-	unzipped, err := gzip.NewReader(buffered)
+	unzipped, err := decompress(source)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +90,7 @@ func openText(source io.Reader) (io.Reader, error) {
 // reader is the state of one call of [Read], which all formats share.
 type reader struct {
 	Options
-	extension string // in lower case, and without ".gz"
+	extension string // in lower case, and without that of a compressed file
 	in        *input
 	yield     func(int, []float64) error
 	columns   []*column // one for each wanted field
@@ -106,11 +101,14 @@ type reader struct {
 
 func (r *reader) note(line int, format string, args ...any) {
 	if r.Note != nil {
-		r.Note(line, fmt.Sprintf(format, args...))
+		r.Note(line, format, fmt.Sprintf(format, args...))
 	}
 }
 
 func (r *reader) setColumns(names ...string) {
+	if r.Chosen != nil {
+		r.Chosen(names)
+	}
 	r.values = make([]float64, len(names))
 	for _, name := range names {
 		r.columns = append(r.columns, &column{name: name, check: r.Check})
@@ -121,7 +119,7 @@ func (r *reader) setColumns(names ...string) {
 // A format whose rows may have a label such as "Total" also passes the row's cells.
 func (r *reader) emit(line int, cells [][]byte, text func(column int) []byte) (err error) {
 	for i, c := range r.columns {
-		r.values[i], err = c.parse(text(i), line)
+		r.values[i], err = c.size(text(i), line)
 		if err != nil {
 			return err
 		}

@@ -19,6 +19,9 @@ func (r *reader) read() error {
 		return err
 	}
 	lines := r.firstLines()
+	if r.isSegments(lines) {
+		return r.readSegments()
+	}
 	isNumbered, err := r.hasNumberedHeader(lines)
 	if err != nil {
 		return err

@@ -32,6 +32,9 @@ func (r *reader) readTable() error {
 	r.setColumns(fields...)
 	for _, c := range r.columns {
 		c.allowsDecimalComma = true
+		if len(r.Fields) > 0 && !r.Series {
+			c.findArray = arrayInCell
+		}
 		// Spreadsheets part cells with semicolons in the countries where the comma is the decimal mark.
 		c.expectsDecimalComma = shape.delimiter == ';'
 	}
