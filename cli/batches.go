@@ -46,6 +46,7 @@ func newBatches() *cobra.Command {
 	flags.IntVar(&b.at.Rank, "rank", 0, "the data-parallel rank")
 	flags.IntVar(&b.at.WorldSize, "world-size", 1, "the number of data-parallel ranks")
 	flags.StringSliceVar(&b.resume, "resume", nil, "this epoch's earlier legs, each as `RANKS:BATCHES` taken by a rank")
+	flags.BoolVar(&b.at.NoRepeats, "no-repeats", false, "leave out the samples that are repeated to even out the ranks")
 	flags.BoolVar(&b.stats, "stats", false, "print a summary over all ranks, in --format")
 	command.RunE = b.run
 	return command

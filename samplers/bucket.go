@@ -70,6 +70,8 @@ type bucketPlanner struct {
 	buckets []*bucket // those that are used, in order
 	samples []int32   // bucket by bucket
 	dropped []Group
+	// tooLarge are those of the dropped samples that are over the budget even alone.
+	tooLarge []int
 }
 
 func (s *bucketSampler) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
@@ -102,6 +104,9 @@ func (s *bucketSampler) Prepare(_ context.Context, sizes *Sizes) (Planner, error
 		} else {
 			p.dropped = addToGroup(p.dropped, reasons[i], sample)
 		}
+		if s.p.MaxPixelNums != nil && b.area > float64(*s.p.MaxPixelNums) {
+			p.tooLarge = memory.Append(p.tooLarge, sample)
+		}
 	}
 	return p, nil
 }
@@ -126,6 +131,8 @@ func (p BucketV1Params) batchSize(b *bucket) (size int, reason string) {
 	most := min(p.MaxBatchSize, b.count)
 	return max(int(min(fits, float64(most))), least), ""
 }
+
+func (p *bucketPlanner) TooLarge() []int { return p.tooLarge }
 
 func (p *bucketPlanner) Layout(epoch Epoch) (Layout, error) {
 	seed, err := epochSeed(p.Seed, epoch)

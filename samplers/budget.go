@@ -36,6 +36,14 @@ func withinBudget(sizes *Sizes, maxTokens float64, oversize string) (kept []int3
 	return kept, dropped, nil
 }
 
+// samplesIn returns the samples of all the groups.
+func samplesIn(groups []Group) (samples []int) {
+	for _, group := range groups {
+		samples = memory.Append(samples, group.Samples...)
+	}
+	return samples
+}
+
 // stretch is a batch, as a range of some order of the samples.
 type stretch struct{ start, end int32 }
 

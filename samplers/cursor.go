@@ -1,13 +1,11 @@
 package samplers
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
 
-	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/registry"
 )
 
 // Cursor hands one rank its batches, epoch after epoch. It is [registry.Stateful]:
@@ -15,27 +13,62 @@ import (
 // It is for one goroutine.
 //
 // It counts a batch as done once it is handed out, so save it when the batches taken have been trained on.
+// A loader that fetches ahead can first go back with [Cursor.MoveTo].
 type Cursor struct {
 	prepared *Prepared
-	at       Position
-	plan     *Plan
-	taken    int
+	place
+	mayRebatch bool
+	// components is where the epoch's earlier samplers are looked up. Nil stands for the default set.
+	components *registry.Set
+}
+
+// place is where a cursor stands. A new epoch or a restored state replaces it as a whole.
+type place struct {
+	// earlier are the epoch's phases under other samplers. The legs of at are those of the current sampler.
+	earlier []phase
+	at      Position
+	plan    *Plan
+	// takenBefore counts the batches of all earlier legs, and taken those of the plan.
+	takenBefore, taken int
 	// epochDigest is computed when the cursor is first saved or restored in an epoch.
 	epochDigest func() string
 }
 
 // Cursor returns a cursor at the first batch of [Prepared.Plan] for the same position.
 func (p *Prepared) Cursor(at Position) (*Cursor, error) {
-	at.Done = slices.Clone(at.Done)
-	plan, whole, err := p.plan(at)
+	start, err := p.place(at, nil)
 	if err != nil {
 		return nil, err
 	}
-	return &Cursor{prepared: p, at: at, plan: plan, epochDigest: sync.OnceValue(whole.digest)}, nil
+	return &Cursor{prepared: p, place: start}, nil
+}
+
+// place returns the start of a plan. From is nil unless other samplers began the epoch.
+func (p *Prepared) place(at Position, from *handover) (place, error) {
+	at.Done = slices.Clone(at.Done)
+	plan, whole, err := p.plan(at, from)
+	if err != nil {
+		return place{}, err
+	}
+	start := place{at: at, plan: plan, takenBefore: countBatches(at.Done), epochDigest: sync.OnceValue(whole.digest)}
+	if from != nil {
+		start.takenBefore += from.taken
+	}
+	return start, nil
+}
+
+func countBatches(legs []Leg) (count int) {
+	for _, leg := range legs {
+		count += leg.Batches
+	}
+	return count
 }
 
 // Epoch returns the number of the current epoch.
 func (c *Cursor) Epoch() int { return c.at.Epoch }
+
+// Taken returns how many batches a rank has taken in the current epoch, over all its legs and samplers.
+func (c *Cursor) Taken() int { return c.takenBefore + c.taken }
 
 // Remaining returns how many batches the current epoch has left.
 func (c *Cursor) Remaining() int { return c.plan.Len() - c.taken }
@@ -49,83 +82,40 @@ func (c *Cursor) Next() (batch []int, ok bool) {
 	return c.plan.Batch(c.taken - 1), true
 }
 
+// MoveTo moves the cursor, in constant time, to where [Cursor.Taken] returns taken. It can go back as
+// far as the place where the cursor began this epoch or was restored, and forward to the epoch's end.
+//
+// A loader that has fetched ahead moves back to the batches that were trained on, saves, and moves forward again.
+func (c *Cursor) MoveTo(taken int) error {
+	end := c.takenBefore + c.plan.Len()
+	if taken < c.takenBefore || taken > end {
+		return fmt.Errorf("the cursor can move to between %d and %d batches taken, but not to %d", c.takenBefore, end, taken)
+	}
+	c.taken = taken - c.takenBefore
+	return nil
+}
+
 // NextEpoch moves to the start of the next epoch.
 func (c *Cursor) NextEpoch() error {
-	next, err := c.prepared.Cursor(Position{Epoch: c.at.Epoch + 1, Rank: c.at.Rank, WorldSize: c.at.WorldSize})
+	at := c.at
+	at.Epoch++
+	at.Done = nil
+	next, err := c.prepared.place(at, nil)
 	if err != nil {
 		return err
 	}
-	*c = *next
+	c.place = next
 	return nil
 }
 
-type cursorState struct {
-	Epoch   int       `json:"epoch"`
-	Legs    savedLegs `json:"legs"`
-	Data    string    `json:"data"`
-	Sampler string    `json:"sampler"`
-	Batches string    `json:"batches"`
-}
-
-// savedLegs are read as strictly as the rest of the state, so that a count that is missing does not pass for 0.
-type savedLegs []Leg
-
-func (l *savedLegs) UnmarshalJSON(data []byte) error {
-	var legs []json.RawMessage
-	if err := json.Unmarshal(data, &legs); err != nil {
-		return err
-	}
-	*l = make(savedLegs, len(legs))
-	for i, leg := range legs {
-		if statejson.Decode(leg, &(*l)[i]) != nil {
-			return fmt.Errorf("leg %d is not a world size and a count of batches", i+1)
-		}
-	}
-	return nil
-}
-
-// SaveState returns the cursor's position as JSON, with digests
-// of the data, the sampler's parameters and the epoch's batches.
-func (c *Cursor) SaveState() ([]byte, error) {
-	legs := slices.Clone(c.at.Done)
-	last := len(legs) - 1
-	switch {
-	case last >= 0 && legs[last].WorldSize == c.at.WorldSize:
-		legs[last].Batches += c.taken
-	case last < 0 || c.taken > 0:
-		legs = append(legs, Leg{WorldSize: c.at.WorldSize, Batches: c.taken})
-	}
-	return json.Marshal(cursorState{
-		Epoch:   c.at.Epoch,
-		Legs:    legs,
-		Data:    c.prepared.dataDigest(),
-		Sampler: paramsDigest(c.prepared.sampler),
-		Batches: c.epochDigest(),
-	})
-}
-
-// PrepareRestore checks a saved position, and refuses that of other data or
-// another sampler. Calling commit moves the cursor there, with its own rank and world size.
-func (c *Cursor) PrepareRestore(state []byte) (commit func(), err error) {
-	var saved cursorState
-	if err := statejson.Decode(state, &saved); err != nil {
-		return nil, err
-	}
-	switch {
-	case len(saved.Legs) == 0:
-		return nil, errors.New("the state is damaged: it has no legs")
-	case saved.Data != c.prepared.dataDigest():
-		return nil, errors.New("the cursor was saved on other data")
-	case saved.Sampler != paramsDigest(c.prepared.sampler):
-		return nil, errors.New("the cursor was saved with another sampler, or other parameters")
-	}
-	at := Position{Epoch: saved.Epoch, Rank: c.at.Rank, WorldSize: c.at.WorldSize, Done: saved.Legs}
-	restored, err := c.prepared.Cursor(at)
-	if err != nil {
-		return nil, err
-	}
-	if saved.Batches != restored.epochDigest() {
-		return nil, errors.New("the cursor was saved with a sampler that gave other batches")
-	}
-	return func() { *c = *restored }, nil
+// AllowRebatch lets the cursor restore a state that was saved with another sampler, or with other parameters.
+// The cursor then batches what the epoch still owes by its own sampler, and delivers each of those samples once.
+// That holds even with drop_last. Only samples that are too large for the new sampler stay out; see [SizeLimited].
+//
+// To learn what is owed, the cursor builds the old sampler again from the parameters in the state. So that sampler
+// must be [registry.Described], and be in the set, where nil stands for the default set. Later states of the same epoch
+// restore without this call, unless it takes a set of your own to find the old sampler.
+func (c *Cursor) AllowRebatch(set *registry.Set) {
+	c.mayRebatch = true
+	c.components = set
 }

@@ -22,6 +22,9 @@
 // ranks, starts a new leg. The epoch's number and its legs are all that is needed to find the remaining
 // batches, so they are what a [Cursor] saves.
 //
+// To rebatch is to go on in mid-epoch with another sampler, or other parameters; see [Cursor.AllowRebatch].
+// A phase is the legs of an epoch that ran with one sampler.
+//
 // An original is the Python sampler whose batches a built-in one reproduces.
 //
 // # Writing a sampler

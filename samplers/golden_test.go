@@ -56,8 +56,11 @@ func TestGoldenBatchesOfOurOwnSamplers(t *testing.T) {
 }
 
 // A state holds a digest of its epoch's batches, so this pins larger plans too, and that old checkpoints restore.
+// A release wrote the file, so it is never rewritten.
 func TestGoldenCursorStates(t *testing.T) {
-	var got strings.Builder
+	file, err := os.ReadFile("testdata/cursors.txt")
+	require.NoError(t, err)
+	released := strings.Fields(string(file))
 	for _, s := range []setting{
 		{"token_budget.v1", params{"max_tokens": 1000.5, "max_batch_size": 50}},
 		{"packed.v1", params{"max_tokens": 128}},
@@ -66,11 +69,22 @@ func TestGoldenCursorStates(t *testing.T) {
 	} {
 		for _, sizes := range [][]float64{wholeSizes(5000), fractionalSizes(5000)} {
 			for _, worldSize := range []int{1, 8} {
-				cursor := newCursor(t, s.prepare(t, withGaps(t, sizes)), 0, worldSize)
+				prepared := s.prepare(t, withGaps(t, sizes))
+				cursor := newCursor(t, prepared, 0, worldSize)
 				cursor.Next()
-				fmt.Fprintln(&got, s.name, save(t, cursor))
+				name, state := released[0], released[1]
+				released = released[2:]
+				assert.Equal(t, name, s.name)
+				assert.Equal(t, state, asReleased(save(t, cursor)))
+				assert.Equal(t, save(t, cursor), save(t, restored(t, prepared, 0, worldSize, state)))
 			}
 		}
 	}
-	assertGolden(t, "cursors", got.String())
+	assert.Empty(t, released)
+}
+
+// asReleased returns a state without the members that the first release did not write.
+func asReleased(state string) string {
+	before, _, _ := strings.Cut(state, `,"params":`)
+	return before + "}"
 }

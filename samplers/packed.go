@@ -89,6 +89,8 @@ func (s *packed) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
 
 func (p *packedPlanner) sizeAt(place int) float64 { return p.sizes.first(int(p.sorted[place])) }
 
+func (p *packedPlanner) TooLarge() []int { return samplesIn(p.dropped) }
+
 func (p *packedPlanner) Layout(epoch Epoch) (Layout, error) {
 	random := rng.NewOwn(p.seed, epoch.Number)
 	g := p.packAffordably(random, epoch.WorldSize)

@@ -18,6 +18,8 @@ type Prepared struct {
 	planner Planner
 	// dataDigest is computed when a cursor first needs it.
 	dataDigest func() string
+	// recipe is recorded when a cursor first needs it.
+	recipe func() recipe
 }
 
 // Prepare reads the dataset's sizes, and does the work that all epochs share.
@@ -40,7 +42,13 @@ func Prepare(ctx context.Context, sampler Sampler, dataset Dataset) (_ *Prepared
 	if err != nil {
 		return nil, err
 	}
-	return &Prepared{sampler: sampler, sizes: sizes, planner: planner, dataDigest: sync.OnceValue(sizes.digest)}, nil
+	return &Prepared{
+		sampler:    sampler,
+		sizes:      sizes,
+		planner:    planner,
+		dataDigest: sync.OnceValue(sizes.digest),
+		recipe:     sync.OnceValue(func() recipe { return recipeOf(sampler) }),
+	}, nil
 }
 
 // Position says whose batches are wanted, and from where.
@@ -51,6 +59,10 @@ type Position struct {
 	Rank, WorldSize int
 	// Done are the legs of this epoch that have been run, in order. The plan holds what they left.
 	Done []Leg
+	// NoRepeats keeps only the first use of each sample, by step and then by rank, as evaluation needs.
+	// A batch that becomes empty is left out, so the ranks may get unequal numbers of batches.
+	// The legs of Done still count batches with their repeats, and what they took does not come again.
+	NoRepeats bool
 }
 
 // Leg is a stretch of an epoch that was run on one number of ranks.
@@ -94,6 +106,16 @@ type Plan struct {
 	sizes           *Sizes
 	rank, worldSize int
 	layout          Layout
+	// past is what the earlier legs took.
+	past []pastLeg
+	// emptySteps has, for each rank, the steps at which leaving out repeats has left it no batch, in order.
+	emptySteps map[int][]int
+}
+
+// pastLeg is a leg, with the layout whose first batches it took.
+type pastLeg struct {
+	Leg
+	layout Layout
 }
 
 // Plan lays out an epoch for one rank.
@@ -102,24 +124,26 @@ type Plan struct {
 // owed, and no batch grows. To give the ranks equal counts it splits the epoch's
 // last batches, and repeats samples only where splitting cannot do it.
 func (p *Prepared) Plan(at Position) (*Plan, error) {
-	plan, _, err := p.plan(at)
+	plan, _, err := p.plan(at, nil)
 	return plan, err
 }
 
 // plan does the work of [Prepared.Plan], and also returns the whole epoch as its first leg laid it out.
-func (p *Prepared) plan(at Position) (plan, whole *Plan, err error) {
+// If other samplers began the epoch, from is what they left, and the legs and the whole epoch are only of that rest.
+func (p *Prepared) plan(at Position, from *handover) (plan, whole *Plan, err error) {
 	defer memory.Catch(&err)
 	if err := at.check(); err != nil {
 		return nil, nil, err
 	}
 	// The leg that starts here comes last. The epoch is always laid out for the ranks of the first.
 	legs := slices.Concat(at.Done, []Leg{{WorldSize: at.WorldSize}})
-	layout, err := p.planner.Layout(Epoch{Number: at.Epoch, WorldSize: legs[0].WorldSize})
+	layout, err := p.layout(Epoch{Number: at.Epoch, WorldSize: legs[0].WorldSize}, from)
 	if err != nil {
 		return nil, nil, err
 	}
 	whole = &Plan{sizes: p.sizes, worldSize: legs[0].WorldSize, layout: layout}
 	// Each resumed layout slows every batch down, so legs in a row on one number of ranks are resumed as one.
+	var past []pastLeg
 	taken := 0
 	for i, leg := range at.Done {
 		left := layout.Steps - taken
@@ -130,22 +154,35 @@ func (p *Prepared) plan(at Position) (plan, whole *Plan, err error) {
 		taken += leg.Batches
 		nextRanks := legs[i+1].WorldSize
 		if nextRanks != leg.WorldSize || i == len(at.Done)-1 {
-			layout = resume(layout, Leg{WorldSize: leg.WorldSize, Batches: taken}, nextRanks)
+			joined := Leg{WorldSize: leg.WorldSize, Batches: taken}
+			past = append(past, pastLeg{Leg: joined, layout: layout})
+			layout = resume(layout, joined, nextRanks)
 			taken = 0
 		}
 	}
-	return &Plan{sizes: p.sizes, rank: at.Rank, worldSize: at.WorldSize, layout: layout}, whole, nil
+	plan = &Plan{sizes: p.sizes, rank: at.Rank, worldSize: at.WorldSize, layout: layout, past: past}
+	if at.NoRepeats {
+		plan.leaveOutRepeats()
+	}
+	return plan, whole, nil
 }
 
-// Len returns the number of batches, which is the same for every rank.
-func (p *Plan) Len() int { return p.layout.Steps }
+func (p *Prepared) layout(epoch Epoch, from *handover) (Layout, error) {
+	if from != nil {
+		return p.layoutRest(epoch, from)
+	}
+	return p.planner.Layout(epoch)
+}
+
+// Len returns the number of batches, which is the same for every rank unless repeats are left out.
+func (p *Plan) Len() int { return p.layout.Steps - len(p.emptySteps[p.rank]) }
 
 // Batch returns batch number i, in a slice of its own. Like indexing, it panics if there is none.
 func (p *Plan) Batch(i int) []int {
 	if i < 0 || i >= p.Len() {
 		panic(fmt.Sprintf("samplers: batch %d of a plan that has %d", i, p.Len()))
 	}
-	return p.sizes.toIndices(p.layout.Batch(nil, i, p.rank))
+	return p.sizes.toIndices(p.layout.Batch(nil, p.stepOf(i), p.rank))
 }
 
 // All yields each batch with its number. The caller may keep the batches.
@@ -158,7 +195,7 @@ func (p *Plan) All() iter.Seq2[int, []int] {
 			if cap(slab) < largest {
 				slab = make([]int, 0, max(slabSize, largest))
 			}
-			batch := p.sizes.toIndices(p.layout.Batch(slab, i, p.rank))
+			batch := p.sizes.toIndices(p.layout.Batch(slab, p.stepOf(i), p.rank))
 			slab = batch[len(batch):]
 			largest = max(largest, len(batch))
 			if !yield(i, slices.Clip(batch)) {
@@ -189,12 +226,32 @@ func (p *Plan) toIndices(groups []Group) (converted []Group) {
 
 // everyBatch yields the batches of all ranks, step by step, in one reused slice.
 func (p *Plan) everyBatch(yield func([]int) bool) {
-	var batch []int
-	for step := range p.Len() {
-		for rank := range p.worldSize {
-			batch = p.layout.Batch(batch[:0], step, rank)
-			if !yield(batch) {
-				return
+	p.layout.batches(p.layout.Steps, p.worldSize)(yield)
+}
+
+// delivered yields each use of a sample in the earlier legs, on any rank.
+func (p *Plan) delivered(yield func(sample int) bool) {
+	for _, leg := range p.past {
+		for batch := range leg.layout.batches(leg.Batches, leg.WorldSize) {
+			for _, sample := range batch {
+				if !yield(sample) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// batches yields the batches of all ranks in the first steps, in one reused slice.
+func (l Layout) batches(steps, worldSize int) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		var batch []int
+		for step := range steps {
+			for rank := range worldSize {
+				batch = l.Batch(batch[:0], step, rank)
+				if !yield(batch) {
+					return
+				}
 			}
 		}
 	}

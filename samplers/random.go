@@ -60,6 +60,8 @@ func (s *random) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
 type randomPlanner struct {
 	RandomV1Params
 	count int
+	// continuesAt is the schedule's first step if the planner lays out only the rest of an epoch, and otherwise nil.
+	continuesAt *int64
 
 	mu sync.Mutex
 	// latest is the epoch that was last asked for, and firstStep the schedule's step at its start.
@@ -91,6 +93,25 @@ func (p *randomPlanner) Layout(epoch Epoch) (Layout, error) {
 	return samples.strided(len(starts)-1, func(step int) int { return int(starts[step]) }), nil
 }
 
+// Continue lets the schedule of the batch size go on from where the run stands.
+func (p *randomPlanner) Continue(epoch Epoch, taken int) (Sampler, error) {
+	step, err := p.startOf(epoch, ceilDiv(p.count, epoch.WorldSize))
+	if err != nil {
+		return nil, err
+	}
+	return randomRest{p: p.RandomV1Params, firstStep: step + int64(taken)}, nil
+}
+
+// randomRest is the sampler for the rest of one epoch.
+type randomRest struct {
+	p         RandomV1Params
+	firstStep int64
+}
+
+func (s randomRest) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
+	return &randomPlanner{RandomV1Params: s.p, count: sizes.Len(), continuesAt: &s.firstStep}, nil
+}
+
 // cut appends where each batch of an epoch starts among a rank's samples, and then where the last one ends.
 func (p *randomPlanner) cut(starts []int32, step int64, perRank int) ([]int32, error) {
 	starts = append(starts, 0)
@@ -113,6 +134,9 @@ func (p *randomPlanner) cut(starts []int32, step int64, perRank int) ([]int32, e
 
 // startOf returns the schedule's step at the start of an epoch, which is the number of batches in all earlier epochs.
 func (p *randomPlanner) startOf(epoch Epoch, perRank int) (step int64, err error) {
+	if p.continuesAt != nil {
+		return *p.continuesAt, nil
+	}
 	if neverChanges(p.BatchSize) {
 		return 0, nil // The size never changes, so any step will do.
 	}

@@ -90,6 +90,27 @@ func (s *Sizes) toIndices(samples []int) []int {
 	return samples
 }
 
+// subset returns some of the samples, numbered from 0 in the order given. They keep their indices in the user's data.
+func (s *Sizes) subset(samples []int32) *Sizes {
+	part := &Sizes{count: len(samples), dims: s.dims, indices: memory.Make[int32](len(samples))}
+	for i, sample := range samples {
+		part.indices[i] = int32(s.Index(int(sample)))
+	}
+	if s.chunks == nil {
+		return part
+	}
+	for inChunk := range slices.Chunk(samples, 1<<chunkBits) {
+		chunk := memory.Make[float64](len(inChunk) * s.dims)[:0]
+		for _, sample := range inChunk {
+			for dim := range s.dims {
+				chunk = append(chunk, s.Size(int(sample), dim))
+			}
+		}
+		part.chunks = append(part.chunks, chunk)
+	}
+	return part
+}
+
 // SizesBuilder collects [Sizes], one sample of the user's data at a time. Its zero value is ready.
 type SizesBuilder struct {
 	sizes Sizes

@@ -2,7 +2,8 @@ package samplers
 
 // Stats sums up a plan over all ranks. Sizes are the samples' first.
 type Stats struct {
-	WorldSize      int `json:"world_size"`
+	WorldSize int `json:"world_size"`
+	// BatchesPerRank is the most that any rank has, which matters only if repeats are left out.
 	BatchesPerRank int `json:"batches_per_rank"`
 	Batches        int `json:"batches"`
 	// Samples counts every use of a sample.
@@ -24,13 +25,16 @@ type Stats struct {
 func (p *Plan) Stats() Stats {
 	stats := Stats{
 		WorldSize:      p.worldSize,
-		BatchesPerRank: p.Len(),
-		Batches:        p.Len() * p.worldSize,
+		BatchesPerRank: p.mostBatches(),
 		Dropped:        countSamples(p.sizes.leftOut) + countSamples(p.layout.Dropped),
 		Repeated:       countSamples(p.layout.Repeated),
 	}
 	var allReal, allPadded float64
 	for batch := range p.everyBatch {
+		if len(batch) == 0 {
+			continue // It held only repeats.
+		}
+		stats.Batches++
 		var total, longest float64
 		for _, sample := range batch {
 			size := p.sizes.first(sample)

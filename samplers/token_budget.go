@@ -58,6 +58,8 @@ type tokenBudgetPlanner struct {
 	dropped   []Group
 }
 
+func (p *tokenBudgetPlanner) TooLarge() []int { return samplesIn(p.dropped) }
+
 func (p *tokenBudgetPlanner) Layout(epoch Epoch) (Layout, error) {
 	random := rng.NewOwn(p.seed, epoch.Number)
 	g := &grouping{samples: p.roughlySorted(random), work: p.paddedSize}

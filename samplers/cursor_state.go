@@ -1,0 +1,210 @@
+package samplers
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/data/memory"
+	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/registry"
+)
+
+// ErrOtherSampler is wrapped by the error of a cursor that refuses a state
+// because its sampler has changed, and [Cursor.AllowRebatch] was not called.
+var ErrOtherSampler = errors.New("the cursor was saved with another sampler, or other parameters")
+
+var errOtherBatches = errors.New("the cursor was saved with a sampler that gave other batches")
+
+// cursorState has the fields of the epoch's last phase among its own.
+type cursorState struct {
+	Epoch   int       `json:"epoch"`
+	Legs    savedLegs `json:"legs"`
+	Data    string    `json:"data"`
+	Sampler string    `json:"sampler"`
+	Batches string    `json:"batches"`
+	Recipe  recipe    `json:"params,omitzero"`
+	Earlier []phase   `json:"earlier,omitempty"`
+}
+
+// phase is the legs of an epoch that ran with one sampler. Sampler and Batches are digests.
+type phase struct {
+	Legs    savedLegs `json:"legs"`
+	Sampler string    `json:"sampler"`
+	Batches string    `json:"batches"`
+	Recipe  recipe    `json:"params"`
+}
+
+func (p *phase) UnmarshalJSON(data []byte) error {
+	type fields phase // It lacks this method, which would call itself.
+	if statejson.Decode(data, (*fields)(p)) != nil || len(p.Legs) == 0 {
+		return errors.New("an earlier sampler lacks its legs, its digests or its parameters")
+	}
+	return nil
+}
+
+// savedLegs are read as strictly as the rest of the state, so that a count that is missing does not pass for 0.
+type savedLegs []Leg
+
+func (l *savedLegs) UnmarshalJSON(data []byte) error {
+	var legs []json.RawMessage
+	if err := json.Unmarshal(data, &legs); err != nil {
+		return err
+	}
+	*l = make(savedLegs, len(legs))
+	for i, leg := range legs {
+		if statejson.Decode(leg, &(*l)[i]) != nil {
+			return fmt.Errorf("leg %d is not a world size and a count of batches", i+1)
+		}
+	}
+	return nil
+}
+
+// SaveState returns the cursor's position as JSON, with the sampler's parameters and with
+// digests of the data and the epoch's batches. A cursor that leaves out repeats cannot be saved.
+func (c *Cursor) SaveState() ([]byte, error) {
+	if c.at.NoRepeats {
+		return nil, errors.New("a cursor that leaves out repeats cannot be saved, because its ranks do not keep in step")
+	}
+	legs := slices.Clone(c.at.Done)
+	last := len(legs) - 1
+	switch {
+	case last >= 0 && legs[last].WorldSize == c.at.WorldSize:
+		legs[last].Batches += c.taken
+	case last < 0 || c.taken > 0:
+		legs = append(legs, Leg{WorldSize: c.at.WorldSize, Batches: c.taken})
+	}
+	return json.Marshal(cursorState{
+		Epoch:   c.at.Epoch,
+		Legs:    legs,
+		Data:    c.prepared.dataDigest(),
+		Sampler: paramsDigest(c.prepared.sampler),
+		Batches: c.epochDigest(),
+		Recipe:  c.prepared.recipe(),
+		Earlier: c.earlier,
+	})
+}
+
+// PrepareRestore checks a saved position. It refuses that of other data, and that of another sampler unless
+// [Cursor.AllowRebatch] was called. Calling commit moves the cursor there, with its own rank and world size.
+func (c *Cursor) PrepareRestore(state []byte) (commit func(), err error) {
+	defer memory.Catch(&err)
+	var saved cursorState
+	if err := statejson.Decode(state, &saved); err != nil {
+		return nil, err
+	}
+	switch {
+	case len(saved.Legs) == 0:
+		return nil, errors.New("the state is damaged: it has no legs")
+	case saved.Data != c.prepared.dataDigest():
+		return nil, errors.New("the cursor was saved on other data")
+	}
+	restored, err := c.restore(saved)
+	if err != nil {
+		return nil, err
+	}
+	return func() { c.place = restored }, nil
+}
+
+func (c *Cursor) restore(saved cursorState) (place, error) {
+	last := phase{Legs: saved.Legs, Sampler: saved.Sampler, Batches: saved.Batches, Recipe: saved.Recipe}
+	if last.Sampler == paramsDigest(c.prepared.sampler) {
+		restored, err := c.placeAfter(saved.Epoch, saved.Earlier, last.Legs)
+		if err == nil && restored.epochDigest() != last.Batches {
+			err = errOtherBatches
+		}
+		if errors.Is(err, errOtherBatches) && c.mayRebatch && c.prepared.recipe() == nil {
+			return place{}, fmt.Errorf("%w, and cannot rebatch, because the sampler has no Params method to tell its parameters", err)
+		}
+		// The digest leaves out names, so two components with like parameters differ only in their recipes.
+		if err == nil || len(last.Recipe.changesTo(c.prepared.recipe())) == 0 {
+			return restored, err
+		}
+	}
+	if last.Recipe == nil {
+		last.Recipe = c.rebuilder().findRecipe(c.prepared.recipe(), last.Sampler)
+	}
+	switch {
+	case !c.mayRebatch:
+		return place{}, c.refusal(last.Recipe)
+	case last.Recipe != nil:
+		return c.placeAfter(saved.Epoch, append(saved.Earlier, last), nil)
+	case len(saved.Earlier) == 0 && !slices.ContainsFunc(last.Legs, func(leg Leg) bool { return leg.Batches != 0 }):
+		return c.placeAfter(saved.Epoch, nil, nil) // The epoch has not begun, so the old sampler does not matter.
+	}
+	return place{}, errors.New("the cursor cannot rebatch, because the state has only a digest of the old sampler's parameters; " +
+		"restore it with those parameters and save it again, or change them between two epochs")
+}
+
+// refusal says how the cursor's sampler differs from the one that was saved, whose recipe is nil if it is unknown.
+func (c *Cursor) refusal(saved recipe) error {
+	if saved == nil {
+		return fmt.Errorf("%w: the state has only a digest of them, which does not tell what has changed", ErrOtherSampler)
+	}
+	changed := saved.changesTo(c.prepared.recipe())
+	if len(changed) == 0 {
+		return ErrOtherSampler
+	}
+	return fmt.Errorf("%w: %s", ErrOtherSampler, strings.Join(changed, "; "))
+}
+
+func (c *Cursor) rebuilder() rebuilder {
+	return rebuilder{set: (*catalog.Set)(cmp.Or(c.components, registry.Default())), current: c.prepared.sampler}
+}
+
+// placeAfter returns the place that follows an epoch's earlier phases, and then some legs of the cursor's own sampler.
+func (c *Cursor) placeAfter(epoch int, earlier []phase, legs []Leg) (place, error) {
+	var from *handover
+	for _, past := range earlier {
+		var err error
+		from, err = c.replay(epoch, past, from)
+		if err != nil {
+			return place{}, err
+		}
+	}
+	at := c.at
+	at.Epoch = epoch
+	at.Done = legs
+	restored, err := c.prepared.place(at, from)
+	restored.earlier = earlier
+	return restored, err
+}
+
+// replay goes through a phase with the sampler that it had, and returns what the phase left. From is nil for the first.
+func (c *Cursor) replay(epoch int, past phase, from *handover) (*handover, error) {
+	sampler, err := c.rebuilder().sampler(past.Recipe, past.Sampler)
+	if err != nil {
+		return nil, fmt.Errorf("the sampler that the epoch ran with cannot be built again: %w", err)
+	}
+	prepared, err := Prepare(context.Background(), sampler, c.prepared.sizes)
+	if err != nil {
+		return nil, fmt.Errorf("the sampler that the epoch ran with cannot be prepared again: %w", err)
+	}
+	plan, whole, err := prepared.plan(Position{Epoch: epoch, WorldSize: 1, Done: past.Legs}, from)
+	if err != nil {
+		return nil, err
+	}
+	if whole.digest() != past.Batches {
+		return nil, errOtherBatches
+	}
+	left := &handover{owed: memory.Make[bool](c.prepared.sizes.Len()), taken: countBatches(past.Legs)}
+	if from != nil {
+		copy(left.owed, from.owed)
+		left.taken += from.taken
+	} else {
+		for batch := range whole.everyBatch {
+			for _, sample := range batch {
+				left.owed[sample] = true
+			}
+		}
+	}
+	for sample := range plan.delivered {
+		left.owed[sample] = false
+	}
+	return left, nil
+}
