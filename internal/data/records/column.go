@@ -3,7 +3,6 @@ package records
 import (
 	"bytes"
 	"math"
-	"regexp"
 
 	"github.com/regimen/regimen/internal/wording"
 )
@@ -60,13 +59,13 @@ func (c *column) parse(text []byte, line int) (float64, error) {
 }
 
 // groupedStep matches a whole number in groups of three digits, such as 1,300 or 1 300 000.
-var groupedStep = regexp.MustCompile(`^[1-9][0-9]{0,2}([.,'’ \x{A0}\x{202F}][0-9]{3})+$`)
+var groupedStep = lazyRegexp(`^[1-9][0-9]{0,2}([.,'’ \x{A0}\x{202F}][0-9]{3})+$`)
 
 // hasThousandsSeparator reports whether a step, which was read as value, is written in groups.
 // 10.000 may be the step 10 with three decimals, so [checkMarks] is left to judge it.
 func hasThousandsSeparator(text []byte, value float64) bool {
 	hasZeroDecimals := bytes.HasSuffix(text, []byte(".000")) && value >= 1
-	return groupedStep.Match(text) && !hasZeroDecimals
+	return groupedStep().Match(text) && !hasZeroDecimals
 }
 
 func isNumberWithCommas(text []byte) bool {

@@ -1,7 +1,6 @@
 package records
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,11 +17,11 @@ var (
 	countedWords = strings.Fields("frame token sample word char character pixel")
 
 	// nameWord matches each word of a name such as num_tokens, numTokens or speakerID.
-	nameWord = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\p{Lo}+`)
+	nameWord = lazyRegexp(`\p{Lu}?\p{Ll}+|\p{Lu}+|\p{Lo}+`)
 )
 
 func wordsOf(name string) []string {
-	words := nameWord.FindAllString(name, -1)
+	words := nameWord().FindAllString(name, -1)
 	for i, word := range words {
 		words[i] = strings.ToLower(word)
 	}

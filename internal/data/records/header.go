@@ -1,7 +1,6 @@
 package records
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -128,18 +127,18 @@ func (s shape) isNumericColumn(column int) bool {
 }
 
 var (
-	digitRun   = regexp.MustCompile(`\pN+`)
-	fileEnding = regexp.MustCompile(`\.[A-Za-z]\w{1,4}$`)
+	digitRun   = lazyRegexp(`\pN+`)
+	fileEnding = lazyRegexp(`\.[A-Za-z]\w{1,4}$`)
 	// badSize matches what people write where they lack a size, and anything that starts like a number.
-	badSize = regexp.MustCompile(`(?i)^\s*([-+]?(nan|inf|infinity|\.?\d.*)|n/?a|null|none|#.*|\W*)\s*$`)
+	badSize = lazyRegexp(`(?i)^\s*([-+]?(nan|inf|infinity|\.?\d.*)|n/?a|null|none|#.*|\W*)\s*$`)
 )
 
 // likeIDs reports whether two texts differ only in their numbers, or are files of one kind.
 func likeIDs(a, b string) bool {
-	if ending := fileEnding.FindString(a); ending != "" && strings.HasSuffix(b, ending) {
+	if ending := fileEnding().FindString(a); ending != "" && strings.HasSuffix(b, ending) {
 		return true
 	}
-	return digitRun.MatchString(a) && digitRun.ReplaceAllString(a, "0") == digitRun.ReplaceAllString(b, "0")
+	return digitRun().MatchString(a) && digitRun().ReplaceAllString(a, "0") == digitRun().ReplaceAllString(b, "0")
 }
 
 // headerIsRecord reports whether what passes for the header may be a first record with a bad size.
@@ -152,5 +151,5 @@ func (s shape) headerIsRecord(field string) bool {
 	}
 	// A size with a remark, such as "about 352", is no name.
 	hasRemark := row{cells: strings.Fields(field)}.hasNumber() && !namesSize(field)
-	return hasRemark || badSize.MatchString(field)
+	return hasRemark || badSize().MatchString(field)
 }

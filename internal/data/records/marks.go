@@ -1,7 +1,6 @@
 package records
 
 import (
-	"regexp"
 	"slices"
 )
 
@@ -16,14 +15,14 @@ type sighting struct {
 }
 
 // grouped matches a number whose mark could separate thousands, such as 1,024.
-var grouped = regexp.MustCompile(`^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$`)
+var grouped = lazyRegexp(`^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$`)
 
 func (s *sighting) note(text []byte, value float64, line int) {
 	if !s.seen() {
 		s.line = line
 		s.text = string(text)
 	}
-	if !s.provenDecimal && !grouped.Match(text) {
+	if !s.provenDecimal && !grouped().Match(text) {
 		s.provenDecimal = true
 	}
 	s.largest = max(s.largest, value)

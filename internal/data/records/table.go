@@ -116,7 +116,7 @@ func (r *reader) readRows(rows *splitter) error {
 func whyLong(cells [][]byte, positions []int, delimiter byte) string {
 	for _, position := range positions {
 		joined := trim(bytes.Join(cells[position:position+2], []byte{delimiter}))
-		if delimiter == ',' && grouped.Match(joined) {
+		if delimiter == ',' && grouped().Match(joined) {
 			return fmt.Sprintf("if %s is one number, write it with no thousands separator", joined)
 		}
 	}

@@ -3,7 +3,6 @@ package records
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 )
 
@@ -23,10 +22,10 @@ type totals struct {
 }
 
 var (
-	totalLabel    = regexp.MustCompile(`(?i)^\W*((grand|sub)[ -]?)?(totals?|sum|all)\W*$`) // pandas labels its margin "All".
-	subtotalLabel = regexp.MustCompile(`(?i)^\W*(grand|sub)[ -]?totals?\W*$`)
-	meanLabel     = regexp.MustCompile(`(?i)^\W*(mean|average|avg)\W*$`)
-	summaryLabel  = regexp.MustCompile(`(?i)^\W*(totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|count|std(ev)?)\W*$`)
+	totalLabel    = lazyRegexp(`(?i)^\W*((grand|sub)[ -]?)?(totals?|sum|all)\W*$`) // pandas labels its margin "All".
+	subtotalLabel = lazyRegexp(`(?i)^\W*(grand|sub)[ -]?totals?\W*$`)
+	meanLabel     = lazyRegexp(`(?i)^\W*(mean|average|avg)\W*$`)
+	summaryLabel  = lazyRegexp(`(?i)^\W*(totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|count|std(ev)?)\W*$`)
 )
 
 // add takes the next row.
@@ -35,12 +34,12 @@ func (t *totals) add(line int, cells [][]byte, value float64) {
 	near := func(summary float64) bool { return math.Abs(value-summary) < summary/100 }
 	isSum := near(t.sum)
 	followsSeveral := t.count > 1
-	isTotal := isSum && slices.ContainsFunc(cells, totalLabel.Match)
+	isTotal := isSum && slices.ContainsFunc(cells, totalLabel().Match)
 	isBareSum := isSum && followsSeveral && !isFilled(cells[0]) && isFilled(t.label)
 	isMean := followsSeveral && near(t.sum/t.count) && isMeanLabel(cells[0])
 
 	switch {
-	case t.closing > 0 && slices.ContainsFunc(cells, summaryLabel.Match):
+	case t.closing > 0 && slices.ContainsFunc(cells, summaryLabel().Match):
 		// The summary goes on, as with an average below a total.
 	case isTotal || isBareSum || isMean:
 		t.closing = line
@@ -49,7 +48,7 @@ func (t *totals) add(line int, cells [][]byte, value float64) {
 	}
 	if isTotal && followsSeveral {
 		t.doubtful = cmp.Or(t.doubtful, line)
-		if slices.ContainsFunc(cells, subtotalLabel.Match) {
+		if slices.ContainsFunc(cells, subtotalLabel().Match) {
 			t.subtotal = cmp.Or(t.subtotal, line)
 		}
 	}
@@ -65,7 +64,7 @@ func (t *totals) add(line int, cells [][]byte, value float64) {
 
 // isMeanLabel is asked of every row where all sizes are alike, so it rules out the usual id before it tries the slow pattern.
 func isMeanLabel(cell []byte) bool {
-	return !slices.ContainsFunc(cell, isDigit) && meanLabel.Match(cell)
+	return !slices.ContainsFunc(cell, isDigit) && meanLabel().Match(cell)
 }
 
 // checkTotals refuses a file that has a summary among its rows, once all of them have been read.
