@@ -55,6 +55,14 @@ func (r *Run) lintChanges(pass *registry.Pass) {
 			})
 			return // The later ones have the same cause.
 		}
+		if steps := change.Steps; steps != nil && *steps > 0 && *steps < 1 {
+			pass.Report(registry.Warning{
+				Code:    "ends-early",
+				Param:   fmt.Sprint("changes.", i),
+				Message: fmt.Sprintf("steps = %v is a count and not a share of the run, so the change happens at step 1", *steps),
+				Hint:    fmt.Sprintf("for that share of the run, set steps to %.0f", *steps*float64(r.steps)),
+			})
+		}
 		if r.isOverruled(i) {
 			pass.Report(registry.Warning{
 				Code:    "no-effect",

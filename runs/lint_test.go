@@ -40,6 +40,7 @@ func TestLint(t *testing.T) {
 		{run, by("tokens", cosine("2000", "1e9")), "warmup-skipped.*2,000 tokens"},
 		{run + "changes = [{ tokens = 1, batch_size = 8 }, { tokens = 2, batch_size = 9 }]", "1", "no-effect.*same step"},
 		{run + "changes = [{ tokens = 1, batch_size = 8 }, { tokens = 2, seq_length = 9 }]", "1", ""},
+		{"steps = 1000\nbatch_size = 8\nchanges = [{ steps = 0.9, batch_size = 2 }]", "1", "ends-early.*not a share"},
 		{run + "micro_batch_size = 5", "1", "indivisible-stage"},
 		{"steps = 5\nround = 'down'", "1", "no-effect"},
 		{"steps = 1000\nbatch_size = " + cosine("10", "1000"), "1", "no-effect.*one sample"},

@@ -45,7 +45,7 @@ type PointParams struct {
 
 var errNoPoint = errors.New("it needs a point: one of steps, samples, tokens and epochs")
 
-// Point returns the point that the keys name. It is an error unless exactly one of them is set, or if steps has a fraction.
+// Point returns the point that the keys name. It is an error unless exactly one of them is set.
 func (p PointParams) Point() (Point, error) {
 	var points []Point
 	add := func(unit Unit, count *float64) {
@@ -61,19 +61,9 @@ func (p PointParams) Point() (Point, error) {
 	case 0:
 		return Point{}, errNoPoint
 	case 1:
-		return points[0], checkWholeSteps(points[0])
+		return points[0], nil
 	}
 	return Point{}, fmt.Errorf("it has both %s and %s, but a point is only one of them", points[0].Unit, points[1].Unit)
-}
-
-// checkWholeSteps refuses a fraction of a step, which is likelier to be meant as a share of the run.
-func checkWholeSteps(p Point) error {
-	above, _ := whole(p.Count, math.Ceil)
-	below, _ := whole(p.Count, math.Floor)
-	if p.Unit == Steps && above != below {
-		return fmt.Errorf("steps must be a whole number, but is %v", p.Count)
-	}
-	return nil
 }
 
 // whole rounds a count to an integer. A count that is a rounding error away from a whole

@@ -137,7 +137,6 @@ func TestABadRunGetsOneErrorAtItsLine(t *testing.T) {
 		"steps = 5\nbatch_size = 8\nchanges = [\n{ steps = 1, samples = 1, batch_size = 2 }, # both steps and samples\n]",
 		"steps = 5\nbatch_size = 8\nchanges = [\n{ steps = 1 }, # a new batch_size\n]",
 		"steps = 5\nbatch_size = 8\nchanges = [\n{ steps = 1, seq_length = 2 }, # no seq_length\n]",
-		"steps = 5\nbatch_size = 8\nchanges = [\n{ steps = 0.9, batch_size = 2 }, # whole number\n]",
 		"batch_size = 8\nsamples = '${calc: 8 * steps(run)}' # cycle",
 	} {
 		before, after, _ := strings.Cut(params, " # ")
