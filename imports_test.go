@@ -19,6 +19,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		"schedules/microbatches": {"registry"},
 		"schedules/scheduletest": {"registry", "schedules"},
 		"runs":                   {"registry", "schedules", "schedules/microbatches"},
+		"mixtures":               {"registry", "schedules", "schedules/microbatches", "runs"},
 		"samplers":               {"registry", "schedules"},
 		"samplers/manifest":      {"registry", "schedules", "samplers"},
 		"samplers/samplertest":   {"registry", "schedules", "samplers"},

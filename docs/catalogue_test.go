@@ -11,6 +11,7 @@ import (
 
 	"github.com/regimen/regimen/internal/catalog/manual"
 	"github.com/regimen/regimen/internal/testenv"
+	_ "github.com/regimen/regimen/mixtures"
 	"github.com/regimen/regimen/registry"
 	_ "github.com/regimen/regimen/runs"
 	_ "github.com/regimen/regimen/samplers/manifest"

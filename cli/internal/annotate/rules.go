@@ -43,6 +43,7 @@ var summaries = map[string]string{
 	"never-reached":      "A part of a schedule lies past the end of the run.",
 	"no-effect":          "A parameter does nothing, because another overrules it.",
 	"placeholder":        "A value is a placeholder that was never filled in.",
+	"source-repeated":    "A run goes through a source of a mixture more than four times.",
 	"syntax":             "A file is not valid TOML.",
 	"type-changed":       "An override puts text in place of a value of another type.",
 	"unknown-name":       "A registry has no component of that name.",
@@ -52,6 +53,7 @@ var summaries = map[string]string{
 	"unset-env":          "An environment variable is not set.",
 	"warmup-skipped":     "A warm-up is hidden by the schedule around it.",
 	"warmup-too-long":    "A warm-up or a ramp is too long for its schedule or for the run.",
+	"weights-sum":        "The weights of a mixture look like shares, but do not add up to 1.",
 	"wrong-direction":    "A schedule moves the opposite way to the one that was meant.",
 	"wrong-type":         "A value has the wrong type.",
 }

@@ -1,0 +1,101 @@
+package mixtures
+
+import (
+	"fmt"
+
+	"github.com/regimen/regimen/registry"
+	"github.com/regimen/regimen/runs"
+)
+
+// Registry holds mixtures.
+var Registry = registry.New[Mixture]("mixtures", "An endless stream of samples from weighted sources, which a run cuts into steps.",
+	registry.ReplaceableKind())
+
+// Mixture is an endless stream of samples. Each method depends on its argument alone, and is safe for concurrent use.
+type Mixture interface {
+	// Run returns the run that cuts the stream into steps. It has a batch size.
+	Run() *runs.Run
+	// Sources returns the sources, sorted by name.
+	Sources() []Source
+	// At returns the draw at a position. A negative position is an error.
+	At(position int64) (Draw, error)
+	// Counts returns how often each source is drawn before a position, in the order of Sources.
+	Counts(position int64) ([]int64, error)
+}
+
+// Source is a dataset that a mixture draws from.
+type Source struct {
+	// Name is the source's key in the config.
+	Name string
+	// Samples is the number of its samples.
+	Samples int64
+}
+
+// Draw is one sample of a stream.
+type Draw struct {
+	// Source is a position in the mixture's Sources.
+	Source int
+	// Index is the number of the sample in its source, from 0.
+	Index int64
+}
+
+// Resumable is a [Mixture] that can tell exactly whether a saved stream is its own, and what differs if it is not.
+// Without it, a [Cursor] compares only the sources' counts and some of the draws.
+type Resumable interface {
+	// Past returns, as JSON, the settings that decide the stream before a step.
+	Past(step int64) ([]byte, error)
+	// CheckPast returns an error that names what differs between the mixture and what Past returned for the step.
+	// The cursor has checked that the step starts at the same position as it did then.
+	CheckPast(step int64, saved []byte) error
+}
+
+// Microbatches returns one rank's microbatches of a step, which may lie past the run's end. A step that cannot be split is an error.
+//
+// Take a step that starts at position c, on W ranks with microbatches of m. Microbatch k of rank r has the m positions from c + (kW + r)m.
+func Microbatches(m Mixture, step int64, rank, worldSize int) ([][]Draw, error) {
+	if err := checkRank(rank, worldSize); err != nil {
+		return nil, err
+	}
+	batch, err := m.Run().Split(step, worldSize)
+	if err != nil {
+		return nil, err
+	}
+	start, err := m.Run().Samples(step)
+	if err != nil {
+		return nil, err
+	}
+	size := batch.MicroSize
+	share := batch.NumMicrobatches * size
+	if share > mostDraws {
+		return nil, fmt.Errorf("at step %d: a rank would get %d samples, but the limit is %d; check that the batch size counts samples, and not tokens",
+			step, share, mostDraws)
+	}
+	draws := make([]Draw, share)
+	microbatches := make([][]Draw, batch.NumMicrobatches)
+	for round := range batch.NumMicrobatches {
+		first := start + (round*int64(worldSize)+int64(rank))*size
+		end := (round + 1) * size
+		microbatch := draws[end-size : end : end]
+		for i := range size {
+			microbatch[i], err = m.At(first + i)
+			if err != nil {
+				return nil, fmt.Errorf("at step %d: %w", step, err)
+			}
+		}
+		microbatches[round] = microbatch
+	}
+	return microbatches, nil
+}
+
+// mostDraws bounds one rank's share of a step, to a gibibyte of draws, so that a mistaken batch size cannot exhaust the memory.
+const mostDraws = 1 << 26
+
+func checkRank(rank, worldSize int) error {
+	if worldSize < 1 {
+		return fmt.Errorf("the world size must be at least 1, but is %d", worldSize)
+	}
+	if rank < 0 || rank >= worldSize {
+		return fmt.Errorf("the rank must be from 0 to %d, but is %d", worldSize-1, rank)
+	}
+	return nil
+}

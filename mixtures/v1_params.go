@@ -1,0 +1,146 @@
+package mixtures
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/internal/wording/suggest"
+	"github.com/regimen/regimen/registry"
+	"github.com/regimen/regimen/runs"
+)
+
+// V1Params are the parameters of [V1].
+type V1Params struct {
+	Run     *runs.Run               `toml:"run" doc:"The run, which cuts the stream into steps. It must have a batch size."`
+	Sources map[string]SourceParams `toml:"sources" doc:"The sources, by name. Either every source has a weight or none has."`
+	Alpha   float64                 `toml:"alpha" default:"1" validate:"finite,gte=0" doc:"Without weights, a source weighs samples ** alpha."`
+	Stages  []StageParams           `toml:"stages,optional" doc:"Later weights, in the order in which they begin."`
+	Shuffle bool                    `toml:"shuffle" default:"true" doc:"Whether each pass over a source has its own random order. If not, each source is read in order."`
+	Seed    int64                   `toml:"seed" default:"0" doc:"The seed of the shuffling."`
+}
+
+// SourceParams describe one source of [V1].
+type SourceParams struct {
+	Samples int64    `toml:"samples" validate:"gte=1,lte=9007199254740992" doc:"The number of samples in the source."`
+	Weight  *float64 `toml:"weight" validate:"finite,gte=0" doc:"The source's weight until the first of the stages. Weights need not add up to 1."`
+}
+
+// StageParams are new weights, which hold from a point on.
+type StageParams struct {
+	runs.PointParams
+	Weights map[string]float64 `toml:"weights" validate:"dive,finite,gte=0" doc:"All the weights of the stage, by source. A source that is not named is not drawn."`
+}
+
+// V1 is a mixture that makes four promises:
+//
+//  1. Exact shares. At every position of the first stage, each source's count is within 2 of its ideal share.
+//     Each further stage may add 2.
+//  2. Whole passes. A source gives each of its samples once before it gives any again. The order of a pass
+//     depends only on the seed, the source's name and size, and the pass's number.
+//  3. One stream. A stage's order depends only on the names and values of its positive weights, and not on the
+//     ranks, the batch sizes or any later stage.
+//  4. Constant cost. Time and memory depend on the numbers of sources and stages, and not on the position or the sizes.
+//
+// Its object is [Resumable]. Its method Events tells the steps at which its stages begin.
+var V1 = registry.Register(Registry, "mixture.v1", "Sources drawn in exact shares and whole passes, with weights that may change in stages.",
+	newV1, registry.Pure(), registry.Replaceable(),
+	registry.Example(`run = { "@runs" = "run.v1", steps = 1000, batch_size = 64 }
+sources = { web = { samples = 1_000_000, weight = 0.85 }, code = { samples = 50_000, weight = 0.15 } }
+stages = [{ steps = 900, weights = { web = 0.6, code = 0.4 } }]`))
+
+var errNoWeight = errors.New("at least one weight must be above 0")
+
+// Validate checks that the stage has one point, and draws something.
+func (s StageParams) Validate() error {
+	if _, err := s.Point(); err != nil {
+		return err
+	}
+	for _, weight := range s.Weights {
+		if weight > 0 {
+			return nil
+		}
+	}
+	return registry.ParamErrorf("weights", "%w", errNoWeight)
+}
+
+// Validate checks that the sources agree on having weights, and that the stages name only sources.
+func (p V1Params) Validate() error {
+	names := p.names()
+	if len(names) == 0 {
+		return registry.ParamErrorf("sources", "a mixture needs at least one source")
+	}
+	var weighted, unweighted []string
+	for _, name := range names {
+		if !utf8.ValidString(name) { // Saved state is JSON, which would alter such a name.
+			return registry.ParamErrorf("sources", "the name %q is not valid UTF-8", name)
+		}
+		if p.Sources[name].Weight == nil {
+			unweighted = append(unweighted, name)
+		} else {
+			weighted = append(weighted, name)
+		}
+	}
+	if len(weighted) > 0 && len(unweighted) > 0 {
+		return registry.ParamErrorf(sourcePath(unweighted[0]),
+			"it has no weight, but %s has one; either every source has a weight or none has", wording.Brief(weighted[0]))
+	}
+	isDrawn := func(name string) bool { return *p.Sources[name].Weight > 0 }
+	if len(weighted) > 0 && !slices.ContainsFunc(weighted, isDrawn) {
+		return registry.ParamErrorf("sources", "%w", errNoWeight)
+	}
+	return p.checkStageNames(names)
+}
+
+func (p V1Params) checkStageNames(names []string) error {
+	for i, stage := range p.Stages {
+		for _, name := range slices.Sorted(maps.Keys(stage.Weights)) {
+			if _, exists := p.Sources[name]; exists {
+				continue
+			}
+			message := "there is no source " + wording.Brief(name)
+			if closest, found := suggest.Nearest(name, names); found {
+				message += "; did you mean " + wording.Brief(closest) + "?"
+			}
+			return registry.ParamErrorf(tree.JoinPath(stagePath(i)+".weights", name), "%s", message)
+		}
+	}
+	return nil
+}
+
+// names returns the sources' names, sorted.
+func (p V1Params) names() []string { return slices.Sorted(maps.Keys(p.Sources)) }
+
+// hasWeights reports whether the sources have weights of their own. After Validate, any one source tells.
+func (p V1Params) hasWeights() bool {
+	for _, source := range p.Sources {
+		return source.Weight != nil
+	}
+	return false
+}
+
+// firstWeights returns the weights that hold before any of the stages.
+func (p V1Params) firstWeights() (map[string]float64, error) {
+	weights := make(map[string]float64, len(p.Sources))
+	for _, name := range p.names() {
+		source := p.Sources[name]
+		if source.Weight != nil {
+			weights[name] = *source.Weight
+			continue
+		}
+		weights[name] = power(source.Samples, p.Alpha)
+		if math.IsInf(weights[name], 0) {
+			return nil, registry.ParamErrorf("alpha", "the weight of %s, %d ** %v, overflows", wording.Brief(name), source.Samples, p.Alpha)
+		}
+	}
+	return weights, nil
+}
+
+func sourcePath(name string) string { return tree.JoinPath("sources", name) }
+
+func stagePath(i int) string { return fmt.Sprint("stages.", i) }
