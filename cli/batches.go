@@ -24,15 +24,18 @@ type batchesCommand struct {
 	at           samplers.Position
 	resume       []string
 	stats        bool
+	fromStep     int64
 }
 
 func newBatches() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "batches FILE [BLOCK]",
-		Short: "Print one rank's batches for one epoch",
-		Long:  "Print one rank's batches for one epoch, a JSON array of indices a line.",
+		Short: "Print one rank's batches, from a sampler or a mixture",
+		Long: "Print one rank's batches for one epoch of a sampler, a JSON array of indices a line.\n" +
+			"For a mixture, each line is a microbatch: an array of [source, index] pairs.",
 		Example: "  regimen batches run.toml --epoch 3 --rank 0 --world-size 8\n" +
 			"  regimen batches run.toml --data train.jsonl --fields duration --stats\n" +
+			"  regimen batches mixture.toml --rank 0 --world-size 8 --from-step 5000\n" +
 			"  regimen batches run.toml --resume 64:400,32:90 --rank 0 --world-size 16",
 		Args: cobra.RangeArgs(1, 2),
 	}
@@ -48,6 +51,8 @@ func newBatches() *cobra.Command {
 	flags.StringSliceVar(&b.resume, "resume", nil, "this epoch's earlier legs, each as `RANKS:BATCHES` taken by a rank")
 	flags.BoolVar(&b.at.NoRepeats, "no-repeats", false, "leave out the samples that are repeated to even out the ranks")
 	flags.BoolVar(&b.stats, "stats", false, "print a summary over all ranks, in --format")
+	flags.Int64Var(&b.fromStep, "from-step", 0, "for a mixture: start at this step")
+	flags.Var(&b.steps, "steps", "for a mixture: stop before this step, and not at the run's end")
 	command.RunE = b.run
 	return command
 }
@@ -117,6 +122,16 @@ func (b *batchesCommand) run(command *cobra.Command, args []string) error {
 	}
 	cfg, err := b.loadChecked(args[0])
 	if err != nil {
+		return err
+	}
+	mixture, isMixture, err := chooseMixture(cfg, optionalArg(args, 1))
+	if err != nil {
+		return err
+	}
+	if isMixture {
+		return b.runMixture(command, cfg, mixture)
+	}
+	if err := refuseFlags(command, mixtureFlags, "is for a mixture; a sampler takes --epoch and --resume"); err != nil {
 		return err
 	}
 	sampler, dataset, err := b.build(cfg, optionalArg(args, 1))

@@ -19,6 +19,7 @@ func newPlan() *cobra.Command {
 		Use:   "plan FILE [BLOCK]",
 		Short: "Print a run's totals, and the steps at which something happens",
 		Long: "Print a run's totals, and a table of the steps at which something happens.\n" +
+			"If the run has a mixture, a second table has each source's samples, share and epochs.\n" +
 			"BLOCK names the run, if the config has several. A config with no run block needs --steps.",
 		Example: "  regimen plan run.toml\n  regimen plan run.toml --set run.batch_size=2048 --format json",
 		Args:    cobra.RangeArgs(1, 2),
@@ -39,8 +40,8 @@ type runPlan struct {
 	// schedules names the values of each row.
 	schedules []string
 	rows      []planRow
-	// sources is the sources of data that the run draws from. No built-in block has any, so it is empty.
-	sources []planSource
+	// sources is what the run takes from each source of its mixtures.
+	sources []sourceUse
 }
 
 // planRow is a step at which something happens.
@@ -49,14 +50,6 @@ type planRow struct {
 	// values has the value of each schedule, or is nil if the schedules have none at the run's end.
 	values []float64
 	events []planEvent
-}
-
-// planSource is what a run takes from one source of data.
-type planSource struct {
-	Name    string   `json:"name"`
-	Samples int64    `json:"samples"`
-	Share   float64  `json:"share"`
-	Epochs  *float64 `json:"epochs"`
 }
 
 func (p *planCommand) run(command *cobra.Command, args []string) error {
@@ -95,7 +88,15 @@ func (p *planCommand) planOf(cfg *config.Config, named string) (runPlan, error) 
 	if err != nil {
 		return runPlan{}, err
 	}
-	events, err := p.eventsOf(found, run, group, end)
+	planned, err := plannedMixtures(found, run)
+	if err != nil {
+		return runPlan{}, err
+	}
+	sources, err := plannedSources(planned, end)
+	if err != nil {
+		return runPlan{}, err
+	}
+	events, err := p.eventsOf(found, run, group, planned, end)
 	if err != nil {
 		return runPlan{}, err
 	}
@@ -103,7 +104,7 @@ func (p *planCommand) planOf(cfg *config.Config, named string) (runPlan, error) 
 	if err != nil {
 		return runPlan{}, err
 	}
-	return runPlan{end: rows[len(rows)-1].moment, schedules: group.names, rows: rows}, nil
+	return runPlan{end: rows[len(rows)-1].moment, schedules: group.names, rows: rows, sources: sources}, nil
 }
 
 // schedulesOf builds the schedules that the plan of a run shows.

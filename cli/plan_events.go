@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/regimen/regimen/mixtures"
 	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/schedules"
 )
@@ -65,7 +66,7 @@ func recountedSchedules(found fileRuns) map[string]bool {
 }
 
 // eventsOf returns what happens from the run's start to its end, in order.
-func (p *planCommand) eventsOf(found fileRuns, run runBlock, group *scheduleGroup, end int64) ([]planEvent, error) {
+func (p *planCommand) eventsOf(found fileRuns, run runBlock, group *scheduleGroup, planned []mixtureBlock, end int64) ([]planEvent, error) {
 	var events []planEvent
 	add := func(block string, more ...schedules.Event) {
 		for _, event := range more {
@@ -85,6 +86,9 @@ func (p *planCommand) eventsOf(found fileRuns, run runBlock, group *scheduleGrou
 	}
 	for i, member := range group.members {
 		add(group.names[i], schedules.Events(member)...)
+	}
+	for _, mixture := range planned {
+		add(blockName(mixture.path), mixture.events()...)
 	}
 	others, err := p.otherEventful(found)
 	if err != nil {
@@ -120,7 +124,7 @@ type eventfulBlock struct {
 	schedules.Eventful
 }
 
-// otherEventful builds the outermost pure blocks that are neither schedules nor runs, and returns those that have events.
+// otherEventful builds the outermost pure blocks that are not schedules, runs or mixtures, and returns those that have events.
 func (p *planCommand) otherEventful(found fileRuns) (eventful []eventfulBlock, _ error) {
 	set, err := p.components.set()
 	if err != nil {
@@ -136,6 +140,9 @@ func (p *planCommand) otherEventful(found fileRuns) (eventful []eventfulBlock, _
 		var object any
 		// The config has passed its checks, so this fails for a block that holds a declared or unknown one, and has no object.
 		if _, err := found.cfg.ResolveAt(block.Path, &object); err != nil {
+			continue
+		}
+		if _, isMixture := object.(mixtures.Mixture); isMixture && block.Registry == mixtures.Registry.Name() {
 			continue
 		}
 		if withEvents, ok := object.(schedules.Eventful); ok {

@@ -18,7 +18,7 @@ type planDocument struct {
 	Tokens  *int64          `json:"tokens"`
 	Epochs  *float64        `json:"epochs"`
 	Events  []eventDocument `json:"events"`
-	Sources []planSource    `json:"sources"`
+	Sources []sourceUse     `json:"sources"`
 }
 
 type eventDocument struct {
@@ -31,7 +31,7 @@ type eventDocument struct {
 func (p runPlan) document() planDocument {
 	document := planDocument{
 		Steps: p.end.step, Samples: p.end.samples, Tokens: p.end.tokens, Epochs: p.end.epochs,
-		Sources: append([]planSource{}, p.sources...), // No sources are an empty array, and not null.
+		Sources: append([]sourceUse{}, p.sources...), // No sources are an empty array, and not null.
 	}
 	for _, row := range p.rows {
 		for _, event := range row.events {
@@ -44,7 +44,11 @@ func (p runPlan) document() planDocument {
 
 // page returns the plan as text for people, with a blank line between its sections.
 func (p runPlan) page() string {
-	return strings.Join([]string{p.totals(), p.timeline()}, "\n")
+	sections := []string{p.totals(), p.timeline()}
+	if len(p.sources) > 0 {
+		sections = append(sections, sourcesTable(p.sources))
+	}
+	return strings.Join(sections, "\n")
 }
 
 // totals returns a line for each count that is known, with a short form beside a long number.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/regimen/regimen/cli/internal/atomicfile"
 	"github.com/regimen/regimen/cli/internal/chart"
+	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/schedules"
 	"github.com/regimen/regimen/schedules/microbatches"
@@ -29,8 +30,9 @@ type plotCommand struct {
 func newPlot() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plot FILE...",
-		Short: "Draw schedules and batch-size ramps",
-		Long: "Draw schedules and batch-size ramps, in the terminal or to an image. Several files are overlaid.\n" +
+		Short: "Draw schedules, batch-size ramps and the shares of mixtures",
+		Long: "Draw schedules, batch-size ramps and the shares of mixtures, in the terminal or to an image.\n" +
+			"The schedules and ramps of several files are overlaid.\n" +
 			"Without --steps, each curve ends where its run block does. With neither, the length is guessed.",
 		Example: "  regimen plot run.toml --steps training.steps\n" +
 			"  regimen plot run.toml --x tokens\n" +
@@ -61,17 +63,22 @@ func (p *plotCommand) run(command *cobra.Command, files []string) error {
 		return err
 	}
 	var curves []curve
+	var shares []chart.Panel
+	oneEach := true
 	for _, file := range files {
-		more, err := p.curvesOf(file, scores)
+		moreCurves, moreShares, err := p.contentsOf(file, scores)
 		if err != nil {
 			return err
 		}
-		curves = append(curves, more...)
+		curves = append(curves, moreCurves...)
+		shares = append(shares, moreShares...)
+		oneEach = oneEach && len(moreCurves) <= 1
 	}
-	panels, err := p.panelsOf(curves, len(curves) == len(files))
+	panels, err := p.panelsOf(curves, oneEach)
 	if err != nil {
 		return err
 	}
+	panels = append(panels, shares...)
 	if p.output == "" {
 		width, _, err := term.GetSize(int(os.Stdout.Fd()))
 		if err != nil {
@@ -86,17 +93,34 @@ func (p *plotCommand) run(command *cobra.Command, files []string) error {
 	return atomicfile.Write(p.output, image)
 }
 
-func (p *plotCommand) curvesOf(file string, scores []schedules.Score) (curves []curve, _ error) {
+// contentsOf returns what a file has to draw: its curves, and the panels of its mixtures.
+func (p *plotCommand) contentsOf(file string, scores []schedules.Score) (curves []curve, shares []chart.Panel, _ error) {
 	cfg, err := p.loadChecked(file)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	toDraw, err := p.mixturesToDraw(cfg)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, mixture := range toDraw {
+		panels, err := p.sharePanels(cfg, file, mixture)
+		if err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", file, err)
+		}
+		shares = append(shares, panels...)
+	}
+	curves, err = p.curvesOf(cfg, file, scores, len(toDraw) > 0)
+	return curves, shares, err
+}
+
+func (p *plotCommand) curvesOf(cfg *config.Config, file string, scores []schedules.Score, drawsMixture bool) (curves []curve, _ error) {
 	steps, err := cfg.RunLength()
 	if err != nil {
 		return nil, err
 	}
 	found := findRuns(cfg)
-	paths, err := p.pathsToDraw(found)
+	paths, err := p.pathsToDraw(found, drawsMixture)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
@@ -117,11 +141,11 @@ func (p *plotCommand) curvesOf(file string, scores []schedules.Score) (curves []
 }
 
 // pathsToDraw returns the path of --block, or else those of the schedules, the calculators and the runs whose batch size changes.
-// A run stands for the calculator or the schedule that gives its batch size.
-func (p *plotCommand) pathsToDraw(found fileRuns) ([]string, error) {
+// A run stands for the calculator or the schedule that gives its batch size. Beside a mixture, there may be no path.
+func (p *plotCommand) pathsToDraw(found fileRuns, drawsMixture bool) ([]string, error) {
 	if p.block == "" {
 		paths := found.withoutParameters(outermost(found.cfg, schedules.Registry.Name(), microbatches.Registry.Name()))
-		hasNothingElse := len(paths) == 0
+		hasNothingElse := len(paths) == 0 && !drawsMixture
 		for _, run := range found.blocks {
 			if hasNothingElse || batchSizeChanges(run.Run) {
 				paths = append(paths, run.path)
@@ -130,6 +154,9 @@ func (p *plotCommand) pathsToDraw(found fileRuns) ([]string, error) {
 		if len(paths) > 0 {
 			return paths, nil
 		}
+	}
+	if drawsMixture {
+		return nil, nil
 	}
 	path, err := chooseBlock(found.cfg, p.block, found.valueRegistries()...)
 	return []string{path}, err

@@ -7,7 +7,6 @@ import (
 
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/wording"
-	_ "github.com/regimen/regimen/mixtures" // It registers mixture.v1.
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/schedules"

@@ -17,7 +17,11 @@ import (
 )
 
 // Point is a value at a step, or at a count of whatever else the panel's [Axis] counts.
-type Point struct{ Step, Value float64 }
+type Point struct {
+	Step, Value float64
+	// AfterGap says that no line joins the point to the one before it.
+	AfterGap bool
+}
 
 // Series is one line, with its points in the order of their steps.
 type Series struct {
@@ -57,6 +61,8 @@ type Panel struct {
 	X           Axis
 	// Log makes the axis of the values logarithmic.
 	Log bool
+	// Until is how far the horizontal axis reaches at least, even if the lines end sooner.
+	Until float64
 }
 
 // Prepare returns the panels to draw for p. The first is p itself. If a line starts with a rise that
@@ -65,6 +71,7 @@ type Panel struct {
 func (p Panel) Prepare() ([]Panel, error) {
 	rise := p.hiddenRise()
 	whole := p.filter(func(point Point) bool { return !p.Log || point.Value > 0 })
+	whole.Until = p.Until
 	whole.Title = wording.Printable(p.Title)
 	if whole.isEmpty() {
 		return nil, errors.New("a logarithmic axis needs values above zero, and there are none")
@@ -111,6 +118,18 @@ func (p Panel) filter(keep func(Point) bool) Panel {
 	return filtered
 }
 
+// pieces cuts the line at its gaps.
+func (s Series) pieces() (pieces []Series) {
+	for i, point := range s.Points {
+		if i == 0 || point.AfterGap {
+			pieces = append(pieces, Series{Label: s.Label})
+		}
+		last := &pieces[len(pieces)-1]
+		last.Points = append(last.Points, point)
+	}
+	return pieces
+}
+
 // firstPeak returns the step at which the line first stops rising, or 0 if it does not start with a rise.
 func (s Series) firstPeak() float64 {
 	peak := 0
@@ -144,6 +163,7 @@ func (p Panel) values() (low, high float64) {
 // axes returns the ranges to draw, none of which is empty. A linear value axis takes in zero.
 func (p Panel) axes() (lastStep, low, high float64) {
 	_, lastStep = p.steps()
+	lastStep = max(lastStep, p.Until)
 	low, high = p.values()
 	switch {
 	case !p.Log && low == 0 && high == 0:

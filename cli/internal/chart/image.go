@@ -73,8 +73,12 @@ func (p Panel) draw(area draw.Canvas) error {
 			return err
 		}
 		legend.Add(s.Label, line)
-		if len(s.Points) > 0 {
-			figure.Add(line)
+		for _, piece := range s.pieces() {
+			part, err := piece.line(i)
+			if err != nil {
+				return err
+			}
+			figure.Add(part)
 		}
 	}
 	p.setAxes(figure) // This comes last, because adding a line changes the ranges.

@@ -98,6 +98,9 @@ func (p Panel) grid(f frame, color bool) [][]string {
 		symbol := mark(i, color)
 		for k, point := range s.Points {
 			previous := s.Points[max(0, k-1)]
+			if point.AfterGap {
+				previous = point
+			}
 			f.drawSegment(grid, previous, point, symbol)
 		}
 	}
