@@ -2,6 +2,7 @@ package regimen_test
 
 import (
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -13,16 +14,17 @@ const module = "github.com/regimen/regimen/"
 
 func TestImportsRunOneWay(t *testing.T) {
 	allowed := map[string][]string{
-		"registry":               {},
-		"config":                 {"registry"},
-		"schedules":              {"registry"},
-		"schedules/microbatches": {"registry"},
-		"schedules/scheduletest": {"registry", "schedules"},
-		"runs":                   {"registry", "schedules", "schedules/microbatches"},
-		"mixtures":               {"registry", "schedules", "schedules/microbatches", "runs"},
-		"samplers":               {"registry", "schedules"},
-		"samplers/manifest":      {"registry", "schedules", "samplers"},
-		"samplers/samplertest":   {"registry", "schedules", "samplers"},
+		"registry":                  {},
+		"config":                    {"registry"},
+		"schedules":                 {"registry"},
+		"schedules/microbatches":    {"registry"},
+		"schedules/scheduletest":    {"registry", "schedules"},
+		"runs":                      {"registry", "schedules", "schedules/microbatches"},
+		"mixtures":                  {"registry", "schedules", "schedules/microbatches", "runs"},
+		"samplers":                  {"registry", "schedules"},
+		"samplers/manifest":         {"registry", "schedules", "samplers"},
+		"samplers/manifest/parquet": {"registry", "schedules", "samplers", "samplers/manifest"},
+		"samplers/samplertest":      {"registry", "schedules", "samplers"},
 	}
 	for name, public := range allowed {
 		t.Run(name, func(t *testing.T) {
@@ -36,5 +38,24 @@ func TestImportsRunOneWay(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestParquetIsLinkedOnlyOnRequest(t *testing.T) {
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}} `, "./...").Output()
+	require.NoError(t, err)
+	var linking []string
+	for line := range strings.Lines(string(out)) {
+		name, dependencies, _ := strings.Cut(strings.TrimPrefix(line, module), " ")
+		if regexp.MustCompile(`parquet|brotli|lz4`).MatchString(dependencies) {
+			linking = append(linking, name)
+		}
+		if name == "cmd/regimen" {
+			assert.NotContains(t, dependencies, "parquet-go/parquet-go ", "the library's main package slows the start of every command")
+		}
+	}
+	assert.Subset(t, linking, []string{"cli", "cmd/regimen", "samplers/manifest/parquet"})
+	for _, name := range linking {
+		assert.Regexp(t, `^(cli|cmd/regimen|bench|samplers/manifest/parquet)$`, name)
 	}
 }

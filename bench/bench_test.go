@@ -65,6 +65,8 @@ func BenchmarkSampler(b *testing.B) {
 
 func BenchmarkManifest(b *testing.B) { run(b, "jsonl", reading(writeManifest(b.TempDir(), million))) }
 
+func BenchmarkParquet(b *testing.B) { run(b, "column", reading(writeParquet(b.TempDir(), million))) }
+
 func BenchmarkGrowth(b *testing.B) {
 	for _, g := range growths {
 		for _, count := range []int{g.small, 10 * g.small} {

@@ -2,7 +2,7 @@
 //
 //	go run ./bench -python PYTHON -originals FOLDER
 //
-// PYTHON has thinc and torch; without it only regimen is timed. FOLDER has
+// PYTHON has thinc, torch and pyarrow; without it only regimen is timed. FOLDER has
 // paddlespeech_sortagrad_sampler.py and bucket_sampler.py; without it their rows have no peer.
 //
 // A peer is another program that does the same work, and peers.py times those. Where no such program
@@ -28,7 +28,7 @@ type bench struct {
 
 func main() {
 	var b bench
-	flag.StringVar(&b.python, "python", "", "a Python that has thinc and torch")
+	flag.StringVar(&b.python, "python", "", "a Python that has thinc, torch and pyarrow")
 	flag.StringVar(&b.originals, "originals", "", "the folder of the original samplers' sources")
 	flag.Parse()
 	if err := b.run(); err != nil {

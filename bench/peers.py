@@ -85,6 +85,14 @@ def manifest(file: str) -> Work:
     return read
 
 
+def parquet(file: str) -> Work:
+    arrow = importlib.import_module("pyarrow")
+    arrow.set_cpu_count(1)
+    arrow.set_io_thread_count(1)
+    reader = importlib.import_module("pyarrow.parquet")
+    return lambda: reader.read_table(file, columns=["duration"], use_threads=False)
+
+
 TASKS: dict[str, Callable[[str], Work]] = {
     "confection": lambda cfg: lambda: check(cfg),
     "values": values,
@@ -94,6 +102,7 @@ TASKS: dict[str, Callable[[str], Work]] = {
     "bucket_epoch": bucket_epoch,
     "random": torch_epoch,
     "manifest": manifest,
+    "parquet": parquet,
 }
 
 

@@ -104,6 +104,7 @@ func (b *bench) dataRows() []row {
 			what: "Reading a JSON Lines manifest", peer: "`json.loads`", goal: "5",
 			ours: func() work { return reading(manifestFile) }, task: "manifest", input: manifestFile,
 		},
+		b.parquetRow(),
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/samplers"
 	"github.com/regimen/regimen/samplers/manifest"
+	_ "github.com/regimen/regimen/samplers/manifest/parquet" // The commands read Parquet manifests.
 )
 
 // batchesCommand holds the flags of regimen batches.

@@ -3,6 +3,8 @@ package records
 import (
 	"iter"
 	"slices"
+
+	"github.com/regimen/regimen/internal/wording"
 )
 
 // Column is one field of a binary table. The package manifest makes it public, and documents it there.
@@ -14,6 +16,7 @@ type Column struct {
 }
 
 // ReadColumns is like [Read] for a binary table, whose format has already found its columns. Rows stand for lines.
+// The options must have a Check.
 func ReadColumns(columns []Column, options Options, yield func(row int, values []float64) error) error {
 	r := &reader{Options: options}
 	chosen, err := r.chooseAmong(columns)
@@ -31,21 +34,31 @@ func ReadColumns(columns []Column, options Options, yield func(row int, values [
 	if r.Chosen != nil {
 		r.Chosen(names)
 	}
+	// A list that nobody named may be a shape such as [352, 80], unless its length varies.
+	mayBeShape := len(r.Fields) == 0 && chosen[0].Length
+	var firstLength float64
 	values := make([]float64, len(chosen))
-	for row := 1; ; row++ {
-		more, err := r.readRow(cursors, row, values)
+	row := 1
+	for {
+		count, err := refill(cursors, row)
 		if err != nil {
 			return err
 		}
-		if !more {
+		if count == 0 {
 			break
 		}
-		if r.counter != nil {
-			r.counter.add(values[0])
+		if row == 1 {
+			firstLength = cursors[0].run[0]
 		}
-		if err := yield(row, values); err != nil {
+		mayBeShape = mayBeShape && !slices.ContainsFunc(cursors[0].run, func(length float64) bool { return length != firstLength })
+		if err := r.yieldRows(cursors, row, count, values, yield); err != nil {
 			return err
 		}
+		row += count
+	}
+	if mayBeShape && row > 1 {
+		return errorAt(1, "every array in %s has the same length, so it may be a shape; to take that length for the size, %s",
+			wording.Brief(chosen[0].Name), howToName)
 	}
 	if r.counter != nil && r.counter.countsRows() {
 		return notASize(r.counter.line, r.counter.name)
@@ -68,6 +81,11 @@ func (r *reader) chooseAmong(columns []Column) (chosen []Column, err error) {
 		if len(candidates) != 1 {
 			return nil, noChoice(1, numeric)
 		}
+		if candidates[0].Length {
+			r.note(1, "took the length of the array %s for the size, since no other field holds numbers; to confirm or change that, %s",
+				wording.Brief(candidates[0].Name), howToName)
+			return candidates, nil
+		}
 		return candidates, r.guessField(candidates[0].Name, 1)
 	}
 	var taken []int
@@ -85,50 +103,58 @@ func (r *reader) chooseAmong(columns []Column) (chosen []Column, err error) {
 	return chosen, nil
 }
 
-// columnCursor hands out the values of a column one at a time.
+// columnCursor is a place in a column.
 type columnCursor struct {
 	name string
 	pull func() ([]float64, error, bool)
-	rest []float64 // of the latest run of values
+	run  []float64 // the values that have been fetched and not yet used
 }
 
-// refill fetches the next run of values. At the end of the column, rest stays empty.
-func (c *columnCursor) refill() error {
-	for len(c.rest) == 0 {
+// fetch gets the next run of values, if the last is used up. At the end of the column, the run stays empty.
+func (c *columnCursor) fetch() error {
+	for len(c.run) == 0 {
 		run, err, more := c.pull()
 		if err != nil || !more {
 			return err
 		}
-		c.rest = run
+		c.run = run
 	}
 	return nil
 }
 
-// readRow puts the next value of each column in values, and reports whether there was a row.
-func (r *reader) readRow(cursors []columnCursor, row int, values []float64) (bool, error) {
-	ended := 0
-	var short *columnCursor
+// refill returns the number of rows, from row on, that all the cursors have at hand. It is 0 at the end of the table.
+func refill(cursors []columnCursor, row int) (int, error) {
 	for i := range cursors {
-		c := &cursors[i]
-		if err := c.refill(); err != nil {
-			return false, fieldError(row, c.name, "%v", err)
-		}
-		if len(c.rest) == 0 {
-			ended++
-			short = c
-			continue
-		}
-		values[i] = c.rest[0]
-		c.rest = c.rest[1:]
-		if r.Check == nil {
-			continue
-		}
-		if fault := r.Check(values[i]); fault != "" {
-			return false, fieldError(row, c.name, "%v is %s", values[i], fault)
+		if err := cursors[i].fetch(); err != nil {
+			return 0, fieldError(row, cursors[i].name, "%v", err)
 		}
 	}
-	if ended > 0 && ended < len(cursors) {
-		return false, fieldError(row, short.name, "the value is missing, since the column is shorter than the others")
+	byRun := func(a, b columnCursor) int { return len(a.run) - len(b.run) }
+	shortest := slices.MinFunc(cursors, byRun)
+	if len(shortest.run) == 0 && len(slices.MaxFunc(cursors, byRun).run) > 0 {
+		return 0, fieldError(row, shortest.name, "the value is missing, since the column is shorter than the others")
 	}
-	return ended == 0, nil
+	return len(shortest.run), nil
+}
+
+// yieldRows checks and yields count rows, from the row first on, and moves the cursors past them.
+func (r *reader) yieldRows(cursors []columnCursor, first, count int, values []float64, yield func(int, []float64) error) error {
+	for at := range count {
+		for i := range cursors {
+			values[i] = cursors[i].run[at]
+			if fault := r.Check(values[i]); fault != "" {
+				return fieldError(first+at, cursors[i].name, "%v is %s", values[i], fault)
+			}
+		}
+		if r.counter != nil {
+			r.counter.add(values[0])
+		}
+		if err := yield(first+at, values); err != nil {
+			return err
+		}
+	}
+	for i := range cursors {
+		cursors[i].run = cursors[i].run[count:]
+	}
+	return nil
 }
