@@ -25,6 +25,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		"samplers/manifest":         {"registry", "schedules", "samplers"},
 		"samplers/manifest/parquet": {"registry", "schedules", "samplers", "samplers/manifest"},
 		"samplers/samplertest":      {"registry", "schedules", "samplers"},
+		"mixtures/mixturetest":      {"registry", "schedules", "schedules/microbatches", "runs", "mixtures"},
 	}
 	for name, public := range allowed {
 		t.Run(name, func(t *testing.T) {

@@ -67,6 +67,11 @@ func BenchmarkManifest(b *testing.B) { run(b, "jsonl", reading(writeManifest(b.T
 
 func BenchmarkParquet(b *testing.B) { run(b, "column", reading(writeParquet(b.TempDir(), million))) }
 
+func BenchmarkMixture(b *testing.B) {
+	run(b, "start", startingMixture())
+	run(b, "1000 draws", drawing(1000))
+}
+
 func BenchmarkGrowth(b *testing.B) {
 	for _, g := range growths {
 		for _, count := range []int{g.small, 10 * g.small} {

@@ -1,0 +1,40 @@
+package mixtures_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/mixtures"
+)
+
+func Example() {
+	cfg, err := config.Parse("data.toml", []byte(`
+		"@mixtures" = "mixture.v1"
+		run = { "@runs" = "run.v1", steps = 1_000_000, batch_size = 8 }
+		sources.web = { samples = 2_200_000_000, weight = 0.75 }
+		sources.code = { samples = 150_000_000, weight = 0.25 }
+		shuffle = false`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	var mixture mixtures.Mixture
+	if _, err := cfg.Resolve(&mixture); err != nil {
+		log.Fatal(err)
+	}
+
+	const step, rank, worldSize = 500_000, 1, 2
+	microbatches, err := mixtures.Microbatches(mixture, step, rank, worldSize)
+	if err != nil {
+		log.Fatal(err)
+	}
+	sources := mixture.Sources()
+	for _, draw := range microbatches[0] {
+		fmt.Println(sources[draw.Source].Name, draw.Index)
+	}
+	// Output:
+	// web 3000003
+	// code 1000001
+	// web 3000004
+	// web 3000005
+}
