@@ -150,6 +150,39 @@ func (b *SizesBuilder) Add(sizes ...float64) error {
 	return nil
 }
 
+// AddEach takes the next samples, which have one size each. It is a faster way to call [SizesBuilder.Add] for each.
+func (b *SizesBuilder) AddEach(sizes []float64) error {
+	s := &b.sizes
+	for len(sizes) > 0 {
+		// Add starts a chunk where one is needed, and words the errors. The rest of the chunk is filled in one go.
+		if err := b.Add(sizes[0]); err != nil {
+			return err
+		}
+		sizes = sizes[1:]
+		chunk := &s.chunks[len(s.chunks)-1]
+		filled := len(*chunk)
+		count := min(len(sizes), 1<<chunkBits-filled, maxSamples-b.seen)
+		room := slices.Grow(*chunk, count)[:filled+count]
+		added := copySizes(room[filled:], sizes[:count])
+		*chunk = room[:filled+added]
+		s.count += added
+		b.seen += added
+		sizes = sizes[added:]
+	}
+	return nil
+}
+
+// copySizes copies sizes up to the first that is negative or not finite, and returns how many it copied.
+func copySizes(dst, sizes []float64) int {
+	for i, size := range sizes {
+		if isValid := size >= 0 && size <= math.MaxFloat64; !isValid {
+			return i
+		}
+		dst[i] = math.Abs(size)
+	}
+	return len(sizes)
+}
+
 // checkRoom returns an error if the memory is about to run out. Each chunk is too small to check, so it looks
 // ahead by the 4 bytes for each sample that the order of an epoch will take.
 func (s *Sizes) checkRoom() error { return memory.Check(4 * int64(s.count)) }

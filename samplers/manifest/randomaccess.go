@@ -78,7 +78,7 @@ func (r watchedReaderAt) ReadAt(buffer []byte, offset int64) (int, error) {
 	watch.source = io.NewSectionReader(r.file, offset, int64(len(buffer)))
 	watch.read = offset
 	n, err := io.ReadFull(&watch, buffer)
-	if err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull returns it as it is.
+	if err == io.ErrUnexpectedEOF {
 		err = io.EOF
 	}
 	return n, err

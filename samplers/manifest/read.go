@@ -66,12 +66,13 @@ func (r *reading) readFile(ctx context.Context, s shard) error {
 	}
 	var unchecked *layout
 	options := records.Options{
-		Name:   s.path.String(),
-		Format: r.settings.Format,
-		Fields: r.settings.Fields,
-		Check:  checkSize,
-		Note:   func(line int, kind, text string) { r.notes.add(s.label, line, kind, text) },
-		Chosen: func(fields []string) { unchecked = &layout{file: s.label, fields: fields} },
+		Name:    s.path.String(),
+		Format:  r.settings.Format,
+		Fields:  r.settings.Fields,
+		Check:   checkSize,
+		TakeRun: r.addRun,
+		Note:    func(line int, kind, text string) { r.notes.add(s.label, line, kind, text) },
+		Chosen:  func(fields []string) { unchecked = &layout{file: s.label, fields: fields} },
 	}
 	err = readRecords(source, options, func(line int, sizes []float64) error {
 		if unchecked != nil {
@@ -103,6 +104,17 @@ func (r *reading) add(sizes []float64) error {
 		return r.builder.Add(sizes...)
 	}
 	return nil
+}
+
+// addRun adds samples of one size each, up to the first that is faulty or left out. It returns how many it added.
+func (r *reading) addRun(sizes []float64) (int, error) {
+	lowest := *cmp.Or(r.settings.MinSize, new(0.0))
+	highest := *cmp.Or(r.settings.MaxSize, new(math.MaxFloat64))
+	count := 0
+	for count < len(sizes) && sizes[count] >= lowest && sizes[count] <= highest {
+		count++
+	}
+	return count, r.builder.AddEach(sizes[:count])
 }
 
 // disagreement returns how a shard's fields differ from those of the shards before it, or "" if they do not.

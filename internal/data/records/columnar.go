@@ -139,7 +139,21 @@ func refill(cursors []columnCursor, row int) (int, error) {
 
 // yieldRows checks and yields count rows, from the row first on, and moves the cursors past them.
 func (r *reader) yieldRows(cursors []columnCursor, first, count int, values []float64, yield func(int, []float64) error) error {
-	for at := range count {
+	offerAt := -1
+	if r.TakeRun != nil && len(cursors) == 1 && r.counter == nil {
+		offerAt = 1
+	}
+	for at := 0; at < count; at++ {
+		if at == offerAt {
+			taken, err := r.TakeRun(cursors[0].run[at:count])
+			if err != nil {
+				return err
+			}
+			at += taken
+			if at == count {
+				break
+			}
+		}
 		for i := range cursors {
 			values[i] = cursors[i].run[at]
 			if fault := r.Check(values[i]); fault != "" {

@@ -24,6 +24,9 @@ type Options struct {
 	// Chosen, if it is not nil, is told which fields are read, before the first record is yielded.
 	// A field that has no name is called by its position, or "".
 	Chosen func(fields []string)
+	// TakeRun, if it is not nil, is offered many samples of one size each from a binary table, to save a call for each.
+	// It returns how many of the first it took. The others are checked and yielded as usual, as the table's first row is.
+	TakeRun func(sizes []float64) (int, error)
 	// Series says that the rows of a table are no samples: the first field is a step, and no row is a total.
 	Series bool
 	// SkipGaps passes over the rows of a table in which the last of the fields is empty.

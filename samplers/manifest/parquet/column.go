@@ -90,11 +90,7 @@ func (r *columnReader) emit(sizes []float64) error {
 func (r *columnReader) readNumbers(p *page) error {
 	var decode valueDecoder
 	for left := p.entries; left > 0; left -= batchSize {
-		definitions := r.definitions[:min(left, batchSize)]
-		if err := p.definitions.read(definitions); err != nil {
-			return err
-		}
-		present, fault := r.countPresent(definitions)
+		present, fault := r.countPresent(p, min(left, batchSize))
 		if present == 0 {
 			return fault // A page of nulls may have no values to decode.
 		}
@@ -118,8 +114,15 @@ func (r *columnReader) readNumbers(p *page) error {
 	return nil
 }
 
-// countPresent returns the number of entries before the first that has no value, and what is wrong with that entry.
-func (r *columnReader) countPresent(definitions []uint32) (int, error) {
+// countPresent goes through so many entries. It returns how many come before the first that has no value, and what is wrong with that one.
+func (r *columnReader) countPresent(p *page, entries int) (int, error) {
+	if p.definitions.skipRepeats(r.definition, entries) {
+		return entries, nil
+	}
+	definitions := r.definitions[:entries]
+	if err := p.definitions.read(definitions); err != nil {
+		return 0, err
+	}
 	for i, level := range definitions {
 		switch {
 		case level < r.definition:

@@ -12,10 +12,13 @@ import (
 // valueDecoder fills a slice of at most [batchSize] with the next values of a page.
 type valueDecoder func(values []float64) error
 
+// oldDictionary is what version 1 of the format calls both a dictionary and the indices into it.
+const oldDictionary = format.PlainDictionary //nolint:staticcheck // Files still have it.
+
 var errValues = damaged("page", "its values cannot be decoded")
 
 func (r *columnReader) readDictionary(p *page) error {
-	if p.encoding != format.Plain && p.encoding != format.PlainDictionary {
+	if p.encoding != format.Plain && p.encoding != oldDictionary {
 		return unknownEncoding(p.encoding)
 	}
 	if len(r.dictionary) > 0 || p.entries > len(p.values)/r.number.width {
@@ -32,7 +35,7 @@ func (r *columnReader) newValueDecoder(p *page) (valueDecoder, error) {
 	var err error
 	switch {
 	case p.encoding == format.Plain:
-	case p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary:
+	case p.encoding == format.RLEDictionary || p.encoding == oldDictionary:
 		return r.dictionaryDecoder(p.values)
 	case p.encoding == format.ByteStreamSplit && len(p.values) <= p.entries*r.number.width:
 		plain, err = new(bytestreamsplit.Encoding).DecodeFixedLenByteArray(nil, p.values, r.number.width)
@@ -72,11 +75,12 @@ func (r *columnReader) dictionaryDecoder(stored []byte) (valueDecoder, error) {
 		if err := runs.read(indices); err != nil {
 			return err
 		}
+		dictionary := r.dictionary
 		for i, index := range indices {
-			if uint64(index) >= uint64(len(r.dictionary)) {
+			if uint64(index) >= uint64(len(dictionary)) {
 				return damaged("page", "it points outside its dictionary")
 			}
-			values[i] = r.dictionary[index]
+			values[i] = dictionary[index]
 		}
 		return nil
 	}, nil

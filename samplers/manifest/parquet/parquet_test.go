@@ -183,3 +183,33 @@ func TestStopsWithItsContext(t *testing.T) {
 	_, err := readWith(manifest.WithProgress(ctx, func(int64, int64) { cancel() }), paramsFor(write(t, rows), "width"))
 	assert.ErrorIs(t, err, context.Canceled)
 }
+
+func TestLongColumnsKeepTheirOrderAndBounds(t *testing.T) {
+	type sample struct{ Length int }
+	var rows []sample
+	var want []float64
+	for i := range 80_000 {
+		length := i * 7 % 30_011
+		rows = append(rows, sample{length})
+		if length >= 2 && length <= 30_000 {
+			want = append(want, float64(length))
+		}
+	}
+	params := paramsFor(write(t, rows))
+	params.MinSize = new(2.0)
+	params.MaxSize = new(30_000.0)
+	sizes, err := readWith(t.Context(), params)
+	require.NoError(t, err)
+	require.Equal(t, want, sizes)
+}
+
+func TestShardsMustHaveTheSameField(t *testing.T) {
+	files := fstest.MapFS{
+		"1.parquet": {Data: write(t, []struct{ Length int }{{4}, {5}})},
+		"2.parquet": {Data: write(t, []struct{ Frames int }{{6}, {7}})},
+	}
+	dataset, err := manifest.V2.New(manifest.V2Params{Paths: []registry.Path{registry.NewPath(files, "*.parquet")}})
+	require.NoError(t, err)
+	_, err = dataset.Sizes(t.Context())
+	assert.ErrorContains(t, err, `2.parquet:1: the sizes are in "Frames" here, but in "Length" in 1.parquet`)
+}

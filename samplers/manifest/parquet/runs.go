@@ -11,8 +11,7 @@ type runDecoder struct {
 	left     uint64 // values in the current run
 	isPacked bool
 	repeated uint32
-	bits     uint64 // of a packed run, taken from data and not yet used
-	bitCount uint
+	bit      uint // of the first byte of data, at which the next packed value starts
 }
 
 // constant returns a decoder that gives zeros for ever, which are the levels of a column that stores none.
@@ -43,6 +42,15 @@ func (d *runDecoder) read(values []uint32) error {
 	return nil
 }
 
+// skipRepeats passes over count values and reports true, if the current run says that they are all value.
+func (d *runDecoder) skipRepeats(value uint32, count int) bool {
+	if d.isPacked || d.repeated != value || d.left < uint64(count) {
+		return false
+	}
+	d.left -= uint64(count)
+	return true
+}
+
 func (d *runDecoder) startRun() bool {
 	header, n := binary.Uvarint(d.data)
 	if n <= 0 || header >= 1<<32 {
@@ -67,22 +75,26 @@ func (d *runDecoder) startRun() bool {
 }
 
 func (d *runDecoder) unpack(values []uint32) bool {
-	mask := uint64(1)<<d.width - 1
-	// The loop works on copies, which the compiler can keep in registers.
-	data, bits, bitCount := d.data, d.bits, d.bitCount
-	for i := range values {
-		for bitCount < d.width {
-			if len(data) == 0 {
-				return false
-			}
-			bits |= uint64(data[0]) << (bitCount & 63)
-			data = data[1:]
-			bitCount += 8
-		}
-		values[i] = uint32(bits & mask)
-		bits >>= d.width & 63
-		bitCount -= d.width
+	data := d.data
+	width := d.width
+	bit := d.bit
+	if (bit+uint(len(values))*width+7)/8 > uint(len(data)) {
+		return false
 	}
-	d.data, d.bits, d.bitCount = data, bits, bitCount
+	mask := uint64(1)<<width - 1
+	for i := range values {
+		var word uint64
+		if at := bit / 8; at+8 <= uint(len(data)) {
+			word = binary.LittleEndian.Uint64(data[at : at+8])
+		} else {
+			var last [8]byte
+			copy(last[:], data[at:])
+			word = binary.LittleEndian.Uint64(last[:])
+		}
+		values[i] = uint32(word >> (bit % 8) & mask)
+		bit += width
+	}
+	d.data = data[bit/8:]
+	d.bit = bit % 8
 	return true
 }

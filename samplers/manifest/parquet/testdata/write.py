@@ -63,8 +63,12 @@ AT = '5001: field "size": '
 for version in ["1.0", "2.0"]:
     layout = {"data_page_version": version, "row_group_size": 4500}
     write(f"null-{version}", pa.array([1] * 5000 + [None, 1]), error=AT + "the value is missing", **layout)
-    write(f"null-list-{version}", pa.array([[1]] * 5000 + [None]), error=AT + "the value is missing", **layout)
-write("null-struct", pa.array([{"a": 1}, None]), field="size.a", error='2: field "size.a": the value is missing')
+    write(
+        f"null-list-{version}", pa.array([[1]] * 5000 + [None]), error=AT + "the value is missing", **layout
+    )
+write(
+    "null-struct", pa.array([{"a": 1}, None]), field="size.a", error='2: field "size.a": the value is missing'
+)
 write("all-null", pa.array([None]), error='1: field "size": the value is missing')
 write("negative", pa.array([1] * 5000 + [-3], "int8"), error=AT + "-3 is negative")
 write("negative-decimal", pa.array([Decimal("-1.5")]), error="-1.5 is negative")
