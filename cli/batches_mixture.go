@@ -66,7 +66,7 @@ func (b *batchesCommand) runMixture(command *cobra.Command, cfg *config.Config, 
 	case b.fromStep < 0:
 		return usagef("--from-step must be at least 0")
 	case b.fromStep >= end:
-		return usagef("--from-step %d is past the run, whose last step is %d", b.fromStep, end-1)
+		return b.steps.refuseStart(b.fromStep, end)
 	case b.stats:
 		return b.printMixtureStats(command.OutOrStdout(), mixture, end)
 	}

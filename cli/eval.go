@@ -128,7 +128,7 @@ func (e *evalCommand) rowsOfRun(cfg *config.Config, src source) (iter.Seq2[[]str
 	case end == 0:
 		return nil, usagef(sayWhichSteps)
 	case e.fromStep >= end:
-		return nil, usagef("--from-step %d is past the run, whose last step is %d", e.fromStep, end-1)
+		return nil, e.steps.refuseStart(e.fromStep, end)
 	case e.format.value == "table" && end-e.fromStep > mostRows:
 		return src.rowsAt(src.selection(e.fromStep, end)), nil
 	}

@@ -79,6 +79,14 @@ func (s *stepsFlag) Set(value string) error {
 	return nil
 }
 
+// refuseStart returns the error for a --from-step that is not before the end.
+func (s *stepsFlag) refuseStart(fromStep, end int64) error {
+	if s.number == 0 {
+		return usagef("--from-step %d is past the run, whose last step is %d", fromStep, end-1)
+	}
+	return usagef("--from-step %d is not before --steps %d, which is the step to stop at and no count", fromStep, end)
+}
+
 // option passes the length on to the engine.
 func (s *stepsFlag) option() config.Option {
 	if s.path != "" {

@@ -102,3 +102,9 @@ lr = { "@schedules" = "linear.v1", start = "${env:START:-1000}", stop = 0, steps
 		assert.Equal(t, c.hint, warnings[0].Hint, name)
 	}
 }
+
+func TestHintsForAMissingReferenceAndMissingBrackets(t *testing.T) {
+	const inner = "inner = { '@schedules' = 'constant.v1', rate = 1 }\n"
+	oneFault(t, mainOnly(inner+"a = { '@schedules' = 'shift.v1', by = 1, schedule = 'inner' }").faults(t), "wrong-type", `"${inner}"`)
+	oneFault(t, mainOnly("a.'@schedules' = 'phases.v1'\n[a.phases]\nuntil = 5").faults(t), "wrong-type", "[[a.phases]]")
+}

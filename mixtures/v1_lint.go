@@ -6,6 +6,7 @@ import (
 
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
+	"github.com/regimen/regimen/runs"
 )
 
 const (
@@ -58,8 +59,9 @@ func (m *v1) lintStages(pass *registry.Pass) {
 	steps := m.p.Run.Steps()
 	for i, params := range m.p.Stages {
 		step := m.stages[i+1].step
+		point, _ := params.Point() // It has been validated.
+		runs.LintPoint(pass, stagePath(i), point)
 		if step >= steps {
-			point, _ := params.Point() // It has been validated.
 			pass.Report(registry.Warning{
 				Code:    "never-reached",
 				Param:   stagePath(i),

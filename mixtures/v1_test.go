@@ -62,6 +62,7 @@ func TestLint(t *testing.T) {
 		twoSources + stages("{ steps = 99, weights.web = 0.98 }"):                    nil,
 		twoSources + stages("{ steps = 99, weights.web = 0.97 }"):                    {"weights-sum"},
 		twoSources + stages("{ steps = 9, weights = { web = 1, 'co de' = 0.5 } }"):   nil,
+		twoSources + stages("{ steps = 0.9, weights = { web = 1, 'co de' = 0.5 } }"): {"ends-early"},
 		twoSources + stages("{ steps = 100, weights = { web = 1, 'co de' = 0.5 } }"): {"never-reached"},
 	} {
 		cfg, err := parse(plainRun, params)

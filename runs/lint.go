@@ -45,8 +45,8 @@ func (r *Run) firstSizeChange() int64 {
 
 func (r *Run) lintChanges(pass *registry.Pass) {
 	for i, change := range r.p.Changes {
+		point, _ := change.Point() // It has been validated.
 		if step := r.stepOfChange(i); step >= r.steps {
-			point, _ := change.Point() // It has been validated.
 			pass.Report(registry.Warning{
 				Code:    "never-reached",
 				Param:   fmt.Sprint("changes.", i),
@@ -55,14 +55,7 @@ func (r *Run) lintChanges(pass *registry.Pass) {
 			})
 			return // The later ones have the same cause.
 		}
-		if steps := change.Steps; steps != nil && *steps > 0 && *steps < 1 {
-			pass.Report(registry.Warning{
-				Code:    "ends-early",
-				Param:   fmt.Sprint("changes.", i),
-				Message: fmt.Sprintf("steps = %v is a count and not a share of the run, so the change happens at step 1", *steps),
-				Hint:    fmt.Sprintf("for that share of the run, set steps to %.0f", *steps*float64(r.steps)),
-			})
-		}
+		LintPoint(pass, fmt.Sprint("changes.", i), point)
 		if r.isOverruled(i) {
 			pass.Report(registry.Warning{
 				Code:    "no-effect",
@@ -71,6 +64,19 @@ func (r *Run) lintChanges(pass *registry.Pass) {
 				Hint:    "check that batch_size counts samples, and not tokens",
 			})
 		}
+	}
+}
+
+// LintPoint warns of a point, written at the parameter param, that is less than one step, sample
+// or token. Such a number is likely to be meant as a share of the run.
+func LintPoint(pass *registry.Pass, param string, p Point) {
+	if p.Unit != Epochs && p.Count > 0 && p.Count < 1 {
+		pass.Report(registry.Warning{
+			Code:    "ends-early",
+			Param:   param,
+			Message: fmt.Sprintf("%s = %v is a count and not a share of the run, so what comes before it lasts one step", p.Unit, p.Count),
+			Hint:    fmt.Sprintf("multiply it by the run's length in %s", p.Unit),
+		})
 	}
 }
 

@@ -143,12 +143,8 @@ func (v *Value) masked() string {
 	if !v.isPath {
 		return v.Node.Masked()
 	}
-	root := v.Node
-	for root.Parent != nil {
-		root = root.Parent
-	}
 	keyText := func(path []string) (text, dir string, ok bool) {
-		n := root.Find(path)
+		n := v.Node.Root().Find(path)
 		if n == nil || n.Kind != tree.String {
 			return "", "", false
 		}

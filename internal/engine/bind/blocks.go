@@ -204,6 +204,8 @@ func (b *Binder) reportNoBlock(v *typed.Value, s slot, numberServes bool) {
 		problem.Hint = fmt.Sprintf(`add the key "@%s" = "NAME" to make the table a block`, registry)
 	case n.Masked() == "" && b.Set.Entry(registry, n.Text()) != nil:
 		problem.Hint = fmt.Sprintf(`write { "@%s" = %s, ... }`, registry, n.Describe())
+	case namesABlock(n):
+		problem.Hint = fmt.Sprintf(`to refer to that block write "${%s}"`, n.Text())
 	case numberServes:
 		adviseOnQuotes(problem, n, catalog.Float)
 	}

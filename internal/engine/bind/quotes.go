@@ -29,6 +29,8 @@ func adviseOnQuotes(problem *diag.Problem, n *tree.Node, wanted catalog.Kind) {
 		}
 	case wanted == catalog.String && isScalar && n.Kind != tree.String:
 		problem.Hint = "put it in quotes"
+	case wanted == catalog.List && n.Kind == tree.Table && n.Form == tree.Header && !n.IsAlias():
+		problem.Hint = fmt.Sprintf("for an item of an array write [[%s]]", n.Path())
 	case wanted == catalog.List && isScalar:
 		problem.Hint = fmt.Sprintf("for one item write [%s]", n.Describe())
 	}
@@ -62,4 +64,14 @@ func bareTextHint(text string, wanted catalog.Kind) string {
 		return `write an array as TOML does, with its text in quotes: ["a", "b"]`
 	}
 	return ""
+}
+
+// namesABlock reports whether n is text that would lead to a block if it were a reference.
+func namesABlock(n *tree.Node) bool {
+	path, _ := tree.ParsePath(n.Text())
+	if len(path) == 0 || n.Ref != nil {
+		return false
+	}
+	named := n.Root().Find(path)
+	return named != nil && named.Marker() != nil
 }

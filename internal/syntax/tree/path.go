@@ -25,6 +25,14 @@ func (n *Node) Path() string {
 	return FormatPath(segments)
 }
 
+// Root returns the node that holds n at any depth, and has no parent itself.
+func (n *Node) Root() *Node {
+	for n.Parent != nil {
+		n = n.Parent
+	}
+	return n
+}
+
 // Label names n in a message.
 func (n *Node) Label() string {
 	if n.Parent == nil {
