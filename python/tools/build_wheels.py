@@ -9,7 +9,9 @@ from regimen_build import TARGETS, build_sdist, write_wheel
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=Path("dist"), help="the folder to write to (default: dist)")
+    parser.add_argument(
+        "--out", type=Path, default=Path("dist"), help="the folder to write to (default: dist)"
+    )
     parser.add_argument(
         "--target",
         action="append",
