@@ -48,14 +48,17 @@ func current(t *testing.T, name, text string) {
 }
 
 // sandbox is a folder with a copy of the examples, in which a shell finds regimen.
-type sandbox struct{ dir, path string }
+type sandbox struct {
+	dir string
+	env []string
+}
 
 func newSandbox(t *testing.T, binary string) sandbox {
 	t.Helper()
 	if runtime.GOOS == "windows" {
 		t.Skip("the examples are written for a POSIX shell")
 	}
-	s := sandbox{t.TempDir(), filepath.Dir(binary) + ":" + os.Getenv("PATH")}
+	s := sandbox{t.TempDir(), environment(t, binary)}
 	require.NoError(t, os.CopyFS(filepath.Join(s.dir, "examples"), os.DirFS("../examples")))
 	return s
 }
@@ -63,7 +66,7 @@ func newSandbox(t *testing.T, binary string) sandbox {
 // run returns all that a command prints. The page shows any failure, so the status is not needed.
 func (s sandbox) run(command string) string {
 	shell := exec.Command("sh", "-c", command)
-	shell.Dir, shell.Env = s.dir, []string{"PATH=" + s.path}
+	shell.Dir, shell.Env = s.dir, s.env
 	out, _ := shell.CombinedOutput()
 	return string(out)
 }
@@ -74,7 +77,7 @@ func (s sandbox) write(t *testing.T, name, text string) {
 }
 
 // A toml block with a name is written to that file, and one with none must lint clean as part of a config.
-// The commands of a console block must print what it shows.
+// The commands of a console block must print what it shows. A block that runs Python needs REGIMEN_TOOLS.
 func TestExamplesRun(t *testing.T) {
 	binary := testenv.Binary(t)
 	for _, page := range pages(t) {
@@ -86,6 +89,8 @@ func TestExamplesRun(t *testing.T) {
 			current(t, page, fence.ReplaceAllStringFunc(read(t, page), func(block string) string {
 				match := fence.FindStringSubmatch(block)
 				switch language, name, text := match[1], match[2], match[3]; {
+				case language == "console" && pythonCommand.MatchString(text) && tools == "":
+					t.Log("REGIMEN_TOOLS is not set, so this block is not run:\n" + text)
 				case language == "console":
 					return "```console\n" + s.replay(text) + "```"
 				case name != "":
