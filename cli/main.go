@@ -63,7 +63,7 @@ func newRoot(out io.Writer) *cobra.Command {
 	root.SetOut(out)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(newLint(), newResolve(), newFill(), newPlan(), newEval(), newBatches(), newPlot(),
-		newList(), newDescribe(), newSchema(), newDiff(), newFingerprint(), newConvert())
+		newList(), newDescribe(), newSchema(), newDiff(), newFingerprint(), newConvert(), newServe())
 	for _, command := range root.Commands() {
 		guardRepeatedFlags(command)
 	}

@@ -1,9 +1,16 @@
 package config
 
 import (
+	"github.com/regimen/regimen/internal/bridge"
+	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
+
+func init() {
+	bridge.Diagnostics = errorIn
+	bridge.Graph = func(blocks []*bind.Block) any { return &Graph{roots: blocks} }
+}
 
 // errorIn returns the problems of a file as [Diagnostics], or nil if there are none.
 func errorIn(top *tree.Source, problems ...*diag.Problem) error {

@@ -47,17 +47,38 @@ func (k *Checked) Build(pointers map[string]any) ([]*bind.Block, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot resolve into %s: %w", pointer.Type(), err)
 		}
-		n, problem := k.config.find(k.tree, path)
+		target, problem := k.target(path, pointer.Elem(), t)
 		if problem != nil {
 			k.binder.Problems.Add(problem)
 			continue
 		}
-		// The root of a config is shared with other programs, so it may have keys that the caller's struct lacks.
-		isRoot := path == ""
-		targets = append(targets, bind.Target{From: k.tree.As(n, t), Into: pointer.Elem(), Type: t, Open: isRoot})
+		targets = append(targets, target)
 	}
 	return k.binder.Fill(targets...), nil
 }
+
+// BuildMore fills a variable of type t from the value at a key path, for a caller that asks for objects one
+// at a time. All calls share their blocks. A failure returns its errors, and spoils nothing that was built before.
+func (k *Checked) BuildMore(path string, into reflect.Value, t *catalog.Type) diag.List {
+	target, problem := k.target(path, into, t)
+	if problem != nil {
+		return diag.List{problem}
+	}
+	return k.binder.FillMore(target)
+}
+
+func (k *Checked) target(path string, into reflect.Value, t *catalog.Type) (bind.Target, *diag.Problem) {
+	n, problem := k.Find(path)
+	if problem != nil {
+		return bind.Target{}, problem
+	}
+	// The root of a config is shared with other programs, so it may have keys that the caller's struct lacks.
+	isRoot := path == ""
+	return bind.Target{From: k.tree.As(n, t), Into: into, Type: t, Open: isRoot}, nil
+}
+
+// Find returns the node at a key path, which may be a default.
+func (k *Checked) Find(path string) (*tree.Node, *diag.Problem) { return k.config.find(k.tree, path) }
 
 // Meaning returns what the value at a key path means, to be printed, hashed or compared; or else the config's errors.
 func (k *Checked) Meaning(path string) (*export.Value, diag.List) {

@@ -45,6 +45,15 @@ func (c *Composition) Resolve(overrides []string) *Config {
 
 // ResolveOnce is [Composition.Resolve] without the cost of the copy. The composition must not be used again.
 func (c *Composition) ResolveOnce(overrides []string) *Config {
+	typedIn := make([]compose.Override, len(overrides))
+	for i, text := range overrides {
+		typedIn[i].Text = text
+	}
+	return c.ResolveOnceWith(typedIn)
+}
+
+// ResolveOnceWith is [Composition.ResolveOnce] for overrides of which some may be exact.
+func (c *Composition) ResolveOnceWith(overrides []compose.Override) *Config {
 	composed := c.composed
 	c.composed = nil
 	defaults := &typed.Preview{Set: c.options.Set, AllowUnknown: c.options.AllowUnknown}

@@ -89,12 +89,39 @@ type Target struct {
 // Fill checks the targets and, if nothing at all is wrong, builds what they need and sets them.
 // It returns the blocks that they use directly.
 func (b *Binder) Fill(targets ...Target) []*Block {
+	blocks := b.fill(targets)
+	if b.Problems.HasErrors() {
+		b.abandon()
+	}
+	return blocks
+}
+
+// FillMore is [Binder.Fill] for a binder whose objects are in use. It returns the errors and does not keep
+// them. It closes nothing, and a block that failed is tried again when it is next needed.
+func (b *Binder) FillMore(target Target) diag.List {
+	known := b.Problems
+	b.Problems = nil
+	b.fill([]Target{target})
+	errs := b.Problems.Without(func(p *diag.Problem) bool { return p.Warning })
+	b.Problems = known
+	if len(errs) == 0 {
+		return nil
+	}
+	for _, block := range b.Blocks {
+		if block.Object == nil && block.canBeBuilt() {
+			block.outcome = unbuilt
+			block.triedToBuild = false
+		}
+	}
+	return errs
+}
+
+func (b *Binder) fill(targets []Target) []*Block {
 	d := b.check(targets)
 	if d.outcome != built && !b.Problems.HasErrors() {
 		d = b.build(targets)
 	}
 	if b.Problems.HasErrors() {
-		b.abandon()
 		return nil
 	}
 	for i, target := range targets {

@@ -98,7 +98,7 @@ func (c *Composed) IsBroken() bool {
 func (c *Composed) newSource(shown, dir, name string) *tree.Source {
 	files := c.files
 	findDir := sync.OnceValue(func() string { return files.folderOf(dir, name) })
-	return &tree.Source{Name: shown, FindDir: findDir, FS: files.FS, Order: c.nextOrder()}
+	return &tree.Source{Name: shown, FindDir: findDir, FS: files.FS, WorkDir: files.workDir(), Order: c.nextOrder()}
 }
 
 func (c *Composed) nextOrder() int {

@@ -16,6 +16,8 @@ import (
 type Files struct {
 	// FS is nil for the operating system's files.
 	FS fs.FS
+	// Snapshot, if it is set, answers in place of the operating system, and records what it could not answer.
+	Snapshot *Snapshot
 	// unsaved has the texts that take the place of files, by ID.
 	unsaved map[string][]byte
 }
@@ -45,6 +47,13 @@ func (f Files) folderOf(dir, name string) string {
 		name = filepath.Join(dir, name)
 	}
 	folder := filepath.Dir(filepath.Clean(name))
+	if f.Snapshot != nil {
+		return f.Snapshot.realFolder(folder)
+	}
+	return realFolder(folder)
+}
+
+func realFolder(folder string) string {
 	if absolute, err := filepath.Abs(folder); err == nil {
 		folder = absolute
 	}
@@ -58,7 +67,18 @@ func (f Files) read(id string) ([]byte, error) {
 	if text, isUnsaved := f.unsaved[id]; isUnsaved {
 		return text, nil
 	}
+	if f.Snapshot != nil {
+		return f.Snapshot.read(id)
+	}
 	return ReadFile(f.FS, id)
+}
+
+// workDir returns the working directory of the snapshot, or "" for that of this process.
+func (f Files) workDir() string {
+	if f.Snapshot == nil {
+		return ""
+	}
+	return f.Snapshot.WorkDir
 }
 
 // ReadFile reads a file of fsys, or of the operating system if fsys is nil. Of a file that is

@@ -46,14 +46,21 @@ type Defaults interface {
 	Container(table *tree.Node, t *catalog.Type, key string) *tree.Node
 }
 
+// Override is the text path=value or +path=value.
+type Override struct {
+	Text string `json:"text"`
+	// Exact is set if a program wrote the value, as TOML. The value then keeps its type, whatever it replaces.
+	Exact bool `json:"exact"`
+}
+
 // Override applies overrides to the tree, in order.
-func (c *Composed) Override(overrides []string, defaults Defaults) {
+func (c *Composed) Override(overrides []Override, defaults Defaults) {
 	if c.Root == nil {
 		return
 	}
 	o := overrider{loader: newLoader(c), defaults: defaults}
-	for _, text := range overrides {
-		o.apply(text)
+	for _, override := range overrides {
+		o.apply(override)
 	}
 }
 
@@ -62,8 +69,10 @@ type overrider struct {
 	defaults Defaults
 }
 
-func (o *overrider) apply(text string) {
+func (o *overrider) apply(override Override) {
+	text := override.Text
 	source := &tree.Source{Name: "--set " + wording.Shorten(text), Text: text, Order: o.nextOrder(), IsOverride: true}
+	source.WorkDir = o.files.workDir()
 	assignment, problem := parseSource(source)
 	if problem != nil {
 		o.Problems.Add(problem)
@@ -80,7 +89,7 @@ func (o *overrider) apply(text string) {
 		o.Problems.Add(problem)
 		return
 	}
-	if value := o.readValue(origin, target); value != nil {
+	if value := o.readValue(origin, target, override.Exact); value != nil {
 		o.warnOfText(assignment, target, value)
 		target.set(value)
 	}
@@ -103,16 +112,17 @@ func parseSource(source *tree.Source) (Assignment, *diag.Problem) {
 	return assignment, nil
 }
 
-// readValue returns the value of an override, or nil if it is past a limit.
-func (o *overrider) readValue(origin tree.Origin, target target) *tree.Node {
+// readValue returns the value of an override, or nil if it is past a limit, or is exact and no TOML.
+func (o *overrider) readValue(origin tree.Origin, target target, exact bool) *tree.Node {
 	text := origin.Source.Slice(origin.Value)
 	value, problem := tomlread.Value(origin.Source, int(origin.Value.Start))
 	switch {
 	case text == "null":
 		value = nullReference()
-	case problem != nil && problem.Code == diag.Limit:
+	case problem != nil && (exact || problem.Code == diag.Limit):
 		o.Problems.Add(problem)
 		return nil
+	case exact:
 	case problem != nil && o.wantsNumberOrBool(target) && pythonValue(text) != nil:
 		value = pythonValue(text)
 	case problem != nil, target.wantsText() && value.Kind != tree.String:

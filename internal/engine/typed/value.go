@@ -109,6 +109,9 @@ func Locate(n *tree.Node) (fs.FS, string) {
 		}
 		name = filepath.Join(source.Dir(), name)
 	}
+	if source != nil && !filepath.IsAbs(name) {
+		name = filepath.Join(source.WorkDir, name)
+	}
 	if absolute, err := filepath.Abs(name); err == nil {
 		name = absolute
 	}

@@ -18,6 +18,8 @@ type Source struct {
 	// FindDir returns what [Source.Dir] does. It is a function since that asks the file system, which few configs need.
 	FindDir func() string
 	FS      fs.FS
+	// WorkDir is the working directory that the source was given in, or "" for that of this process.
+	WorkDir string
 	// Order is the source's place among those of one config; the top file's is 0.
 	Order      int
 	IsOverride bool

@@ -1,0 +1,128 @@
+package serve
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/bridge"
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/engine/bind"
+	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/registry"
+)
+
+func init() {
+	method("load", load)
+	method("close", closeConfig)
+}
+
+// loaded is a config that has passed its checks, with the objects that have been built from it.
+type loaded struct {
+	set      *catalog.Set
+	resolved *engine.Config
+	// checked owns the objects, so that each block is built once.
+	checked *engine.Checked
+	objects map[objectKey]any
+	// kept has what methods keep between calls, by keys of their own types. See [keep].
+	kept map[any]any
+}
+
+type loadParams struct {
+	File      string             `json:"file"`
+	Overrides []compose.Override `json:"overrides"`
+	Env       map[string]string  `json:"env"`
+	// Snapshot needs only its working directory. Files that it lacks are read.
+	Snapshot compose.Snapshot `json:"snapshot"`
+	// Declarations is the text of a file that declares the client's own components.
+	Declarations string `json:"declarations"`
+	// Lint asks for the warnings.
+	Lint bool `json:"lint"`
+}
+
+type loadResult struct {
+	Config   int64             `json:"config"`
+	Snapshot *compose.Snapshot `json:"snapshot"`
+	// EnvRead has the names of the variables that the config asked for.
+	EnvRead  []string     `json:"env_read"`
+	Warnings []diagnostic `json:"warnings"`
+}
+
+func load(s *session, p loadParams) (*loadResult, error) {
+	set, err := s.setWith(p.Declarations)
+	if err != nil {
+		return nil, err
+	}
+	result := &loadResult{Snapshot: &p.Snapshot, EnvRead: []string{}, Warnings: []diagnostic{}}
+	lookupEnv := func(name string) (string, bool) {
+		name = envName(name)
+		result.EnvRead = append(result.EnvRead, name)
+		value, isSet := p.Env[name]
+		return value, isSet
+	}
+	options := engine.Options{Set: set, Files: compose.Files{Snapshot: &p.Snapshot}, LookupEnv: lookupEnv}
+	resolved := engine.Compose(p.File, options).ResolveOnceWith(p.Overrides)
+	c := &loaded{set: set, resolved: resolved, checked: resolved.Check(), objects: map[objectKey]any{}, kept: map[any]any{}}
+	if err := c.errorOf(c.checked.Errors()); err != nil {
+		return nil, err
+	}
+	if p.Lint {
+		result.Warnings = c.diagnosticsOf(c.checked.Lint())
+	}
+	s.lastHandle++
+	s.configs[s.lastHandle] = c
+	result.Config = s.lastHandle
+	return result, nil
+}
+
+// setWith returns the components of this binary with those that the client declares.
+// A client's declarations seldom change, so the last set is used again.
+func (s *session) setWith(declarations string) (*catalog.Set, error) {
+	if declarations == "" {
+		return catalog.Default, nil
+	}
+	if declarations != s.declarations {
+		set := registry.Default().Clone()
+		if err := config.Declare(set, "<Python components>", []byte(declarations)); err != nil {
+			return nil, err
+		}
+		s.declarations = declarations
+		s.declared = (*catalog.Set)(set)
+	}
+	return s.declared, nil
+}
+
+type handleParams struct {
+	Config int64 `json:"config"`
+}
+
+func (s *session) config(handle int64) (*loaded, error) {
+	c := s.configs[handle]
+	if c == nil {
+		return nil, fmt.Errorf("no open config has the handle %d", handle)
+	}
+	return c, nil
+}
+
+func closeConfig(s *session, p handleParams) (nothing, error) {
+	c, err := s.config(p.Config)
+	if err != nil {
+		return nothing{}, err
+	}
+	delete(s.configs, p.Config)
+	return nothing{}, c.close()
+}
+
+func (c *loaded) close() error { return bind.Close(c.checked.Blocks()) }
+
+// errorOf returns problems of the config as an error of kindConfig, or nil if there are none.
+func (c *loaded) errorOf(problems diag.List) error {
+	return bridge.Diagnostics(c.resolved.Top, problems...)
+}
+
+func (c *loaded) diagnosticsOf(problems diag.List) []diagnostic {
+	diagnostics, _ := errors.AsType[config.Diagnostics](c.errorOf(problems))
+	return withReports(diagnostics)
+}

@@ -1,0 +1,51 @@
+package serve
+
+import (
+	"encoding/json"
+
+	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/bridge"
+)
+
+func init() {
+	configMethod("save", save)
+	configMethod("restore", restore)
+}
+
+// graph returns all the blocks of the config. Those with pure constructors, such as
+// a plateau, exist from the start, so their state does not depend on what the client has asked for.
+func (c *loaded) graph() *config.Graph { return bridge.Graph(c.checked.Blocks()).(*config.Graph) }
+
+// save returns the state of the config's blocks, as the text that [config.Graph.Save] writes.
+func save(c *loaded, _ nothing) (string, error) {
+	state, err := c.graph().Save()
+	return string(state), withKind(kindState, err)
+}
+
+type restoreParams struct {
+	State string `json:"state"`
+}
+
+// restore takes on what save returned: all of it or, on an error, none.
+func restore(c *loaded, p restoreParams) (nothing, error) {
+	if err := c.buildSaved(p.State); err != nil {
+		return nothing{}, err
+	}
+	return nothing{}, withKind(kindState, c.graph().Restore([]byte(p.State)))
+}
+
+// buildSaved builds the blocks that a state names, since one whose constructor touches files may not exist yet.
+func (c *loaded) buildSaved(state string) error {
+	var saved struct{ Blocks map[string]json.RawMessage }
+	_ = json.Unmarshal([]byte(state), &saved) // Restoring explains what is wrong with a state.
+	for _, block := range c.checked.Blocks() {
+		path := block.Node.Path()
+		if block.Object != nil || saved.Blocks[path] == nil {
+			continue
+		}
+		if _, err := objectAt[any](c, path); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,44 @@
+package compose
+
+import "path/filepath"
+
+// Snapshot is all that composing has learnt from the operating system. With it the same config can be
+// composed again, even by another process, whatever has happened to its files and links since.
+// It is not safe for concurrent use.
+type Snapshot struct {
+	// WorkDir is the absolute folder at which relative names start.
+	WorkDir string `json:"work_dir"`
+	// Folders has the real folder of each folder that was named.
+	Folders map[string]string `json:"folders"`
+	// Texts has the bytes of each file that was read, by ID.
+	Texts map[string][]byte `json:"texts"`
+}
+
+func (s *Snapshot) realFolder(folder string) string {
+	if !filepath.IsAbs(folder) {
+		folder = filepath.Join(s.WorkDir, folder)
+	}
+	if known, ok := s.Folders[folder]; ok {
+		return known
+	}
+	if s.Folders == nil {
+		s.Folders = map[string]string{}
+	}
+	s.Folders[folder] = realFolder(folder)
+	return s.Folders[folder]
+}
+
+func (s *Snapshot) read(id string) ([]byte, error) {
+	if text, ok := s.Texts[id]; ok {
+		return text, nil
+	}
+	text, err := ReadFile(nil, id)
+	if err != nil {
+		return nil, err
+	}
+	if s.Texts == nil {
+		s.Texts = map[string][]byte{}
+	}
+	s.Texts[id] = text
+	return text, nil
+}

@@ -1,0 +1,256 @@
+"""Loading a config, and all that a loaded one does."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import warnings
+import weakref
+from collections.abc import Mapping
+from typing import Any, Self
+
+from . import _overrides, _state, _values
+from ._engine import Lease, engine
+from ._errors import ConfigError, ConfigWarning, Diagnostic, EngineError, diagnostics_of
+from ._objects import Built, class_of
+
+
+def load(path: str | os.PathLike[str], overrides: _overrides.Overrides = ()) -> Config:
+    """Read and check a config. Later changes to its files or to the environment do not reach it.
+
+    `overrides` is strings such as "lr.peak=3e-4", or a mapping from key paths to values, which keep their
+    types. Mistakes raise `ConfigError`, all at once. Lint's warnings are `ConfigWarning`s, on rank 0 only.
+    """
+    source = {
+        "file": os.fsdecode(path),
+        "overrides": _overrides.encode(overrides),
+        "env": dict(os.environ),
+        "snapshot": {"work_dir": os.getcwd()},
+    }
+    return _open(source, warned=frozenset())
+
+
+def _open(source: dict[str, Any], warned: frozenset[tuple[str, str]]) -> Config:
+    """Load a new config, and give those of its warnings whose code and path are not in `warned`."""
+    from . import _registry
+
+    def attempt() -> tuple[Lease, Any]:
+        source["declarations"] = _registry.declarations()
+        return engine.load({**source, "lint": _is_rank_zero()})
+
+    try:
+        lease, reply = attempt()
+    except ConfigError as error:
+        lacks_a_name = any(d.code in ("unknown-registry", "unknown-name") for d in error.diagnostics)
+        if not (lacks_a_name and _registry.load_plugins()):
+            raise
+        lease = None
+    if lease is None:  # Outside the handler, so that a second error does not show the first.
+        lease, reply = attempt()
+
+    config = Config({**source, "snapshot": reply["snapshot"]}, frozenset(reply["env_read"]))
+    config._hold(lease)
+    found = diagnostics_of(reply["warnings"])
+    config._warned = frozenset((d.code, d.path) for d in found)
+    for diagnostic in found:
+        if (diagnostic.code, diagnostic.path) not in warned:
+            warnings.warn(str(diagnostic), ConfigWarning, stacklevel=3)
+    return config
+
+
+def _is_rank_zero() -> bool:
+    distributed = sys.modules.get("torch.distributed")
+    if distributed is not None and distributed.is_available() and distributed.is_initialized():
+        return bool(distributed.get_rank() == 0)
+    # torchrun sets RANK, and Lightning's own launcher only LOCAL_RANK. Either may run inside a Slurm task.
+    for name in ("RANK", "LOCAL_RANK", "SLURM_PROCID", "OMPI_COMM_WORLD_RANK"):
+        if (rank := os.environ.get(name, "").strip()).isdecimal():
+            return int(rank) == 0
+    return True
+
+
+class Config:
+    """A checked config, with all that has been built from it. `regimen.load` makes one."""
+
+    __module__ = "regimen"
+
+    def __init__(self, source: dict[str, Any], env_read: frozenset[str]) -> None:
+        # The parameters of the method load that give this very config, in any process.
+        self._source = source
+        self._env_read = env_read
+        self._warned: frozenset[tuple[str, str]] = frozenset()
+        self._lease: Lease | None = None
+        self._is_closed = False
+        self._handles: dict[tuple[str, str], Built] = {}
+        self._parts = _state.Parts()
+        # Whatever changes a block's state raises the generation, so that handles drop what they have cached.
+        self._generation = 0
+        # The blocks' state as it was in some generation, from which a forked or unpickled copy starts.
+        self._blocks: str | None = None
+        self._blocks_generation = 0
+        _configs.add(self)
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """The resolved config, defaults included, as plain dicts and lists. Each use gives a fresh copy."""
+        values: dict[str, Any] = _values.decode(self._call("values", path=""))
+        return values
+
+    def replace(self, overrides: _overrides.Overrides) -> Config:
+        """Return a new config with more overrides, from the files and environment that this one saw.
+
+        It shares no objects and no state with this one.
+        """
+        self._refuse_if_closed()
+        all_overrides = self._source["overrides"] + _overrides.encode(overrides)
+        return _open({**self._source, "overrides": all_overrides}, self._warned)
+
+    def build(self, path: str, /, **given: Any) -> Any:
+        """Return the object at a key path or, for a plain table, a dict with its blocks built.
+
+        Each block is built once, so a shared block is one object. Only a block that takes `given`
+        arguments is built at each call.
+        """
+        from . import _build
+
+        self._refuse_if_closed()
+        return _build.build(self, path, given)
+
+    def fingerprint(self, path: str = "") -> str:
+        """Return the hash of the config's meaning, or of the value at a key path, as the command does."""
+        return str(self._call("fingerprint", path=path))
+
+    def lint(self) -> list[Diagnostic]:
+        """Return the config's warnings, as the command finds them."""
+        return diagnostics_of(self._call("lint"))
+
+    def state_dict(self) -> dict[str, Any]:
+        """Return the state of the config's plateaus, schedulers and loaders. Call it between steps."""
+        blocks = json.loads(self._call("save"))
+        return _state.pack({"blocks": blocks, "parts": self._parts.save()})
+
+    def load_state_dict(self, state: Mapping[str, Any], rebatch: bool = False) -> None:
+        """Take on what `state_dict` returned: all of it or, on a `StateError`, none.
+
+        The state of a scheduler or a loader that is not made yet waits for it. With `rebatch`,
+        loaders accept a state that was saved under other sampler parameters.
+        """
+        blocks, parts = _state.read_config_state(state)
+        commit_parts = self._parts.prepare(parts, rebatch)
+        # The blocks go first: they can still refuse, and a scheduler's commit asks them for its rates.
+        try:
+            self._call("restore", state=blocks)
+        finally:
+            self._generation += 1
+        commit_parts()
+
+    def close(self) -> None:
+        """Free what the engine holds for this config. A second call does nothing."""
+        self._is_closed = True
+        self._generation += 1
+        if self._lease is not None:
+            engine.close(self._lease)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<regimen.Config of {self._source['file']!r}{', closed' if self._is_closed else ''}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        self._refuse_if_closed()
+        self._capture_blocks()
+        # Pickles end up in checkpoints, so they get only the variables that the config uses.
+        env = {name: value for name, value in self._source["env"].items() if name in self._env_read}
+        copied = {
+            "source": {**self._source, "env": env},
+            "blocks": self._blocks,
+            "waiting": self._parts.waiting,
+            "rebatch": self._parts.rebatch,
+        }
+        return _unpickle, (copied,)
+
+    def _refuse_if_closed(self) -> None:
+        if self._is_closed:
+            raise EngineError(f"the config {self._source['file']} is closed")
+
+    def _hold(self, lease: Lease) -> None:
+        self._lease = lease
+        weakref.finalize(self, engine.drop, lease).atexit = False
+
+    def _call(self, method: str, /, **params: Any) -> Any:
+        """Call a method of the engine for this config."""
+        with engine.lock:
+            self._refuse_if_closed()
+            lease = self._lease
+            if lease is None or lease.is_inherited():
+                lease = self._load_again()
+            return engine.call(lease, method, params)
+
+    def _load_again(self) -> Lease:
+        """Load a forked or unpickled copy into this process's own engine."""
+        lease, _ = engine.load(self._source)
+        try:
+            if self._blocks is None and self._blocks_generation != self._generation:
+                raise EngineError("the engine had died before this process was forked, and its state is lost")
+            if self._blocks is not None:
+                engine.call(lease, "restore", {"state": self._blocks})
+        except BaseException:
+            engine.close(lease)
+            raise
+        self._hold(lease)
+        return lease
+
+    def _capture_blocks(self) -> None:
+        """Bring the copy of the blocks' state up to date."""
+        generation = self._generation
+        is_ours = self._lease is not None and not self._lease.is_inherited()
+        if is_ours and generation != self._blocks_generation:
+            self._blocks = None
+            self._blocks = self._call("save")
+            self._blocks_generation = generation
+
+    def _built(self, path: str, registry: str) -> Built:
+        """Build the block at a key path, or the number that stands for one, and return its one handle."""
+        if (registry, path) not in self._handles:
+            self._handles[registry, path] = self._handle(self._call("build", path=path), registry)
+        return self._handles[registry, path]
+
+    def _handle(self, defining_path: str, registry: str) -> Built:
+        key = (registry, defining_path)
+        if key not in self._handles:
+            self._handles.setdefault(key, class_of(registry)(self, defining_path))
+        return self._handles[key]
+
+    def _attach(self, kind: str, name: str, part: _state.Part) -> None:
+        """Add a scheduler or a loader to the config's state, and give it the state that waits for it."""
+        self._parts.attach((kind, name), part)
+
+
+def _unpickle(copied: dict[str, Any]) -> Config:
+    """Return a copy that starts no engine until it is used. Stored pickles name this function."""
+    config = Config(copied["source"], frozenset(copied["source"]["env"]))
+    config._blocks = copied["blocks"]
+    config._parts.waiting = {key: list(states) for key, states in copied["waiting"].items()}
+    config._parts.rebatch = copied["rebatch"]
+    return config
+
+
+_configs: weakref.WeakSet[Config] = weakref.WeakSet()
+
+
+def _before_fork() -> None:
+    """Capture the state of all blocks, since a forked process cannot ask its parent's engine."""
+    for config in list(_configs):
+        try:
+            config._capture_blocks()
+        except (EngineError, ValueError):
+            continue  # The fork may have no use for this config. If it has, its first call raises an error.
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork)

@@ -1,0 +1,66 @@
+"""Overrides as the engine takes them."""
+
+from __future__ import annotations
+
+import enum
+import json
+import numbers
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+Overrides: TypeAlias = Iterable[str] | Mapping[str, Any]
+
+
+def encode(overrides: Overrides) -> list[dict[str, Any]]:
+    """Return overrides for the method load. The values of a mapping are exact: they keep their types."""
+    if isinstance(overrides, Mapping):
+        return [{"text": _assignment(path, value), "exact": True} for path, value in overrides.items()]
+    if isinstance(overrides, str):
+        raise TypeError(f"overrides must be a list of strings or a mapping; write [{overrides!r}]")
+    return [{"text": _text(text, "an override"), "exact": False} for text in overrides]
+
+
+def _text(text: object, what: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"{what} must be a string, but is {text!r}")
+    text.encode()  # Bytes that were no UTF-8 would reach the engine as other characters.
+    return text
+
+
+def _assignment(path: object, value: object) -> str:
+    try:
+        return f"{_text(path, 'its key path')}={_toml(value)}"
+    except TypeError as error:
+        raise TypeError(f"cannot override {path}: {error}") from None
+
+
+def _toml(value: object) -> str:
+    import datetime
+
+    match value:
+        case None:
+            return '"${null}"'
+        case enum.Enum():
+            return _toml(value.value)
+        case bool():
+            return "true" if value else "false"
+        case str():
+            # TOML reads JSON's escapes, and wants one for DEL too.
+            return json.dumps(_text(value, "text"), ensure_ascii=False).replace("\x7f", "\\u007f")
+        case os.PathLike():
+            return _toml(os.fsdecode(value).replace("${", "$${"))
+        case numbers.Integral():
+            return str(int(value))
+        case numbers.Real():
+            return repr(float(value))
+        case datetime.date() | datetime.time():
+            return value.isoformat()
+        case Mapping():
+            pairs = (f"{_toml(_text(key, 'a key'))} = {_toml(item)}" for key, item in value.items())
+            return "{" + ", ".join(pairs) + "}"
+        case Sequence() if not isinstance(value, bytes | bytearray):
+            return "[" + ", ".join(map(_toml, value)) + "]"
+    if hasattr(value, "tolist"):  # The arrays and scalars of numpy and torch.
+        return _toml(value.tolist())
+    raise TypeError(f"a config cannot hold a value of type {type(value).__name__}")
