@@ -12,7 +12,8 @@ _NAME = "regimen.exe" if sys.platform == "win32" else "regimen"
 def find_binary() -> str:
     """Return the binary that `REGIMEN` names, or else the one that was installed with this package."""
     if named := os.environ.get("REGIMEN"):
-        return named
+        # A bare name is left for PATH. A path must survive a change of the working directory.
+        return os.path.abspath(named) if os.path.dirname(named) else named
     searched = []
     for folder in _script_folders():
         binary = os.path.join(folder, _NAME)

@@ -26,7 +26,7 @@ class Child:
     """
 
     def __init__(self, binary: str) -> None:
-        self._binary = binary
+        self.binary = binary
         self._ids = itertools.count(1)
         self._chunks: list[bytes] = []
         self._depth = 0
@@ -47,7 +47,7 @@ class Child:
             self.call("hello", {"protocol": PROTOCOL})
         except (EngineError, KeyError) as error:
             raise EngineError(
-                f"the binary {self._binary} is too old for this package, or otherwise does not match it: "
+                f"the binary {self.binary} is too old for this package, or otherwise does not match it: "
                 f"`regimen serve` must speak protocol {PROTOCOL}. Build the binary from the same version "
                 "as the package, or unset REGIMEN to use the package's own"
             ) from error
@@ -115,7 +115,7 @@ class Child:
         status = self._wait()
         how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
         return EngineError(
-            f"the engine's process ({self._binary} serve) {how}; "
+            f"the engine's process ({self.binary} serve) {how}; "
             "load the config again, and restore its last saved state"
         )
 

@@ -11,8 +11,9 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from . import _overrides, _state, _values
+from ._binary import find_binary
 from ._engine import Lease, engine
-from ._errors import ConfigError, ConfigWarning, Diagnostic, EngineError, diagnostics_of
+from ._errors import ConfigError, ConfigWarning, Diagnostic, EngineError, StateError, diagnostics_of
 from ._objects import Built, class_of
 
 
@@ -28,16 +29,16 @@ def load(path: str | os.PathLike[str], overrides: _overrides.Overrides = ()) -> 
         "env": dict(os.environ),
         "snapshot": {"work_dir": os.getcwd()},
     }
-    return _open(source, warned=frozenset())
+    return _open(find_binary(), source, warned=frozenset())
 
 
-def _open(source: dict[str, Any], warned: frozenset[tuple[str, str]]) -> Config:
+def _open(binary: str, source: dict[str, Any], warned: frozenset[tuple[str, str]]) -> Config:
     """Load a new config, and give those of its warnings whose code and path are not in `warned`."""
     from . import _registry
 
     def attempt() -> tuple[Lease, Any]:
         source["declarations"] = _registry.declarations()
-        return engine.load({**source, "lint": _is_rank_zero()})
+        return engine.load(binary, {**source, "lint": _is_rank_zero()})
 
     try:
         lease, reply = attempt()
@@ -51,6 +52,8 @@ def _open(source: dict[str, Any], warned: frozenset[tuple[str, str]]) -> Config:
 
     config = Config({**source, "snapshot": reply["snapshot"]}, frozenset(reply["env_read"]))
     config._hold(lease)
+    for name in config._env_read:
+        _require_utf8(name, source["env"].get(name, ""))
     found = diagnostics_of(reply["warnings"])
     config._warned = frozenset((d.code, d.path) for d in found)
     for diagnostic in found:
@@ -59,15 +62,23 @@ def _open(source: dict[str, Any], warned: frozenset[tuple[str, str]]) -> Config:
     return config
 
 
+def _require_utf8(variable: str, value: str) -> None:
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise ValueError(f"the config uses the variable {variable}, whose value is not UTF-8") from None
+
+
 def _is_rank_zero() -> bool:
     distributed = sys.modules.get("torch.distributed")
     if distributed is not None and distributed.is_available() and distributed.is_initialized():
         return bool(distributed.get_rank() == 0)
-    # torchrun sets RANK, and Lightning's own launcher only LOCAL_RANK. Either may run inside a Slurm task.
-    for name in ("RANK", "LOCAL_RANK", "SLURM_PROCID", "OMPI_COMM_WORLD_RANK"):
-        if (rank := os.environ.get(name, "").strip()).isdecimal():
-            return int(rank) == 0
-    return True
+    # torchrun's RANK settles it. Other launchers each tell a part, and one may run inside another.
+    names = ["LOCAL_RANK", "NODE_RANK", "SLURM_PROCID", "OMPI_COMM_WORLD_RANK"]
+    if "RANK" in os.environ:
+        names = ["RANK"]
+    ranks = (os.environ.get(name, "").strip() for name in names)
+    return not any(rank.isdecimal() and int(rank) > 0 for rank in ranks)
 
 
 class Config:
@@ -104,7 +115,7 @@ class Config:
         """
         self._refuse_if_closed()
         all_overrides = self._source["overrides"] + _overrides.encode(overrides)
-        return _open({**self._source, "overrides": all_overrides}, self._warned)
+        return _open(self._binary(), {**self._source, "overrides": all_overrides}, self._warned)
 
     def build(self, path: str, /, **given: Any) -> Any:
         """Return the object at a key path or, for a plain table, a dict with its blocks built.
@@ -138,9 +149,15 @@ class Config:
         """
         blocks, parts = _state.read_config_state(state)
         commit_parts = self._parts.prepare(parts, rebatch)
+        before = self._call("save")
         # The blocks go first: they can still refuse, and a scheduler's commit asks them for its rates.
         try:
             self._call("restore", state=blocks)
+        except (StateError, EngineError):
+            raise
+        except BaseException:
+            self._call("restore", state=before)  # The engine carries out a call that Ctrl-C interrupted.
+            raise
         finally:
             self._generation += 1
         commit_parts()
@@ -178,6 +195,10 @@ class Config:
         if self._is_closed:
             raise EngineError(f"the config {self._source['file']} is closed")
 
+    def _binary(self) -> str:
+        """Return the binary that loaded the config. An unpickled copy may be on another machine."""
+        return find_binary() if self._lease is None else self._lease.child.binary
+
     def _hold(self, lease: Lease) -> None:
         self._lease = lease
         weakref.finalize(self, engine.drop, lease).atexit = False
@@ -193,7 +214,7 @@ class Config:
 
     def _load_again(self) -> Lease:
         """Load a forked or unpickled copy into this process's own engine."""
-        lease, _ = engine.load(self._source)
+        lease, _ = engine.load(self._binary(), self._source)
         try:
             if self._blocks is None and self._blocks_generation != self._generation:
                 raise EngineError("the engine had died before this process was forked, and its state is lost")

@@ -9,7 +9,6 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ._binary import find_binary
 from ._errors import EngineError
 
 if TYPE_CHECKING:
@@ -35,20 +34,21 @@ class _Engine:
     def __init__(self) -> None:
         # Hold the lock to make several calls with no other thread's between them.
         self.lock = threading.RLock()
-        self._child: Child | None = None
+        # The child that takes new configs, by its binary. There is one unless the program changes REGIMEN.
+        self._children: dict[str, Child] = {}
         # The open leases of each child. A child that has died stays here until they are closed.
         self._leases: dict[Child, set[Lease]] = {}
         self._dropped: list[Lease] = []
         self._is_busy = False
 
-    def load(self, params: dict[str, Any]) -> tuple[Lease, Any]:
+    def load(self, binary: str, params: dict[str, Any]) -> tuple[Lease, Any]:
         """Load a config, and return its lease with the engine's reply."""
         from ._child import Child
 
         def work() -> tuple[Lease, Any]:
-            if self._child is None or not self._child.is_alive():
-                self._child = Child(find_binary())
-            child = self._child
+            child = self._children.get(binary)
+            if child is None or not child.is_alive():
+                child = self._children[binary] = Child(binary)
             leases = self._leases.setdefault(child, set())
             reply = child.call("load", params)
             lease = Lease(child, reply["config"])
@@ -115,8 +115,8 @@ class _Engine:
             self._is_busy = False
 
     def _end(self, child: Child) -> None:
-        if child is self._child:
-            self._child = None
+        if child is self._children.get(child.binary):
+            del self._children[child.binary]
         del self._leases[child]
         child.end()
 
@@ -134,7 +134,7 @@ class _Engine:
         for child in self._leases:
             child.disown()
         self.lock = threading.RLock()
-        self._child = None
+        self._children = {}
         self._leases = {}
         self._dropped = []
         self._is_busy = False
