@@ -1,0 +1,209 @@
+package serve
+
+import (
+	"fmt"
+
+	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/bridge"
+	"github.com/regimen/regimen/internal/engine/bind"
+	"github.com/regimen/regimen/registry"
+	"github.com/regimen/regimen/schedules"
+)
+
+func init() {
+	configMethod("schedule.describe", describeSchedule)
+	configMethod("schedule.values", scheduleValues)
+	configMethod("schedule.save", saveSchedules)
+	configMethod("schedule.restore", restoreSchedules)
+}
+
+// servedSchedule is a built schedule, with the blocks that hold its state.
+type servedSchedule struct {
+	schedules.Schedule
+	path string
+	// stateful has the blocks with state among the schedule's own block and those inside it.
+	stateful []*bind.Block
+}
+
+// scheduleKey is the key under which a config keeps the schedule at a path.
+type scheduleKey string
+
+// scheduleAt returns the schedule that a key path defines.
+func scheduleAt(c *loaded, path string) (*servedSchedule, error) {
+	return keep(c, scheduleKey(path), func() (*servedSchedule, error) {
+		schedule, err := objectAt[schedules.Schedule](c, path)
+		if err != nil {
+			return nil, err
+		}
+		served := &servedSchedule{Schedule: schedule, path: path}
+		for _, block := range c.checked.Blocks() {
+			if block.Node.Path() == path {
+				served.findStateful(block, map[*bind.Block]bool{})
+			}
+		}
+		return served, nil
+	})
+}
+
+func (s *servedSchedule) findStateful(block *bind.Block, seen map[*bind.Block]bool) {
+	if seen[block] {
+		return
+	}
+	seen[block] = true
+	if _, ok := block.Object.(registry.Stateful); ok {
+		s.stateful = append(s.stateful, block)
+	}
+	for _, child := range block.Children {
+		s.findStateful(child, seen)
+	}
+}
+
+// followsScores reports whether the schedule keeps state. The step alone needs none, so that state comes from scores.
+func (s *servedSchedule) followsScores() bool { return len(s.stateful) > 0 }
+
+// replay returns a function that gives the values of steps in rising order, as eval does with these scores.
+func (s *servedSchedule) replay(scores ...schedules.Score) (func(step int64) (float, error), error) {
+	replay, err := schedules.NewReplay(s.Schedule, scores)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.path, err)
+	}
+	return func(step int64) (float, error) {
+		value, err := replay.At(step)
+		if err != nil {
+			return 0, fmt.Errorf("%s: %w", s.path, err)
+		}
+		if !isFinite(value) {
+			return 0, fmt.Errorf("%s: the value at step %d is not finite", s.path, step)
+		}
+		return float(value), nil
+	}, nil
+}
+
+type scheduleFacts struct {
+	FollowsScores bool `json:"follows_scores"`
+	// IsScored is set once the schedule, or one that shares state with it, has been given a score.
+	IsScored bool `json:"is_scored"`
+	// RunSteps is the length of the config's longest run, or 0 if it has none.
+	RunSteps int64 `json:"run_steps"`
+}
+
+func describeSchedule(c *loaded, p pathParams) (*scheduleFacts, error) {
+	schedule, err := scheduleAt(c, p.Path)
+	if err != nil {
+		return nil, err
+	}
+	scored, err := c.scoredSharers(schedule)
+	if err != nil {
+		return nil, err
+	}
+	facts := &scheduleFacts{FollowsScores: schedule.followsScores(), IsScored: len(scored) > 0}
+	for _, block := range c.checked.Blocks() {
+		if run, ok := block.Object.(registry.Timeline); ok {
+			facts.RunSteps = max(facts.RunSteps, run.RunSteps())
+		}
+	}
+	return facts, nil
+}
+
+type scheduleValuesParams struct {
+	stepRange
+	// Unscored leaves the latest score out, so that any step may be asked for.
+	Unscored bool `json:"unscored"`
+}
+
+// scheduleValues returns the values that a range of steps has if no further score comes. It changes no state.
+//
+// A later step may bring a part into use, which then sees the latest score. Another score may yet arrive before
+// that step, so the part is made to forget what it saw here. Only [observeScore] lets a part remember a score.
+func scheduleValues(c *loaded, p scheduleValuesParams) ([]float, error) {
+	schedule, err := scheduleAt(c, p.Path)
+	if err != nil {
+		return nil, err
+	}
+	var scores []schedules.Score
+	if latest, ok := c.latestScores()[p.Path]; ok && !p.Unscored {
+		if p.Start < latest.Step {
+			return nil, fmt.Errorf("%s: it has a score from step %d, and cannot go back to step %d; "+
+				"restore an earlier state, or load the config again", p.Path, latest.Step, p.Start)
+		}
+		undo, err := rememberState(schedule)
+		if err != nil {
+			return nil, err
+		}
+		defer undo()
+		scores = append(scores, latest.score())
+	}
+	at, err := schedule.replay(scores...)
+	if err != nil {
+		return nil, err
+	}
+	return fetchAhead(p.stepRange, at)
+}
+
+// rememberState returns a function that puts the blocks of some schedules back into the state that they have now.
+func rememberState(all ...*servedSchedule) (undo func(), err error) {
+	var commits []func()
+	for _, schedule := range all {
+		for _, block := range schedule.stateful {
+			commit, err := prepareUndo(block.Object.(registry.Stateful))
+			if err != nil {
+				return nil, fmt.Errorf("%s: cannot copy its state: %w", block.Node.Path(), err)
+			}
+			if commit != nil {
+				commits = append(commits, commit)
+			}
+		}
+	}
+	return func() {
+		for _, commit := range commits {
+			commit()
+		}
+	}, nil
+}
+
+func prepareUndo(object registry.Stateful) (commit func(), err error) {
+	state, err := object.SaveState()
+	if err != nil {
+		return nil, err
+	}
+	return object.PrepareRestore(state)
+}
+
+type schedulesStateParams struct {
+	Paths []string `json:"paths"`
+	// State is what to restore.
+	State string `json:"state"`
+}
+
+// graphOfSchedules returns the part of the config's state that belongs to the schedules at some paths.
+func graphOfSchedules(c *loaded, paths []string) (*config.Graph, error) {
+	var blocks []*bind.Block
+	for _, path := range paths {
+		schedule, err := scheduleAt(c, path)
+		if err != nil {
+			return nil, err
+		}
+		blocks = append(blocks, schedule.stateful...)
+	}
+	graph := bridge.Graph(blocks).(*config.Graph)
+	return graph, graph.Attach(scoresName, savedScores{config: c, only: paths})
+}
+
+// saveSchedules is [save] for some schedules alone.
+func saveSchedules(c *loaded, p schedulesStateParams) (string, error) {
+	graph, err := graphOfSchedules(c, p.Paths)
+	if err != nil {
+		return "", err
+	}
+	state, err := graph.Save()
+	return string(state), withKind(kindState, err)
+}
+
+// restoreSchedules is [restore] for what saveSchedules returned.
+func restoreSchedules(c *loaded, p schedulesStateParams) (nothing, error) {
+	graph, err := graphOfSchedules(c, p.Paths)
+	if err != nil {
+		return nothing{}, err
+	}
+	return nothing{}, withKind(kindState, graph.Restore([]byte(p.State)))
+}
