@@ -2,13 +2,20 @@
 
 from ._config import Config, load
 from ._errors import ConfigError, ConfigWarning, Diagnostic, EngineError, StateError
+from ._run import Batch, MicrobatchCalculator, Microbatches, Run
+from ._schedule import Schedule
 
 __all__ = [
+    "Batch",
     "Config",
     "ConfigError",
     "ConfigWarning",
     "Diagnostic",
     "EngineError",
+    "MicrobatchCalculator",
+    "Microbatches",
+    "Run",
+    "Schedule",
     "StateError",
     "load",
 ]

@@ -42,6 +42,7 @@ _classes: dict[str, type[Built]] = {}
 _MODULES = {
     "schedules": "._schedule",
     "runs": "._run",
+    "microbatches": "._run",
     "samplers": "._data",
     "datasets": "._data",
     "mixtures": "._data",

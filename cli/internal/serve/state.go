@@ -14,7 +14,12 @@ func init() {
 
 // graph returns all the blocks of the config. Those with pure constructors, such as
 // a plateau, exist from the start, so their state does not depend on what the client has asked for.
-func (c *loaded) graph() *config.Graph { return bridge.Graph(c.checked.Blocks()).(*config.Graph) }
+// The latest scores of its schedules are attached.
+func (c *loaded) graph() *config.Graph {
+	graph := bridge.Graph(c.checked.Blocks()).(*config.Graph)
+	_ = graph.Attach(scoresName, savedScores{config: c}) // A new graph has no attachment to clash with.
+	return graph
+}
 
 // save returns the state of the config's blocks, as the text that [config.Graph.Save] writes.
 func save(c *loaded, _ nothing) (string, error) {

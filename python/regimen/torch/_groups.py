@@ -16,7 +16,9 @@ def checked_scales(optimizer: Optimizer, scales: Sequence[SupportsFloat]) -> lis
     groups = len(optimizer.param_groups)
     numbers = [float(scale) for scale in scales]
     if len(numbers) != len(optimizer.param_groups):
-        raise ValueError(f"scales has {len(numbers)} numbers, but the optimizer has {groups} parameter groups")
+        raise ValueError(
+            f"scales has {len(numbers)} numbers, but the optimizer has {groups} parameter groups"
+        )
     if not all(0 <= number < math.inf for number in numbers):
         raise ValueError(f"scales must be finite and at least 0, but are {numbers}")
     return numbers

@@ -211,7 +211,9 @@ def _source_of_each_group(optimizer: Optimizer, schedule: object) -> list[Schedu
         raise ValueError("the optimizer has a parameter group with no rate to set; give it any lr")
     given = schedule if isinstance(schedule, list | tuple) else [schedule] * len(groups)
     if len(given) != len(groups):
-        raise ValueError(f"there are {len(given)} schedules, but the optimizer has {len(groups)} parameter groups")
+        raise ValueError(
+            f"there are {len(given)} schedules, but the optimizer has {len(groups)} parameter groups"
+        )
     return [_as_source(each) for each in given]
 
 

@@ -1,0 +1,5 @@
+"""Schedules and samplers for PyTorch."""
+
+from ._scheduler import LRScheduler
+
+__all__ = ["LRScheduler"]
