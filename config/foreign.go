@@ -24,7 +24,8 @@ import (
 //	params.beta1 = { type = "float", default = 0.9, validate = "gte=0,lt=1" }
 //	params.groups = { type = "[]string", optional = true, doc = "Names of parameter groups." }
 //
-// The types are bool, int, float, string, path, table, any, @REGISTRY and []TYPE.
+// The types are bool, int, float, string, path, datetime, table, array, tuple, union, any, @REGISTRY and []TYPE.
+// docs/lint.md describes every key.
 func Declare(set *registry.Set, name string, text []byte) error {
 	source := &tree.Source{Name: name}
 	if _, problem := tomlread.Decode(source, text); problem != nil {

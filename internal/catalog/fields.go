@@ -20,6 +20,7 @@ type Field struct {
 	Type     *Type
 	Default  *tree.Node
 	Optional bool // it may be absent, and then has its zero value
+	Nullable bool // a null is a value of its own, and does not stand for the default
 	Open     bool // its table lets unknown keys pass
 	Validate string
 	Rules    *Rules // Validate, parsed
@@ -171,7 +172,7 @@ func AsDefault(n *tree.Node, t *Type) *tree.Node {
 		}
 	}
 	for _, item := range n.Items {
-		AsDefault(item, t.Child(item.Key))
+		AsDefault(item, t.Item(item))
 	}
 	return n
 }

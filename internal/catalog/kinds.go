@@ -36,6 +36,9 @@ func (k Kind) IsPrimitive() bool {
 // IsParsed reports whether a value of kind k has a Go type of its own, which is made from a scalar.
 func (k Kind) IsParsed() bool { return k == Duration || k == Time || k == Text || k == Path }
 
+// IsContainer reports whether a value of kind k is written as an array or a table.
+func (k Kind) IsContainer() bool { return k == List || k == Map || k == Struct }
+
 // MayHoldBlocks reports whether a leaf of kind k can be a block, or have one inside it.
 func (k Kind) MayHoldBlocks() bool { return k == Struct || k == Component || k == Any }
 

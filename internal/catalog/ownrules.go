@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-playground/validator/v10"
@@ -14,9 +15,24 @@ import (
 // This file holds the rules that validator lacks, or gets wrong for a config's values.
 
 var ownRules = map[string]validator.Func{
-	"finite": floatRule(func(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }),
-	"whole":  floatRule(func(f float64) bool { return f == math.Trunc(f) && !math.IsInf(f, 0) }),
-	"unique": isUnique,
+	"finite":      floatRule(func(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }),
+	"whole":       floatRule(func(f float64) bool { return f == math.Trunc(f) && !math.IsInf(f, 0) }),
+	"unique":      isUnique,
+	"multiple_of": isMultiple,
+}
+
+// isMultiple allows a float the error of rounding, so that 0.3 is a multiple of 0.1.
+func isMultiple(field validator.FieldLevel) bool {
+	if factor, err := strconv.ParseInt(field.Param(), 10, 64); err == nil && field.Field().CanInt() {
+		return field.Field().Int()%factor == 0
+	}
+	factor, err := strconv.ParseFloat(field.Param(), 64)
+	if err != nil || factor == 0 {
+		panic("multiple_of needs a number other than 0") // That is how validator learns of a bad rule.
+	}
+	const tolerance = 1e-9
+	quotient := field.Field().Convert(reflect.TypeFor[float64]()).Float() / factor
+	return math.Abs(quotient-math.Round(quotient)) <= tolerance
 }
 
 // floatRule returns a rule that every integer passes.

@@ -4,8 +4,10 @@ import (
 	"io/fs"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
 )
 
 // Type describes what a Go type accepts from a config.
@@ -17,6 +19,13 @@ type Type struct {
 	Open   bool     // the Struct lets unknown keys pass
 	// Declared names the registry of a Component that has no Go type to tell it by.
 	Declared string
+
+	// Only declared types have the fields below.
+
+	Members []*Field     // of a tuple, which is a List, or of a union, which is an Any
+	Choices []*tree.Node // the only values that a scalar may have
+	Others  *Field       // describes the keys of a Struct that are no fields, if it admits any
+	Given   []string     // keys of a Struct that the program passes, and a config may not set
 }
 
 // FilePath is the content of a registry.Path.
@@ -92,6 +101,9 @@ func (t *Type) Child(key string) *Type {
 	if f := t.Target().Field(key); f != nil {
 		return f.Type
 	}
+	if others := t.Target().Others; others != nil && !strings.HasPrefix(key, "@") {
+		return others.Type
+	}
 	return t.Target().Elem
 }
 
@@ -126,6 +138,12 @@ func (t *Type) Accepts(r *Registry) bool {
 func (t *Type) String() string {
 	t = t.Target()
 	switch {
+	case t.Choices != nil:
+		return strings.Join(t.choiceTexts(), " or ")
+	case t.IsUnion():
+		return strings.Join(t.memberTexts((*Type).String), " or ")
+	case t.IsTuple():
+		return "[" + strings.Join(t.memberTexts((*Type).String), ", ") + "]"
 	case t.Kind == List && t.Leaf().Elem == nil:
 		return "[]" + t.Elem.String()
 	case t.Kind == Component && t.Registry() != "":
@@ -137,7 +155,12 @@ func (t *Type) String() string {
 // Wanted says in words what t accepts.
 func (t *Type) Wanted() string {
 	t = t.Target()
-	if t.Kind == Component && t.Registry() != "" {
+	switch {
+	case t.Choices != nil:
+		return wording.List(t.choiceTexts(), "or")
+	case t.IsUnion():
+		return wording.List(slices.Compact(t.memberTexts((*Type).Wanted)), "or")
+	case t.Kind == Component && t.Registry() != "":
 		return "a block of @" + t.Registry()
 	}
 	return kindWords[t.Kind].wanted

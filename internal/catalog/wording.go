@@ -56,6 +56,8 @@ func (r Rule) requirement(t *Type) requirement {
 		return requirement{"have", comparison + " " + count(r.Param, "item")}
 	case compares && isText && r.Name != "eq" && r.Name != "ne":
 		return requirement{"have", comparison + " " + count(r.Param, "character")}
+	case r.Name == "multiple_of":
+		return requirement{"be", "a multiple of " + r.Param}
 	case compares:
 		return requirement{"be", comparison + " " + r.Param}
 	case known && r.Param != "":

@@ -4,15 +4,12 @@ package declare
 import (
 	"cmp"
 	"fmt"
-	"reflect"
-	"strings"
+	"regexp"
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
-	"github.com/regimen/regimen/internal/wording"
-	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
 // Into adds the components that a declaration file describes to set, all or none.
@@ -29,10 +26,8 @@ func Into(set *catalog.Set, root *tree.Node) diag.List {
 			}
 		}
 	}
-	for field, n := range r.defaults {
-		if err := bind.CheckDefaults(r.set, &catalog.Type{Kind: catalog.Struct, Fields: []*catalog.Field{field}}); err != nil {
-			r.fail(n, "%v", err)
-		}
+	for _, d := range r.defaults {
+		r.checkDefault(d)
 	}
 	if len(r.problems) == 0 {
 		if err := r.commit(set); err != nil {
@@ -46,8 +41,27 @@ type reader struct {
 	set        *catalog.Set
 	registries []*catalog.Registry
 	entries    []*catalog.Entry
-	defaults   map[*catalog.Field]*tree.Node
+	defaults   []declaredDefault // those of a nested table come before that of the table
 	problems   diag.List
+}
+
+// declaredDefault is a parameter that has a default, with the place where that default is written.
+type declaredDefault struct {
+	field *catalog.Field
+	node  *tree.Node
+}
+
+// checkDefault reports a default that breaks its own type or rules. An optional parameter only loses such
+// a default, since a Python function may mark "not set" with a value that no caller is meant to pass.
+func (r *reader) checkDefault(d declaredDefault) {
+	err := bind.CheckDefaults(r.set, &catalog.Type{Kind: catalog.Struct, Fields: []*catalog.Field{d.field}})
+	switch {
+	case err == nil:
+	case d.field.Optional:
+		d.field.Default = nil
+	default:
+		r.fail(d.node, "%v", err)
+	}
 }
 
 func (r *reader) commit(set *catalog.Set) error {
@@ -68,53 +82,6 @@ func (r *reader) fail(n *tree.Node, format string, args ...any) *diag.Problem {
 	return r.problems.Add(diag.AtKey(n, diag.BadDeclaration, format, args...)).Under(n.Label())
 }
 
-var kindNames = map[tree.Kind]string{tree.Table: "a table", tree.String: "a string", tree.Bool: "true or false"}
-
-func (r *reader) is(n *tree.Node, kind tree.Kind) bool {
-	if n.Kind != kind {
-		r.fail(n, "it must be %s, but is %s", kindNames[kind], n.Describe())
-	}
-	return n.Kind == kind
-}
-
-// anyKind is the kind of a key that may hold anything.
-const anyKind = tree.Invalid
-
-// shape is the keys that a table may have, each with the kind of its value.
-type shape []struct {
-	key  string
-	kind tree.Kind
-}
-
-var (
-	componentShape = shape{{"doc", tree.String}, {"params", tree.Table}}
-	paramShape     = shape{
-		{"type", tree.String}, {"default", anyKind}, {"optional", tree.Bool}, {"validate", tree.String}, {"doc", tree.String},
-	}
-)
-
-// hasShape checks a table's keys, and the kinds of their values.
-func (r *reader) hasShape(n *tree.Node, allowed shape) bool {
-	before := len(r.problems)
-	if !r.is(n, tree.Table) {
-		return false
-	}
-	var keys []string
-	wanted := map[string]tree.Kind{}
-	for _, entry := range allowed {
-		keys = append(keys, entry.key)
-		wanted[entry.key] = entry.kind
-	}
-	for _, item := range n.Items {
-		if kind, known := wanted[item.Key]; !known {
-			r.fail(item, "this key is unknown").WithHint(suggest.KeyHint(item.Key, keys))
-		} else if kind != anyKind {
-			r.is(item, kind)
-		}
-	}
-	return len(r.problems) == before
-}
-
 func (r *reader) registry(n *tree.Node) {
 	if !r.is(n, tree.Table) || r.set.Registry(n.Key) != nil {
 		return
@@ -127,8 +94,16 @@ func (r *reader) registry(n *tree.Node) {
 	}
 }
 
+// adoptedName matches the name of a component that another library has chosen, which needs no version.
+var adoptedName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
+
 func (r *reader) component(registry *catalog.Registry, n *tree.Node) {
-	if err := catalog.CheckEntryName(n.Key); err != nil {
+	adopted := isSet(n, "adopted")
+	if adopted && r.set.Entry(registry.Name, n.Key) != nil {
+		return // It gives way to the component that has its name.
+	}
+	needsNoVersion := adopted && adoptedName.MatchString(n.Key)
+	if err := catalog.CheckEntryName(n.Key); err != nil && !needsNoVersion {
 		r.fail(n, "%v", err).WithHint(fmt.Sprintf(`a name with a dot needs quotes: [%s."Name.v1"]`, registry.Name))
 		return
 	}
@@ -136,7 +111,8 @@ func (r *reader) component(registry *catalog.Registry, n *tree.Node) {
 		return
 	}
 	entry := &catalog.Entry{Registry: registry, Name: n.Key, Doc: text(n, "doc"), Site: catalog.Site{Position: n.Origin.String()}}
-	entry.Params = r.params(cmp.Or(n.Get("params"), &tree.Node{}))
+	entry.Params = r.params(n)
+	r.given(n, entry.Params)
 	if err := r.set.Add(entry); err != nil {
 		r.fail(n, "%v", err)
 	}
@@ -145,85 +121,6 @@ func (r *reader) component(registry *catalog.Registry, n *tree.Node) {
 
 func text(table *tree.Node, key string) string { return cmp.Or(table.Get(key), &tree.Node{}).Text() }
 
-// params makes up a struct for the parameters, so that they are checked exactly as a Go component's are.
-func (r *reader) params(table *tree.Node) *catalog.Type {
-	t := &catalog.Type{Kind: catalog.Struct}
-	var goFields []reflect.StructField
-	for _, n := range table.Items {
-		if f := r.param(n); f != nil {
-			f.Index = []int{len(goFields)}
-			t.Fields = append(t.Fields, f)
-			goFields = append(goFields, reflect.StructField{Name: fmt.Sprint("F", len(goFields)), Type: f.Type.Go})
-		}
-	}
-	t.Go = reflect.StructOf(goFields)
-	for _, f := range t.Fields {
-		if err := f.ParseRules(t); err != nil {
-			r.fail(table.Get(f.Key).Get("validate"), "%v", err)
-		}
-	}
-	return t
-}
-
-func (r *reader) param(n *tree.Node) *catalog.Field {
-	switch {
-	case !r.hasShape(n, paramShape):
-		return nil
-	case n.Get("type") == nil:
-		r.fail(n, "its type is missing").WithHint(typesHint)
-		return nil
-	case strings.HasPrefix(n.Key, "@"):
-		r.fail(n, `a parameter's name cannot start with "@"`)
-		return nil
-	}
-	t := r.parseType(n.Get("type"), text(n, "type"), 0)
-	if t == nil {
-		return nil
-	}
-	f := &catalog.Field{Key: n.Key, Type: t, Doc: text(n, "doc"), Validate: text(n, "validate")}
-	f.Optional = n.Get("optional") != nil && n.Get("optional").Value == true
-	switch def := n.Get("default"); {
-	case def == nil:
-	case def.Text() == "${null}":
-		f.Optional = true
-	default:
-		if r.defaults == nil {
-			r.defaults = map[*catalog.Field]*tree.Node{}
-		}
-		f.Default = catalog.AsDefault(def, f.Type)
-		r.defaults[f] = def
-	}
-	return f
-}
-
-const typesHint = "the types are bool, int, float, string, path, table, any, @REGISTRY and []TYPE"
-
-var goTypes = map[string]reflect.Type{
-	"bool": reflect.TypeFor[bool](), "int": reflect.TypeFor[int64](), "float": reflect.TypeFor[float64](),
-	"string": reflect.TypeFor[string](), "path": reflect.TypeFor[catalog.FilePath](),
-	"table": reflect.TypeFor[map[string]any](), "any": reflect.TypeFor[any](),
-}
-
-func (r *reader) parseType(at *tree.Node, name string, depth int) *catalog.Type {
-	if inner, isList := strings.CutPrefix(name, "[]"); isList && depth < tree.MaxDepth {
-		elem := r.parseType(at, inner, depth+1)
-		if elem == nil {
-			return nil
-		}
-		return &catalog.Type{Kind: catalog.List, Go: reflect.SliceOf(elem.Go), Elem: elem}
-	}
-	if registry, isBlock := strings.CutPrefix(name, "@"); isBlock {
-		if r.set.Registry(registry) == nil {
-			r.fail(at, "there is no registry %s", wording.Brief(name)).
-				WithHint(cmp.Or(suggest.Hint(registry, r.set.RegistryNames()), "an empty table declares one: ["+tree.FormatKey(registry)+"]"))
-			return nil
-		}
-		return &catalog.Type{Kind: catalog.Component, Go: goTypes["any"], Declared: registry}
-	}
-	if goTypes[name] == nil {
-		r.fail(at, "%s is no type", wording.Brief(name)).WithHint(typesHint)
-		return nil
-	}
-	t, _ := catalog.TypeOf(goTypes[name]) // A config can fill each of them.
-	return t
+func isSet(table *tree.Node, key string) bool {
+	return cmp.Or(table.Get(key), &tree.Node{}).Value == true
 }

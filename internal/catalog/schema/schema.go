@@ -141,6 +141,12 @@ func (g *generator) table(t *catalog.Type) (table, properties object) {
 	if t.Open {
 		table["additionalProperties"] = ref("value")
 	}
+	if t.Others != nil {
+		table["additionalProperties"] = g.value(t.Others.Type, t.Others.Rules, false)
+		for _, key := range t.Given {
+			properties[key] = false
+		}
+	}
 	return table, properties
 }
 
@@ -154,6 +160,14 @@ func (g *generator) value(t *catalog.Type, rules *catalog.Rules, open bool) obje
 	}
 	schema := object{"type": jsonTypes[t.Kind]}
 	switch {
+	case t.IsUnion():
+		return object{"anyOf": g.members(t)}
+	case t.IsTuple():
+		schema["items"] = g.members(t)
+		schema["minItems"] = len(t.Members)
+		schema["maxItems"] = len(t.Members)
+	case t.Choices != nil:
+		schema["enum"] = plain(&tree.Node{Kind: tree.Array, Items: t.Choices})
 	case t.Kind == catalog.Any, t.Elem == t: // A list or a map of its own type has no end to describe.
 		return object{"allOf": []any{ref("value")}}
 	case t.Kind == catalog.Component:
@@ -176,6 +190,14 @@ func (g *generator) value(t *catalog.Type, rules *catalog.Rules, open bool) obje
 	schema["type"] = []any{schema["type"], "string"}
 	schema["pattern"] = referencePattern
 	return schema
+}
+
+// members returns the schemas of the members of a union or a tuple.
+func (g *generator) members(t *catalog.Type) (schemas []any) {
+	for _, member := range t.Members {
+		schemas = append(schemas, g.value(member.Type, member.Rules, false))
+	}
+	return schemas
 }
 
 var jsonTypes = map[catalog.Kind]string{

@@ -143,7 +143,9 @@ func (b *Binder) component(v *typed.Value, s slot, dst reflect.Value) outcome {
 		return unbuilt
 	}
 	name, _ := v.Node.Marker().Registry()
-	if registry := b.Set.Registry(name); registry != nil && !s.Accepts(registry) {
+	// A declared component may share a registry with Go's, such as datasets, and yet build a list or a table.
+	mayBuildContainer := block.Entry != nil && !block.canBeBuilt() && s.Kind.IsContainer()
+	if registry := b.Set.Registry(name); registry != nil && !s.Accepts(registry) && !mayBuildContainer {
 		b.complain(v.Node, diag.WrongType, "be "+s.Wanted())
 		return faulty
 	}

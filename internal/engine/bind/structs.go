@@ -60,9 +60,16 @@ func (b *Binder) unknownKeys(table *typed.Value, t *catalog.Type) (misspelt []st
 		if item.Node.IsMarker() || t.Field(item.Node.Key) != nil {
 			continue
 		}
+		isGiven := slices.Contains(t.Given, item.Node.Key)
+		if t.Others != nil && !isGiven {
+			result = worse(result, b.value(item, slotOf(t.Others), reflect.New(t.Others.Type.Go).Elem()))
+			continue
+		}
 		b.Check(item)
 		result = faulty
-		if meant, ok := b.reportUnknownKey(table.Node, item.Node, t); ok {
+		if isGiven {
+			b.reportGiven(item.Node)
+		} else if meant, ok := b.reportUnknownKey(table.Node, item.Node, t); ok {
 			misspelt = append(misspelt, meant)
 		}
 	}

@@ -37,6 +37,8 @@ func (b *Binder) value(v *typed.Value, s slot, dst reflect.Value) outcome {
 	switch {
 	case n.Kind == tree.Invalid:
 		return faulty
+	case s.IsUnion():
+		return b.union(v, s, dst)
 	case n.Kind == tree.Null && (s.Kind == catalog.Pointer || s.Kind == catalog.Any):
 		dst.SetZero()
 		return built
@@ -60,11 +62,17 @@ func (b *Binder) value(v *typed.Value, s slot, dst reflect.Value) outcome {
 		return b.fields(v, s, dst)
 	case s.Kind == catalog.Map && n.Kind == tree.Table:
 		return b.checkRules(n, s, dst, b.entries(v, s, dst))
+	case s.IsTuple() && n.Kind == tree.Array:
+		return b.checkRules(n, s, dst, b.tuple(v, s, dst))
 	case s.Kind == catalog.List && n.Kind == tree.Array:
 		return b.checkRules(n, s, dst, b.elements(v, s, dst))
 	}
 	if !b.scalar(n, s.Type, dst) {
 		b.checkItems(v)
+		return faulty
+	}
+	if s.Choices != nil && !s.Allows(n) {
+		b.reportNoChoice(n, s.Type)
 		return faulty
 	}
 	return b.checkRules(n, s, dst, built)

@@ -25,7 +25,7 @@ func (p *Preview) TypeOf(n *tree.Node) *catalog.Type {
 	if n.Parent == nil || n.Marker() != nil {
 		return nil
 	}
-	if t := p.TypeOf(n.Parent).Child(n.Key); t != nil {
+	if t := p.TypeOf(n.Parent).Item(n); t != nil {
 		return t.Target()
 	}
 	return nil
@@ -51,6 +51,9 @@ func (p *Preview) Absent(table *tree.Node, t *catalog.Type, key string) *tree.No
 	field := fieldOf(t, key)
 	if field == nil || table.Kind != tree.Table {
 		return nil
+	}
+	if field.Nullable && table.Get(key) != nil {
+		return &tree.Node{Kind: tree.Null}
 	}
 	n := defaultOf(field, table)
 	switch {
@@ -100,7 +103,7 @@ func (p *Preview) complete(n *tree.Node, t *catalog.Type) {
 		}
 	}
 	for _, item := range n.Items {
-		p.complete(item, t.Child(item.Key))
+		p.complete(item, t.Item(item))
 	}
 }
 

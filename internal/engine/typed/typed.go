@@ -69,7 +69,7 @@ func Of(root *tree.Node, set *catalog.Set) *Tree {
 func (t *Tree) As(n *tree.Node, wanted *catalog.Type) Value {
 	v := Value{Node: n}
 	if wanted != nil {
-		v.Type = wanted.Target()
+		v.Type = t.narrow(wanted.Target(), n)
 	}
 	switch {
 	case n.Marker() != nil:
@@ -80,6 +80,18 @@ func (t *Tree) As(n *tree.Node, wanted *catalog.Type) Value {
 		v.Block = t.shorthand(n, v.Type)
 	}
 	return v
+}
+
+// narrow returns the member of a union that suits n, or else the wanted type itself.
+func (t *Tree) narrow(wanted *catalog.Type, n *tree.Node) *catalog.Type {
+	if !wanted.IsUnion() {
+		return wanted
+	}
+	chosen := t.Set.Choose(wanted, n)
+	if chosen < 0 {
+		return wanted
+	}
+	return t.narrow(wanted.Members[chosen].Type.Target(), n)
 }
 
 // block returns the block that stands at site, and that table defines. The two differ only for a shorthand.
@@ -138,7 +150,7 @@ func (t *Tree) items(n *tree.Node, wanted *catalog.Type) []Value {
 	}
 	items := make([]Value, len(n.Items))
 	for i, item := range n.Items {
-		items[i] = t.As(item, wanted.Child(item.Key))
+		items[i] = t.As(item, wanted.Item(item))
 	}
 	if shareable {
 		if t.untypedItems == nil {
@@ -149,7 +161,7 @@ func (t *Tree) items(n *tree.Node, wanted *catalog.Type) []Value {
 	return items
 }
 
-// fields returns the items of a table that fills a struct. A parameter that is null counts as absent.
+// fields returns the items of a table that fills a struct. A parameter that is null counts as absent, unless it is nullable.
 func (t *Tree) fields(table *tree.Node, wanted *catalog.Type) []Value {
 	const marker = 1
 	items := make([]Value, 0, max(len(table.Items), len(wanted.Fields)+marker))
@@ -157,8 +169,8 @@ func (t *Tree) fields(table *tree.Node, wanted *catalog.Type) []Value {
 		field := wanted.Field(item.Key)
 		switch {
 		case field == nil:
-			items = append(items, t.As(item, nil))
-		case item.Kind == tree.Null:
+			items = append(items, t.As(item, wanted.Child(item.Key)))
+		case item.Kind == tree.Null && !field.Nullable:
 			items = t.appendDefault(items, field, table)
 		default:
 			items = append(items, t.As(item, field.Type))

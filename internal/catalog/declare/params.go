@@ -1,0 +1,222 @@
+package declare
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/internal/wording/suggest"
+)
+
+// params makes up a struct for the parameters of a component or of a nested table,
+// so that they are checked exactly as a Go component's are.
+func (r *reader) params(owner *tree.Node) *catalog.Type {
+	table := cmp.Or(owner.Get("params"), &tree.Node{})
+	t := &catalog.Type{Kind: catalog.Struct}
+	var goFields []reflect.StructField
+	for _, n := range table.Items {
+		if f := r.param(n); f != nil {
+			f.Index = []int{len(goFields)}
+			t.Fields = append(t.Fields, f)
+			goFields = append(goFields, reflect.StructField{Name: fmt.Sprint("F", len(goFields)), Type: f.Type.Go})
+		}
+	}
+	t.Go = reflect.StructOf(goFields)
+	for _, f := range t.Fields {
+		r.parseRules(f, t, table.Get(f.Key))
+	}
+	if others := owner.Get("values"); others != nil {
+		t.Others = r.item(others)
+	}
+	return t
+}
+
+// given reads the names of the parameters that the program passes.
+func (r *reader) given(component *tree.Node, params *catalog.Type) {
+	for _, n := range cmp.Or(component.Get("given"), &tree.Node{}).Items {
+		if r.is(n, tree.String) && params.Field(n.Text()) != nil {
+			r.fail(n, "%s is also among the params", n.Describe())
+		}
+		params.Given = append(params.Given, n.Text())
+	}
+}
+
+func (r *reader) param(n *tree.Node) *catalog.Field {
+	if !r.hasShape(n, paramShape) {
+		return nil
+	}
+	if strings.HasPrefix(n.Key, "@") {
+		r.fail(n, `a parameter's name cannot start with "@"`)
+		return nil
+	}
+	f := r.field(n)
+	if f == nil {
+		return nil
+	}
+	f.Optional = isSet(n, "optional")
+	switch def := n.Get("default"); {
+	case def == nil:
+	case def.Text() == "${null}":
+		f.Optional = true
+	default:
+		f.Default = catalog.AsDefault(def, f.Type)
+		r.defaults = append(r.defaults, declaredDefault{f, def})
+	}
+	return f
+}
+
+// item reads the description of a value that is no parameter, such as a member of a tuple.
+func (r *reader) item(n *tree.Node) *catalog.Field {
+	if !r.hasShape(n, itemShape) {
+		return nil
+	}
+	f := r.field(n)
+	if f != nil {
+		r.parseRules(f, nil, n)
+	}
+	return f
+}
+
+// field reads what the descriptions of parameters and of items have in common.
+func (r *reader) field(n *tree.Node) *catalog.Field {
+	if n.Get("type") == nil {
+		r.fail(n, "its type is missing").WithHint(typesHint)
+		return nil
+	}
+	f := &catalog.Field{Key: n.Key, Doc: text(n, "doc"), Validate: text(n, "validate"), Nullable: isSet(n, "nullable")}
+	r.checkDetails(n)
+	switch name := text(n, "type"); {
+	case name == "tuple":
+		f.Type = r.members(n, &catalog.Type{Kind: catalog.List, Go: reflect.TypeFor[[]any](), Elem: scalarType("any")})
+	case name == "union":
+		f.Type = r.members(n, scalarType("any"))
+	case name == "table" && n.Get("params") != nil:
+		f.Type = r.params(n)
+	case name == "array", name == "table" && n.Get("values") != nil:
+		r.container(n, f)
+	default:
+		f.Type = r.parseType(n.Get("type"), name, 0)
+	}
+	if f.Type == nil {
+		return nil
+	}
+	r.choices(n.Get("choices"), f.Type)
+	if f.Nullable {
+		f.Type = &catalog.Type{Kind: catalog.Pointer, Go: reflect.PointerTo(f.Type.Go), Elem: f.Type}
+	}
+	return f
+}
+
+// parseRules reads a field's own rules, beside those that the description of its values has given it.
+func (r *reader) parseRules(f *catalog.Field, owner *catalog.Type, description *tree.Node) {
+	ofValues := f.Rules
+	if err := f.ParseRules(owner); err != nil {
+		r.fail(description.Get("validate"), "%v", err)
+		return
+	}
+	if ofValues == nil || ofValues == f.Rules {
+		return
+	}
+	if f.Rules.Items != nil {
+		r.fail(description.Get("validate"), "the values have rules of their own, so dive cannot give them more")
+	}
+	f.Rules.Items = ofValues.Items
+}
+
+// container gives f the type of an array or a table whose values are described.
+func (r *reader) container(n *tree.Node, f *catalog.Field) {
+	values := &catalog.Field{Type: scalarType("any")}
+	if description := n.Get("values"); description != nil {
+		values = r.item(description)
+	}
+	if values == nil {
+		return
+	}
+	if text(n, "type") == "array" {
+		f.Type = &catalog.Type{Kind: catalog.List, Go: reflect.SliceOf(values.Type.Go), Elem: values.Type}
+	} else {
+		f.Type = &catalog.Type{Kind: catalog.Map, Go: reflect.MapOf(goTypes["string"], values.Type.Go), Elem: values.Type}
+	}
+	if values.Rules != nil {
+		f.Rules = &catalog.Rules{Items: values.Rules}
+	}
+}
+
+// members completes the type of a tuple or a union.
+func (r *reader) members(n *tree.Node, t *catalog.Type) *catalog.Type {
+	members := n.Get("members")
+	if members == nil || len(members.Items) == 0 {
+		r.fail(n, "a %s needs members", text(n, "type"))
+		return nil
+	}
+	for _, description := range members.Items {
+		member := r.item(description)
+		if member == nil {
+			return nil
+		}
+		t.Members = append(t.Members, member)
+	}
+	return t
+}
+
+var choiceKinds = map[catalog.Kind]tree.Kind{
+	catalog.Bool: tree.Bool, catalog.Int: tree.Int, catalog.Float: tree.Float, catalog.String: tree.String,
+}
+
+func (r *reader) choices(choices *tree.Node, t *catalog.Type) {
+	if choices == nil {
+		return
+	}
+	if len(choices.Items) == 0 {
+		r.fail(choices, "there must be at least one choice")
+	}
+	for _, choice := range choices.Items {
+		if catalog.AsDefault(choice, t).Kind != choiceKinds[t.Kind] {
+			r.fail(choices, "%s is not %s", choice.Describe(), t.Wanted())
+		}
+	}
+	t.Choices = choices.Items
+}
+
+const typesHint = "the types are bool, int, float, string, path, datetime, table, array, tuple, union, any, @REGISTRY and []TYPE"
+
+var goTypes = map[string]reflect.Type{
+	"bool": reflect.TypeFor[bool](), "int": reflect.TypeFor[int64](), "float": reflect.TypeFor[float64](),
+	"string": reflect.TypeFor[string](), "path": reflect.TypeFor[catalog.FilePath](), "datetime": reflect.TypeFor[time.Time](),
+	"table": reflect.TypeFor[map[string]any](), "any": reflect.TypeFor[any](),
+}
+
+// scalarType returns one of goTypes, as a copy that the caller may add to.
+func scalarType(name string) *catalog.Type {
+	shared, _ := catalog.TypeOf(goTypes[name]) // A config can fill each of them.
+	t := *shared
+	return &t
+}
+
+func (r *reader) parseType(at *tree.Node, name string, depth int) *catalog.Type {
+	if inner, isList := strings.CutPrefix(name, "[]"); isList && depth < tree.MaxDepth {
+		elem := r.parseType(at, inner, depth+1)
+		if elem == nil {
+			return nil
+		}
+		return &catalog.Type{Kind: catalog.List, Go: reflect.SliceOf(elem.Go), Elem: elem}
+	}
+	if registry, isBlock := strings.CutPrefix(name, "@"); isBlock {
+		if r.set.Registry(registry) == nil {
+			r.fail(at, "there is no registry %s", wording.Brief(name)).
+				WithHint(cmp.Or(suggest.Hint(registry, r.set.RegistryNames()), "an empty table declares one: ["+tree.FormatKey(registry)+"]"))
+			return nil
+		}
+		return &catalog.Type{Kind: catalog.Component, Go: goTypes["any"], Declared: registry}
+	}
+	if goTypes[name] == nil {
+		r.fail(at, "%s is no type", wording.Brief(name)).WithHint(typesHint)
+		return nil
+	}
+	return scalarType(name)
+}
