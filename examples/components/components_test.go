@@ -14,7 +14,9 @@ import (
 )
 
 func TestThincsOptimizersAreChecked(t *testing.T) {
-	declarations, err := exec.Command(testenv.Tool(t, "python"), "declare.py", "thinc.api:registry.optimizers").Output()
+	declare := exec.Command(testenv.Tool(t, "python"), "-m", "regimen", "declare", "thinc.api:registry.optimizers")
+	declare.Dir = "../../python" // Python finds the package in its working directory.
+	declarations, err := declare.Output()
 	require.NoError(t, err)
 	set := registry.Default().Clone()
 	require.NoError(t, config.Declare(set, "thinc.toml", declarations))
