@@ -2,6 +2,7 @@
 
 from ._config import Config, load
 from ._errors import ConfigError, ConfigWarning, Diagnostic, EngineError, StateError
+from ._registry import Registry, adopt
 from ._run import Batch, MicrobatchCalculator, Microbatches, Run
 from ._schedule import Schedule
 
@@ -14,8 +15,10 @@ __all__ = [
     "EngineError",
     "MicrobatchCalculator",
     "Microbatches",
+    "Registry",
     "Run",
     "Schedule",
     "StateError",
+    "adopt",
     "load",
 ]

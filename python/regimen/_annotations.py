@@ -1,6 +1,5 @@
 """Reading annotations into shapes."""
 
-import collections.abc as abc
 import dataclasses
 import datetime
 import enum
@@ -8,6 +7,7 @@ import os
 import pathlib
 import types
 import typing
+from collections import abc
 from typing import Any
 
 from . import _shapes, _thinc

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+import threading
 import warnings
 import weakref
 from collections.abc import Mapping
@@ -94,6 +95,9 @@ class Config:
         self._lease: Lease | None = None
         self._is_closed = False
         self._handles: dict[tuple[str, str], Built] = {}
+        # The objects of Python blocks by key path, and by process id the lock that guards them.
+        self._python_objects: dict[str, Any] = {}
+        self._building_locks: dict[int, threading.RLock] = {}
         self._parts = _state.Parts()
         # Whatever changes a block's state raises the generation, so that handles drop what they have cached.
         self._generation = 0

@@ -1,11 +1,180 @@
-"""Components written in Python."""
+"""The process's registries of components written in Python."""
+
+import inspect
+import re
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar, overload
+
+from ._signature import Component, toml
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# These repeat the engine's rules for names, so that a mistake is raised at the line that registers.
+_REGISTRY_NAME = r"(?!extends$)[A-Za-z_][A-Za-z0-9_-]*"
+_VERSIONED_NAME = r"([A-Za-z0-9_][A-Za-z0-9_-]*\.)+v(0|[1-9][0-9]*)"
+_ADOPTED_NAME = r"\w[\w.-]*"
+
+_lock = threading.RLock()
+_registered: dict[str, dict[str, Component]] = {}
+_catalogues: list[tuple[str, Any]] = []
+_adopted: dict[tuple[str, str], Component] = {}
+_plugins_are_loaded = False
+
+
+class Registry:
+    """One kind of component, such as optimizers. All registries of one name in a process are the same."""
+
+    def __init__(self, name: str) -> None:
+        if not re.fullmatch(_REGISTRY_NAME, name):
+            raise ValueError(
+                f'{name!r} is no name for a registry: use letters, digits, _ and -, and not "extends"'
+            )
+        self.name = name
+        with _lock:
+            _registered.setdefault(name, {})
+
+    def __repr__(self) -> str:
+        return f"Registry({self.name!r})"
+
+    @overload
+    def register(self, name: str, *, given: Iterable[str] = ()) -> Callable[[_Function], _Function]: ...
+
+    @overload
+    def register(self, name: str, function: _Function, *, given: Iterable[str] = ()) -> _Function: ...
+
+    def register(self, name: str, function: Any = None, *, given: Iterable[str] = ()) -> Any:
+        """Registers a function or a class under a versioned name, or returns a decorator that does.
+
+        Its signature says what a block may set. `given` names the parameters that the caller of
+        `Config.build` passes, and that a config may not set.
+        """
+        if not isinstance(name, str) or not re.fullmatch(_VERSIONED_NAME, name):
+            raise ValueError(f'{name!r} is no versioned name, such as "adamw.v1"')
+        given_names = (given,) if isinstance(given, str) else tuple(given)
+        # Annotations in quotes may name a class that is local to the function that registers.
+        caller = sys._getframe(1)
+        scope = {} if caller.f_locals is caller.f_globals else dict(caller.f_locals)
+
+        def add(function: _Function) -> _Function:
+            _add(Component(self.name, name, function, given=given_names, scope=scope))
+            return function
+
+        return add if function is None else add(function)
+
+
+def _add(component: Component) -> None:
+    if not callable(component.function):
+        raise TypeError(f"{component.name} must be a function or a class, but is {component.function!r}")
+    _check_given(component)
+    with _lock:
+        components = _registered.setdefault(component.registry, {})
+        first = components.get(component.name)
+        if first and not _is_same_definition(first.function, component.function):
+            raise ValueError(
+                f"{component.registry}/{component.name} is registered twice: "
+                f"as {_origin(first.function)} and as {_origin(component.function)}"
+            )
+        components[component.name] = component
+
+
+def _check_given(component: Component) -> None:
+    if not component.given:
+        return
+    parameters = inspect.signature(component.function).parameters.values()
+    named = [each.name for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters)
+    for name in component.given:
+        if name not in named and not takes_any:
+            raise ValueError(f"given names {name!r}, but the parameters of {component.name} are {named}")
+
+
+def _is_same_definition(first: Any, second: Any) -> bool:
+    """Tells a function from itself as a notebook's cell, or a reloaded module, defines it again."""
+    return first is second or (_origin(first) == _origin(second) and "<lambda>" not in _origin(first))
+
+
+def _origin(function: Any) -> str:
+    if not hasattr(function, "__qualname__"):
+        return repr(function)
+    module = str(function.__module__).replace("__mp_main__", "__main__")  # That is a spawned process's name.
+    return f"{module}.{function.__qualname__}"
+
+
+def adopt(registry: Any) -> None:
+    """Takes over a `catalogue` registry, or all those of a class such as `thinc.api.registry`.
+
+    Their names need no version. Where a name is also built in or registered, that component wins.
+    """
+    found = catalogues_in(registry)
+    if not found:
+        raise TypeError(f"{registry!r} is no catalogue registry, and holds none")
+    with _lock:
+        _catalogues.extend(each for each in found if each not in _catalogues)
+
+
+def catalogues_in(holder: Any) -> list[tuple[str, Any]]:
+    """Returns catalogue registries with their names. A config calls one by the attribute that holds it."""
+
+    def is_catalogue(thing: Any) -> bool:
+        return hasattr(thing, "namespace") and hasattr(thing, "get_all")
+
+    if is_catalogue(holder):
+        return [(holder.namespace[-1], holder)]
+    return [(name, thing) for name, thing in inspect.getmembers(holder) if is_catalogue(thing)]
+
+
+def _refresh_adopted() -> None:
+    """Reads the catalogues again, since functions may be added to them after `adopt`."""
+    for registry, catalogue in _catalogues:
+        _registered.setdefault(registry, {})
+        for name, function in catalogue.get_all().items():
+            known = _adopted.get((registry, name))
+            is_usable = callable(function) and re.fullmatch(_ADOPTED_NAME, name)
+            if is_usable and (known is None or known.function is not function):
+                _adopted[registry, name] = Component(registry, name, function, adopted=True)
 
 
 def declarations() -> str:
-    """Return the text of the declarations file for all that is registered."""
-    return ""
+    """Returns the declarations file of every component, or "" if there is no registry."""
+    with _lock:
+        _refresh_adopted()
+        components = dict(_adopted)
+        for registry, registered in _registered.items():
+            components.update(((registry, name), each) for name, each in registered.items())
+        empty = sorted(_registered.keys() - {registry for registry, _ in components})
+    tables = [components[key].declaration for key in sorted(components)]
+    return "\n".join([f"[{toml(registry)}]\n" for registry in empty] + tables)
+
+
+def find(registry: str, name: str) -> Component | None:
+    """Returns a component. A process that got its config by pickling may have to look for it first."""
+
+    def look() -> Component | None:
+        return _registered.get(registry, {}).get(name) or _adopted.get((registry, name))
+
+    with _lock:
+        if look() is None:
+            load_plugins()
+            _refresh_adopted()
+        return look()
 
 
 def load_plugins() -> bool:
-    """Import the installed plugins, and report whether that may have registered anything."""
-    return False
+    """Imports the entry points of the group `regimen.plugins`, once. Reports whether there were any to import."""
+    global _plugins_are_loaded
+    import importlib.metadata  # Importing it takes longer than loading a config does.
+
+    with _lock:
+        if _plugins_are_loaded:
+            return False
+        _plugins_are_loaded = True
+    entry_points = importlib.metadata.entry_points(group="regimen.plugins")
+    for entry_point in entry_points:
+        try:
+            entry_point.load()
+        except Exception as error:  # noqa: BLE001 - one broken package must not hide the others
+            warnings.warn(f"the plugin {entry_point.value} could not be imported: {error!r}", stacklevel=1)
+    return bool(entry_points)

@@ -26,7 +26,9 @@ class _Rates:
         self._schedule = schedule
         self._scored_step: int | None = None
 
-    def __call__(self, _: Any, step: int, *, last_score: tuple[int, float] | None = None, **extra: Any) -> Any:
+    def __call__(
+        self, _: Any, step: int, *, last_score: tuple[int, float] | None = None, **extra: Any
+    ) -> Any:
         if last_score is not None and last_score[0] != self._scored_step:
             self._schedule.observe(*last_score)
             self._scored_step = last_score[0]

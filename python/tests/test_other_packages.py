@@ -19,7 +19,9 @@ def python(tmp_path):
             (tmp_path / name).write_text(text)
         environment = os.environ | {"PYTHONPATH": str(Path(regimen.__file__).parent.parent)}
         command = [sys.executable, *arguments]
-        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
+        )
         assert done.returncode == 0 or not check, done.stderr
         return done.stdout if check else done.stderr
 
