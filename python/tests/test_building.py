@@ -84,7 +84,7 @@ def test_python_holds_go_but_not_the_reverse(load):
         python = { "@schedules" = "tests.double.v1", inner = { "@schedules" = "constant.v1", rate = 2 } }
         [go]
         "@schedules" = "shift.v1"
-        steps = 1
+        by = 1
         schedule = { "@schedules" = "tests.double.v1", inner = 1 }
     """)
     assert config.build("python")(0) == 4
