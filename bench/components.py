@@ -63,7 +63,7 @@ def with_targets(table: dict[str, Any]) -> dict[str, Any]:
     """Returns graphs as Hydra writes them, with Thinc's schedules as their targets."""
     converted = {key: with_targets(item) if isinstance(item, dict) else item for key, item in table.items()}
     if "@schedules" in converted:
-        converted["_target_"] = "thinc.schedules." + converted.pop("@schedules").removesuffix(".v1")
+        converted["_target_"] = "thinc.schedules." + str(converted.pop("@schedules")).removesuffix(".v1")
     return converted
 
 

@@ -107,8 +107,9 @@ class Reader:
         if base in _TIMES:
             return Shape({"type": "datetime"})
         if base is os.PathLike or issubclass(base, pathlib.PurePath):
+            path_class: Any = pathlib.Path if base is os.PathLike else base
             # A default stays Python's own, since the engine would start it at the config's folder.
-            return Shape({"type": "path"}, pathlib.Path if base is os.PathLike else base, _shapes.no_spelling)
+            return Shape({"type": "path"}, path_class, _shapes.no_spelling)
         if issubclass(base, enum.Enum):
             return _shapes.union(_choices(list(base))) if len(base) else ANYTHING
         if base.__name__ == "Schedule" and base.__module__.partition(".")[0] == "regimen":

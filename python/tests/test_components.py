@@ -43,7 +43,7 @@ class Limits(pydantic.BaseModel):
     top: int = pydantic.Field(3, le=10, alias="max")
 
 
-WIDE = Head(8)
+WIDE = Head(8, drop=0.125)
 
 
 @things.register("all.v1")
@@ -126,6 +126,10 @@ def test_references_and_overrides_see_defaults(load, tmp_path):
     assert config.build("seen") == {"pair": [1, 0.5], "limit": None}
     assert config.build("it")["head"] == Head(8, [], 0.25)
     assert config.build("it")["file"] == tmp_path / "data.txt"
+
+
+def test_an_override_keeps_the_rest_of_a_default_table(load):
+    assert load("", overrides=["it.head.width=2"]).build("it")["head"] == Head(2, [], 0.125)
 
 
 @pytest.mark.parametrize(

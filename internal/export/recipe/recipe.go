@@ -99,7 +99,11 @@ func isLeftToOwner(item *typed.Value, table *catalog.Type) bool {
 		return false
 	}
 	field := table.Field(item.Node.Key)
-	return field != nil && field.Default != nil && isPlainDefault(item)
+	if field == nil || field.Default == nil || !isPlainDefault(item) {
+		return false
+	}
+	// The default of an outer table may have set this key to something other than the key's own default.
+	return item.Node.Inline() == field.Default.Inline()
 }
 
 // isPlainDefault reports whether the config has set nothing in v, and nothing in v stands for a block.
@@ -169,6 +173,7 @@ func (w *writer) refuseDeclared(v *typed.Value, holder *typed.Block) {
 		}
 		problem := diag.AtValue(at, diag.BuildFailed, "is %s, which is written in Python, but %s is written in Go and cannot call it",
 			v.Block.Params.Node.Marker().Describe(), holder.Entry.Name)
+		problem.Path = v.Node.Path()
 		w.problems.Add(problem).About(v.Node.Label()).WithHint("a Python block can hold a Go block, but not the reverse")
 	case !w.searched[v.Block]:
 		w.searched[v.Block] = true
