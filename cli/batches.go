@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/samplers"
 	"github.com/regimen/regimen/samplers/manifest"
 	_ "github.com/regimen/regimen/samplers/manifest/parquet" // The commands read Parquet manifests.
@@ -157,7 +158,7 @@ func (b *batchesCommand) run(command *cobra.Command, args []string) error {
 	}
 	warnOfRankChange(sampler, b.at)
 	for _, group := range plan.Dropped() {
-		notef("dropped %s", describeGroup(group))
+		notef("dropped %s: %s", wording.Samples(group.Samples), group.Reason)
 	}
 	if b.stats {
 		return printStats(command.OutOrStdout(), plan, b.format.value)

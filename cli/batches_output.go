@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/regimen/regimen/internal/data/memory"
-	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/samplers"
 )
 
@@ -28,22 +27,6 @@ func printBatches(out io.Writer, plan *samplers.Plan) (err error) {
 		}
 	}
 	return nil
-}
-
-// describeGroup says which samples were dropped, and why.
-func describeGroup(group samplers.Group) string {
-	const mostShown = 5
-	var shown []string
-	for _, index := range group.Samples[:min(len(group.Samples), mostShown)] {
-		shown = append(shown, strconv.Itoa(index))
-	}
-	if len(shown) == 1 {
-		return fmt.Sprintf("1 sample (index %s): %s", shown[0], group.Reason)
-	}
-	if len(group.Samples) > mostShown {
-		shown = append(shown, "more")
-	}
-	return fmt.Sprintf("%d samples (indices %s): %s", len(group.Samples), wording.List(shown, "and"), group.Reason)
 }
 
 func printStats(out io.Writer, plan *samplers.Plan, format string) (err error) {

@@ -73,6 +73,9 @@ func (c *Cursor) Taken() int { return c.takenBefore + c.taken }
 // Remaining returns how many batches the current epoch has left.
 func (c *Cursor) Remaining() int { return c.plan.Len() - c.taken }
 
+// Dropped returns the samples that no rank sees in the current epoch, and why.
+func (c *Cursor) Dropped() []Group { return c.plan.Dropped() }
+
 // Next returns the next batch, or false at the end of the epoch.
 func (c *Cursor) Next() (batch []int, ok bool) {
 	if c.Remaining() == 0 {

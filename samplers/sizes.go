@@ -56,6 +56,15 @@ func (s *Sizes) Sizes(context.Context) (*Sizes, error) { return s, nil }
 // Len returns the number of samples.
 func (s *Sizes) Len() int { return s.count }
 
+// FullLen returns the number of samples in the user's data, which includes those that the dataset left out.
+func (s *Sizes) FullLen() int {
+	count := s.count
+	for _, group := range s.leftOut {
+		count += len(group.Samples)
+	}
+	return count
+}
+
 // Dims returns how many sizes each sample has.
 func (s *Sizes) Dims() int { return s.dims }
 

@@ -1,4 +1,4 @@
-"""Fits a linear model to padded sequences, on any number of ranks, and resumes mid-epoch.
+"""Fits a linear model to padded sequences, on any number of ranks, and resumes in mid-epoch.
 
 torchrun --nproc-per-node 3 train.py --checkpoint run.pt --stop-after 12
 torchrun --nproc-per-node 2 train.py --checkpoint run.pt
@@ -10,82 +10,77 @@ from pathlib import Path
 
 import torch
 import torch.distributed as dist
-from regimen_torch import BatchSampler, Config, Schedule
 from torch.nn.parallel import DistributedDataParallel
 from torch.nn.utils.rnn import pad_sequence
-from torch.utils.data import DataLoader
 
-WEIGHTS = (2.0, -3.0, 0.5, 1.0)
+import regimen
+import regimen.torch
+
+WEIGHTS = torch.tensor([2.0, -3.0, 0.5, 1.0])
 
 Sample = tuple[int, torch.Tensor]
 
 
-class Sequences:
-    """Random frames, as many for each sample as the manifest says."""
-
-    def __init__(self, manifest: Path) -> None:
-        self.lengths = [int(line) for line in manifest.read_text().split()]
-
-    def __len__(self) -> int:
-        return len(self.lengths)
-
-    def __getitem__(self, index: int) -> Sample:
-        generator = torch.Generator().manual_seed(index)
-        return index, torch.randn(self.lengths[index], len(WEIGHTS), generator=generator)
+def make_dataset(manifest: Path) -> list[Sample]:
+    """Returns each sample's index with random frames, as many as the manifest says."""
+    lengths = [int(line) for line in manifest.read_text().split()]
+    return [(index, torch.randn(length, len(WEIGHTS))) for index, length in enumerate(lengths)]
 
 
 def collate(samples: list[Sample]) -> tuple[list[int], torch.Tensor]:
     return [index for index, _ in samples], pad_sequence([x for _, x in samples], batch_first=True)
 
 
-def train(config: Config, checkpoint: Path, stop_after: int | None) -> None:
-    settings = config.resolve()
-    sampler = BatchSampler(config, dist.get_rank(), dist.get_world_size())
-    rate = Schedule(config, "optimizer.learn_rate")
-    data = Sequences(Path(settings["data"]["train"]["path"]))
-    loader = DataLoader(data, batch_sampler=sampler, collate_fn=collate)  # type: ignore[arg-type, var-annotated]
-
+def train(config: regimen.Config, checkpoint: Path, stop_after: int | None) -> None:
     torch.manual_seed(0)
+    dataset = make_dataset(Path(config.values["data"]["train"]["path"]))
     model = DistributedDataParallel(torch.nn.Linear(len(WEIGHTS), 1, bias=False))
     optimizer = torch.optim.SGD(model.parameters())
-    step = 0
+    scheduler = regimen.torch.LRScheduler(optimizer, config.build("optimizer.learn_rate"))
+    loader = regimen.torch.DataLoader(
+        dataset, config.build("data.sampler"), sizes=config.build("data.train"), collate_fn=collate
+    )
     if checkpoint.exists():
         saved = torch.load(checkpoint)
         model.load_state_dict(saved["model"])
-        sampler.load_state_dict(saved["sampler"])
-        step = saved["step"]
+        config.load_state_dict(saved["regimen"])
 
-    while sampler.epoch < settings["training"]["epochs"]:
+    while loader.epoch < config.values["training"]["epochs"]:
         for indices, frames in loader:
-            loss = (model(frames).squeeze(-1) - frames @ torch.tensor(WEIGHTS)).square().mean()
-            optimizer.zero_grad()
+            loss = (model(frames).squeeze(-1) - frames @ WEIGHTS).square().mean()
             loss.backward()
-            rate.apply(optimizer, step)
             optimizer.step()
-            sampler.advance()
-            step += 1
-            # One write for each line, so that those of the ranks do not mix.
-            record = {"step": step, "rank": dist.get_rank(), "loss": loss.item(), "batch": indices}
-            print(json.dumps(record) + "\n", end="", flush=True)
-
+            optimizer.zero_grad()
+            report(
+                step=scheduler.last_epoch, rate=scheduler.get_last_lr()[0], loss=loss.item(), batch=indices
+            )
+            scheduler.step()
             if dist.get_rank() == 0:
-                draft = checkpoint.with_suffix(".new")
-                state = {"model": model.state_dict(), "sampler": sampler.state_dict(), "step": step}
-                torch.save(state, draft)
-                draft.replace(checkpoint)
-            if step == stop_after:
+                save({"model": model.state_dict(), "regimen": config.state_dict()}, checkpoint)
+            if scheduler.last_epoch == stop_after:
                 return
-        sampler.next_epoch()
+
+
+def report(**record: object) -> None:
+    # One write for each line, so that those of the ranks do not mix.
+    print(json.dumps({"rank": dist.get_rank(), **record}) + "\n", end="", flush=True)
+
+
+def save(state: dict[str, object], checkpoint: Path) -> None:
+    """Replaces the checkpoint at once, so that a crash cannot leave half of one."""
+    draft = checkpoint.with_suffix(".new")
+    torch.save(state, draft)
+    draft.replace(checkpoint)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--config", type=Path, default=Path(__file__).with_name("run.toml"))
     parser.add_argument("--checkpoint", type=Path, required=True)
-    parser.add_argument("--stop-after", type=int, help="stop at this step, as a crash would")
+    parser.add_argument("--stop-after", type=int, help="stop after so many steps")
     args = parser.parse_args()
     dist.init_process_group("gloo")
-    train(Config(args.config), args.checkpoint, args.stop_after)
+    train(regimen.load(args.config), args.checkpoint, args.stop_after)
     dist.barrier()
     dist.destroy_process_group()
 

@@ -98,3 +98,19 @@ func Thousands(number int64) string {
 	}
 	return digits
 }
+
+// Samples counts some samples and shows the first of their indices, as in "2 samples (indices 4 and 7)".
+func Samples(indices []int) string {
+	const mostShown = 5
+	var shown []string
+	for _, index := range indices[:min(len(indices), mostShown)] {
+		shown = append(shown, strconv.Itoa(index))
+	}
+	if len(shown) == 1 {
+		return fmt.Sprintf("1 sample (index %s)", shown[0])
+	}
+	if len(indices) > mostShown {
+		shown = append(shown, "more")
+	}
+	return fmt.Sprintf("%d samples (indices %s)", len(indices), List(shown, "and"))
+}

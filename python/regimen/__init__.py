@@ -1,6 +1,7 @@
 """Turn the TOML file of a training run into validated, running objects."""
 
 from ._config import Config, load
+from ._data import Dataset, Mixture, Sampler
 from ._errors import ConfigError, ConfigWarning, Diagnostic, EngineError, StateError
 from ._registry import Registry, adopt
 from ._run import Batch, MicrobatchCalculator, Microbatches, Run
@@ -11,12 +12,15 @@ __all__ = [
     "Config",
     "ConfigError",
     "ConfigWarning",
+    "Dataset",
     "Diagnostic",
     "EngineError",
     "MicrobatchCalculator",
     "Microbatches",
+    "Mixture",
     "Registry",
     "Run",
+    "Sampler",
     "Schedule",
     "StateError",
     "adopt",

@@ -1,5 +1,6 @@
 """Schedules and samplers for PyTorch."""
 
+from ._loader import DataLoader
 from ._scheduler import LRScheduler
 
-__all__ = ["LRScheduler"]
+__all__ = ["DataLoader", "LRScheduler"]

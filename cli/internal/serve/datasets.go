@@ -1,0 +1,104 @@
+package serve
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/samplers"
+	"github.com/regimen/regimen/samplers/manifest"
+)
+
+func init() { configMethod("dataset.count", countDataset) }
+
+type datasetCount struct {
+	// Samples includes those that the dataset leaves out.
+	Samples int      `json:"samples"`
+	Notes   []string `json:"notes"`
+}
+
+func countDataset(c *loaded, p pathParams) (*datasetCount, error) {
+	sizes, notes, err := c.readDataset(p.Path)
+	if err != nil {
+		return nil, err
+	}
+	return &datasetCount{Samples: sizes.FullLen(), Notes: notes}, nil
+}
+
+// readDataset returns the sizes of a block. Only the call that reads its files gets notes of what had to be assumed.
+func (c *loaded) readDataset(path string) (*samplers.Sizes, []string, error) {
+	dataset, err := objectAt[samplers.Dataset](c, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	notes := []string{}
+	ctx := manifest.WithNotes(context.Background(), func(note string) { notes = append(notes, note) })
+	sizes, err := dataset.Sizes(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if sizes == nil {
+		return nil, nil, fmt.Errorf("%s has no samples", path)
+	}
+	return sizes, notes, nil
+}
+
+// sizesParams describe the client's dataset. Without Dataset and Sizes, its samples are of equal size.
+type sizesParams struct {
+	// Count is the length of the client's dataset.
+	Count int `json:"count"`
+	// Dataset is the key path of a block that has the sizes.
+	Dataset *string `json:"dataset"`
+	// Sizes are Dims little-endian floats of 64 bits for each sample.
+	Sizes []byte `json:"sizes"`
+	Dims  int    `json:"dims"`
+}
+
+// sizesOf returns the sizes of the client's dataset, and refuses those of another number of samples.
+func (c *loaded) sizesOf(p sizesParams) (sizes *samplers.Sizes, notes []string, err error) {
+	source := "sizes"
+	notes = []string{}
+	switch {
+	case p.Dataset != nil:
+		source = "the block " + *p.Dataset
+		sizes, notes, err = c.readDataset(*p.Dataset)
+	case p.Sizes != nil:
+		sizes, err = decodeSizes(p.Sizes, p.Dims)
+	default:
+		sizes, err = samplers.EqualSizes(p.Count)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if sizes.FullLen() != p.Count {
+		return nil, nil, fmt.Errorf("the dataset has %s, but %s has %d", wording.Count(p.Count, "sample"), source, sizes.FullLen())
+	}
+	return sizes, notes, nil
+}
+
+func decodeSizes(data []byte, dims int) (*samplers.Sizes, error) {
+	const floatSize = 8
+	if len(data) == 0 {
+		return nil, errors.New("sizes is empty")
+	}
+	if dims < 1 || dims > len(data) || len(data)%(dims*floatSize) != 0 {
+		return nil, fmt.Errorf("%d bytes are not rows of %d sizes", len(data), dims)
+	}
+	var builder samplers.SizesBuilder
+	row := make([]float64, dims)
+	index := 0
+	for encoded := range slices.Chunk(data, dims*floatSize) {
+		for dim := range row {
+			row[dim] = math.Float64frombits(binary.LittleEndian.Uint64(encoded[dim*floatSize:]))
+		}
+		if err := builder.Add(row...); err != nil {
+			return nil, fmt.Errorf("sizes[%d]: %w", index, err)
+		}
+		index++
+	}
+	return builder.Build()
+}

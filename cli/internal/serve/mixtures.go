@@ -1,0 +1,134 @@
+package serve
+
+import (
+	"fmt"
+
+	"github.com/regimen/regimen/mixtures"
+	"github.com/regimen/regimen/runs"
+)
+
+func init() {
+	mixtureMethod("mixture.describe", describeMixture)
+	mixtureMethod("mixture.count", countMicrobatches)
+	mixtureMethod("mixture.steps", mixtureSteps)
+	mixtureMethod("mixture.save", saveMixture)
+	mixtureMethod("mixture.restore", restoreMixture)
+}
+
+// mixtureParams name a mixture and a place in it. Each method reads the fields that it needs.
+type mixtureParams struct {
+	pathParams
+	Step      int64  `json:"step"`
+	Rank      int    `json:"rank"`
+	WorldSize int    `json:"world_size"`
+	State     string `json:"state"`
+}
+
+func mixtureMethod[R any](name string, run func(mixtures.Mixture, mixtureParams) (R, error)) {
+	configMethod(name, func(c *loaded, p mixtureParams) (result R, err error) {
+		mixture, err := objectAt[mixtures.Mixture](c, p.Path)
+		if err != nil {
+			return result, err
+		}
+		return run(mixture, p)
+	})
+}
+
+type mixtureDescription struct {
+	Sources []mixtureSource `json:"sources"`
+	Steps   int64           `json:"steps"`
+}
+
+type mixtureSource struct {
+	Name    string `json:"name"`
+	Samples int64  `json:"samples"`
+}
+
+func describeMixture(m mixtures.Mixture, _ mixtureParams) (mixtureDescription, error) {
+	description := mixtureDescription{Steps: m.Run().Steps()}
+	for _, source := range m.Sources() {
+		description.Sources = append(description.Sources, mixtureSource(source))
+	}
+	return description, nil
+}
+
+// countMicrobatches returns how many microbatches a rank gets from a step to the run's end. It
+// does not walk the steps, so a later one that cannot be split is an error only when it is reached.
+func countMicrobatches(m mixtures.Mixture, p mixtureParams) (int64, error) {
+	run := m.Run()
+	if p.Step >= run.Steps() {
+		return 0, nil
+	}
+	first, err := run.Split(p.Step, p.WorldSize)
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", p.Path, err)
+	}
+	if params, ok := run.Params().(runs.V1Params); ok && params.Batch == nil && params.MicroBatchSize == 0 {
+		return run.Steps() - p.Step, nil // A rank takes its whole share of a step at once.
+	}
+	before, err := run.Samples(p.Step)
+	if err != nil {
+		return 0, err
+	}
+	all, err := run.Samples(run.Steps())
+	return (all - before) / (first.MicroSize * first.DataParallelSize), err
+}
+
+// microbatch has the source's number and the index of each draw.
+type microbatch struct {
+	Sources []int   `json:"sources"`
+	Indices []int64 `json:"indices"`
+}
+
+// mixtureSteps returns a rank's microbatches for the next steps. The
+// steps end before one that fails, which is an error only if it is the first.
+func mixtureSteps(m mixtures.Mixture, p mixtureParams) ([][]microbatch, error) {
+	steps := [][]microbatch{}
+	samples := 0
+	for step := p.Step; step < m.Run().Steps() && samples < samplesAtOnce; step++ {
+		rounds, err := mixtures.Microbatches(m, step, p.Rank, p.WorldSize)
+		if err != nil && step == p.Step {
+			return nil, fmt.Errorf("%s: %w", p.Path, err)
+		}
+		if err != nil {
+			break
+		}
+		microbatches := make([]microbatch, len(rounds))
+		for i, draws := range rounds {
+			for _, draw := range draws {
+				microbatches[i].Sources = append(microbatches[i].Sources, draw.Source)
+				microbatches[i].Indices = append(microbatches[i].Indices, draw.Index)
+			}
+			samples += len(draws)
+		}
+		steps = append(steps, microbatches)
+	}
+	return steps, nil
+}
+
+// saveMixture returns the state of a cursor at a step. It is that of any rank.
+func saveMixture(m mixtures.Mixture, p mixtureParams) (string, error) {
+	cursor, err := mixtures.NewCursor(m, 0, 1)
+	if err != nil {
+		return "", err
+	}
+	if err := cursor.SeekTo(p.Step); err != nil {
+		return "", err
+	}
+	state, err := cursor.SaveState()
+	return string(state), err
+}
+
+// restoreMixture checks a state, and returns its step.
+func restoreMixture(m mixtures.Mixture, p mixtureParams) (int64, error) {
+	cursor, err := mixtures.NewCursor(m, 0, 1)
+	if err != nil {
+		return 0, err
+	}
+	commit, err := cursor.PrepareRestore([]byte(p.State))
+	if err != nil {
+		return 0, withKind(kindState, err)
+	}
+	commit()
+	return cursor.Step(), nil
+}

@@ -1,0 +1,232 @@
+package serve
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/samplers"
+)
+
+// The client keeps its own place in an epoch, and names that place in each request. So no request changes
+// what a later one returns, and the client can check a state without taking it on.
+
+func init() {
+	configMethod("sampler.prepare", prepareSampler)
+	configMethod("sampler.describe", describePlace)
+	configMethod("sampler.batches", batchesAt)
+	configMethod("sampler.save", saveAt)
+}
+
+// samplesAtOnce is about how many samples a reply holds. That makes round trips rare, and keeps replies small.
+const samplesAtOnce = 1 << 14
+
+// preparedSampler is a sampler that is ready for the dataset of one loader.
+type preparedSampler struct {
+	sampler  samplers.Sampler
+	prepared *samplers.Prepared
+	// recent has the cursors that were last used, the latest first, since laying out an epoch takes time.
+	recent []placedCursor
+}
+
+// cursorsKept is enough for the epoch that is running, and one other whose length the client asks for.
+const cursorsKept = 2
+
+// preparedSamplers are those of one config, by handle.
+type preparedSamplers struct {
+	byHandle   map[int64]*preparedSampler
+	lastHandle int64
+}
+
+func (c *loaded) preparedSamplers() *preparedSamplers {
+	type key struct{}
+	all, _ := keep(c, key{}, func() (*preparedSamplers, error) {
+		return &preparedSamplers{byHandle: map[int64]*preparedSampler{}}, nil
+	})
+	return all
+}
+
+func (c *loaded) preparedSampler(handle int64) (*preparedSampler, error) {
+	p := c.preparedSamplers().byHandle[handle]
+	if p == nil {
+		return nil, fmt.Errorf("no prepared sampler has the handle %d", handle)
+	}
+	return p, nil
+}
+
+type prepareParams struct {
+	pathParams
+	sizesParams
+	// Release has the handles of earlier ones that the client has no more use for.
+	Release []int64 `json:"release"`
+}
+
+type prepareResult struct {
+	Prepared int64    `json:"prepared"`
+	Notes    []string `json:"notes"`
+}
+
+func prepareSampler(c *loaded, p prepareParams) (*prepareResult, error) {
+	all := c.preparedSamplers()
+	for _, handle := range p.Release {
+		delete(all.byHandle, handle)
+	}
+	sampler, err := objectAt[samplers.Sampler](c, p.Path)
+	if err != nil {
+		return nil, err
+	}
+	sizes, notes, err := c.sizesOf(p.sizesParams)
+	if err != nil {
+		return nil, err
+	}
+	prepared, err := samplers.Prepare(context.Background(), sampler, sizes)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", p.Path, err)
+	}
+	all.lastHandle++
+	all.byHandle[all.lastHandle] = &preparedSampler{sampler: sampler, prepared: prepared}
+	return &prepareResult{Prepared: all.lastHandle, Notes: notes}, nil
+}
+
+// place is where one rank's batches begin: at the start of Epoch or, if there is a State, where that was saved.
+type place struct {
+	Epoch     int    `json:"epoch"`
+	State     string `json:"state"`
+	Rebatch   bool   `json:"rebatch"`
+	Rank      int    `json:"rank"`
+	WorldSize int    `json:"world_size"`
+	NoRepeats bool   `json:"no_repeats"`
+}
+
+type placedCursor struct {
+	place place
+	*samplers.Cursor
+	// start is how many batches of the epoch were taken before the place.
+	start int
+}
+
+func (p *preparedSampler) cursorAt(at place) (placedCursor, error) {
+	known := slices.IndexFunc(p.recent, func(cursor placedCursor) bool { return cursor.place == at })
+	if known >= 0 {
+		p.recent[0], p.recent[known] = p.recent[known], p.recent[0]
+		return p.recent[0], nil
+	}
+	p.recent = slices.Delete(p.recent, min(len(p.recent), cursorsKept-1), len(p.recent))
+	cursor, err := p.prepared.Cursor(samplers.Position{Epoch: at.Epoch, Rank: at.Rank, WorldSize: at.WorldSize, NoRepeats: at.NoRepeats})
+	if err != nil {
+		return placedCursor{}, err
+	}
+	if at.State != "" {
+		if err := restoreCursor(cursor, at); err != nil {
+			return placedCursor{}, withKind(kindState, err)
+		}
+	}
+	p.recent = slices.Insert(p.recent, 0, placedCursor{place: at, Cursor: cursor, start: cursor.Taken()})
+	return p.recent[0], nil
+}
+
+func restoreCursor(cursor *samplers.Cursor, at place) error {
+	if at.Rebatch {
+		cursor.AllowRebatch(nil)
+	}
+	commit, err := cursor.PrepareRestore([]byte(at.State))
+	if errors.Is(err, samplers.ErrOtherSampler) {
+		return fmt.Errorf("%w; to batch the rest of the epoch anew, load the state with rebatch=True", err)
+	}
+	if err != nil {
+		return err
+	}
+	commit()
+	return nil
+}
+
+type placeParams struct {
+	Prepared int64 `json:"prepared"`
+	Place    place `json:"place"`
+	// Received is how many batches the rank has taken since the place.
+	Received int `json:"received"`
+}
+
+func (c *loaded) cursorOf(p placeParams) (*preparedSampler, *samplers.Cursor, error) {
+	prepared, err := c.preparedSampler(p.Prepared)
+	if err != nil {
+		return nil, nil, err
+	}
+	cursor, err := prepared.cursorAt(p.Place)
+	if err != nil {
+		return nil, nil, err
+	}
+	return prepared, cursor.Cursor, cursor.MoveTo(cursor.start + p.Received)
+}
+
+type placeDescription struct {
+	Epoch int    `json:"epoch"`
+	Taken int    `json:"taken"`
+	Left  int    `json:"left"`
+	Notes []note `json:"notes"`
+}
+
+// note is a warning for a person. Notes of one kind differ only in details, such as the samples that they name.
+type note struct {
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+}
+
+func describePlace(c *loaded, p placeParams) (*placeDescription, error) {
+	prepared, cursor, err := c.cursorOf(p)
+	if err != nil {
+		return nil, err
+	}
+	notes := []note{}
+	for _, group := range cursor.Dropped() {
+		text := fmt.Sprintf("epoch %d drops %s: %s", cursor.Epoch(), wording.Samples(group.Samples), group.Reason)
+		notes = append(notes, note{Kind: group.Reason, Text: text})
+	}
+	if warning := rankChangeWarning(prepared.sampler, p.Place); warning != "" {
+		notes = append(notes, note{Kind: warning, Text: "the number of ranks has changed: " + warning})
+	}
+	return &placeDescription{Epoch: cursor.Epoch(), Taken: cursor.Taken(), Left: cursor.Remaining(), Notes: notes}, nil
+}
+
+// rankChangeWarning returns the sampler's warning, if it has one and the place was saved on another number of ranks.
+func rankChangeWarning(sampler samplers.Sampler, at place) string {
+	var saved struct{ Legs []samplers.Leg }
+	sensitive, ok := sampler.(samplers.RankSensitive)
+	if !ok || json.Unmarshal([]byte(at.State), &saved) != nil {
+		return ""
+	}
+	if !slices.ContainsFunc(saved.Legs, func(leg samplers.Leg) bool { return leg.WorldSize != at.WorldSize }) {
+		return ""
+	}
+	return sensitive.RankChangeWarning()
+}
+
+// batchesAt returns the next batches: at least one, unless the epoch is over.
+func batchesAt(c *loaded, p placeParams) ([][]int, error) {
+	_, cursor, err := c.cursorOf(p)
+	if err != nil {
+		return nil, err
+	}
+	batches := [][]int{}
+	for samples := 0; samples < samplesAtOnce; {
+		batch, ok := cursor.Next()
+		if !ok {
+			break
+		}
+		batches = append(batches, batch)
+		samples += len(batch)
+	}
+	return batches, nil
+}
+
+func saveAt(c *loaded, p placeParams) (string, error) {
+	_, cursor, err := c.cursorOf(p)
+	if err != nil {
+		return "", err
+	}
+	state, err := cursor.SaveState()
+	return string(state), err
+}

@@ -1,0 +1,147 @@
+"""A sampler that the engine has prepared for one dataset, and the calls that ask it for batches."""
+
+from __future__ import annotations
+
+import base64
+import os
+import sys
+import weakref
+from array import array
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from ._data import Dataset, Sampler
+from ._errors import StateError
+
+
+class Start(NamedTuple):
+    """Where batches begin: at the start of an epoch, or at the place in it that a cursor's state tells."""
+
+    epoch: int
+    state: str | None = None
+    rebatch: bool = False
+
+
+class Stretch(NamedTuple):
+    """One rank's batches from a start to the end of the epoch."""
+
+    place: dict[str, Any]
+    """What the engine knows the stretch by."""
+    rank: int
+    world_size: int
+    epoch: int
+    taken: int
+    """The number of the epoch's batches before the start."""
+    left: int
+    notes: list[tuple[str, str]]
+    """The kind and the text of each warning."""
+
+
+# The ids of prepared samplers that are no longer used, by config. The next one to be prepared
+# frees them, because a finalizer may run in the middle of another call to the engine.
+_unused: weakref.WeakKeyDictionary[Any, list[tuple[int, int]]] = weakref.WeakKeyDictionary()
+
+
+class Prepared:
+    """No call changes what a later call returns, so a copy in another process only has to prepare again."""
+
+    def __init__(self, sampler: Sampler, sizes: Any, count: int) -> None:
+        self._sampler = sampler
+        self._data = _describe_sizes(sampler, sizes, count)
+        self._pid: int | None = None
+        self.notes = [(note, note) for note in self._prepare_in_engine()]
+
+    def _prepare_in_engine(self) -> list[str]:
+        config = self._sampler.config
+        unused = _unused.setdefault(config, [])
+        released = [unused.pop() for _ in range(len(unused))]
+        release = [handle for pid, handle in released if pid == os.getpid()]
+        reply = config._call("sampler.prepare", path=self._sampler.path, release=release, **self._data)
+        self._handle: int = reply["prepared"]
+        self._pid = os.getpid()
+        weakref.finalize(self, unused.append, (self._pid, self._handle))
+        notes: list[str] = reply["notes"]
+        return notes
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_pid": None}
+
+    def _call(self, method: str, **params: Any) -> Any:
+        if self._pid != os.getpid():
+            self._prepare_in_engine()
+        return self._sampler.config._call(method, prepared=self._handle, **params)
+
+    def describe(self, start: Start, rank: int, world_size: int, *, repeats: bool) -> Stretch:
+        """Lays out a rank's batches. It refuses a state of other data or of another sampler."""
+        place = {
+            "epoch": start.epoch if start.state is None else 0,
+            "state": start.state or "",
+            "rebatch": start.rebatch,
+            "rank": rank,
+            "world_size": world_size,
+            "no_repeats": not repeats,
+        }
+        reply = self._call("sampler.describe", place=place)
+        notes = [(note["kind"], note["text"]) for note in reply["notes"]]
+        return Stretch(place, rank, world_size, reply["epoch"], reply["taken"], reply["left"], notes)
+
+    def batches(self, stretch: Stretch, skip: int) -> Iterator[list[int]]:
+        """Yields the batches of a stretch after the first `skip`, and fetches many at a time."""
+        while skip < stretch.left:
+            block = self._call("sampler.batches", place=stretch.place, received=skip)
+            skip += len(block)
+            yield from block
+
+    def save(self, stretch: Stretch, received: int) -> str:
+        """Returns the state of a cursor that has handed out so many batches of the stretch."""
+        return str(self._call("sampler.save", place=stretch.place, received=received))
+
+    def from_adapter(self, state: dict[str, Any]) -> str:
+        """Checks the state of a copied `regimen_torch.BatchSampler`, and returns it as a cursor's."""
+        match state:
+            case {"epoch": int(epoch), "legs": [_, *_] as legs, "digest": str(digest)} if all(
+                map(_is_leg, legs)
+            ):
+                done = [{"world_size": ranks, "batches": batches} for ranks, batches in legs]
+                return str(self._call("sampler.from_adapter", epoch=epoch, legs=done, digest=digest))
+        raise StateError("the state of regimen_torch.py is damaged: it needs an epoch, legs and a digest")
+
+
+def _is_leg(leg: object) -> bool:
+    return isinstance(leg, list | tuple) and len(leg) == 2 and all(type(number) is int for number in leg)
+
+
+def _describe_sizes(sampler: Sampler, sizes: Any, count: int) -> dict[str, Any]:
+    """Returns the parameters that tell the engine where the sizes come from."""
+    if sizes is None:
+        return {"count": count}
+    if isinstance(sizes, Dataset):
+        if sizes.config is not sampler.config:
+            raise ValueError("sizes and sampler must be built from the same config")
+        return {"count": count, "dataset": sizes.path}
+    numbers, dims = _flatten(sizes)
+    if sys.byteorder == "big":
+        numbers.byteswap()
+    return {"count": count, "sizes": base64.b64encode(numbers).decode("ascii"), "dims": dims}
+
+
+def _flatten(sizes: Any) -> tuple[array[float], int]:
+    """Returns all the sizes in a row, and how many each sample has."""
+    if isinstance(sizes, str | bytes | Mapping | set | frozenset) or not hasattr(sizes, "__len__"):
+        raise TypeError(
+            f"sizes must be a built dataset block, a sequence or an array, but is a {type(sizes).__name__}"
+        )
+    rows = sizes.tolist() if hasattr(sizes, "tolist") else sizes
+    first: Any = next(iter(rows), 0)
+    has_rows = hasattr(first, "__len__") and getattr(first, "ndim", 1) > 0
+    try:
+        if not has_rows:
+            return array("d", rows), 1
+        numbers = array("d")
+        for index, row in enumerate(rows):
+            if len(row) != len(first):
+                raise ValueError(f"sample 0 has {len(first)} sizes, but sample {index} has {len(row)}")
+            numbers.extend(iter(row))
+    except TypeError as error:
+        raise TypeError(f"sizes must hold a number, or a row of numbers, for each sample: {error}") from None
+    return numbers, len(first)
