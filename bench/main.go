@@ -2,12 +2,12 @@
 //
 //	go run ./bench -python PYTHON -originals FOLDER
 //
-// PYTHON has thinc, torch and pyarrow; without it only regimen is timed. FOLDER has
+// PYTHON has thinc, hydra, torch and pyarrow; without it only regimen is timed. FOLDER has
 // paddlespeech_sortagrad_sampler.py and bucket_sampler.py; without it their rows have no peer.
 //
 // A peer is another program that does the same work, and peers.py times those. Where no such program
 // exists, the peer is a yardstick: plain Go work of a like size, such as sorting a million numbers.
-// There are three tables: speed beside the peers (speeds.go), how costs grow with ten times the input
+// The tables are speed beside the peers (speeds.go, components.go), how costs grow with ten times the input
 // (growth.go), and peak memory (memory.go). The Go benchmarks share their work (workloads.go).
 package main
 
@@ -28,7 +28,7 @@ type bench struct {
 
 func main() {
 	var b bench
-	flag.StringVar(&b.python, "python", "", "a Python that has thinc, torch and pyarrow")
+	flag.StringVar(&b.python, "python", "", "a Python that has thinc, hydra, torch and pyarrow")
 	flag.StringVar(&b.originals, "originals", "", "the folder of the original samplers' sources")
 	flag.Parse()
 	if err := b.run(); err != nil {
