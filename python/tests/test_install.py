@@ -16,7 +16,7 @@ import pytest
 
 CHECKOUT = Path(os.environ.get("REGIMEN_CHECKOUT", Path(__file__).resolve().parents[2]))
 BUILD_WHEELS = CHECKOUT / "python" / "tools" / "build_wheels.py"
-LOAD_A_CONFIG = "import regimen; print(regimen.load('run.toml').build('lr')(3), regimen.__file__)"
+LOAD_A_CONFIG = "import regimen; print(regimen.load('run.toml').values['lr']['rate'], regimen.__file__)"
 
 pytest.importorskip("pip")
 pytestmark = [
