@@ -23,7 +23,7 @@ def test_a_run_that_is_stopped_in_its_ramp_ends_with_the_weights_of_one_that_was
     whole = train(tmp_path / "whole.pt")
     assert whole.returncode == 0, whole.stderr
     losses = [float(loss) for loss in re.findall(r"loss (\S+)", whole.stdout)]
-    assert losses[-1] < 0.75 * losses[0]
+    assert losses[-1] < losses[0] - 0.4
     assert re.findall(r"batch of (\d+)", whole.stdout)[:4] == ["8", "16", "24", "32"]
 
     train(tmp_path / "stopped.pt", "--stop-after", "15")
