@@ -62,6 +62,10 @@ func TestCatalogueIsCurrent(t *testing.T) {
 
 func TestTheReadmesPlotIsCurrent(t *testing.T) {
 	s := newSandbox(t, testenv.Binary(t))
-	s.write(t, "run.toml", fence.FindStringSubmatch(read(t, "../README.md"))[3])
+	for _, match := range fence.FindAllStringSubmatch(read(t, "../README.md"), -1) {
+		if name, text := match[2], match[3]; name == "run.toml" {
+			s.write(t, name, text)
+		}
+	}
 	plotted(t, s, "images/readme.svg", "run.toml")
 }

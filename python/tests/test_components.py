@@ -9,14 +9,15 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-import annotated_types as at
-import pydantic
 import pytest
 
 import regimen
 
 if TYPE_CHECKING:
     from decimal import Decimal
+
+at = pytest.importorskip("annotated_types")
+pydantic = pytest.importorskip("pydantic")
 
 things = regimen.Registry("things")
 SENTINEL = object()
