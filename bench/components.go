@@ -15,6 +15,13 @@ var componentsScript string
 // printPythonBuilds prints the table for loading and building in Python. Both sides
 // are Python, so components.py times them, with the package of this checkout.
 func (b *bench) printPythonBuilds() error {
+	const count = 100
+	graphsFile := writeFile(b.dir, "graphs.toml", graphs(count))
+	return b.runWithPackage(componentsScript, graphsFile, b.writeThincConfig(count))
+}
+
+// runWithPackage runs a Python script that can import regimen, and does nothing if the benchmark has no Python.
+func (b *bench) runWithPackage(source string, args ...string) error {
 	if b.python == "" {
 		return nil
 	}
@@ -23,9 +30,7 @@ func (b *bench) printPythonBuilds() error {
 		return fmt.Errorf("finding the Python package: %w", err)
 	}
 	packageDir := filepath.Join(strings.TrimSpace(string(root)), "python")
-	const count = 100
-	graphsFile := writeFile(b.dir, "graphs.toml", graphs(count))
-	script := exec.Command(b.python, "-c", componentsScript, graphsFile, b.writeThincConfig(count))
+	script := exec.Command(b.python, append([]string{"-c", source}, args...)...)
 	script.Dir = b.dir
 	script.Env = append(os.Environ(), "REGIMEN="+b.binary, "PYTHONPATH="+packageDir)
 	script.Stdout = os.Stdout

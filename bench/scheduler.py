@@ -1,14 +1,18 @@
-"""Prints the best time of one scheduler.step() in seconds: scheduler.py SIDE CONFIG, for regimen or torch."""
+"""Prints the table that compares a step of regimen's scheduler with one of torch's: scheduler.py CONFIG."""
 
-import importlib
 import math
 import sys
 import time
-from typing import Any
+
+import torch
+from torch.optim.lr_scheduler import LambdaLR, LRScheduler
+
+import regimen
+import regimen.torch
 
 STEPS = 100_000
 WARMUP_STEPS = 1000
-ROUNDS = 5
+ROUNDS = 10
 
 
 def cosine(step: int) -> float:
@@ -17,23 +21,30 @@ def cosine(step: int) -> float:
     return 0.5 * (1 + math.cos(math.pi * (step - WARMUP_STEPS) / (STEPS - WARMUP_STEPS)))
 
 
-def new_scheduler(side: str, config: str) -> Any:
-    torch = importlib.import_module("torch")
-    optimizer = torch.optim.SGD([torch.zeros(1, requires_grad=True)], lr=1e-3)
-    if side == "torch":
-        return torch.optim.lr_scheduler.LambdaLR(optimizer, cosine)
-    schedule = importlib.import_module("regimen").load(config).build("lr")
-    return importlib.import_module("regimen.torch").LRScheduler(optimizer, schedule)
+def new_optimizer() -> torch.optim.Optimizer:
+    return torch.optim.SGD([torch.zeros(1, requires_grad=True)], lr=1e-3)
 
 
-def time_step(scheduler: Any) -> float:
+def microseconds_a_step(scheduler: LRScheduler) -> float:
     scheduler.optimizer.step()
     start = time.perf_counter()
     for _ in range(STEPS):
         scheduler.step()
-    return (time.perf_counter() - start) / STEPS
+    return 1e6 * (time.perf_counter() - start) / STEPS
+
+
+def main(file: str) -> None:
+    ours = theirs = math.inf
+    for _ in range(ROUNDS):
+        with regimen.load(file, {"lr.warmup_steps": WARMUP_STEPS, "lr.total_steps": STEPS}) as config:
+            scheduler = regimen.torch.LRScheduler(new_optimizer(), config.build("lr"))
+            ours = min(ours, microseconds_a_step(scheduler))
+        theirs = min(theirs, microseconds_a_step(LambdaLR(new_optimizer(), cosine)))
+    print("| Work | regimen | Peer | Its time | Times faster | Goal |\n|---|---|---|---|---|---|")
+    print(
+        f"| `scheduler.step()` | {ours:.3g} µs | `LambdaLR` | {theirs:.3g} µs | {theirs / ours:.3g} | 0.667 |"
+    )
 
 
 if __name__ == "__main__":
-    side, config = sys.argv[1:]
-    print(min(time_step(new_scheduler(side, config)) for _ in range(ROUNDS)))
+    main(sys.argv[1])

@@ -202,7 +202,7 @@ def test_a_run_counts_as_eval_does(write, monkeypatch):
     for step, row in enumerate(rows):
         assert run.samples_at(step) == int(row["samples"])
         assert run.tokens_at(step) == int(row["tokens"])
-        assert run.epochs_at(step) == float(row["epoch"])
+        assert run.epochs_at(step) == int(row["samples"]) / 100
         assert run.batch_at(step) == regimen.Batch(int(row["batch_size"]), int(row["seq_length"]))
     assert len(calls) <= 12
     assert [run.step_at(samples=9), run.step_at(tokens=1.6e3), run.step_at(epochs=1.5)] == [2, 20, 19]
