@@ -205,7 +205,8 @@ class Config:
 
     def _hold(self, lease: Lease) -> None:
         self._lease = lease
-        weakref.finalize(self, engine.drop, lease).atexit = False
+        # The engine has its own exit handler, which runs after those that the program registers.
+        weakref.finalize(self, engine.drop, lease).atexit = False  # type: ignore[misc]
 
     def _call(self, method: str, /, **params: Any) -> Any:
         """Call a method of the engine for this config."""
