@@ -47,6 +47,11 @@ class MixtureFeed:
             self._length_on[ranks] = self._taken_before_step + left
         return self._length_on[ranks]
 
+    def accumulations(self) -> list[int]:
+        """Returns each number of microbatches that this rank has in some step that is left."""
+        world_size = self._ranks.read().world_size
+        return list(self._call("mixture.accumulations", step=self._step, world_size=world_size))
+
     def count_steps(self, epochs: int, accumulate: int) -> int:
         if epochs != 1:
             raise ValueError(f"a mixture's run is one pass, so epochs must be 1, but is {epochs}")
