@@ -142,8 +142,11 @@ class Config:
 
     def state_dict(self) -> dict[str, Any]:
         """Return the state of the config's plateaus, schedulers and loaders. Call it between steps."""
+        return self._save(collect=True)
+
+    def _save(self, *, collect: bool) -> dict[str, Any]:
         blocks = json.loads(self._call("save"))
-        return _state.pack({"blocks": blocks, "parts": self._parts.save()})
+        return _state.pack({"blocks": blocks, "parts": self._parts.save(collect=collect)})
 
     def load_state_dict(self, state: Mapping[str, Any], rebatch: bool = False) -> None:
         """Take on what `state_dict` returned: all of it or, on a `StateError`, none.

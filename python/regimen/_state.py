@@ -100,8 +100,8 @@ class Parts:
         self._attached.setdefault(key, []).append(weakref.ref(part))
         self._newest[key] = part
 
-    def _living(self) -> dict[Key, list[Part]]:
-        if any(len(known) > 1 for known in self._attached.values()):
+    def _living(self, *, collect: bool = True) -> dict[Key, list[Part]]:
+        if collect and any(len(known) > 1 for known in self._attached.values()):
             gc.collect()  # All ranks must agree on which parts are gone.
         for known in self._attached.values():
             known[:] = [each for each in known if each() is not None]
@@ -110,9 +110,12 @@ class Parts:
             for key, known in self._attached.items()
         }
 
-    def save(self) -> SavedParts:
-        """Return the state of every part, with the state that still waits."""
-        living = self._living()
+    def save(self, *, collect: bool) -> SavedParts:
+        """Return the state of every part, with the state that still waits.
+
+        A caller that saves at every step, and has dropped no part since, need not `collect` garbage.
+        """
+        living = self._living(collect=collect)
         saved: SavedParts = {}
         for key in sorted({*living, *self.waiting}):
             if states := [part._save() for part in living.get(key, [])] + self.waiting.get(key, []):
