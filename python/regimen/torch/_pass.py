@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 from ._feed import Feed
+from ._lightning_guard import refuse_bare_loader
 
 Fetch = Callable[[Iterator[list[Any]]], Iterator[Any]]
 """Turns the indices of batches into the batches, perhaps ahead of time and in workers."""
@@ -68,6 +69,7 @@ class Pass:
         return batches[0] if self._accumulate is None else batches
 
     def _begin(self) -> None:
+        refuse_bare_loader()
         self._fetched = None
         self._feed.begin_pass()
         self._jumps = self._feed.jumps

@@ -15,6 +15,7 @@ from .._errors import StateError
 from .._schedule import Schedule, as_score
 from .._state import pack, unpack
 from ._groups import checked_scales, inferred_scales, separate_tensors
+from ._lightning_guard import refuse_steps_by_epoch
 
 # A plateau that has had no score by this step, or by the middle of the config's run, gets a warning.
 _MOST_STEPS_UNSCORED = 10_000
@@ -65,6 +66,8 @@ class LRScheduler(torch.optim.lr_scheduler.LRScheduler):
         """Move on to the next step, and set its rates. A score already counts for those rates."""
         if not self._is_made:
             return
+        if self._step_count == 1:
+            refuse_steps_by_epoch()
         step = self.last_epoch + 1
         if score is not None:
             self._give(step, score)
