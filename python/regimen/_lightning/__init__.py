@@ -1,0 +1,1 @@
+"""The parts of `regimen.lightning` that reach into the private loops of Lightning."""
