@@ -48,6 +48,10 @@ class DataLoader(torch.utils.data.DataLoader[Any]):
     sampler: EpochSampler
     batch_sampler: BatchSampler
 
+    # These are torch's own attributes. They are named here for a type checker that runs without torch.
+    worker_init_fn: Any
+    multiprocessing_context: Any
+
     def __init__(
         self,
         dataset: Any,
@@ -90,7 +94,7 @@ class DataLoader(torch.utils.data.DataLoader[Any]):
         epoch_sampler = EpochSampler(self._feed, ranks)
         super().__init__(dataset, batch_sampler=BatchSampler(self._feed, epoch_sampler), **options)
         # torch takes no sampler beside a batch sampler, and refuses to set one later.
-        vars(self)["sampler"] = epoch_sampler
+        self.__dict__["sampler"] = epoch_sampler
         self._attach()
 
     def _attach(self) -> None:
@@ -201,7 +205,7 @@ class DataLoader(torch.utils.data.DataLoader[Any]):
         return vars(self) | {"_latest_pass": None, "_iterator": None}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(attributes)
+        self.__dict__.update(attributes)
         self._attach()
 
 
