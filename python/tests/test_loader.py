@@ -317,3 +317,14 @@ def test_a_wrong_dataset_or_sampler_is_explained():
         DataLoader(iter(range(7)), sampler)
     with pytest.raises(TypeError, match="@samplers or @mixtures"):
         DataLoader(range(7), config.build("sizes"))
+
+
+def test_a_process_group_that_appears_after_a_first_look_still_counts(monkeypatch):
+    loader = loader_of("random", rank=None, world_size=None)
+    assert take(loader, 1) == printed("random")[:1]
+    monkeypatch.setattr(torch.distributed, "is_initialized", lambda: True)
+    monkeypatch.setattr(torch.distributed, "get_rank", lambda group=None: 1)
+    monkeypatch.setattr(torch.distributed, "get_world_size", lambda group=None: 2)
+    expected = printed("random", "--rank=1", "--world-size=2")
+    assert len(loader) == len(expected)
+    assert list(loader) == expected

@@ -42,12 +42,17 @@ class EpochFeed:
 
     def _placed(self) -> Stretch:
         """Returns the batches from the start on, and lays them out anew if a process group has appeared."""
-        if self._stretch is not None and self._received:
+        if self._stretch is not None and (self._in_pass or self._was_finished_here()):
             return self._stretch
         ranks = self._ranks.read()
         if self._stretch is None or (self._stretch.rank, self._stretch.world_size) != ranks:
             self._stretch = self._describe(self._start, ranks)
+            self._received = 0
         return self._stretch
+
+    def _was_finished_here(self) -> bool:
+        """Tells an epoch whose last batch this loader handed over from one that was restored at its end."""
+        return self._finished and self._received > 0
 
     def _is_between_epochs(self) -> bool:
         return self._finished and not self._in_pass and not self._stays_in_epoch
