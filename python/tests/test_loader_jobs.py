@@ -19,7 +19,9 @@ from loader_support import CONFIG, SAMPLES, flat, printed
 import regimen
 from regimen.torch import DataLoader
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the jobs rely on Linux's signals and loopback")
+pytestmark = pytest.mark.skipif(
+    sys.platform != "linux", reason="the jobs rely on Linux's signals and loopback"
+)
 
 CHECKOUT = Path(os.environ.get("REGIMEN_CHECKOUT") or Path(__file__).parents[2])
 SECONDS_TO_HANG = 240
