@@ -15,6 +15,7 @@ from regimen._data import Mixture, Sampler
 from regimen._prepared import Prepared
 
 from . import _workers
+from ._accelerate_guard import Unpreparable
 from ._epoch_feed import EpochFeed
 from ._feed import Feed
 from ._mixture_feed import MixtureFeed
@@ -27,7 +28,7 @@ _OPTIONS_OF_THE_CONFIG = ("batch_size", "shuffle", "drop_last", "batch_sampler")
 _KEYS_OF_ADAPTER = {"epoch", "legs", "digest"}
 
 
-class DataLoader(torch.utils.data.DataLoader[Any]):
+class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
     """Gives this rank its batches, and resumes in mid-epoch on any number of ranks.
 
     Args:

@@ -14,6 +14,7 @@ from .._config import Config
 from .._errors import StateError
 from .._schedule import Schedule, as_score
 from .._state import pack, unpack
+from ._accelerate_guard import Unpreparable
 from ._groups import checked_scales, inferred_scales, separate_tensors
 from ._lightning_guard import refuse_steps_by_epoch
 
@@ -21,7 +22,7 @@ from ._lightning_guard import refuse_steps_by_epoch
 _MOST_STEPS_UNSCORED = 10_000
 
 
-class LRScheduler(torch.optim.lr_scheduler.LRScheduler):
+class LRScheduler(torch.optim.lr_scheduler.LRScheduler, Unpreparable):
     """Sets an optimizer's rates from a built schedule, starting with those of step 0 at once.
 
     Parameter groups that all start at one rate follow the schedule itself. Otherwise each keeps the ratio of
