@@ -10,6 +10,7 @@ import (
 func init() {
 	mixtureMethod("mixture.describe", describeMixture)
 	mixtureMethod("mixture.count", countMicrobatches)
+	mixtureMethod("mixture.samples", samplesBefore)
 	mixtureMethod("mixture.steps", mixtureSteps)
 	mixtureMethod("mixture.save", saveMixture)
 	mixtureMethod("mixture.restore", restoreMixture)
@@ -72,6 +73,11 @@ func countMicrobatches(m mixtures.Mixture, p mixtureParams) (int64, error) {
 	}
 	all, err := run.Samples(run.Steps())
 	return (all - before) / (first.MicroSize * first.DataParallelSize), err
+}
+
+// samplesBefore returns how many samples the steps before a step consume, over all ranks.
+func samplesBefore(m mixtures.Mixture, p mixtureParams) (int64, error) {
+	return m.Run().Samples(p.Step)
 }
 
 // microbatch has the source's number and the index of each draw.

@@ -83,6 +83,10 @@ class MixtureFeed:
                 already_received = 0
                 step += 1
 
+    def samples_before(self, step: int) -> int:
+        """Returns how many samples the steps before this one consume, over all ranks."""
+        return int(self._call("mixture.samples", step=step))
+
     def is_done(self) -> bool:
         return self._step >= self._end
 
