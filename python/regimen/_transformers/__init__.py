@@ -1,0 +1,1 @@
+"""The parts of `regimen.transformers.Trainer`."""
