@@ -78,7 +78,7 @@ class TrainingData(_DataLoaderSource):
 
     def _adopt(self, loader: DataLoader) -> None:
         self.loader = loader
-        trainer = self._trainer
+        trainer: Any = self._trainer  # Lightning sets these options from outside the Trainer's class.
         if loader._block.config is not self._config:
             raise ValueError(
                 "the training loader was built from another config than the callback's, so checkpoints "
