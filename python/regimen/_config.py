@@ -8,13 +8,14 @@ import sys
 import threading
 import warnings
 import weakref
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
-from . import _overrides, _state, _values
+from . import _overrides, _parts, _state, _values
 from ._binary import find_binary
 from ._engine import Lease, engine
-from ._errors import ConfigError, ConfigWarning, Diagnostic, EngineError, StateError, diagnostics_of
+from ._errors import ConfigError, ConfigWarning, Diagnostic, EngineError, diagnostics_of
 from ._objects import Built, class_of
 
 
@@ -45,7 +46,11 @@ def _open(binary: str, source: dict[str, Any], warned: frozenset[tuple[str, str]
         lease, reply = attempt()
     except ConfigError as error:
         lacks_a_name = any(d.code in ("unknown-registry", "unknown-name") for d in error.diagnostics)
-        if not (lacks_a_name and _registry.load_plugins()):
+        if not lacks_a_name:
+            raise
+        _registry.load_plugins()
+        # Another thread may have loaded the plugins since the attempt, so only the declarations can tell.
+        if _registry.declarations() == source["declarations"]:
             raise
         lease = None
     if lease is None:  # Outside the handler, so that a second error does not show the first.
@@ -98,7 +103,7 @@ class Config:
         # The objects of Python blocks by key path, and by process id the lock that guards them.
         self._python_objects: dict[str, Any] = {}
         self._building_locks: dict[int, threading.RLock] = {}
-        self._parts = _state.Parts()
+        self._parts = _parts.Parts()
         # Whatever changes a block's state raises the generation, so that handles drop what they have cached.
         self._generation = 0
         # The blocks' state as it was in some generation, from which a forked or unpickled copy starts.
@@ -142,11 +147,12 @@ class Config:
 
     def state_dict(self) -> dict[str, Any]:
         """Return the state of the config's plateaus, schedulers and loaders. Call it between steps."""
-        return self._save(collect=True)
+        blocks = json.loads(self._call("save"))
+        return _state.pack_kind("config", {"blocks": blocks, "parts": self._parts.save()})
 
     def _save(self, *, collect: bool) -> dict[str, Any]:
-        blocks = json.loads(self._call("save"))
-        return _state.pack({"blocks": blocks, "parts": self._parts.save(collect=collect)})
+        """Return the state for the Lightning callback. Saving collects garbage only on the way to an error."""
+        return self.state_dict()
 
     def load_state_dict(self, state: Mapping[str, Any], rebatch: bool = False) -> None:
         """Take on what `state_dict` returned: all of it or, on a `StateError`, none.
@@ -154,20 +160,28 @@ class Config:
         The state of a scheduler or a loader that is not made yet waits for it. With `rebatch`,
         loaders accept a state that was saved under other sampler parameters.
         """
-        blocks, parts = _state.read_config_state(state)
-        commit_parts = self._parts.prepare(parts, rebatch)
-        before = self._call("save")
-        # The blocks go first: they can still refuse, and a scheduler's commit asks them for its rates.
-        try:
-            self._call("restore", state=blocks)
-        except (StateError, EngineError):
-            raise
-        except BaseException:
-            self._call("restore", state=before)  # The engine carries out a call that Ctrl-C interrupted.
-            raise
-        finally:
-            self._generation += 1
+        saved = _state.unpack_kind("config", state, "blocks", "parts")
+        parts = _parts.by_key(saved["parts"])
+        # The blocks go first, since a scheduler's rates depend on the restored scores.
+        with self._blocks_restored("restore", state=json.dumps(saved["blocks"])):
+            commit_parts = self._parts.prepare(parts, rebatch)
         commit_parts()
+
+    @contextmanager
+    def _blocks_restored(self, method: str, /, **params: Any) -> Iterator[None]:
+        """Restore blocks by a method of the engine, and undo that if the call or the body fails."""
+        before = self._call("save")
+        try:
+            self._call(method, **params)
+            self._generation += 1
+            yield
+        except BaseException:  # The engine carries out even a call that Ctrl-C interrupted.
+            try:
+                with suppress(EngineError):  # A dead engine has nothing to undo.
+                    self._call("restore", state=before)
+            finally:
+                self._generation += 1
+            raise
 
     def close(self) -> None:
         """Free what the engine holds for this config. A second call does nothing."""
@@ -255,7 +269,7 @@ class Config:
             self._handles.setdefault(key, class_of(registry)(self, defining_path))
         return self._handles[key]
 
-    def _attach(self, kind: str, name: str, part: _state.Part) -> None:
+    def _attach(self, kind: str, name: str, part: _parts.Part) -> None:
         """Add a scheduler or a loader to the config's state, and give it the state that waits for it."""
         self._parts.attach((kind, name), part)
 
@@ -264,7 +278,7 @@ def _unpickle(copied: dict[str, Any]) -> Config:
     """Return a copy that starts no engine until it is used. Stored pickles name this function."""
     config = Config(copied["source"], frozenset(copied["source"]["env"]))
     config._blocks = copied["blocks"]
-    config._parts.waiting = {key: list(states) for key, states in copied["waiting"].items()}
+    config._parts.waiting = dict(copied["waiting"])
     config._parts.rebatch = copied["rebatch"]
     return config
 

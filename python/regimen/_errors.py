@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from dataclasses import dataclass, fields
+from typing import Any
 
 
-class Diagnostic(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Diagnostic:
     """One mistake in a config. Its text, `report`, shows the line with the place underlined."""
 
     file: str
@@ -53,7 +55,8 @@ class ConfigWarning(UserWarning):
 
 def diagnostics_of(found: Iterable[dict[str, Any]]) -> list[Diagnostic]:
     """Read the engine's diagnostics. A newer binary may give fields that this package does not know."""
-    return [Diagnostic(*(each[field] for field in Diagnostic._fields)) for each in found]
+    names = [field.name for field in fields(Diagnostic)]
+    return [Diagnostic(**{name: each[name] for name in names}) for each in found]
 
 
 def exception_of(error: dict[str, Any]) -> Exception:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import importlib.util
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -62,6 +61,6 @@ def handle_of(registry: str) -> Callable[[_B], _B]:
 
 def class_of(registry: str) -> type[Built]:
     """Return the class of a registry's blocks, which is `Built` itself if Python has no methods for them."""
-    if registry in _MODULES and importlib.util.find_spec(_MODULES[registry], __package__):
+    if registry in _MODULES:
         importlib.import_module(_MODULES[registry], __package__)
     return _classes.get(registry, Built)

@@ -91,9 +91,42 @@ def _check_given(component: Component) -> None:
             raise ValueError(f"given names {name!r}, but the parameters of {component.name} are {named}")
 
 
-def _is_same_definition(first: Any, second: Any) -> bool:
-    """Tells a function from itself as a notebook's cell, or a reloaded module, defines it again."""
-    return first is second or (_origin(first) == _origin(second) and "<lambda>" not in _origin(first))
+def _is_same_definition(first: Any, second: Any, depth: int = 3) -> bool:
+    """Tells a function from itself as a notebook's cell, or a reloaded module, defines it again.
+
+    The closures of one factory have one name and one code, and differ only in what they have captured.
+    A closure can capture itself, so captured functions are followed only to some `depth`.
+    """
+    if first is second:
+        return True
+    if _origin(first) != _origin(second) or "<lambda>" in _origin(first):
+        return False
+    if inspect.isclass(first) and inspect.isclass(second):
+        first = vars(first).get("__init__")
+        second = vars(second).get("__init__")
+    is_one_code = inspect.isfunction(first) and first.__code__ is getattr(second, "__code__", None)
+    if not is_one_code or depth == 0:
+        return True
+    return all(_is_same_value(a, b, depth - 1) for a, b in zip(_captured(first), _captured(second)))
+
+
+def _captured(function: Any) -> list[Any]:
+    values = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    for cell in function.__closure__ or ():
+        try:
+            values.append(cell.cell_contents)
+        except ValueError:  # The factory has not assigned this variable yet, so the rest cannot be compared.
+            break
+    return values
+
+
+def _is_same_value(first: Any, second: Any, depth: int) -> bool:
+    if inspect.isfunction(first) or inspect.isclass(first):
+        return _is_same_definition(first, second, depth)
+    try:
+        return first is second or bool(first == second)
+    except (ValueError, RuntimeError):  # Arrays and tensors have no single truth.
+        return False
 
 
 def _origin(function: Any) -> str:
@@ -155,26 +188,28 @@ def find(registry: str, name: str) -> Component | None:
     def look() -> Component | None:
         return _registered.get(registry, {}).get(name) or _adopted.get((registry, name))
 
-    with _lock:
-        if look() is None:
-            load_plugins()
+    if look() is None:
+        load_plugins()
+        with _lock:
             _refresh_adopted()
-        return look()
+    return look()
 
 
-def load_plugins() -> bool:
-    """Imports the entry points of the group `regimen.plugins`, once. Reports whether there were any to import."""
+def load_plugins() -> None:
+    """Imports the entry points of the group `regimen.plugins`, unless that has been done.
+
+    A thread that comes meanwhile imports them too, which waits for the first thread's imports. A lock of
+    ours could deadlock with Python's locks on modules.
+    """
     global _plugins_are_loaded
+    if _plugins_are_loaded:
+        return
     import importlib.metadata  # Importing it takes longer than loading a config does.
 
-    with _lock:
-        if _plugins_are_loaded:
-            return False
-        _plugins_are_loaded = True
     entry_points = importlib.metadata.entry_points(group="regimen.plugins")
     for entry_point in entry_points:
         try:
             entry_point.load()
         except Exception as error:  # noqa: BLE001 - one broken package must not hide the others
             warnings.warn(f"the plugin {entry_point.value} could not be imported: {error!r}", stacklevel=1)
-    return bool(entry_points)
+    _plugins_are_loaded = True

@@ -9,7 +9,7 @@ from ._ahead import Ahead, as_count
 from ._objects import Built, handle_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Batch:
     """What one step consumes, over all ranks. A field is None if the run does not tell it."""
 
@@ -19,7 +19,7 @@ class Batch:
     """The number of tokens in each sample."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Microbatches:
     """One step's batch, split over the data-parallel ranks."""
 
@@ -31,6 +31,16 @@ class Microbatches:
     """The number of data-parallel ranks."""
     batch_size: int
     """The samples that the step consumes, over all ranks."""
+
+
+def _microbatches_of(reply: dict[str, int]) -> Microbatches:
+    """Read the engine's reply. A newer binary may give fields that this package does not know."""
+    return Microbatches(
+        count=reply["count"],
+        size=reply["size"],
+        world_size=reply["world_size"],
+        batch_size=reply["batch_size"],
+    )
 
 
 @handle_of("runs")
@@ -97,7 +107,7 @@ class Run(Built):
 
     def microbatches_at(self, step: SupportsIndex, world_size: SupportsIndex) -> Microbatches:
         """Return a step's batch, split over so many ranks. One that does not split evenly is a ValueError."""
-        return Microbatches(**self._at("run.microbatches", step, as_count(world_size, "world_size")))
+        return _microbatches_of(self._at("run.microbatches", step, as_count(world_size, "world_size")))
 
     @cached_property
     def _fetched(self) -> defaultdict[tuple[str, int], Ahead[Any]]:
@@ -119,7 +129,7 @@ class MicrobatchCalculator(Built):
 
     def at(self, step: SupportsIndex) -> Microbatches:
         """Return the batch of a step, in a run that has followed this calculator from step 0."""
-        return Microbatches(**self._fetched.at(step, self._fetch))
+        return _microbatches_of(self._fetched.at(step, self._fetch))
 
     def after(self, samples: SupportsIndex) -> Microbatches:
         """Return the batch of the step that starts with so many samples consumed."""
@@ -127,7 +137,7 @@ class MicrobatchCalculator(Built):
         stage = self._stage
         if stage is None or consumed not in stage[0]:
             reply = self.config._call("calculator.stage", path=self.path, consumed=consumed)
-            stage = (range(consumed, reply["until"]), Microbatches(**reply["microbatches"]))
+            stage = (range(consumed, reply["until"]), _microbatches_of(reply["microbatches"]))
             self._stage = stage
         return stage[1]
 

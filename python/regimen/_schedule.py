@@ -1,5 +1,6 @@
 """Built schedules."""
 
+import json
 import math
 from functools import cached_property
 from typing import Any, SupportsFloat, SupportsIndex
@@ -67,6 +68,10 @@ class Schedule(Built):
     def _fetch(self, start: int, count: int) -> Any:
         return self.config._call("schedule.values", path=self.path, start=start, count=count)
 
-    def _check_step(self, step: int) -> None:
-        """Raise the error of a step that has no value, whatever scores the schedule has been given."""
-        self.config._call("schedule.values", path=self.path, start=step, count=1, unscored=True)
+    def _first_step(self) -> int:
+        """Return the step of the latest score that a plateau in the schedule has had, or 0."""
+        if not self._follows_scores:
+            return 0
+        saved = json.loads(self.config._call("schedule.save", paths=[self.path]))
+        scores = saved.get("attached", {}).get("scores") or {}
+        return max((int(score["step"]) for score in scores.values()), default=0)

@@ -6,12 +6,14 @@ import dataclasses
 import datetime
 import enum
 import math
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import pytest
 
 import regimen
+from regimen import _registry
 
 if TYPE_CHECKING:
     from decimal import Decimal
@@ -183,6 +185,40 @@ def test_local_and_missing_names_in_annotations(load):
     with pytest.warns(UserWarning, match="local.v1 takes any value for unknown"):
         config = load("known.size = 1\nunknown = 2", "local.v1")
     assert config.build("it") == (Local(1), 2)
+
+
+def test_two_closures_of_one_factory_are_two_definitions():
+    def factory(scale):
+        def scaled(x: float):
+            return scale * x
+
+        return scaled
+
+    things.register("scaled.v1", factory(1))
+    things.register("scaled.v1", factory(1))
+    with pytest.raises(ValueError, match="registered twice"):
+        things.register("scaled.v1", factory(2))
+
+
+def test_a_second_thread_does_not_pass_plugins_that_are_still_loading(monkeypatch):
+    found = []
+
+    class Plugin:
+        is_loading = False
+
+        def load(self):
+            if not self.is_loading:
+                self.is_loading = True
+                other = threading.Thread(target=lambda: found.append(_registry.find("slow", "it.v1")))
+                other.start()
+                other.join(10)
+            regimen.Registry("slow").register("it.v1", star)
+
+    plugins = [Plugin()]
+    monkeypatch.setattr(_registry, "_plugins_are_loaded", False)
+    monkeypatch.setattr("importlib.metadata.entry_points", lambda group: plugins)
+    _registry.load_plugins()
+    assert [each.function for each in found] == [star]
 
 
 def test_bad_registrations():

@@ -17,7 +17,12 @@ class Counter:
     def __init__(self, config, name, count=0):
         self.count = count
         self.rebatch = None
+        self._advances = 0
         config._attach("loader", name, self)
+
+    def advance(self):
+        self.count += 1
+        self._advances += 1
 
     def _save(self):
         return self.count
@@ -112,15 +117,45 @@ def test_a_renamed_part_warns():
         Counter(config, "new")
 
 
-def test_parts_of_one_name_go_by_their_order_and_a_dropped_one_is_replaced():
+def test_the_newest_part_owns_a_name_unless_an_older_one_goes_elsewhere():
     config = load()
-    dropped = Counter(config, "a", 9)
-    dropped.cycle = dropped
-    del dropped
-    held = [Counter(config, "a", 1), Counter(config, "a", 2)]
+    stale, newest = Counter(config, "a", 9), Counter(config, "a", 10)
     resumed = load()
     resumed.load_state_dict(config.state_dict())
-    assert [Counter(resumed, "a").count for _ in held] == [1, 2]
+    assert Counter(resumed, "a").count == 10
+    stale.advance()
+    assert config.state_dict() == resumed.state_dict()
+    stale.advance()
+    with pytest.raises(regimen.StateError, match="two loaders named 'a'.*name="):
+        config.state_dict()
+    stale.cycle = stale
+    del stale
+    assert config.state_dict() == resumed.state_dict()
+    assert newest.count == 10
+
+
+@pytest.mark.parametrize("made_first", [False, True])
+def test_a_loader_made_again_gets_the_restored_state_or_warns(made_first):
+    pytest.importorskip("torch")
+    from regimen.torch import DataLoader
+
+    def make(config):
+        return DataLoader(range(40), config.build("random"))
+
+    saved, config = (regimen.load(FIXTURES / "loader" / "run.toml") for _ in range(2))
+    batches = iter(make(saved))
+    next(batches)
+    if made_first:
+        make(config)
+    config.load_state_dict(saved.state_dict())
+    make(config)
+    again = make(config)
+    assert next(iter(again)).tolist() == next(batches).tolist()
+    with pytest.warns(UserWarning, match="starts from the beginning.*has moved on") as caught:
+        make(config)
+    assert caught[0].filename == __file__
+    with pytest.raises(regimen.StateError, match="not the state of a config: it is that of a loader"):
+        config.load_state_dict(again.state_dict())
 
 
 @pytest.mark.parametrize(
@@ -133,9 +168,9 @@ def test_parts_of_one_name_go_by_their_order_and_a_dropped_one_is_replaced():
         ({"format": 1, "state": "{"}, "damaged"),
         ({"format": 1, "state": 5}, "damaged"),
         ({"format": 1, "state": "[]"}, "not the state of a config"),
-        ({"format": 1, "state": '{"blocks": {}, "parts": []}'}, "damaged"),
-        ({"format": 1, "state": '{"blocks": {}, "parts": {"a": {"b": 1}}}'}, "damaged"),
-        ({"format": 1, "state": '{"blocks": 1, "parts": {}}'}, "cannot restore"),
+        ({"format": 1, "state": '{"kind": "config", "blocks": {}, "parts": []}'}, "damaged"),
+        ({"format": 1, "state": '{"kind": "config", "blocks": {}}'}, "damaged"),
+        ({"format": 1, "state": '{"kind": "config", "blocks": 1, "parts": {}}'}, "cannot restore"),
     ],
 )
 def test_foreign_state_is_refused(state, words):

@@ -153,7 +153,7 @@ def test_foreign_state_is_refused_and_changes_nothing():
     for foreign, message in [
         (loader_of("random", sizes=LENGTHS[::-1]).state_dict(), "other data"),
         (loader_of("mixture").state_dict(), "not that of a loader with a sampler"),
-        (regimen.load(CONFIG).state_dict(), "not that of a loader"),
+        (regimen.load(CONFIG).state_dict(), "not the state of a loader"),
         ({"weight": 1}, "no state of regimen"),
     ]:
         with pytest.raises(regimen.StateError, match=message):

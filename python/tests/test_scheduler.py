@@ -1,6 +1,7 @@
 """regimen.torch.LRScheduler, with real optimizers."""
 
 import copy
+import json
 import warnings
 
 import pytest
@@ -208,7 +209,7 @@ def test_refuses_foreign_state_whole(load):
         (cut, line.state_dict()),
         (cut, late.state_dict()),
         (huge, line.state_dict()),
-        (line, {"format": 1, "state": '{"scheduler": {"step": -1}, "blocks": null}'}),
+        (line, {"format": 1, "state": '{"kind": "scheduler", "step": -1}'}),
     ]:
         with pytest.raises(regimen.StateError):
             scheduler.load_state_dict(state)
@@ -234,3 +235,60 @@ def test_a_plateau_without_scores_warns_once(load, run, step):
 def test_warns_as_torch_does_of_a_step_before_the_optimizers(load):
     with pytest.warns(UserWarning, match=r"before `optimizer.step\(\)`"):
         LRScheduler(sgd(), load().build("line")).step()
+
+
+def edited(state, **members):
+    return {**state, "state": json.dumps(json.loads(state["state"]) | members)}
+
+
+def test_a_step_before_the_restored_score_changes_nothing(load):
+    saved, config = load(), load()
+    ahead, _ = (LRScheduler(sgd(), saved.build("cut"), name=name) for name in "ab")
+    train(ahead, 1.0, 2.0, 3.0)
+    first, second = (LRScheduler(sgd(), config.build("cut"), name=name) for name in "ab")
+    before = config.state_dict()
+    for target, state in [(config, saved.state_dict()), (first, edited(ahead.state_dict(), step=1))]:
+        with pytest.raises(regimen.StateError, match="has no rates"):
+            target.load_state_dict(state)
+        assert (config.state_dict(), rates(first), rates(second)) == (before, [1], [1])
+
+
+@pytest.mark.parametrize("made_first", [False, True])
+def test_two_optimizers_on_one_schedule_both_resume(load, made_first):
+    saved, config = load(), load()
+    for scheduler in [LRScheduler(sgd(), saved.build("line")) for _ in range(2)]:
+        train(scheduler, None, None)
+    if not made_first:
+        config.load_state_dict(saved.state_dict())
+    pair = [LRScheduler(sgd(), config.build("line")) for _ in range(2)]
+    if made_first:
+        config.load_state_dict(saved.state_dict())
+    assert [rates(each) for each in pair] == [[0.75], [0.75]]
+    train(pair[0], None)
+    with pytest.raises(regimen.StateError, match="name="):
+        config.state_dict()
+
+
+@pytest.mark.parametrize("path", ["cut", "late"])
+def test_a_scheduler_can_be_made_after_a_score(load, path):
+    config = load()
+    old = LRScheduler(sgd(), config.build(path))
+    train(old, None, None, None, None, 1.0, 2.0, None)
+    new = LRScheduler(sgd(), config.build(path))
+    assert (new.last_epoch, rates(new)) == (6, [0.5])
+    new.load_state_dict(edited(old.state_dict(), of_a_later_release=1))
+    assert new.state_dict() == old.state_dict()
+
+
+def test_a_scheduler_that_fails_is_no_part_of_the_state(load):
+    config = load('[bad]\n"@schedules" = "product.v1"\nschedules = [1e308, 10]')
+    before = config.state_dict()
+    with pytest.raises(ValueError, match="overflows"):
+        LRScheduler(sgd(), config.build("bad"))
+    assert config.state_dict() == before
+
+
+def test_a_scheduler_can_be_made_after_a_score_of_a_plateau_that_it_shares(load):
+    config = load('[half]\n"@schedules" = "product.v1"\nschedules = [0.5, "${cut}"]')
+    train(LRScheduler(sgd(), config.build("cut")), 1.0, 2.0)
+    assert rates(LRScheduler(sgd(), config.build("half"))) == [0.25]

@@ -203,7 +203,9 @@ def test_a_run_counts_as_eval_does(write, monkeypatch):
         assert run.samples_at(step) == int(row["samples"])
         assert run.tokens_at(step) == int(row["tokens"])
         assert run.epochs_at(step) == int(row["samples"]) / 100
-        assert run.batch_at(step) == regimen.Batch(int(row["batch_size"]), int(row["seq_length"]))
+        assert run.batch_at(step) == regimen.Batch(
+            size=int(row["batch_size"]), seq_length=int(row["seq_length"])
+        )
     assert len(calls) <= 12
     assert [run.step_at(samples=9), run.step_at(tokens=1.6e3), run.step_at(epochs=1.5)] == [2, 20, 19]
 
@@ -219,7 +221,7 @@ def test_a_run_splits_its_batches_and_fails_only_at_a_step_that_it_cannot_split(
 
 def test_a_run_says_what_it_does_not_know(write):
     run = regimen.load(write(RUN)).build("bare")
-    assert run.batch_at(0) == regimen.Batch(None, None)
+    assert run.batch_at(0) == regimen.Batch(size=None, seq_length=None)
     with pytest.raises(ValueError, match="batch_size"):
         _ = run.samples
     with pytest.raises(ValueError, match="epoch_"):

@@ -107,8 +107,6 @@ func describeSchedule(c *loaded, p pathParams) (*scheduleFacts, error) {
 
 type scheduleValuesParams struct {
 	stepRange
-	// Unscored leaves the latest score out, so that any step may be asked for.
-	Unscored bool `json:"unscored"`
 }
 
 // scheduleValues returns the values that a range of steps has if no further score comes. It changes no state.
@@ -121,7 +119,7 @@ func scheduleValues(c *loaded, p scheduleValuesParams) ([]float, error) {
 		return nil, err
 	}
 	var scores []schedules.Score
-	if latest, ok := c.latestScores()[p.Path]; ok && !p.Unscored {
+	if latest, ok := c.latestScores()[p.Path]; ok {
 		if p.Start < latest.Step {
 			return nil, fmt.Errorf("%s: it has a score from step %d, and cannot go back to step %d; "+
 				"restore an earlier state, or load the config again", p.Path, latest.Step, p.Start)

@@ -26,6 +26,7 @@ class EpochFeed:
         self._warned: set[str] = set()
         self._in_pass = False
         self.jumps = 0
+        self._advances = 0
         self._move_to(Start(epoch=0))
 
     def _move_to(self, start: Start, stretch: Stretch | None = None) -> None:
@@ -120,6 +121,7 @@ class EpochFeed:
         return min(accumulate, self._placed().left - self._received)
 
     def receive(self, count: int) -> None:
+        self._advances += 1
         self._received += count
         # A loader for evaluation has no state, so it must give the same epoch before and after a resume.
         self._finished = self._repeats and self.is_done()

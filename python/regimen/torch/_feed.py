@@ -15,6 +15,9 @@ class Feed(Protocol):
     jumps: int
     """Rises whenever the place changes other than by `receive`, which outdates the batches fetched ahead."""
 
+    _advances: int
+    """Rises whenever the loop receives batches, or loads the loader's own state."""
+
     @property
     def epoch(self) -> int:
         """The number of the current epoch."""

@@ -144,7 +144,7 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
     def state_dict(self) -> dict[str, Any]:
         """Returns the place after the batches that the loop has received. It is the same on all ranks."""
         self._require_state()
-        return _state.pack(self._feed._save())
+        return _state.pack_kind("loader", self._feed._save())
 
     def load_state_dict(self, state: Mapping[str, Any], rebatch: bool = False) -> None:
         """Moves to a place that was saved on any number of ranks. After an error the loader is where it was.
@@ -160,8 +160,9 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
         ):
             saved = self._feed.from_adapter(dict(state))
         else:
-            saved = _state.unpack(state)
+            saved = _state.unpack_kind("loader", state)
         self._feed._prepare(saved, rebatch=rebatch)()
+        self._feed._advances += 1
 
     def _require_state(self) -> None:
         if not self._repeats:

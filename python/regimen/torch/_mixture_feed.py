@@ -23,6 +23,7 @@ class MixtureFeed:
         self._has_one_source = len(mixture.sources) == 1
         self._end = mixture.steps
         self.jumps = 0
+        self._advances = 0
         self._move_to(step=0, taken=0)
 
     def _move_to(self, step: int, taken: int) -> None:
@@ -94,6 +95,7 @@ class MixtureFeed:
         return self._fetched_step_lengths[0] - self._received_in_step
 
     def receive(self, count: int) -> None:
+        self._advances += 1
         self._received_in_step += count
         if self._received_in_step == self._fetched_step_lengths[0]:
             self._taken_before_step += self._fetched_step_lengths.popleft()

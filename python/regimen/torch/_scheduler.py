@@ -13,7 +13,7 @@ from torch.optim import Optimizer
 from .._config import Config
 from .._errors import StateError
 from .._schedule import Schedule, as_score
-from .._state import pack, unpack
+from .._state import pack_kind, unpack_kind
 from ._accelerate_guard import Unpreparable
 from ._groups import checked_scales, inferred_scales, separate_tensors
 from ._lightning_guard import refuse_steps_by_epoch
@@ -29,6 +29,9 @@ class LRScheduler(torch.optim.lr_scheduler.LRScheduler, Unpreparable):
     its first rate to the optimizer's default rate. `scales` gives each group's factor outright, and a list of
     schedules gives each group its own. A number stands for a constant schedule.
 
+    `name` is the scheduler's name in the config's state. By default it is the schedule's key path.
+    A plateau has no values before its latest score, so a scheduler that is made later starts at that step.
+
     `last_epoch` is the current step, as in torch's own schedulers.
     """
 
@@ -38,7 +41,10 @@ class LRScheduler(torch.optim.lr_scheduler.LRScheduler, Unpreparable):
         schedule: Schedule | float | Sequence[Schedule | float],
         *,
         scales: Sequence[SupportsFloat] | None = None,
+        name: str | None = None,
     ) -> None:
+        if not isinstance(name, str | None):
+            raise TypeError(f"name must be a string, but is a {type(name).__name__}")
         if not isinstance(optimizer, Optimizer):
             raise TypeError(f"the first argument must be an optimizer, but is a {type(optimizer).__name__}")
         self._sources = _source_of_each_group(optimizer, schedule)
@@ -52,14 +58,17 @@ class LRScheduler(torch.optim.lr_scheduler.LRScheduler, Unpreparable):
         if any(each.config is not self._config for each in self._schedules):
             raise ValueError("the schedules of one scheduler must be built from one config")
         self._warning_step = self._find_warning_step()
+        self._name = ", ".join(self._paths) if name is None else name
+        self._advances = 0
         separate_tensors(optimizer)
 
         # torch's constructor takes a first step. The rates are set later, when a restored step is known.
         self._is_made = False
         super().__init__(optimizer)
         self._is_made = True
-        self.last_epoch = 0
-        self._step_count = 1
+        self.last_epoch = max((each._first_step() for each in self._schedules), default=0)
+        self._step_count = self.last_epoch + 1
+        self._rates_at(self.last_epoch)  # An error must come before the config knows the scheduler.
         self._attach()
         self._move_to(self.last_epoch)
 
@@ -78,6 +87,7 @@ class LRScheduler(torch.optim.lr_scheduler.LRScheduler, Unpreparable):
         else:
             self._move_to(step)
             self._step_count += 1
+        self._advances += 1
         if step >= self._warning_step:
             self._warn_if_unscored()
 
@@ -95,24 +105,25 @@ class LRScheduler(torch.optim.lr_scheduler.LRScheduler, Unpreparable):
         blocks = None
         if self._config is not None and self._follows_scores:
             blocks = json.loads(self._config._call("schedule.save", paths=self._paths))
-        return pack({"scheduler": self._save(), "blocks": blocks})
+        return pack_kind("scheduler", {**self._save(), "blocks": blocks})
 
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
         """Take on what `state_dict` returned, and set the optimizer's rates. A `StateError` changes nothing."""
-        saved = unpack(state_dict)
-        if not isinstance(saved, dict) or set(saved) != {"scheduler", "blocks"}:
-            raise StateError("this is not the state of a scheduler; give a config or a loader its own state")
-        commit = self._prepare(saved["scheduler"], rebatch=False)
+        saved = unpack_kind("scheduler", state_dict)
+        blocks = saved.get("blocks")
         if self._config is not None and self._follows_scores:
-            if saved["blocks"] is None:
+            if blocks is None:
                 raise StateError("cannot restore: the schedule follows scores, but the saved one did not")
-            try:
-                self._config._call("schedule.restore", paths=self._paths, state=json.dumps(saved["blocks"]))
-            finally:
-                self._config._generation += 1
-        elif saved["blocks"] is not None:
+            with self._config._blocks_restored(
+                "schedule.restore", paths=self._paths, state=json.dumps(blocks)
+            ):
+                commit = self._prepare(saved, rebatch=False)
+        elif blocks is not None:
             raise StateError("cannot restore: the saved schedule followed scores, but this one does not")
+        else:
+            commit = self._prepare(saved, rebatch=False)
         commit()
+        self._advances += 1
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         self.__dict__.update(attributes)
@@ -134,26 +145,24 @@ class LRScheduler(torch.optim.lr_scheduler.LRScheduler, Unpreparable):
 
     def _attach(self) -> None:
         if self._config is not None:
-            self._config._attach("scheduler", ", ".join(self._paths), self)
+            self._config._attach("scheduler", self._name, self)
 
     def _save(self) -> Any:
         return {"step": self.last_epoch}
 
     def _prepare(self, saved: Any, *, rebatch: bool) -> Callable[[], None]:
-        if not isinstance(saved, dict) or set(saved) != {"step"} or type(saved["step"]) is not int:
-            raise StateError(f"the state is damaged: it should have only a step, but is {saved!r:.80}")
+        if not isinstance(saved, dict) or type(saved.get("step")) is not int:
+            raise StateError(f"the state is damaged: it should have a step, but is {saved!r:.80}")
         step: int = saved["step"]
         if step < 0:
             raise StateError(f"the state is damaged: its step is {step}")
         try:
-            self._check_groups()
-            for schedule in self._schedules:
-                schedule._check_step(step)
+            rates = self._rates_at(step)
         except ValueError as error:
             raise StateError(f"step {step} has no rates: {error}") from None
 
         def commit() -> None:
-            self._move_to(step)
+            self._set_rates(step, rates)
             self._step_count = step + 1
 
         return commit
@@ -180,7 +189,9 @@ class LRScheduler(torch.optim.lr_scheduler.LRScheduler, Unpreparable):
 
     def _move_to(self, step: int) -> None:
         """Make a step the current one, and set its rates. An error changes nothing."""
-        rates: list[Any] = self._rates_at(step)
+        self._set_rates(step, self._rates_at(step))
+
+    def _set_rates(self, step: int, rates: list[Any]) -> None:
         for index, group in enumerate(self.optimizer.param_groups):
             current = group["lr"]
             # A compiled or captured optimizer holds on to its tensor. The first test is only the quicker one.
