@@ -116,7 +116,8 @@ class Trainer(transformers.Trainer):
         # A second call of `train` starts again at step 0, so a plateau must forget the scores of the first.
         if self.__rewind_schedule is not None:
             self.__rewind_schedule()
-        scheduler = LRScheduler(self.optimizer if optimizer is None else optimizer, self.__schedule)
+        optimizer = self.optimizer if optimizer is None else optimizer
+        scheduler: Any = LRScheduler(optimizer, self.__schedule)
         self.__rewind_schedule = functools.partial(scheduler.load_state_dict, scheduler.state_dict())
         self.lr_scheduler = scheduler
         self._created_lr_scheduler = True
@@ -195,7 +196,7 @@ class Trainer(transformers.Trainer):
         if self.__lacks_score() and scores.is_due(self.args, self.state):
             self._evaluate(loop["trial"], loop["ignore_keys_for_eval"])
         if self.__loader is None:
-            super()._run_epoch(*args, **loop)
+            super()._run_epoch(*args, **loop)  # type: ignore[no-untyped-call]
         else:
             self.__run_epochs(self.__loader, loop)
 
@@ -226,7 +227,7 @@ class Trainer(transformers.Trainer):
             loop["epoch"] = epoch
             loop["steps_in_epoch"] = batches
             loop["num_update_steps_per_epoch"] = math.ceil(batches / args.gradient_accumulation_steps)
-            super()._run_epoch(**loop)
+            super()._run_epoch(**loop)  # type: ignore[no-untyped-call]
             if self.control.should_training_stop:
                 return
             # The loader has not moved on by itself if a callback ended the epoch early.
