@@ -77,6 +77,9 @@ func (s *plateau) update(state plateauState, p Progress) (plateauState, error) {
 	return state, nil
 }
 
+// HigherIsBetter implements [ScoreDirection].
+func (s *plateau) HigherIsBetter() bool { return true }
+
 // Events are those of the inner schedule. The steps of the plateaus are not known before the run.
 func (s *plateau) Events() []Event { return s.eventsOf(s.p.Schedule) }
 

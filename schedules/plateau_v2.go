@@ -106,6 +106,9 @@ func (s *plateauV2) beats(score, best float64) bool {
 	return score > best*(1+s.p.Threshold)
 }
 
+// HigherIsBetter implements [ScoreDirection].
+func (s *plateauV2) HigherIsBetter() bool { return s.p.Mode == "max" }
+
 // Events are those of the inner schedule. The steps of the cuts are not known before the run.
 func (s *plateauV2) Events() []Event { return s.eventsOf(s.p.Schedule) }
 

@@ -124,7 +124,8 @@ class Callback(_LightningCallback):
     def on_validation_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         """Decide whether this validation gives a score."""
         in_training = trainer.state.fn == TrainerFn.FITTING and not trainer.sanity_checking
-        self._validation_counts = in_training and _validation_is_due(trainer)
+        # A validation among the batches of the first step sees the untrained model.
+        self._validation_counts = in_training and trainer.global_step > 0 and _validation_is_due(trainer)
 
     def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         """Give the monitored metric to the schedulers."""

@@ -11,10 +11,12 @@ import torch
 import transformers
 from transformers.trainer_utils import seed_worker
 
+from regimen._config import Config
 from regimen._data import Mixture, Sampler
 from regimen._errors import StateError
 from regimen._schedule import Schedule
-from regimen._transformers import arguments, checkpoint, length, scores
+from regimen._state import pack
+from regimen._transformers import arguments, checkpoint, configs, length, scores
 from regimen.torch import DataLoader, LRScheduler
 from regimen.torch._mixture_feed import MixtureFeed
 
@@ -72,12 +74,12 @@ class Trainer(transformers.Trainer):
         self.__resumed: checkpoint.Saved | None = None
         self.__scored_step = 0
         self.__loader: DataLoader | None = None
-        self.__place_before_step: dict[int, dict[str, Any]] = {}
+        self.__place_before_step: dict[int, Callable[[], Any]] = {}
         super().__init__(*args, **kwargs)
         if schedule is not None and self.lr_scheduler is not None:
             raise ValueError("pass either schedule or a scheduler in optimizers, not both")
         # It comes first, so that the other callbacks see what it corrects.
-        self.callback_handler.callbacks.insert(0, _AfterStep(self.__after_step))
+        self.callback_handler.callbacks.insert(0, _Hooks(self.__before_training, self.__after_step))
 
     def get_train_dataloader(self) -> torch.utils.data.DataLoader[Any]:
         """Return a loader of this rank's batches. accelerate does not prepare it, since it is sharded already."""
@@ -92,7 +94,7 @@ class Trainer(transformers.Trainer):
         # Neighbouring processes that split a model, or a sequence, need the same batches.
         processes_per_rank = self.get_tp_size() * self.get_cp_size()
         rank = args.process_index // processes_per_rank
-        return DataLoader(
+        loader = DataLoader(
             self.train_dataset,
             self.__sampler,
             sizes=self.__sizes,
@@ -107,6 +109,8 @@ class Trainer(transformers.Trainer):
             in_order=args.dataloader_in_order,
             worker_init_fn=functools.partial(seed_worker, num_workers=args.dataloader_num_workers, rank=rank),
         )
+        configs.leave_out(loader._feed)
+        return loader
 
     def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> Any:
         """Return the scheduler that follows `schedule`."""
@@ -184,7 +188,6 @@ class Trainer(transformers.Trainer):
             raise StateError("the checkpoint was saved with the Trainer's own batches, so pass no sampler")
 
     def _run_epoch(self, *args: Any, **loop: Any) -> None:
-        self.__check_scheduler()
         if self.state.global_step >= self.state.max_steps and self.__loader is not None:
             self.control.should_training_stop = True
             return
@@ -199,6 +202,24 @@ class Trainer(transformers.Trainer):
             super()._run_epoch(*args, **loop)  # type: ignore[no-untyped-call]
         else:
             self.__run_epochs(self.__loader, loop)
+
+    def __before_training(self) -> None:
+        self.__check_scheduler()
+        if self.__loader is not None:
+            configs.leave_out(self.__loader._feed)
+        if isinstance(self.lr_scheduler, LRScheduler):
+            configs.leave_out(self.lr_scheduler)
+            if self.args.eval_strategy != "no":
+                scores.check_direction(self.args, self.lr_scheduler._schedules)
+        if self.__resumed is not None:
+            configs.restore(self.__configs(), self.__resumed.configs, rebatch=self.__rebatch)
+
+    def __configs(self) -> list[Config]:
+        """Return the configs of the loader and the scheduler, which are usually one."""
+        found = [] if self.__loader is None else [self.__loader._block.config]
+        if isinstance(self.lr_scheduler, LRScheduler):
+            found += [schedule.config for schedule in self.lr_scheduler._schedules]
+        return list(dict.fromkeys(found))
 
     def __check_scheduler(self) -> None:
         scheduler = self.lr_scheduler
@@ -240,7 +261,7 @@ class Trainer(transformers.Trainer):
     def get_batch_samples(self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device) -> Any:
         """Return the batches of a step, and remember the place before them for a checkpoint in mid-step."""
         if self.__loader is not None:
-            self.__place_before_step = {self.state.global_step: self.__loader.state_dict()}
+            self.__place_before_step = {self.state.global_step: self.__loader._feed._save_later()}
         return super().get_batch_samples(epoch_iterator, num_batches, device)
 
     def __after_step(self) -> None:
@@ -258,6 +279,8 @@ class Trainer(transformers.Trainer):
         metrics = super()._evaluate(trial, ignore_keys_for_eval, skip_scheduler)
         if self.__lacks_score() and not skip_scheduler and not is_only_for_stop:
             assert isinstance(self.lr_scheduler, LRScheduler)
+            if self.args.eval_strategy == "no":  # A callback asked for this evaluation.
+                scores.check_direction(self.args, self.lr_scheduler._schedules)
             self.lr_scheduler.observe(scores.mean_score(self.args, metrics))
             self.__scored_step = self.state.global_step
         return metrics
@@ -272,17 +295,24 @@ class Trainer(transformers.Trainer):
         if not self.args.should_save:
             return
         step = self.state.global_step
-        place = self.__place_before_step.get(step)
-        if place is None and self.__loader is not None:
+        place = None
+        if step in self.__place_before_step:
+            place = pack(self.__place_before_step[step]())
+        elif self.__loader is not None:
             place = self.__loader.state_dict()
-        checkpoint.write(output_dir, checkpoint.Saved(step, self.__scored_step, place))
+        saved = checkpoint.Saved(step, self.__scored_step, place, configs.save(self.__configs()))
+        checkpoint.write(output_dir, saved)
 
 
-class _AfterStep(transformers.TrainerCallback):
-    """Calls a function after each optimizer step."""
+class _Hooks(transformers.TrainerCallback):
+    """Calls one function when training begins, and another after each optimizer step."""
 
-    def __init__(self, function: Callable[[], None]) -> None:
-        self._function = function
+    def __init__(self, before_training: Callable[[], None], after_step: Callable[[], None]) -> None:
+        self._before_training = before_training
+        self._after_step = after_step
+
+    def on_train_begin(self, *args: Any, **kwargs: Any) -> None:
+        self._before_training()
 
     def on_step_end(self, *args: Any, **kwargs: Any) -> None:
-        self._function()
+        self._after_step()

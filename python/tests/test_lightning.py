@@ -163,7 +163,7 @@ def test_every_checkpoint_resumes_when_epochs_differ_in_length(folder, limit):
         assert resumed == [batch for batch in whole if batch["step"] >= step], checkpoint.stem
 
 
-def test_a_step_takes_only_its_first_score(folder):
+def test_a_step_takes_only_its_first_score_and_the_untrained_model_none(folder):
     class Noisy(job.Recorder):
         def validation_step(self, batch: Any) -> None:
             self.log("score", float(len(self.batches)), batch_size=1)
@@ -173,7 +173,7 @@ def test_a_step_takes_only_its_first_score(folder):
     callback = regimen.lightning.Callback(config, monitor="score")
     trainer = job.make_trainer(callback, max_steps=3, accumulate_grad_batches=2, val_check_interval=1)
     trainer.fit(model, job.make_loader(config, "sampler"), job.validation_loader())
-    assert [batch["rate"] for batch in model.batches] == [1, 1, 0.5, 0.5, 0.25, 0.25]
+    assert [batch["rate"] for batch in model.batches] == [1, 1, 1, 1, 0.5, 0.5]
 
 
 class StopAfter(lightning.Callback):

@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import runpy
 import shutil
 import socket
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
@@ -319,6 +321,85 @@ def test_only_a_plateau_needs_its_metric(tmp_path):
         jobs.train(tmp_path, "job", **options)
     options["given"]["schedule"] = jobs.load(tmp_path).build("lr.schedule")
     assert len(jobs.train(tmp_path, "job", **options)["steps"]) == 21
+
+
+RISING = 'lr = { "@schedules" = "plateau.v1", max_patience = 1, scale = 0.5, schedule = 0.01 }'
+FALLING = 'lr = { "@schedules" = "plateau.v2", schedule = 0.01 }'
+INNER_RISING = FALLING.replace("0.01", '{ "@schedules" = "plateau.v2", mode = "max", schedule = 0.01 }')
+
+
+@pytest.mark.parametrize(
+    ("lr", "metric", "greater", "options", "outcome"),
+    [
+        (RISING, None, None, {}, 'error: the plateau lr .* lower eval_loss .* mode = "min"'),
+        (RISING, "loss", None, {}, "error: the plateau lr "),
+        (INNER_RISING, None, None, {}, "error: the plateau lr.schedule "),
+        (RISING, "worse", False, {}, "error: .*greater_is_better=True"),
+        (FALLING, "negated_loss", True, {}, 'error: .*mode = "max"'),
+        (FALLING, "worse", None, {"load_best_model_at_end": True, "save_strategy": "best"}, "error"),
+        (FALLING, "worse", None, {}, "warning: .*greater_is_better=False"),
+        (RISING, "negated_loss", None, {}, "warning"),
+        (RISING, "negated_loss", True, {}, "$"),
+        (RISING, None, None, {"eval_strategy": "no"}, "$"),
+        (FALLING, None, None, {}, "$"),
+    ],
+)
+def test_a_plateau_must_agree_with_the_direction_of_the_score(
+    tmp_path, lr, metric, greater, options, outcome
+):
+    (tmp_path / "run.toml").write_text(lr)
+    given = {"compute_metrics": lambda _: {"worse": 1, "negated_loss": -1}}
+    arguments = {"metric_for_best_model": metric, "greater_is_better": greater, "max_steps": 1} | options
+    trainer, recorder = jobs.make(tmp_path, "job", None, given=given, **arguments)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            trainer.train()
+            said = "".join(f"warning: {each.message}" for each in caught if "as better" in str(each.message))
+        except ValueError as error:
+            said = f"error: {error}"
+            assert recorder.steps == []
+    assert re.match(outcome, said), said
+
+
+def test_the_rest_of_the_config_resumes_too(tmp_path):
+    other = '[decay]\n"@schedules" = "plateau.v2"\nfactor = 0.5\npatience = 0\nschedule = 1.0\n'
+    (tmp_path / "run.toml").write_text(jobs.CONFIG + other)
+
+    def make(config, **options):
+        optimizer = torch.optim.SGD(jobs.Model().parameters())
+        scheduler = regimen.torch.LRScheduler(optimizer, config.build("decay"))
+        given = {"sampler": config.build("sampler"), "schedule": config.build("lr")}
+        return jobs.make(tmp_path, "job", given=given, **options)[0], scheduler
+
+    trainer, scheduler = make(jobs.load(tmp_path), stop=3)
+    scheduler.optimizer.step()
+    scheduler.step(score=1)
+    scheduler.step(score=2)
+    trainer.train()
+
+    config = jobs.load(tmp_path)
+    trainer, scheduler = make(config, stop=4)
+    trainer.train(resume_from_checkpoint=str(tmp_path / "job/checkpoint-3"))
+    assert (scheduler.last_epoch, scheduler.get_last_lr()) == (2, [0.5])
+
+    # The first trainer's loader and scheduler are still alive, and need no state from the checkpoint.
+    given = {"sampler": config.build("sampler"), "schedule": config.build("lr")}
+    assert len(jobs.train(tmp_path, "job", given=given, stop=5, resume="job/checkpoint-3")["steps"]) == 2
+
+
+@pytest.mark.parametrize(("data", "accumulate"), [("sampler", 2), ("mixture", 4)])
+def test_a_step_does_not_ask_the_engine_for_state(tmp_path, monkeypatch, data, accumulate):
+    methods = []
+    call = regimen.Config._call
+
+    def noting(config, method, /, **params):
+        methods.append(method)
+        return call(config, method, **params)
+
+    monkeypatch.setattr(regimen.Config, "_call", noting)
+    jobs.train(tmp_path, "job", data, max_steps=6, gradient_accumulation_steps=accumulate, eval_strategy="no")
+    assert [method for method in methods if method.endswith("save")] == ["schedule.save"]
 
 
 def test_a_loader_from_a_subclass_is_refused(tmp_path):

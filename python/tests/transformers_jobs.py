@@ -98,6 +98,7 @@ def make(folder, name, data="sampler", *, stop=None, overrides=(), kind=None, gi
         "eval_steps": 3,
         "eval_on_start": True,
         "metric_for_best_model": "worse",
+        "greater_is_better": False,
         "save_strategy": "no",
     }
     seq2seq = kind is not None and issubclass(kind, transformers.Seq2SeqTrainer)

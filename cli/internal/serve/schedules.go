@@ -85,6 +85,8 @@ type scheduleFacts struct {
 	IsScored bool `json:"is_scored"`
 	// RunSteps is the length of the config's longest run, or 0 if it has none.
 	RunSteps int64 `json:"run_steps"`
+	// HigherIsBetter has the answer of each [schedules.ScoreDirection] in the schedule, by the path of its block.
+	HigherIsBetter map[string]bool `json:"higher_is_better,omitempty"`
 }
 
 func describeSchedule(c *loaded, p pathParams) (*scheduleFacts, error) {
@@ -97,6 +99,12 @@ func describeSchedule(c *loaded, p pathParams) (*scheduleFacts, error) {
 		return nil, err
 	}
 	facts := &scheduleFacts{FollowsScores: schedule.followsScores(), IsScored: len(scored) > 0}
+	facts.HigherIsBetter = map[string]bool{}
+	for _, block := range schedule.stateful {
+		if direction, ok := block.Object.(schedules.ScoreDirection); ok {
+			facts.HigherIsBetter[block.Node.Path()] = direction.HigherIsBetter()
+		}
+	}
 	for _, block := range c.checked.Blocks() {
 		if run, ok := block.Object.(registry.Timeline); ok {
 			facts.RunSteps = max(facts.RunSteps, run.RunSteps())

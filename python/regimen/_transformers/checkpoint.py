@@ -2,7 +2,7 @@
 
 import functools
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,8 @@ class Saved:
     """The step of the schedule's latest score, or 0 if it has had none."""
     loader: dict[str, Any] | None = None
     """The loader's state before that step, or None if the batches were the Trainer's own."""
+    configs: list[dict[str, Any]] = field(default_factory=list)
+    """The rest of the state of the sampler's config, and then of the schedule's if that is another."""
 
 
 def write(folder: str, saved: Saved) -> None:
@@ -47,8 +49,13 @@ def read(folder: str) -> Saved:
     except ValueError as error:
         raise StateError(f"{path} cannot be read: {error}") from error
     match fields:
-        case {"step": int(step), "scored_step": int(scored_step), "loader": dict() | None as loader}:
-            return Saved(step, scored_step, loader)
+        case {
+            "step": int(step),
+            "scored_step": int(scored_step),
+            "loader": dict() | None as loader,
+            "configs": list(configs),
+        }:
+            return Saved(step, scored_step, loader, configs)
     raise StateError(f"{path} is not the state of a regimen.transformers.Trainer")
 
 

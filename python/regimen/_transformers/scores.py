@@ -1,10 +1,13 @@
 """Decides which evaluations count for a schedule, and turns their metrics into one score."""
 
 import statistics
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterable, Mapping
 
 from accelerate.utils import gather_object
 from transformers import TrainerState, TrainingArguments
+
+from regimen._schedule import Schedule
 
 
 def is_due(args: TrainingArguments, state: TrainerState) -> bool:
@@ -19,7 +22,7 @@ def is_due(args: TrainingArguments, state: TrainerState) -> bool:
 
 def mean_score(args: TrainingArguments, metrics: Mapping[str, float]) -> float:
     """Return the mean of the chosen metric over the ranks, all of which must call this."""
-    name = "eval_" + (args.metric_for_best_model or "loss").removeprefix("eval_")
+    name = _metric_name(args)
     # Gathering comes first, so that a rank which lacks the metric leaves no other rank waiting.
     scores = gather_object([float(metrics[name]) if name in metrics else None])
     if None in scores:
@@ -29,3 +32,29 @@ def mean_score(args: TrainingArguments, metrics: Mapping[str, float]) -> float:
         )
     # This mean is exact, so a score that all ranks share does not depend on their number.
     return float(statistics.mean(scores))
+
+
+def check_direction(args: TrainingArguments, schedules: Iterable[Schedule]) -> None:
+    """Refuse a plateau that would read the score backwards, or warn if the score's direction is a guess."""
+    name = _metric_name(args)
+    higher_is_better = bool(args.greater_is_better)
+    # The arguments fill greater_is_better in from the metric's name, and keep no record of having done so.
+    may_be_guess = name != "eval_loss" and higher_is_better != name.endswith("loss")
+    for schedule in schedules:
+        for path, wants_higher in schedule._describe().get("higher_is_better", {}).items():
+            if wants_higher == higher_is_better:
+                continue
+            message = (
+                f"the plateau {path} takes a {'higher' if wants_higher else 'lower'} score as better, but the "
+                f"Trainer takes a {'higher' if higher_is_better else 'lower'} {name} as better; "
+                f'use plateau.v2 with mode = "{"max" if higher_is_better else "min"}", or name a score that '
+                f"suits the plateau in metric_for_best_model and pass greater_is_better={wants_higher}"
+            )
+            # With load_best_model_at_end even a guess is acted on, so one of the two is surely wrong.
+            if args.load_best_model_at_end or not may_be_guess:
+                raise ValueError(message)
+            warnings.warn(message, stacklevel=2)
+
+
+def _metric_name(args: TrainingArguments) -> str:
+    return "eval_" + (args.metric_for_best_model or "loss").removeprefix("eval_")

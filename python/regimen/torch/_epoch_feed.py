@@ -127,10 +127,15 @@ class EpochFeed:
         self._finished = self._repeats and self.is_done()
 
     def _save(self) -> Any:
-        if self._start.state is not None and not self._received and not self._start.rebatch:
-            return {"sampler": self._start.state}
+        return self._save_later()()
+
+    def _save_later(self) -> Callable[[], Any]:
+        start = self._start
+        received = self._received
+        if start.state is not None and not received and not start.rebatch:
+            return lambda: {"sampler": start.state}
         stretch = self._placed()
-        return {"sampler": self._prepared.save(stretch, self._received)}
+        return lambda: {"sampler": self._prepared.save(stretch, received)}
 
     def _prepare(self, saved: Any, *, rebatch: bool) -> Callable[[], None]:
         state = saved.get("sampler") if isinstance(saved, dict) else None

@@ -55,4 +55,7 @@ class Feed(Protocol):
 
     def _save(self) -> Any: ...
 
+    def _save_later(self) -> Callable[[], Any]:
+        """Notes the place without a call to the engine. Returns a function that gives its state."""
+
     def _prepare(self, saved: Any, *, rebatch: bool) -> Callable[[], None]: ...

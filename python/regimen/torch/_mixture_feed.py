@@ -103,10 +103,12 @@ class MixtureFeed:
             self._step += 1
 
     def _save(self) -> Any:
-        return {
-            "mixture": self._call("mixture.save", step=self._step),
-            "microbatches": self._taken_before_step,
-        }
+        return self._save_later()()
+
+    def _save_later(self) -> Callable[[], Any]:
+        step = self._step
+        taken = self._taken_before_step
+        return lambda: {"mixture": self._call("mixture.save", step=step), "microbatches": taken}
 
     def _prepare(self, saved: Any, *, rebatch: bool) -> Callable[[], None]:
         match saved:

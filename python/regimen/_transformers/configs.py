@@ -1,0 +1,51 @@
+"""The state of the Trainer's configs, apart from the loaders and schedulers that a Trainer saves itself."""
+
+import contextlib
+import weakref
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from regimen._config import Config
+from regimen._errors import StateError
+from regimen._state import Part
+
+# Those of every Trainer count, since an earlier Trainer of the same config may still be alive.
+_trainers_parts: weakref.WeakSet[Part] = weakref.WeakSet()
+
+
+def leave_out(part: Part) -> None:
+    """Note that a Trainer saves and restores this loader's feed, or this scheduler, by itself."""
+    _trainers_parts.add(part)
+
+
+def save(configs: Sequence[Config]) -> list[dict[str, Any]]:
+    """Return the state of each config."""
+    states = []
+    for config in configs:
+        with _without_trainers_parts(config):
+            states.append(config.state_dict())
+    return states
+
+
+def restore(configs: Sequence[Config], states: Sequence[dict[str, Any]], *, rebatch: bool) -> None:
+    """Take on what `save` returned."""
+    if len(states) != len(configs):
+        raise StateError(
+            f"the checkpoint has the state of {len(states)} configs, but the sampler and the schedule come "
+            f"from {len(configs)}; build them as the job that saved the checkpoint did"
+        )
+    for config, state in zip(configs, states):
+        with _without_trainers_parts(config):
+            config.load_state_dict(state, rebatch=rebatch)
+
+
+@contextlib.contextmanager
+def _without_trainers_parts(config: Config) -> Iterator[None]:
+    attached = config._parts._attached
+    config._parts._attached = {
+        key: [each for each in known if each() not in _trainers_parts] for key, known in attached.items()
+    }
+    try:
+        yield
+    finally:
+        config._parts._attached = attached
