@@ -8,7 +8,7 @@ import sys
 import threading
 import warnings
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, Self
 
@@ -150,9 +150,10 @@ class Config:
         blocks = json.loads(self._call("save"))
         return _state.pack_kind("config", {"blocks": blocks, "parts": self._parts.save()})
 
-    def _save(self, *, collect: bool) -> dict[str, Any]:
-        """Return the state for the Lightning callback. Saving collects garbage only on the way to an error."""
-        return self.state_dict()
+    def _save_later(self, blocks: str) -> Callable[[], dict[str, Any]]:
+        """Note the state of the parts. Return a function that joins it with what the engine's "save" gave."""
+        parts = self._parts.save_later()
+        return lambda: _state.pack_kind("config", {"blocks": json.loads(blocks), "parts": parts()})
 
     def load_state_dict(self, state: Mapping[str, Any], rebatch: bool = False) -> None:
         """Take on what `state_dict` returned: all of it or, on a `StateError`, none.

@@ -125,10 +125,16 @@ class Parts:
                         f"cannot save: two {key[0]}s named {key[1]!r} are in use at different positions, "
                         "and a name has one state; give each its own name="
                     )
-        saved: dict[str, dict[str, Any]] = {}
-        for (kind, name), state in states.items():
-            saved.setdefault(kind, {})[name] = state
-        return saved
+        return _by_kind(states)
+
+    def save_later(self) -> Callable[[], dict[str, dict[str, Any]]]:
+        """Return a function that gives what `save` would give at this moment, and ask the engine only then."""
+        if any(each.has_advanced() for older in self._older.values() for each in older):
+            saved = self.save()  # Only the states themselves tell whether two parts of one name agree.
+            return lambda: saved
+        waiting = dict(self.waiting)
+        noted = {key: _note(part) for key, part in self._newest.items()}
+        return lambda: _by_kind(waiting | {key: state() for key, state in noted.items()})
 
     def prepare(self, saved: dict[Key, Any], rebatch: bool) -> Callable[[], None]:
         """Check the state of every part and change nothing. Return the function that takes it all on."""
@@ -153,6 +159,22 @@ class Parts:
             self._older = {key: [_Watched(part) for part in self._older_parts(key)] for key in self._older}
 
         return commit
+
+
+def _by_kind(states: dict[Key, Any]) -> dict[str, dict[str, Any]]:
+    saved: dict[str, dict[str, Any]] = {}
+    for (kind, name), state in states.items():
+        saved.setdefault(kind, {})[name] = state
+    return saved
+
+
+def _note(part: Part) -> Callable[[], Any]:
+    """Return a function that gives a part's present state. A part that needs the engine has `_save_later`."""
+    if hasattr(part, "_save_later"):
+        later: Callable[[], Any] = part._save_later()
+        return later
+    state = part._save()
+    return lambda: state
 
 
 def _prepare(key: Key, part: Part, saved: Any, rebatch: bool) -> Callable[[], None]:

@@ -4,6 +4,7 @@ trainer = lightning.Trainer(callbacks=[regimen.lightning.Callback(config, monito
 trainer.fit(model, regimen.torch.DataLoader(dataset, config.build("sampler")), ckpt_path="last")
 """
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -31,7 +32,7 @@ class _Snapshot:
     """What a checkpoint stores. The position is None when the training loader is not regimen's."""
 
     global_step: int
-    config_state: dict[str, Any]
+    config_state: Callable[[], dict[str, Any]]
     position: Position | None
     scored_step: int | None
 
@@ -53,6 +54,8 @@ class Callback(_LightningCallback):
         self._data: TrainingData | None = None
         # The last place between steps. A checkpoint in mid-step has no gradients, so it resumes from here.
         self._snapshot: _Snapshot | None = None
+        # The state of the config's plateaus, and the generation of the config for which it holds.
+        self._blocks: tuple[int, str] | None = None
         self._just_resumed = False
         self._validation_counts = False
         self._scored_step: int | None = None
@@ -64,6 +67,7 @@ class Callback(_LightningCallback):
         if sum(isinstance(callback, Callback) for callback in trainer.callbacks) > 1:  # type: ignore[attr-defined]
             raise ValueError("the trainer has more than one regimen.lightning.Callback; keep one")
         self._snapshot = None
+        self._blocks = None
         self._scored_step = None
         self._data = TrainingData(trainer, self._config)
         trainer.fit_loop._data_source = self._data
@@ -72,6 +76,10 @@ class Callback(_LightningCallback):
         """Give the trainer its own source of data back."""
         source = trainer.fit_loop._data_source
         trainer.fit_loop._data_source = _DataLoaderSource(source.instance, source.name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A snapshot holds a function, which cannot be pickled. Each fit takes its own snapshots.
+        return {**self.__dict__, "_snapshot": None}
 
     def on_fit_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         """Have Lightning step regimen's schedulers with the optimizer."""
@@ -98,7 +106,7 @@ class Callback(_LightningCallback):
         """Take the first snapshot, or finish restoring one."""
         if self._snapshot is not None:
             # Lightning has since restored the schedulers, to a state that may be later than the snapshot.
-            self._config.load_state_dict(self._snapshot.config_state, rebatch=self._rebatch)
+            self._config.load_state_dict(self._snapshot.config_state(), rebatch=self._rebatch)
             return
         if trainer.global_step > 0:
             raise ValueError(
@@ -154,7 +162,7 @@ class Callback(_LightningCallback):
         # A callback that comes before this one may save before this one has seen the step.
         snapshot = self._snapshot_new_step(trainer)
         position = None if snapshot.position is None else asdict(snapshot.position)
-        checkpoint[_CONFIG_KEY] = snapshot.config_state
+        checkpoint[_CONFIG_KEY] = snapshot.config_state()
         checkpoint[_POSITION_KEY] = pack({"position": position, "scored_step": snapshot.scored_step})
 
     def on_load_checkpoint(
@@ -176,8 +184,9 @@ class Callback(_LightningCallback):
             rewrite_progress(checkpoint["loops"]["fit_loop"], position)
         self._data.resumed_at = position
         self._scored_step = saved["scored_step"]
+        config_state = checkpoint[_CONFIG_KEY]
         self._snapshot = _Snapshot(
-            checkpoint["global_step"], checkpoint[_CONFIG_KEY], position, self._scored_step
+            checkpoint["global_step"], lambda: config_state, position, self._scored_step
         )
         self._just_resumed = True
 
@@ -190,8 +199,9 @@ class Callback(_LightningCallback):
         return self._take_snapshot(trainer, self._position(trainer, validated=trainer.global_step == 0))
 
     def _take_snapshot(self, trainer: Trainer, position: Position | None) -> _Snapshot:
-        # Collecting garbage is too slow for every step, and the parts are all made when training starts.
-        state = self._config._save(collect=self._snapshot is None)
+        if self._blocks is None or self._blocks[0] != self._config._generation:
+            self._blocks = (self._config._generation, self._config._call("save"))
+        state = self._config._save_later(self._blocks[1])
         self._snapshot = _Snapshot(trainer.global_step, state, position, self._scored_step)
         return self._snapshot
 

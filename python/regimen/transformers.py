@@ -15,7 +15,7 @@ from regimen._config import Config
 from regimen._data import Mixture, Sampler
 from regimen._errors import StateError
 from regimen._schedule import Schedule
-from regimen._state import pack
+from regimen._state import pack_kind
 from regimen._transformers import arguments, checkpoint, configs, length, scores
 from regimen.torch import DataLoader, LRScheduler
 from regimen.torch._mixture_feed import MixtureFeed
@@ -297,7 +297,7 @@ class Trainer(transformers.Trainer):
         step = self.state.global_step
         place = None
         if step in self.__place_before_step:
-            place = pack(self.__place_before_step[step]())
+            place = pack_kind("loader", self.__place_before_step[step]())
         elif self.__loader is not None:
             place = self.__loader.state_dict()
         saved = checkpoint.Saved(step, self.__scored_step, place, configs.save(self.__configs()))

@@ -176,6 +176,20 @@ def test_a_step_takes_only_its_first_score_and_the_untrained_model_none(folder):
     assert [batch["rate"] for batch in model.batches] == [1, 1, 1, 1, 0.5, 0.5]
 
 
+@pytest.mark.parametrize("data", ONE_RANK)
+def test_a_step_does_not_ask_the_engine_for_state(folder, monkeypatch, data):
+    methods = []
+    call = regimen.Config._call
+
+    def noting(config, method, /, **params):
+        methods.append(method)
+        return call(config, method, **params)
+
+    monkeypatch.setattr(regimen.Config, "_call", noting)
+    assert len(job.fit(folder, **ONE_RANK[data], max_steps=6, limit_val_batches=0)) == 24
+    assert [method for method in methods if method.endswith("save")] == ["save"]
+
+
 class StopAfter(lightning.Callback):
     def __init__(self, batches: int) -> None:
         self.batches = batches

@@ -370,7 +370,7 @@ def test_the_rest_of_the_config_resumes_too(tmp_path):
         optimizer = torch.optim.SGD(jobs.Model().parameters())
         scheduler = regimen.torch.LRScheduler(optimizer, config.build("decay"))
         given = {"sampler": config.build("sampler"), "schedule": config.build("lr")}
-        return jobs.make(tmp_path, "job", given=given, **options)[0], scheduler
+        return jobs.make(tmp_path, "job", given=given, eval_strategy="no", **options)[0], scheduler
 
     trainer, scheduler = make(jobs.load(tmp_path), stop=3)
     scheduler.optimizer.step()

@@ -7,7 +7,7 @@ from typing import Any
 
 from regimen._config import Config
 from regimen._errors import StateError
-from regimen._state import Part
+from regimen._parts import Part
 
 # Those of every Trainer count, since an earlier Trainer of the same config may still be alive.
 _trainers_parts: weakref.WeakSet[Part] = weakref.WeakSet()
@@ -41,11 +41,9 @@ def restore(configs: Sequence[Config], states: Sequence[dict[str, Any]], *, reba
 
 @contextlib.contextmanager
 def _without_trainers_parts(config: Config) -> Iterator[None]:
-    attached = config._parts._attached
-    config._parts._attached = {
-        key: [each for each in known if each() not in _trainers_parts] for key, known in attached.items()
-    }
+    newest = config._parts._newest
+    config._parts._newest = {key: part for key, part in newest.items() if part not in _trainers_parts}
     try:
         yield
     finally:
-        config._parts._attached = attached
+        config._parts._newest = newest
