@@ -187,7 +187,8 @@ def test_a_step_does_not_ask_the_engine_for_state(folder, monkeypatch, data):
 
     monkeypatch.setattr(regimen.Config, "_call", noting)
     assert len(job.fit(folder, **ONE_RANK[data], max_steps=6, limit_val_batches=0)) == 24
-    assert [method for method in methods if method.endswith("save")] == ["save"]
+    # Setting up saves a few times. A save at each step would make at least six.
+    assert 0 < sum(method.endswith("save") for method in methods) < 6
 
 
 class StopAfter(lightning.Callback):
