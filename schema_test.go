@@ -56,8 +56,9 @@ func forEachSchemaCase(t *testing.T, accepts func(t *testing.T, text string) boo
 		check(entry.Name, manual.Block(entry), true)
 	}
 	require.NoError(t, fs.WalkDir(os.DirFS("."), "examples", func(file string, _ fs.DirEntry, err error) error {
-		// The plugin's config needs the schema of the plugin's binary.
-		if err == nil && strings.HasSuffix(file, ".toml") && !strings.Contains(file, "plugin/") {
+		// These configs need the schema of the plugin's binary, and of the Python components that their script registers.
+		hasOwnComponents := strings.Contains(file, "plugin/") || strings.Contains(file, "language_model/")
+		if err == nil && strings.HasSuffix(file, ".toml") && !hasOwnComponents {
 			text, err := os.ReadFile(file)
 			require.NoError(t, err)
 			check(file, string(text), true)
