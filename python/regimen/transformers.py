@@ -47,6 +47,10 @@ class Trainer(transformers.Trainer):
         args, kwargs: Those of `transformers.Trainer`.
     """
 
+    # The base class sets these. They are declared so that the types hold where transformers is not installed.
+    control: transformers.TrainerControl
+    lr_scheduler: Any
+
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         for base in cls.__mro__[: cls.__mro__.index(Trainer)]:

@@ -150,7 +150,7 @@ def test_lint_and_fingerprint_are_those_of_the_commands():
     assert config.fingerprint() == command("fingerprint", "run.toml").stdout.strip()
     assert config.fingerprint("lr") == command("fingerprint", "run.toml", "lr").stdout.strip()
     [printed] = json.loads(command("lint", "run.toml", "--format", "json").stdout)
-    assert printed.items() <= config.lint()[0]._asdict().items()
+    assert printed == {field: getattr(config.lint()[0], field) for field in printed}
 
 
 def test_later_changes_reach_no_copy(tmp_path, monkeypatch):

@@ -96,6 +96,7 @@ except regimen.ConfigError as error:
 
 
 def test_a_converted_thinc_config_trains_as_thinc_does(python):
+    pytest.importorskip("thinc")
     assert python("-c", THINC_TRAINER, files={"run.cfg": THINC_CONFIG}) == "optimizer.beta1\n"
 
 
