@@ -204,7 +204,10 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
 
     def __getstate__(self) -> dict[str, Any]:
         # A copy has the place in the data, but neither the running pass nor the workers.
-        return vars(self) | {"_latest_pass": None, "_iterator": None}
+        attributes = vars(self) | {"_latest_pass": None, "_iterator": None}
+        # Lightning may record every assignment to a loader's attributes, those two included.
+        attributes.pop("__pl_attrs_record", None)
+        return attributes
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         self.__dict__.update(attributes)
