@@ -68,6 +68,7 @@ func (l *loader) withBases(n *tree.Node) *tree.Node {
 // expand merges each table inside n with the files that it extends. It returns the roots of those that n itself extends.
 func (l *loader) expand(n *tree.Node) (bases []*tree.Node) {
 	if extends := n.Get(tree.ExtendsKey); extends != nil {
+		n.Only = extends.Kind == tree.Table
 		bases = l.basesOf(extends)
 		n.Remove(extends)
 	}
@@ -81,6 +82,12 @@ func (l *loader) expand(n *tree.Node) (bases []*tree.Node) {
 }
 
 func (l *loader) basesOf(extends *tree.Node) (bases []*tree.Node) {
+	if extends.Kind == tree.Table {
+		extends = l.onlyOf(extends)
+	}
+	if extends == nil {
+		return nil
+	}
 	names := []*tree.Node{extends}
 	if extends.Kind == tree.Array {
 		names = extends.Items

@@ -13,7 +13,11 @@ func (l *loader) merge(bases []*tree.Node, own, at *tree.Node) *tree.Node {
 	if l.tooLarge {
 		return own
 	}
+	// A table drops what it inherits from elsewhere, but not the files that its own "only" names.
+	only := own.Only
+	own.Only = false
 	merged := l.merger.merge(append(bases, own))
+	merged.Only = merged.Only || only
 	l.Merges = append(l.Merges, l.merger.merges...)
 	l.merger.merges = nil
 
@@ -69,7 +73,7 @@ func (m *merger) mergeTables(layers []*tree.Node) *tree.Node {
 			later[item.Key] = append(later[item.Key], item)
 		}
 	}
-	merged := &tree.Node{Kind: tree.Table, Key: last.Key, Form: last.Form, Origin: last.Origin}
+	merged := &tree.Node{Kind: tree.Table, Key: last.Key, Form: last.Form, Only: first.Only, Origin: last.Origin}
 	merged.Items = make([]*tree.Node, 0, len(first.Items)+len(later))
 	for _, item := range first.Items {
 		if over := later[item.Key]; over != nil {
@@ -95,7 +99,7 @@ func lastReplacement(layers []*tree.Node) (start int) {
 	for i, layer := range layers {
 		marker := layer.Marker()
 		followsNoTable := i > 0 && layers[i-1].Kind != tree.Table
-		if layer.Kind != tree.Table || followsNoTable || renames(current, marker) {
+		if layer.Kind != tree.Table || layer.Only || followsNoTable || renames(current, marker) {
 			start = i
 			current = nil
 		}

@@ -53,6 +53,8 @@ type Node struct {
 	Form  Form
 	// IsDefault marks a value that no file has. Its origin is that of the block that lacks it.
 	IsDefault bool
+	// Only marks a table that was written with "@extends" = { only = ... }. It replaces what it is laid over.
+	Only bool
 	// Referenced is set once a reference has led to the node, or through it.
 	Referenced bool
 	// Task is, while the node's references await resolving, its place from 1 among such nodes.
@@ -163,6 +165,7 @@ func (n *Node) Remove(item *Node) {
 func (n *Node) Become(other *Node) {
 	n.Kind = other.Kind
 	n.Form = other.Form
+	n.Only = other.Only
 	n.Value = other.Value
 	n.Items = other.Items
 	n.lookup = other.lookup
