@@ -63,6 +63,7 @@ func TestTheHintForAForeignReferenceWorks(t *testing.T) {
 	for written, want := range map[string]any{
 		"${eval:1+1}": int64(2), "${eval:'${n} * 2'}": int64(6), "${mul:${n},4}": int64(12), "${n + 1}": int64(4),
 		"${oc.env:GONE,'a b'}": "a b", "${oc.env:GONE,null}": nil, "${GONE:-${n}}": int64(3), "${t:k}": true, "${list[0]}": int64(7),
+		"${oc.select:n,1}": int64(3), "${oc.select:t.gone, 0.5}": 0.5, "${oc.select:gone}": nil, "${oc.select:N,'1'}": "1", "${.list[0]}": int64(7),
 	} {
 		const rest = "\nn = 3\nt.k = true\nlist = [7]"
 		hint := theFault(t, mainOnly(fmt.Sprintf("v = %q", written)+rest).faults(t), "bad-reference").Hint
@@ -71,7 +72,7 @@ func TestTheHintForAForeignReferenceWorks(t *testing.T) {
 		assert.Equal(t, want, valueAt[any](t, mainOnly(fmt.Sprintf("v = %q", match[1])+rest).mustLoad(t), "v"), hint)
 	}
 	for written, want := range map[string]string{
-		"${now:%Y-%m-%d}": "no clock", "${hydra:runtime.cwd}": "no resolvers", "${oc.select:a,b}": "no resolvers",
+		"${now:%Y-%m-%d}": "no clock", "${hydra:runtime.cwd}": "no resolvers", "${oc.decode:a}": "no resolvers",
 		"${eval:'1 if a else 2'}": "${calc: ...}", "${pow:2}": "write ${a.b}", "${a:b:c}": "write ${a.b}",
 	} {
 		assert.Contains(t, theFault(t, mainOnly(fmt.Sprintf("v = %q", written)).faults(t), "bad-reference").Hint, want)

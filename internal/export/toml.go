@@ -145,10 +145,10 @@ func (v *Value) masked() string {
 	}
 	keyText := func(path []string) (text, dir string, ok bool) {
 		n := v.Node.Root().Find(path)
-		if n == nil || n.Kind != tree.String {
+		if n == nil || n.Kind == tree.Null || n.IsContainer() {
 			return "", "", false
 		}
-		return cmp.Or(n.Masked(), tree.Escape(n.Text())), folderOf(n), true
+		return cmp.Or(n.Masked(), tree.Escape(tree.ScalarText(n.Value))), folderOf(n), true
 	}
 	return expr.Anchor(v.Node.Masked(), folderOf(v.Node), keyText)
 }

@@ -1,10 +1,6 @@
 package compose
 
 import (
-	"regexp"
-	"strconv"
-	"strings"
-
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/expr"
@@ -14,36 +10,19 @@ import (
 // This file keeps an override from turning a number or a boolean into text unnoticed.
 // The text "False" is true in Python, so such a change would reverse what the user asked for.
 
-const digits = `\d(_?\d)*`
-
-var (
-	pythonFloat = regexp.MustCompile(`^[+-]?(` + digits + `\.(` + digits + `)?|\.?` + digits + `)([eE][+-]?` + digits + `)?$`)
-	pythonBased = regexp.MustCompile(`^[+-]?0[xXoObB]\w+$`)
-)
-
 // pythonValue reads a boolean, a number or None as Python spells it. It returns nil for any other text.
 func pythonValue(text string) *tree.Node {
-	switch {
-	case text == "True", text == "False":
-		return &tree.Node{Kind: tree.Bool, Value: text == "True"}
-	case text == "None":
+	value := tree.PythonValue(text)
+	if value != nil && value.Kind == tree.Null {
 		return nullReference()
-	case pythonBased.MatchString(text):
-		if i, err := strconv.ParseInt(text, 0, 64); err == nil {
-			return &tree.Node{Kind: tree.Int, Value: i}
-		}
-	case pythonFloat.MatchString(text) && strings.ContainsAny(text, ".eE"):
-		if f, ok := tree.ParseNumber(text); ok {
-			return &tree.Node{Kind: tree.Float, Value: f}
-		}
 	}
-	return nil
+	return value
 }
 
 func nullReference() *tree.Node { return &tree.Node{Kind: tree.String, Value: "${null}"} }
 
 // replacedKind returns the kind of the value that an override replaces. It is Invalid
-// if the key is new, or if only resolving would tell. A reference to a key has that key's kind.
+// if the key is new, or if only resolving would tell. A reference to a key has that key's kind, or else its default's.
 func (o *overrider) replacedKind(t target) tree.Kind {
 	const mostLinks = 100 // A longer chain may be a cycle.
 	if t.branch != nil && !t.node.IsDefault {
@@ -51,18 +30,18 @@ func (o *overrider) replacedKind(t target) tree.Kind {
 	}
 	n := t.node
 	for range mostLinks {
-		template, err := expr.Parse(n.Text())
+		template, err := expr.Parse(n)
 		if err != nil || !template.IsWhole() {
 			return n.Kind
 		}
-		if template.IsCalc() {
-			return tree.Float
+		key, kind := template.Foresee(o.Root)
+		switch {
+		case kind == tree.Null:
+			return tree.Invalid
+		case key == nil:
+			return kind
 		}
-		path, isKey := template.Key()
-		n = o.Root.Find(path)
-		if !isKey || n == nil {
-			break
-		}
+		n = key
 	}
 	return tree.Invalid
 }

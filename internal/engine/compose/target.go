@@ -97,7 +97,8 @@ func (a Assignment) refuse(parent target, i int, origin tree.Origin) *diag.Probl
 }
 
 func isReference(n *tree.Node) bool {
-	template, err := expr.Parse(n.Text())
+	// The node may not be in its place yet, so the text is read apart from any tree.
+	template, err := expr.Parse(&tree.Node{Kind: tree.String, Value: n.Text()})
 	return err == nil && template.IsWhole()
 }
 

@@ -46,6 +46,13 @@ func (r *Resolver) blockerInside(t *task) *task {
 // Call implements [expr.Scope].
 func (r *Resolver) Call(name string, args []expr.Argument) (*tree.Node, error) {
 	for _, arg := range args {
+		if isOwnDefault(arg.Value) {
+			return nil, &expr.Error{
+				Message: "a default inside calc cannot be a table or an array",
+				Hint:    "give the reference a key of its own, and pass that key",
+				InCalc:  true,
+			}
+		}
 		def := arg.Value.Def()
 		if !def.IsContainer() || r.passedOn[def] {
 			continue

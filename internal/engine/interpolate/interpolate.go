@@ -7,6 +7,7 @@ package interpolate
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/regimen/regimen/internal/catalog"
@@ -35,7 +36,7 @@ type Resolver struct {
 	Problems  diag.List
 
 	root  *tree.Node
-	tasks []task
+	tasks []*task
 	// stack takes the place of recursion, since a chain of references can be a million long.
 	stack []*task
 	// passedOn has the tables and arrays that a function has been given, in which nothing is left to resolve.
@@ -57,17 +58,13 @@ type task struct {
 // Resolve gives every string with references its value. It returns false if the tree has grown past a limit.
 func (r *Resolver) Resolve(root *tree.Node) bool {
 	r.root = root
-	tasks := collect(nil, root)
-	if len(tasks) == 0 {
+	r.addTasks(root)
+	if len(r.tasks) == 0 {
 		return true
 	}
-	r.tasks = tasks
-	for i := range tasks {
-		tasks[i].node.Task = int32(i + 1)
-	}
-	for i := range tasks {
-		if !tasks[i].started {
-			r.start(&tasks[i])
+	for i := 0; i < len(r.tasks); i++ { // A default that is a table or an array can add tasks.
+		if !r.tasks[i].started {
+			r.start(r.tasks[i])
 		}
 		for len(r.stack) > 0 && !r.tooLarge {
 			r.advance(r.top())
@@ -77,6 +74,16 @@ func (r *Resolver) Resolve(root *tree.Node) bool {
 		}
 	}
 	return r.measure(root)
+}
+
+// addTasks makes a task of each string with a reference in n.
+func (r *Resolver) addTasks(n *tree.Node) {
+	tasks := collect(nil, n)
+	r.tasks = slices.Grow(r.tasks, len(tasks))
+	for i := range tasks {
+		r.tasks = append(r.tasks, &tasks[i])
+		tasks[i].node.Task = int32(len(r.tasks))
+	}
 }
 
 func collect(tasks []task, n *tree.Node) []task {
@@ -94,7 +101,7 @@ func (r *Resolver) pending(n *tree.Node) *task {
 	if n == nil || n.Task == 0 {
 		return nil
 	}
-	return &r.tasks[n.Task-1]
+	return r.tasks[n.Task-1]
 }
 
 // top returns the task in hand.
@@ -103,7 +110,7 @@ func (r *Resolver) top() *task { return r.stack[len(r.stack)-1] }
 func (r *Resolver) start(t *task) {
 	t.started = true
 	r.stack = append(r.stack, t)
-	template, err := expr.Parse(t.node.Text())
+	template, err := expr.Parse(t.node)
 	if err != nil {
 		r.fail(err)
 		return
@@ -133,6 +140,9 @@ func (r *Resolver) blockerOf(t *task) *task {
 			return blocker
 		}
 		t.needs = t.needs[1:]
+		if end.gaveOut() {
+			t.needs = append(t.needs, need.Otherwise...)
+		}
 		if need.Whole && end.left == nil && end.node.IsContainer() {
 			t.searchInside(end.node)
 		}
@@ -141,13 +151,16 @@ func (r *Resolver) blockerOf(t *task) *task {
 }
 
 func (r *Resolver) evaluate(t *task) {
-	value, ref, err := t.template.Eval(r, t.node.Text())
+	value, ref, err := t.template.Eval(r, t.node)
 	if err != nil {
 		r.fail(err)
 		return
 	}
 	t.node.Ref = ref
 	r.finish(value)
+	if isOwnDefault(value) {
+		r.adopt(t.node)
+	}
 }
 
 // finish gives the task in hand its value, and takes it off the stack.
@@ -164,13 +177,20 @@ func (r *Resolver) fail(err error) {
 	fault := expr.AsError(err)
 	code := diag.BadReference
 	switch {
+	case fault.Required:
+		code = diag.MissingParameter
 	case fault.InCalc:
 		code = diag.Calc
 	case errors.Is(err, tree.ErrDeep), errors.Is(err, tree.ErrLongPath), errors.Is(err, tree.ErrMuchText):
 		code = diag.Limit
 	}
 	n := r.top().node
-	problem := r.Problems.Add(diag.AtValue(n, code, "%s", fault.Message)).Under(n.Path()).WithHint(fault.Hint)
+	problem := r.Problems.Add(diag.AtValue(n, code, "%s", fault.Message))
+	if fault.Required {
+		problem.About(n.Path()).WithHint("set it in a file that extends this one, or with --set " + n.Path() + "=VALUE")
+	} else {
+		problem.Under(n.Path()).WithHint(fault.Hint)
+	}
 	problem.Incomplete = fault.Incomplete
 	r.finish(tree.NewInvalid())
 }

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/internal/wording/suggest"
@@ -18,6 +18,9 @@ type trail struct {
 	node *tree.Node
 	left []string // the segments that it did not get to follow
 }
+
+// gaveOut reports whether the path names no key. A path into a faulty value may have named one.
+func (t trail) gaveOut() bool { return t.left != nil && t.node.Kind != tree.Invalid }
 
 // follow goes along a path until it ends, lacks a key, or meets a string that is not resolved yet.
 func (r *Resolver) follow(path []string) trail {
@@ -60,7 +63,7 @@ func (r *Resolver) follow(path []string) trail {
 // Key implements [expr.Scope].
 func (r *Resolver) Key(path []string, written string) *tree.Node {
 	end := r.follow(path)
-	if end.left == nil || end.node.Kind == tree.Invalid {
+	if !end.gaveOut() {
 		return end.node
 	}
 	followed := len(path) - len(end.left)
@@ -77,16 +80,19 @@ func (r *Resolver) Key(path []string, written string) *tree.Node {
 
 // danglingHint guesses what the reference in user, whose path gave out at end, was meant to be.
 func (r *Resolver) danglingHint(user *tree.Node, path []string, end trail) string {
-	if nearest, ok := r.nearestKey(user, end); ok && !looksLikeVariable(path) {
+	if nearest, ok := r.nearestKey(user, end); ok && !expr.LooksLikeVariable(path) {
 		meant := slices.Clone(path)
 		meant[len(path)-len(end.left)] = nearest
 		return fmt.Sprintf("did you mean ${%s}?", tree.FormatPath(meant))
+	}
+	if slices.Equal(path, []string{"required"}) {
+		return "for a value that must be set later write ${required: what to give}"
 	}
 	sibling := user.Parent.Get(path[0])
 	if sibling != nil && sibling != user && sibling.Parent != r.root {
 		return fmt.Sprintf("a path starts at the root: ${%s.%s}", sibling.Parent.Path(), tree.FormatPath(path))
 	}
-	if looksLikeVariable(path) {
+	if expr.LooksLikeVariable(path) {
 		return fmt.Sprintf("for an environment variable write ${env:%s}", path[0])
 	}
 	return ""
@@ -103,9 +109,4 @@ func (r *Resolver) nearestKey(user *tree.Node, end trail) (string, bool) {
 		keys = append(keys, t.Keys()...)
 	}
 	return suggest.Nearest(end.left[0], keys)
-}
-
-// looksLikeVariable reports whether a path is one word in capitals, such as HOME.
-func looksLikeVariable(path []string) bool {
-	return len(path) == 1 && path[0] == strings.ToUpper(path[0]) && path[0] != strings.ToLower(path[0])
 }

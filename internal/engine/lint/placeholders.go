@@ -42,5 +42,5 @@ func faultedValues(problems diag.List) map[tree.Origin]bool {
 func placeholder(n *tree.Node) *diag.Problem {
 	problem := diag.AtValue(n, diag.Placeholder, `is "???", which the program will get as ordinary text`)
 	problem.Incomplete = true // A base may leave the value to the configs that extend it.
-	return problem.About(n.Path()).AsWarning().WithHint("give it a value, here or with --set")
+	return problem.About(n.Path()).AsWarning().WithHint(`give it a value, here or with --set; to make it an error until then, write "${required: what to give}"`)
 }

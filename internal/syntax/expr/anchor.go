@@ -43,12 +43,15 @@ func (a *anchorer) anchor(text, following, dir string) string {
 	switch first := first.(type) {
 	case *envRef:
 		if first.optional {
-			opening, fallback, _ := strings.Cut(strings.TrimSuffix(first.written, "}"), ":-")
+			opening, fallback, _ := strings.Cut(strings.TrimSuffix(first.portable, "}"), ":-")
 			return opening + ":-" + a.anchor(fallback, rest+following, dir) + "}" + rest
 		}
 	case *keyRef:
 		value, keyDir, ok := a.keyText(first.path)
 		a.keys++
+		if !ok && first.fallback != nil {
+			return a.anchor(first.fallback.portable+rest, following, dir)
+		}
 		if !ok || a.keys > tree.MaxDepth {
 			return text
 		}

@@ -6,10 +6,10 @@ import (
 )
 
 func (r *calcRef) eval(outer *evaluation) (*tree.Node, error) {
-	e := &evaluation{scope: outer.scope}
+	e := &evaluation{scope: outer.scope, wanted: WantsNumberOrBool}
 	value, err := r.body.eval(e)
 	if err == nil && e.usesEnv && value.Kind != tree.Invalid {
-		value.Ref = &tree.Ref{Masked: r.written, Secret: e.usesSecret}
+		value.Ref = &tree.Ref{Masked: r.portable, Secret: e.usesSecret}
 	}
 	return value, err
 }

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"errors"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -62,7 +63,7 @@ func (p *parser) calc(start int) (part, error) {
 	if !p.accept("}") {
 		return nil, p.unexpected("an operator")
 	}
-	return &calcRef{body: body, written: p.text[start:p.pos]}, nil
+	return &calcRef{body: body, portable: p.portable(start)}, nil
 }
 
 func (p *parser) sum() (part, error)     { return p.chain(p.product, "+", "-") }
@@ -122,6 +123,8 @@ func (p *parser) signed() (part, error) {
 	return &chain{operands: []part{base, exponent}, operators: []string{"**"}}, err
 }
 
+var bareRelativePath = regexp.MustCompile(`^\.+[A-Za-z_][\w.]*`)
+
 func (p *parser) atom() (part, error) {
 	start := p.pos
 	rest := p.rest()
@@ -135,6 +138,10 @@ func (p *parser) atom() (part, error) {
 	case strings.HasPrefix(rest, "${"):
 		ref, err := p.nested(p.reference)
 		return &operand{ref: ref, written: p.text[start:p.pos]}, err
+	case bareRelativePath.MatchString(rest):
+		err := calcErrorf("calc expected a number or a key, but found %s", wording.Brief(bareRelativePath.FindString(rest)))
+		err.Hint = "a relative path needs its braces: write ${" + wording.Shorten(bareRelativePath.FindString(rest)) + "}"
+		return nil, err
 	case rest != "" && strings.ContainsRune("0123456789.", rune(rest[0])):
 		return p.number()
 	}

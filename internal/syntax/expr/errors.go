@@ -10,6 +10,8 @@ type Error struct {
 	Message, Hint string
 	// InCalc tells a fault in a calculation from one in a reference.
 	InCalc bool
+	// Required marks a ${required: ...} that nothing has replaced. The message continues the path of its key.
+	Required bool
 	// Incomplete marks a fault that a config which extends this one may mend, by supplying what is absent.
 	Incomplete bool
 }

@@ -2,15 +2,23 @@ package expr
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
 )
 
 // Scope is what a template can see. If a scope lacks a value, it reports the fault itself and returns an Invalid node.
 type Scope interface {
 	// Key returns the resolved value at a path.
 	Key(path []string, written string) *tree.Node
+	// Lacks reports whether there is no key at a path, which is no fault.
+	Lacks(path []string) bool
+	// Wanted tells what the key that holds the template takes.
+	Wanted() Wanted
+	// WarnOfText warns that a default such as False, which Python would read as no text, is text here.
+	WarnOfText(text string)
 	// Env returns a variable's value, and whether it is set. A variable that is needed and unset is a fault.
 	Env(name string, needed bool) (string, bool)
 	// Spend returns an error if so many more bytes of text would pass the limit.
@@ -24,6 +32,8 @@ type Need struct {
 	Path []string
 	// Whole is set for the argument of a registered function, which needs all that the key holds.
 	Whole bool
+	// Otherwise has the needs of the default, which count only if there is no such key.
+	Otherwise []Need
 }
 
 // Needs returns the keys that evaluating t will ask for, so that those can be resolved first.
@@ -35,7 +45,14 @@ func (t Template) Needs(scope Scope) []Need {
 		for _, p := range parts {
 			switch p := p.(type) {
 			case *keyRef:
-				needs = append(needs, Need{Path: p.path, Whole: calls > 0})
+				need := Need{Path: p.path, Whole: calls > 0}
+				if p.fallback != nil {
+					before := len(needs)
+					visit(p.fallback.text...)
+					need.Otherwise = slices.Clone(needs[before:])
+					needs = needs[:before]
+				}
+				needs = append(needs, need)
 			case *envRef:
 				if value, _ := scope.Env(p.name, false); value == "" {
 					visit(p.fallback...)
@@ -61,10 +78,11 @@ func (t Template) Needs(scope Scope) []Need {
 	return needs
 }
 
-// Eval returns the value of a template that was parsed from written, and how it came about.
+// Eval returns the value of a template that was parsed from n, and how it came about.
 // The value is Invalid, with no error, if the scope lacked something.
-func (t Template) Eval(scope Scope, written string) (*tree.Node, *tree.Ref, error) {
-	value, err := t.eval(&evaluation{scope: scope})
+// A table or an array that has no parent is a default, and the references inside it are not resolved yet.
+func (t Template) Eval(scope Scope, n *tree.Node) (*tree.Node, *tree.Ref, error) {
+	value, err := t.eval(&evaluation{scope: scope, wanted: wantsAsKey})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -73,9 +91,9 @@ func (t Template) Eval(scope Scope, written string) (*tree.Node, *tree.Ref, erro
 		ref = *value.Ref
 	}
 	ref.Def = definition(value)
-	ref.Written = written
+	ref.Written = n.Text()
 	if ref.Masked == unspellable {
-		ref.Masked = written
+		ref.Masked = portableText(n)
 	}
 	return value, &ref, nil
 }
@@ -90,6 +108,8 @@ func definition(value *tree.Node) *tree.Node {
 
 type evaluation struct {
 	scope Scope
+	// wanted says how to read the default of a key at this point of the template.
+	wanted Wanted
 	// usesEnv is set once the calculation in hand has read a variable.
 	usesEnv bool
 	// usesSecret is set if such a variable had a value, so that its default was not used.
@@ -106,6 +126,7 @@ func (t Template) eval(e *evaluation) (*tree.Node, error) {
 	if t.IsWhole() {
 		return t[0].eval(e)
 	}
+	defer e.want(WantsText)()
 	values := make([]*tree.Node, len(t))
 	complete := true
 	size := 0
@@ -192,11 +213,17 @@ func (l literal) eval(*evaluation) (*tree.Node, error) {
 
 func (null) eval(*evaluation) (*tree.Node, error) { return &tree.Node{Kind: tree.Null}, nil }
 
-func (r *keyRef) eval(e *evaluation) (*tree.Node, error) { return e.scope.Key(r.path, r.written), nil }
+func (r required) eval(*evaluation) (*tree.Node, error) {
+	message := "is required"
+	if r.question != "" {
+		message += ": " + wording.Printable(r.question)
+	}
+	return nil, &Error{Message: message, Required: true, Incomplete: true}
+}
 
 func (r *envRef) eval(e *evaluation) (*tree.Node, error) {
 	text, set := e.scope.Env(r.name, !r.optional)
-	ref := &tree.Ref{Masked: r.written, Untyped: true}
+	ref := &tree.Ref{Masked: r.portable, Untyped: true}
 	if !set && !r.optional {
 		return invalid, nil
 	}
@@ -206,6 +233,7 @@ func (r *envRef) eval(e *evaluation) (*tree.Node, error) {
 		ref.FromWorkDir = true
 		return &tree.Node{Kind: tree.String, Value: text, Ref: ref}, nil
 	}
+	defer e.want(WantsAnything)() // The mask has to mean the same at a key of any type.
 	value, err := r.fallback.eval(e)
 	switch {
 	case err != nil || value.Kind == tree.Invalid:

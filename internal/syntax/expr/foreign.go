@@ -12,7 +12,7 @@ import (
 
 // badReference returns the error for text that starts with a "${" which opens no reference.
 func (p *parser) badReference(text string) error {
-	inside, closed := insideBraces(text)
+	inside, closed := insideBraces(text[len("${"):])
 	if !closed {
 		return errUnclosed
 	}
@@ -23,9 +23,8 @@ func (p *parser) badReference(text string) error {
 	return err
 }
 
-// insideBraces returns what stands between the "${" that text starts with and the brace that closes it.
+// insideBraces returns the start of text, which follows a "${", up to the brace that closes it.
 func insideBraces(text string) (inside string, closed bool) {
-	text = text[len("${"):]
 	open := 1
 	for i, c := range text {
 		switch c {
@@ -43,7 +42,7 @@ func insideBraces(text string) (inside string, closed bool) {
 }
 
 const (
-	generalHint = `write ${a.b}, ${env:NAME}, ${calc: ...} or ${null}; for the text itself, "$${"`
+	generalHint = `write ${a.b}, ${a.b:-default}, ${env:NAME}, ${calc: ...}, ${required: ...} or ${null}; for the text itself, "$${"`
 	calcHint    = "for arithmetic write ${calc: ...}, which has + - * / // % **, min, max, round, floor, ceil, sqrt and the functions of `regimen list calc`"
 )
 
@@ -62,6 +61,8 @@ func referenceHint(inside string) string {
 		return generalHint
 	case prefix == "oc.env":
 		return suggestion("write %s", envSpelling(after), generalHint)
+	case prefix == "oc.select":
+		return suggestion("write %s", selectSpelling(after), generalHint)
 	case prefix == "eval":
 		return suggestion("for arithmetic write %s", "${calc: "+unquoted(after)+"}", calcHint)
 	case operators[prefix] != "":
@@ -71,10 +72,8 @@ func referenceHint(inside string) string {
 		return "a config has no clock, so that it means the same in every process; let the launcher set a variable, and write ${env:STAMP}"
 	case prefix == "hydra", strings.HasPrefix(prefix, "oc."):
 		return "there are no resolvers; let the launcher pass the value with --set, or in a variable as ${env:NAME}"
-	case strings.HasPrefix(after, "-"): // a shell's ${NAME:-default}
-		return suggestion("for an environment variable write %s", "${env:"+inside+"}", generalHint)
 	case after != "" && unicode.IsLetter(rune(after[0])): // configparser's ${section:key}
-		return suggestion("for a key write %s; the only prefixes are env: and calc:", "${"+prefix+"."+after+"}", generalHint)
+		return suggestion("for a key write %s; the only prefixes are env:, calc: and required:", "${"+prefix+"."+after+"}", generalHint)
 	}
 	return generalHint
 }
@@ -103,6 +102,35 @@ func envSpelling(arguments string) string {
 		return "${env:" + name + ":-${null}}"
 	}
 	return "${env:" + name + ":-" + unquoted(fallback) + "}"
+}
+
+// selectSpelling takes the arguments of OmegaConf's ${oc.select:key,default}, whose default is null unless it is given.
+func selectSpelling(arguments string) string {
+	path, fallback, hasFallback := strings.Cut(arguments, ",")
+	if !hasFallback {
+		fallback = "null"
+	}
+	path = strings.NewReplacer("[", ".", "]", "").Replace(unquoted(path))
+	if LooksLikeVariable([]string{path}) || isReserved(path) {
+		path = "'" + path + "'"
+	}
+	return "${" + path + ":-" + strings.TrimSpace(fallback) + "}"
+}
+
+// LooksLikeVariable reports whether a path is one word in capitals, such as HOME.
+func LooksLikeVariable(path []string) bool {
+	return len(path) == 1 && path[0] == strings.ToUpper(path[0]) && path[0] != strings.ToLower(path[0])
+}
+
+// shellDefault returns the error for a shell's ${NAME:-default}, where the config has no such key.
+// To give the default would ignore the variable without a word.
+func shellDefault(r *keyRef) error {
+	inside := strings.TrimSpace(strings.TrimPrefix(r.written, "${"))
+	return &Error{
+		Message:    fmt.Sprintf("%s looks like an environment variable, and there is no key %s", wording.Shorten(r.written), wording.Shorten(r.path[0])),
+		Hint:       fmt.Sprintf("for an environment variable write %s; for a key, put its name in quotes", wording.Shorten("${env:"+inside)),
+		Incomplete: true,
+	}
 }
 
 func unquoted(text string) string { return strings.Trim(strings.TrimSpace(text), `"'`) }

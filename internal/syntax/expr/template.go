@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"errors"
 	"strings"
 	"unicode/utf8"
 
@@ -16,33 +15,32 @@ type part interface {
 	eval(*evaluation) (*tree.Node, error)
 }
 
-// These are the parts of a template. A field named written holds the reference as the config spells it.
+// These are the parts of a template. A field named written holds the reference as the config spells it,
+// and one named portable holds it with every path starting at the root, so that it means the same at any key.
 type (
 	literal string
 	null    struct{}
-	keyRef  struct {
-		path    []string
-		written string
-	}
-	envRef struct {
+	envRef  struct {
 		name     string
 		fallback Template
 		optional bool // it has a fallback, which may be empty
-		written  string
+		portable string
 	}
 	calcRef struct {
-		body    part
-		written string
+		body     part
+		portable string
 	}
+	// required is a ${required: ...}, which is an error until something replaces it.
+	required struct{ question string }
 )
 
 // HasReference reports whether text has to go through [Parse].
 func HasReference(text string) bool { return strings.Contains(text, "${") }
 
-// Parse splits text into a template.
-func Parse(text string) (Template, error) {
-	p := parser{text: text}
-	return p.template(false)
+// Parse splits the text of n into a template. Its relative references start at the place of n in its tree.
+func Parse(n *tree.Node) (Template, error) {
+	p := parser{text: n.Text(), at: n}
+	return p.template(toEnd)
 }
 
 // IsWhole reports whether t is one reference and nothing else, and so keeps the type of its value.
@@ -54,25 +52,26 @@ func (t Template) IsWhole() bool {
 	return !isText
 }
 
-// IsCalc reports whether t is one calculation and nothing else.
-func (t Template) IsCalc() bool {
+// Foresee tells what t will give, as far as that shows before anything is resolved. It returns the key
+// that t passes on, or else the kind of its value. A calculation counts as a float, and an unknown kind is Invalid.
+func (t Template) Foresee(root *tree.Node) (key *tree.Node, kind tree.Kind) {
 	if !t.IsWhole() {
-		return false
+		return nil, tree.String
 	}
-	_, isCalc := t[0].(*calcRef)
-	return isCalc
-}
-
-// Key returns the path that t refers to, if t is one reference to a key and nothing else.
-func (t Template) Key() (path []string, ok bool) {
-	if !t.IsWhole() {
-		return nil, false
+	switch ref := t[0].(type) {
+	case *calcRef:
+		return nil, tree.Float
+	case *keyRef:
+		key = root.Find(ref.path)
+		switch {
+		case key != nil || ref.fallback == nil:
+			return key, tree.Invalid
+		case ref.fallback.value != nil:
+			return nil, ref.fallback.value.Kind
+		}
+		return ref.fallback.text.Foresee(root)
 	}
-	ref, ok := t[0].(*keyRef)
-	if !ok {
-		return nil, false
-	}
-	return ref.path, true
+	return nil, tree.Invalid
 }
 
 // parser reads templates and, in calcparse.go, the calculations inside them.
@@ -80,6 +79,10 @@ type parser struct {
 	text  string
 	pos   int
 	depth int
+	// at is the node that holds the text. Without one, a relative reference starts at the root.
+	at *tree.Node
+	// respellings has the relative references that have been read, in order.
+	respellings []respelling
 	// givesNoHints is set while a hint is itself being tried, which would otherwise go round in circles.
 	givesNoHints bool
 }
@@ -108,8 +111,17 @@ func (p *parser) nested(parse func() (part, error)) (part, error) {
 	return parse()
 }
 
-// template reads to the end of the text or, for a variable's fallback, up to a closing brace.
-func (p *parser) template(inBraces bool) (Template, error) {
+// ending says where a template ends.
+type ending int
+
+const (
+	toEnd           ending = iota
+	toFirstBrace           // a variable's default, as in a shell
+	toMatchingBrace        // a key's default, in which braces come in pairs
+)
+
+// template reads literal text and references, and leaves the closing brace that ends them.
+func (p *parser) template(end ending) (Template, error) {
 	var t Template
 	var text strings.Builder
 	flush := func() {
@@ -118,9 +130,9 @@ func (p *parser) template(inBraces bool) (Template, error) {
 			text.Reset()
 		}
 	}
-	open := 0 // the number of escaped "$${" that still await their closing brace
+	open := 0 // the number of braces, such as that of an escaped "$${", that are still to be closed
 	for p.pos < len(p.text) {
-		if inBraces && open == 0 && p.text[p.pos] == '}' {
+		if end != toEnd && open == 0 && p.text[p.pos] == '}' {
 			break
 		}
 		switch {
@@ -137,6 +149,9 @@ func (p *parser) template(inBraces bool) (Template, error) {
 		default:
 			if p.text[p.pos] == '}' && open > 0 {
 				open--
+			}
+			if p.text[p.pos] == '{' && end == toMatchingBrace {
+				open++
 			}
 			text.WriteByte(p.text[p.pos])
 			p.pos++
@@ -156,26 +171,20 @@ func (p *parser) reference() (part, error) {
 		return p.env(start)
 	case p.accept("calc:"):
 		return p.calc(start)
+	case p.accept("required:"):
+		return p.required()
 	}
 	return p.key(start)
 }
 
-// key reads the rest of a ${a.b} or a ${null} that began at start.
-func (p *parser) key(start int) (part, error) {
-	quoted := strings.HasPrefix(p.rest(), `"`) || strings.HasPrefix(p.rest(), "'")
-	path, rest, err := tree.CutPath(p.rest(), tree.IsPathByte)
-	if errors.Is(err, tree.ErrLongPath) {
-		return nil, err
+// required reads the rest of a ${required: ...}. Its text is for people, so a reference in it is not resolved.
+func (p *parser) required() (part, error) {
+	question, closed := insideBraces(p.rest())
+	if !closed {
+		return nil, errUnclosed
 	}
-	p.pos = len(p.text) - len(rest)
-	p.skipSpace()
-	if err != nil || !p.accept("}") {
-		return nil, p.badReference(p.text[start:])
-	}
-	if len(path) == 1 && path[0] == "null" && !quoted {
-		return null{}, nil
-	}
-	return &keyRef{path: path, written: p.text[start:p.pos]}, nil
+	p.pos += len(question) + len("}")
+	return required{question: strings.TrimSpace(question)}, nil
 }
 
 // env reads the rest of a ${env:NAME} that began at start.
@@ -188,7 +197,7 @@ func (p *parser) env(start int) (part, error) {
 	ref := &envRef{name: p.text[nameStart:p.pos]}
 	p.skipSpace()
 	if p.accept(":-") {
-		fallback, err := p.template(true)
+		fallback, err := p.template(toFirstBrace)
 		if err != nil {
 			return nil, err
 		}
@@ -201,7 +210,7 @@ func (p *parser) env(start int) (part, error) {
 	case ref.name == "" || !p.accept("}"):
 		return nil, &Error{Message: "an env reference is malformed", Hint: "write ${env:NAME} or ${env:NAME:-default}"}
 	}
-	ref.written = p.text[start:p.pos]
+	ref.portable = p.portable(start)
 	return ref, nil
 }
 

@@ -1,0 +1,154 @@
+package expr
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tomlread"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
+)
+
+// This file reads the default of ${a.b:-default} by the rules for the value of an override.
+
+// Wanted says what a place takes, which decides what a default such as 12e34 or False is.
+type Wanted int
+
+// What a place can take.
+const (
+	WantsAnything Wanted = iota
+	WantsText
+	WantsNumberOrBool
+	// wantsAsKey leaves the answer to the [Scope], which is asked only if a default is used.
+	wantsAsKey
+)
+
+// want sets what is wanted, until the function that it returns is called.
+func (e *evaluation) want(wanted Wanted) (restore func()) {
+	before := e.wanted
+	e.wanted = wanted
+	return func() { e.wanted = before }
+}
+
+// fallback is the default of a reference to a key.
+type fallback struct {
+	// value is set if the default is null, or a TOML value other than a string.
+	value *tree.Node
+	// text is the default where it is, or has to be, a string.
+	text Template
+	// portable spells text as a string of its own, with every path starting at the root.
+	portable string
+	written  string
+}
+
+// fallback reads a key's default, and leaves the brace that ends it.
+func (p *parser) fallback() (*fallback, error) {
+	start := p.pos
+	f := &fallback{written: p.rest()[:tomlLength(p.rest())]}
+	value, problem := tomlread.Value(&tree.Source{Text: strings.TrimSpace(f.written)}, 0)
+	switch {
+	case strings.TrimSpace(f.written) == "null":
+		value = &tree.Node{Kind: tree.Null}
+	case problem != nil && problem.Code == diag.Limit:
+		return nil, tree.ErrDeep
+	case problem != nil:
+		return p.bareFallback()
+	}
+	p.pos += len(f.written)
+	if value.Kind != tree.String {
+		f.value = value
+		f.text = Template{literal(f.written)}
+		f.portable = tree.Escape(f.written)
+		return f, nil
+	}
+	inner := parser{text: value.Text(), at: p.at, depth: p.depth, givesNoHints: p.givesNoHints}
+	text, err := inner.template(toEnd)
+	if err != nil {
+		return nil, err
+	}
+	f.text = text
+	f.portable = inner.portable(0)
+	if len(inner.respellings) > 0 {
+		p.respell(start, wording.Quote(f.portable))
+	}
+	return f, nil
+}
+
+// bareFallback reads a default that is no TOML, and so is text.
+func (p *parser) bareFallback() (*fallback, error) {
+	start := p.pos
+	text, err := p.template(toMatchingBrace)
+	if err != nil {
+		return nil, err
+	}
+	if p.rest() == "" {
+		return nil, errUnclosed
+	}
+	f := &fallback{text: text, portable: p.portable(start), written: p.text[start:p.pos]}
+	last := len(f.written) - 1
+	isQuoted := last > 0 && f.written[0] == f.written[last] && isQuote(f.written[0])
+	if isQuoted { // such as "C:\data"
+		f.portable = f.portable[1 : len(f.portable)-1]
+		text[0] = text[0].(literal)[1:]
+		end := text[len(text)-1].(literal)
+		text[len(text)-1] = end[:len(end)-1]
+		f.text = slices.DeleteFunc(text, func(p part) bool { return p == literal("") })
+	}
+	return f, nil
+}
+
+func isQuote(c byte) bool { return c == '"' || c == '\'' }
+
+// tomlLength returns the length of text up to the brace that ends a default, if that default is TOML.
+// It returns 0 where it sees that the default is none.
+func tomlLength(text string) int {
+	open := 0
+	var quote byte // that of the string in hand
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quote == '"' && c == '\\':
+			i++
+		case quote != 0:
+			if c == quote {
+				quote = 0
+			}
+		case isQuote(c):
+			quote = c
+		case c == '$':
+			return 0
+		case c == '{':
+			open++
+		case c == '}' && open == 0:
+			return i
+		case c == '}':
+			open--
+		}
+	}
+	return 0
+}
+
+func (f *fallback) eval(e *evaluation) (*tree.Node, error) {
+	wanted := e.wanted
+	if wanted == wantsAsKey {
+		wanted = e.scope.Wanted()
+	}
+	if f.value != nil && (wanted != WantsText || f.value.Kind == tree.Null) {
+		if hasExtends(f.value) {
+			return nil, &Error{Message: `a default cannot have "@extends": files are merged before references are resolved`}
+		}
+		return f.value.Clone(), nil
+	}
+	python := tree.PythonValue(f.written)
+	switch {
+	case python != nil && wanted == WantsNumberOrBool:
+		return python, nil
+	case python != nil && wanted == WantsAnything:
+		e.scope.WarnOfText(f.written)
+	}
+	return f.text.eval(e)
+}
+
+func hasExtends(n *tree.Node) bool {
+	return n.Key == tree.ExtendsKey || slices.ContainsFunc(n.Items, hasExtends)
+}
