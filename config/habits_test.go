@@ -82,6 +82,8 @@ func TestTheHintForAForeignReferenceWorks(t *testing.T) {
 func TestAPlaceholderGetsOneWarningUntilItIsReplaced(t *testing.T) {
 	const text = "a = [\"???\"]\nb = \"${a}\"\nc = \"what???\"\n"
 	assert.Equal(t, "a.0", theFault(t, mainOnly(text).mustLoad(t).Lint(), "placeholder").Path)
+	_, suggested, _ := strings.Cut(mainOnly(text).mustLoad(t).Lint()[0].Hint, "write ")
+	oneFault(t, mainOnly("a = "+suggested).faults(t), "missing-parameter")
 	assert.Empty(t, mainOnly(text).mustLoad(t, config.Override("a.0=x")).Lint())
 	assert.Empty(t, mainOnly(text+"# regimen:partial").mustLoad(t).Lint())
 	oneFault(t, mainOnly(knobHeader+`size = "???"`).mustLoad(t).Lint(), "wrong-type")

@@ -53,9 +53,13 @@ func (p *parser) key(start int) (part, error) {
 		path = append(holder, path...)
 		p.respell(pathStart, spellPath(path))
 	}
-	ref := &keyRef{path: path, likeVariable: isPlain && LooksLikeVariable(path)}
+	likeVariable := isPlain && LooksLikeVariable(path) && !strings.ContainsAny(path[0], "-@*")
+	ref := &keyRef{path: path, likeVariable: likeVariable}
 	p.skipSpace()
 	if p.accept(":-") {
+		if isPlain && len(path) == 1 && isReserved(path[0]) { // ${calc :-1} must not differ silently from ${calc:-1}.
+			return nil, p.badReference(p.text[start:])
+		}
 		ref.fallback, err = p.fallback()
 		if err != nil {
 			return nil, err
