@@ -81,7 +81,24 @@ func TestTheHookWithPreCommit(t *testing.T) {
 	out := mustRun(t, project, "echo 'seed = 1' >>base.toml; git commit -am change")
 	assert.Regexp(t, `regimen lint\.+Passed`, out, "the broken config in outputs is ignored")
 
-	out, err := shell(project, "git rm base.toml; git commit -m delete")
+	readme, err := os.ReadFile("README.md")
+	require.NoError(t, err)
+	_, example, _ := strings.Cut(string(readme), "```toml run.toml\n")
+	example, _, _ = strings.Cut(example, "```")
+	_, schedule, _ := strings.Cut(example, "[optimizer.learn_rate]")
+	schedule = strings.Replace(schedule, `"${calc: steps(run, tokens=1e9)}"`, "1000", 1)
+	for name, text := range map[string]string{
+		"readme.toml":   example,
+		"keyed.toml":    "training.steps = 20_000\n[lr]" + schedule,
+		".regimen.toml": `steps = ["training.steps"]`,
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(project, name), []byte(text), 0o600))
+	}
+	out = mustRun(t, project, "git add .; git commit -m mistakes")
+	assert.Contains(t, out, "readme.toml:11:1: warning[ends-early]", "a hook that passes still shows its warnings")
+	assert.Contains(t, out, "keyed.toml:6:1: warning[ends-early]", "the project file tells the length")
+
+	out, err = shell(project, "git rm base.toml; git commit -m delete")
 	require.Error(t, err, out)
 	assert.Contains(t, out, "run.toml:1:1: error[")
 }

@@ -24,7 +24,7 @@ func newList() *cobra.Command {
 	components.register(command)
 	format := formatFlag(command, "text", "json", "markdown")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		set, err := components.set()
+		set, err := components.setWithProject()
 		if err != nil {
 			return err
 		}
@@ -68,7 +68,7 @@ func newDescribe() *cobra.Command {
 	components.register(command)
 	format := formatFlag(command, "text", "json", "markdown")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		set, err := components.set()
+		set, err := components.setWithProject()
 		if err != nil {
 			return err
 		}
@@ -125,7 +125,7 @@ func newSchema() *cobra.Command {
 	var components componentsFlag
 	components.register(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		set, err := components.set()
+		set, err := components.setWithProject()
 		if err != nil {
 			return err
 		}

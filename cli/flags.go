@@ -143,10 +143,12 @@ type configFlags struct {
 	steps stepsFlag
 	// warned has the warnings that have been printed, which several files may share.
 	warned []string
+	// command is the one that has the flags.
+	command *cobra.Command
 }
 
 func newConfigFlags(command *cobra.Command) *configFlags {
-	f := &configFlags{}
+	f := &configFlags{command: command}
 	command.Flags().StringArrayVar(&f.overrides, "set", nil, "override a key with `path=value`, or add one with +path=value (repeatable)")
 	command.Flags().BoolVar(&f.allowUnknown, "allow-unknown", false, "pass over blocks that this binary does not know")
 	f.components.register(command)
@@ -161,6 +163,7 @@ func (f *configFlags) options() ([]config.Option, error) {
 	}
 	set, err := f.components.set()
 	options := []config.Option{config.Components(set), config.Override(f.overrides...), f.steps.option()}
+	options = append(options, projectOptions(f.command)...)
 	if f.allowUnknown {
 		options = append(options, config.AllowUnknown())
 	}
@@ -189,12 +192,12 @@ func (f *configFlags) warnOfChangedTypes(cfg *config.Config) {
 	}
 }
 
-// lengthOf returns the steps that a command covers: those of --steps, or else those of a run, which may be nil.
-// It is 0 if neither tells them.
+// lengthOf returns the steps that a command covers: those of --steps, or else those of a run, which may be nil,
+// or else those at a key that the project file names. It is 0 if nothing tells them.
 func (f *configFlags) lengthOf(cfg *config.Config, run *runs.Run) (int64, error) {
 	if !f.steps.given() {
 		if run == nil {
-			return 0, nil
+			return cfg.RunLength()
 		}
 		return run.Steps(), nil
 	}

@@ -74,7 +74,7 @@ func noteCoverage(result config.LintResult) {
 			names += ", …"
 		}
 		notef(`checked %s, and skipped %d with no block and no "@extends" (%s)`, checked, len(result.Skipped), names)
-	case len(result.Checked) == 0:
+	case len(result.Checked) == 0 && len(result.Diagnostics) == 0:
 		notef("checked %s, since there is no TOML file here; hidden folders, and what git ignores, are skipped", checked)
 	}
 }

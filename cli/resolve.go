@@ -11,6 +11,7 @@ import (
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/engine/project"
 	"github.com/regimen/regimen/internal/wording"
 )
 
@@ -83,7 +84,7 @@ func refuseIfOthersChange(file string, filled []byte, flags *configFlags) error 
 	if err != nil {
 		return err
 	}
-	options := engine.Options{Set: (*catalog.Set)(set), AllowUnknown: true, LookupEnv: os.LookupEnv}
+	options := engine.Options{Set: (*catalog.Set)(set), AllowUnknown: true, LookupEnv: os.LookupEnv, Projects: &project.Finder{}}
 	changed := engine.ChangedBy(file, filled, options)
 	if len(changed) == 0 {
 		return nil

@@ -56,7 +56,8 @@ func (c *Config) Has(path string) bool {
 }
 
 // RunLength returns the number of steps that lint takes the run to have, from [Steps] or [StepsAt], or else
-// from the config's run block. It is 0 if nothing tells the length. A key that has 0 or less means "no limit".
+// from the config's run block, or else from a key that the [Project] file names.
+// It is 0 if nothing tells the length. A key that has 0 or less means "no limit".
 func (c *Config) RunLength() (int64, error) {
 	checked := c.engine.Check()
 	length, problems := checked.Length()

@@ -6,6 +6,7 @@ import (
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/engine/interpolate"
+	"github.com/regimen/regimen/internal/engine/project"
 	"github.com/regimen/regimen/internal/engine/typed"
 )
 
@@ -15,7 +16,16 @@ type Options struct {
 	Files compose.Files
 	// AllowUnknown passes over blocks whose registry or name is unknown.
 	AllowUnknown bool
-	LookupEnv    func(name string) (value string, set bool)
+	// RefuseUnknown keeps a project file from setting AllowUnknown.
+	RefuseUnknown bool
+	// Projects finds the project file of each config. It is nil if none is to be read.
+	Projects *project.Finder
+	// Overlays lays a project's overlays over its plain files.
+	Overlays bool
+	// stepsKeys are the project's keys for the run's length, which count if nothing else tells it.
+	stepsKeys []string
+
+	LookupEnv func(name string) (value string, set bool)
 	// Steps is the run's length, or else StepsPath is the key that holds it. Both are zero if nothing tells it.
 	Steps     int64
 	StepsPath string
@@ -29,12 +39,12 @@ type Composition struct {
 
 // Compose reads the named file, with all that it extends.
 func Compose(file string, options Options) *Composition {
-	return &Composition{options, compose.Load(options.Files, file)}
+	return (&Composition{options, compose.Load(options.Files, file)}).inProject()
 }
 
 // ComposeText is [Compose] for a top file whose text is in memory.
 func ComposeText(name string, text []byte, options Options) *Composition {
-	return &Composition{options, compose.Parse(options.Files, name, text)}
+	return (&Composition{options, compose.Parse(options.Files, name, text)}).inProject()
 }
 
 // Resolve applies overrides to a copy of the composition, and resolves its references. It reads no file of the composition again.
@@ -66,11 +76,12 @@ func (c *Composition) ResolveOnceWith(overrides []compose.Override) *Config {
 		Top:      composed.Top,
 		Encoding: composed.Encoding,
 		options:  c.options,
-		problems: slices.Concat(composed.Problems, resolver.Problems, functions.errors()),
+		problems: slices.Concat(composed.Problems, composed.Violations, resolver.Problems, functions.errors()),
 		broken:   composed.IsBroken(),
 		bases:    composed.Bases,
 		merges:   composed.Merges,
 	}
+	config.plainKeys = resolver.PlainKeys
 	if usable {
 		config.root = composed.Root
 	}

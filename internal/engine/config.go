@@ -25,6 +25,9 @@ type Config struct {
 	problems diag.List
 	// broken is set if a file could not be read, so that any key may be missing.
 	broken bool
+	// plainKeys has, for each value of an overlay, the plain keys that it came from.
+	plainKeys map[*tree.Node][]*tree.Node
+
 	bases  []string
 	merges [][]*tree.Node
 }
@@ -35,7 +38,7 @@ func (c *Config) IsWhole() bool { return c.root != nil && !c.broken }
 // Errors returns those of the config's problems that keep it from being used.
 // It leaves out what is only missing because a file could not be read.
 func (c *Config) Errors(problems diag.List) diag.List {
-	return problems.Without(func(p *diag.Problem) bool { return p.Warning || (p.Incomplete && c.broken) })
+	return c.atPlainKeys(problems).Without(func(p *diag.Problem) bool { return p.Warning || (p.Incomplete && c.broken) })
 }
 
 // forgives reports whether p is only that something is missing, from a config that cannot be expected to be complete.

@@ -58,8 +58,12 @@ func filesAt(fsys fs.FS, name string, which selection) (files []string, inFolder
 
 var markerLike = regexp.MustCompile(`@[\w-]+["'”’]?[ \t]*=`)
 
-// isOurs reports whether a file in a folder has a block or an "@extends". Of one that cannot be parsed, only its text can tell.
+// isOurs reports whether a file in a folder has a block or an "@extends", or is listed as plain.
+// Of one that cannot be parsed, only its text can tell.
 func (c *Config) isOurs() bool {
+	if c.Top.IsPlain {
+		return true
+	}
 	if !c.IsWhole() {
 		return markerLike.MatchString(c.Top.Text) || c.Top.Text == ""
 	}

@@ -21,14 +21,18 @@ type Length struct {
 
 var stepsType = &catalog.Type{Kind: catalog.Int, Go: reflect.TypeFor[int64]()}
 
-// Length returns the run's length: as the options tell it, or else as the config's run block does.
-// The problems are those of the key that the options name.
+// Length returns the run's length: as the options tell it, or else as the config's run block does, or else
+// as a key that the project file names does. The problems are those of the key.
 func (k *Checked) Length() (Length, diag.List) {
 	given, problems := k.givenLength()
 	if given.Steps > 0 || problems.HasErrors() {
 		return given, problems
 	}
-	return k.ownLength(), problems
+	own := k.ownLength()
+	if own.from == nil && given.from == nil {
+		return k.projectLength()
+	}
+	return own, problems
 }
 
 // ownLength returns the length of the config's run block. Several blocks tell a length only if they agree on it.
@@ -77,8 +81,13 @@ func (k *Checked) givenLength() (Length, diag.List) {
 		problem.Message += ", which is to give the run's length"
 		return Length{}, diag.List{problem}
 	}
+	return k.lengthAt(n)
+}
+
+// lengthAt returns the length that a key holds.
+func (k *Checked) lengthAt(n *tree.Node) (Length, diag.List) {
 	// A binder of its own reads the key even where the rest of the config has errors.
-	binder := bind.Binder{Set: options.Set, AllowUnknown: true}
+	binder := bind.Binder{Set: k.config.options.Set, AllowUnknown: true}
 	length := Length{from: n}
 	binder.Fill(bind.Target{
 		From: k.tree.As(n, stepsType),

@@ -19,6 +19,8 @@ func (k *Checked) Lint() diag.List {
 			problems[i] = warning.AsWarning()
 		}
 	}
+	// A comment may silence a warning in the overlay, or at the plain key.
+	problems = k.config.atPlainKeys(problems.Without(lint.Ignored))
 	return problems.Without(lint.Ignored).Without(k.config.forgives)
 }
 
@@ -59,7 +61,7 @@ func LintAll(paths []string, options Options, overrides []string) *Linted {
 	seen := map[string]bool{}
 	isBase := map[string]bool{}
 	for _, path := range paths {
-		files, inFolder := filesAt(options.Files.FS, path, notIgnored)
+		files, inFolder := linted.configsAt(path, options)
 		for _, file := range files {
 			config := Compose(file, options).ResolveOnce(overrides)
 			if seen[config.Top.ID()] {

@@ -10,6 +10,7 @@ import (
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/engine/project"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 )
@@ -38,6 +39,8 @@ type loadParams struct {
 	Snapshot compose.Snapshot `json:"snapshot"`
 	// Declarations is the text of a file that declares the client's own components.
 	Declarations string `json:"declarations"`
+	// Project asks for the project file to be applied.
+	Project bool `json:"project"`
 	// Lint asks for the warnings.
 	Lint bool `json:"lint"`
 }
@@ -63,8 +66,11 @@ func load(s *session, p loadParams) (*loadResult, error) {
 		return value, isSet
 	}
 	options := engine.Options{Set: set, Files: compose.Files{Snapshot: &p.Snapshot}, LookupEnv: lookupEnv}
+	if p.Project {
+		options.Projects = &project.Finder{}
+	}
 	resolved := engine.Compose(p.File, options).ResolveOnceWith(p.Overrides)
-	c := &loaded{set: set, resolved: resolved, checked: resolved.Check(), objects: map[objectKey]any{}, kept: map[any]any{}}
+	c := &loaded{set: resolved.Set(), resolved: resolved, checked: resolved.Check(), objects: map[objectKey]any{}, kept: map[any]any{}}
 	if err := c.errorOf(c.checked.Errors()); err != nil {
 		return nil, err
 	}

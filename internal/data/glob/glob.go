@@ -10,7 +10,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -75,7 +74,7 @@ func (f *finder) walk(name string, parts []string) error {
 		return f.walkFolders(name, entries, parts)
 	}
 	for _, entry := range entries {
-		matches, err := path.Match(strings.ReplaceAll(part, "[!", "[^"), entry.Name())
+		matches, err := matchPart(part, entry.Name())
 		if err != nil {
 			return err
 		}

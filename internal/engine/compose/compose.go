@@ -24,6 +24,8 @@ type Composed struct {
 	Top      *tree.Source
 	Encoding textfile.Encoding
 	Problems diag.List
+	// Violations are where a plain file breaks its schema. Unlike Problems, they leave the tree whole.
+	Violations diag.List
 	// Bases has the ID of each file that the config extends, at any remove.
 	Bases []string
 	// Merges has the layers of each table that was merged, from the first base on.

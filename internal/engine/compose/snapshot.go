@@ -12,6 +12,8 @@ type Snapshot struct {
 	Folders map[string]string `json:"folders"`
 	// Texts has the bytes of each file that was read, by ID.
 	Texts map[string][]byte `json:"texts"`
+	// Exists has, by ID, what the search for a project file found and did not find.
+	Exists map[string]bool `json:"exists,omitempty"`
 }
 
 func (s *Snapshot) realFolder(folder string) string {

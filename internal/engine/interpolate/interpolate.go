@@ -34,6 +34,8 @@ type Resolver struct {
 	Functions Functions
 	LookupEnv func(name string) (string, bool)
 	Problems  diag.List
+	// PlainKeys has, for each string with references, the keys of a plain file that its value came from.
+	PlainKeys map[*tree.Node][]*tree.Node
 
 	root  *tree.Node
 	tasks []*task
@@ -87,7 +89,7 @@ func (r *Resolver) addTasks(n *tree.Node) {
 }
 
 func collect(tasks []task, n *tree.Node) []task {
-	if expr.HasReference(n.Text()) {
+	if expr.HasReference(n.Text()) && !isPlain(n) {
 		return append(tasks, task{node: n})
 	}
 	for _, item := range n.Items {
@@ -143,6 +145,7 @@ func (r *Resolver) blockerOf(t *task) *task {
 		if end.gaveOut() {
 			t.needs = append(t.needs, need.Otherwise...)
 		}
+		r.notePlainKeys(t.node, end)
 		if need.Whole && end.left == nil && end.node.IsContainer() {
 			t.searchInside(end.node)
 		}

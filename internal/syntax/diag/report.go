@@ -44,7 +44,7 @@ func (r *Report) Add(top *tree.Source, problems List) {
 	for _, p := range problems.distinct() {
 		source := cmp.Or(p.Source, top)
 		finding := r.findingOf(p, source, top)
-		if source == top || source.IsOverride {
+		if source == top || source.IsOverride || source.IsSettings {
 			continue
 		}
 		if last := len(finding.Heirs) - 1; last < 0 || finding.Heirs[last] != top.Name {

@@ -23,6 +23,10 @@ type Source struct {
 	// Order is the source's place among those of one config; the top file's is 0.
 	Order      int
 	IsOverride bool
+	// IsPlain marks the config of another program, in which "${" starts no reference.
+	IsPlain bool
+	// IsSettings marks a project file, or a schema or declarations that it names. No config inherits from one.
+	IsSettings bool
 	// Directives are the comments that contain "regimen:".
 	Directives []Span
 

@@ -1,0 +1,21 @@
+package config
+
+import "github.com/regimen/regimen/internal/engine/project"
+
+// Project applies the nearest .regimen.toml, from the config's folder up to the top of its git checkout, as the
+// commands do. Other options win over that file. Without this option no project file is read. See docs/projects.md.
+func Project() Option {
+	return Option{func(s *settings) { s.Projects = &project.Finder{} }}
+}
+
+// Overlays, together with [Project], lays the project's overlays over its plain files, as the commands
+// lint, eval, plot and plan do. The config then has keys that the program which reads the file never sees.
+func Overlays() Option { return Option{func(s *settings) { s.Overlays = true }} }
+
+// RefuseUnknown makes unknown blocks errors even where the project file allows them. It undoes an earlier [AllowUnknown].
+func RefuseUnknown() Option {
+	return Option{func(s *settings) {
+		s.AllowUnknown = false
+		s.RefuseUnknown = true
+	}}
+}

@@ -1,0 +1,23 @@
+package compose
+
+import "github.com/regimen/regimen/internal/syntax/tree"
+
+// Overlay lays the named file over the composed tree. Its keys stand beside those of another program,
+// so none of them is taken for a misspelling of one of those.
+func (c *Composed) Overlay(name string) {
+	if c.Root == nil || c.tooLarge {
+		return
+	}
+	over := Load(c.files, name)
+	c.Problems = append(c.Problems, over.Problems...)
+	c.Bases = append(c.Bases, over.Bases...)
+	over.Top.Order = c.nextOrder()
+	c.tooLarge = over.tooLarge
+	if over.Root == nil || over.tooLarge {
+		return
+	}
+	var m merger
+	origin := c.Root.Origin
+	c.Root = m.merge([]*tree.Node{c.Root, over.Root}).Clone()
+	c.Root.Origin = origin
+}

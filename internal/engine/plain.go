@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/engine/project"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
+)
+
+// treatAsPlain checks a plain file against the schemas of its entries, and then lays their overlays over it if that is wanted.
+func treatAsPlain(composed *compose.Composed, entries []project.Plain, withOverlays bool) {
+	composed.Top.IsPlain = true
+	if composed.Root == nil || composed.IsBroken() {
+		return
+	}
+	for _, entry := range entries {
+		if entry.Schema != nil {
+			composed.Violations = append(composed.Violations, entry.Schema.Check(composed.Root)...)
+		}
+	}
+	for _, entry := range entries {
+		if entry.Overlay != "" && withOverlays {
+			composed.Overlay(entry.Overlay)
+		}
+	}
+}
+
+// aboutOwnText has the codes of mistakes in how a key or a reference is written, whatever value it gets.
+var aboutOwnText = []string{diag.BadReference, diag.DanglingReference, diag.Cycle, diag.UnsetEnv, diag.UnknownParameter}
+
+// atPlainKeys moves each problem about a value that came from a plain key to that key, which is the one that the user can change.
+func (c *Config) atPlainKeys(problems diag.List) (moved diag.List) {
+	if len(c.plainKeys) == 0 {
+		return problems
+	}
+	type place struct {
+		source *tree.Source
+		start  int32
+	}
+	users := map[place]*tree.Node{}
+	for user := range c.plainKeys {
+		users[place{user.Origin.Source, user.Origin.Key.Start}] = user
+	}
+	isFaulted := map[place]bool{}
+	for _, p := range problems {
+		if !p.Warning {
+			isFaulted[place{p.Source, p.Span.Start}] = true
+		}
+	}
+	for _, p := range problems {
+		user := users[place{p.Source, p.Span.Start}]
+		if user == nil || slices.Contains(aboutOwnText, p.Code) {
+			moved.Add(p)
+			continue
+		}
+		// A value that breaks the schema needs no second complaint from the overlay.
+		if p = moveTo(c.plainKeys[user], user, *p); !isFaulted[place{p.Source, p.Span.Start}] {
+			moved.Add(p)
+		}
+	}
+	return moved
+}
+
+// moveTo returns a problem of user at the first of the plain keys that its value came from.
+func moveTo(keys []*tree.Node, user *tree.Node, p diag.Problem) *diag.Problem {
+	first := keys[0]
+	p.Source = first.Origin.Source
+	p.Span = first.Origin.Whole()
+	p.Path = first.Path()
+	p.Fix = nil // It would edit the overlay, which serves other files too.
+	p.Related = slices.DeleteFunc(slices.Clone(p.Related), func(r diag.Related) bool { return r.Source == p.Source && r.Span == p.Span })
+	p.WithRelated(user, user.Path()+" takes the value here")
+	for _, key := range keys[1:] {
+		p.WithRelated(key, key.Path()+" goes into the value too")
+	}
+	return &p
+}
