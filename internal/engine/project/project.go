@@ -35,7 +35,7 @@ type Project struct {
 	exclude      []string
 	plain        []Plain
 	declarations []string // by ID
-	overlays     []string // by ID
+	overlays     []string // by ID, with the files that they extend
 }
 
 // Plain is one [[plain]] entry.

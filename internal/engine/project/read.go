@@ -8,6 +8,7 @@ import (
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/data/glob"
+	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/engine/plainschema"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
@@ -118,6 +119,7 @@ func (r reader) plainEntry(table *tree.Node) {
 	if name, _, ok := r.file(overlay); ok {
 		entry.Overlay = name
 		r.overlays = append(r.overlays, r.place.files.ID(name))
+		r.overlays = append(r.overlays, compose.Load(r.place.files, name).Bases...)
 	}
 	r.plain = append(r.plain, entry)
 }
