@@ -19,18 +19,27 @@ from ._errors import ConfigError, ConfigWarning, Diagnostic, EngineError, diagno
 from ._objects import Built, class_of
 
 
-def load(path: str | os.PathLike[str], overrides: _overrides.Overrides = ()) -> Config:
+def load(
+    path: str | os.PathLike[str], overrides: _overrides.Overrides = (), *, project: bool = False
+) -> Config:
     """Read and check a config. Later changes to its files or to the environment do not reach it.
 
     `overrides` is strings such as "lr.peak=3e-4", or a mapping from key paths to values, which keep their
     types. Mistakes raise `ConfigError`, all at once. Lint's warnings are `ConfigWarning`s, on rank 0 only.
+    With `project`, the nearest .regimen.toml applies, as it does for the commands.
     """
-    source = {
+    source: dict[str, Any] = {
         "file": os.fsdecode(path),
         "overrides": _overrides.encode(overrides),
         "env": dict(os.environ),
         "snapshot": {"work_dir": os.getcwd()},
     }
+    if project:
+        from . import _registry
+
+        # The project may declare a plugin's components, and then no unknown name would get the plugin loaded.
+        _registry.load_plugins()
+        source["project"] = True
     return _open(find_binary(), source, warned=frozenset())
 
 
