@@ -21,6 +21,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		"schedules/scheduletest":    {"registry", "schedules"},
 		"runs":                      {"registry", "schedules", "schedules/microbatches"},
 		"mixtures":                  {"registry", "schedules", "schedules/microbatches", "runs"},
+		"sweeps":                    {"registry"},
 		"samplers":                  {"registry", "schedules"},
 		"samplers/manifest":         {"registry", "schedules", "samplers"},
 		"samplers/manifest/parquet": {"registry", "schedules", "samplers", "samplers/manifest"},

@@ -47,7 +47,8 @@ func newConfig(resolved *engine.Config) (*Config, error) {
 }
 
 // Check returns the config's errors as [Diagnostics], or nil. It opens no data, and runs only pure constructors.
-func (c *Config) Check() error { return c.errorOf(c.engine.Check().Errors()) }
+// Of a sweep it checks every trial, or a sample of 10,000 if there are more, and returns each mistake once.
+func (c *Config) Check() error { return c.errorOf(c.engine.AllErrors()) }
 
 // Has reports whether the config has a value at a key path. A default counts, as it does for [Config.ResolveAt].
 func (c *Config) Has(path string) bool {

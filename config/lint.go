@@ -7,6 +7,7 @@ import (
 
 // Lint returns the config's errors and warnings. It opens no data, and runs only pure
 // constructors. An unset variable is a warning here, and an error everywhere else.
+// Of a sweep it lints the trials that [Config.Check] checks, and warns of two that have one fingerprint.
 func (c *Config) Lint() Diagnostics {
 	var report diag.Report
 	report.Add(c.engine.Top, c.engine.Check().Lint())
@@ -28,11 +29,13 @@ type LintResult struct {
 	Checked []string
 	// Skipped are the TOML files in a folder that have no block and no "@extends".
 	Skipped []string
+	// Notes are sentences for the user, such as that only a sample of a sweep's trials was checked.
+	Notes []string
 }
 
 // LintAll is [Lint] for callers that must tell a clean result from one in which nothing was checked.
 func LintAll(paths []string, options ...Option) LintResult {
 	s := newSettings(options)
 	linted := engine.LintAll(paths, s.Options, s.overrides)
-	return LintResult{Diagnostics: diagnosticsOf(&linted.Report), Checked: linted.Checked, Skipped: linted.Skipped}
+	return LintResult{Diagnostics: diagnosticsOf(&linted.Report), Checked: linted.Checked, Skipped: linted.Skipped, Notes: linted.Notes}
 }

@@ -16,6 +16,7 @@ import (
 	_ "github.com/regimen/regimen/runs"
 	_ "github.com/regimen/regimen/samplers/manifest"
 	_ "github.com/regimen/regimen/schedules/microbatches"
+	_ "github.com/regimen/regimen/sweeps"
 )
 
 const catalogueHead = `# Catalogue

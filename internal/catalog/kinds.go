@@ -46,7 +46,7 @@ func (k Kind) MayHoldBlocks() bool { return k == Struct || k == Component || k =
 func kindOf(t reflect.Type) (Kind, bool) {
 	zero := reflect.Zero(t)
 	switch {
-	case t.Kind() == reflect.Interface && t.NumMethod() == 0:
+	case t.Kind() == reflect.Interface && t.NumMethod() == 0, isVerbatim(t):
 		return Any, true
 	case isComponent(t):
 		return Component, true

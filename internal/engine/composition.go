@@ -29,6 +29,8 @@ type Options struct {
 	// Steps is the run's length, or else StepsPath is the key that holds it. Both are zero if nothing tells it.
 	Steps     int64
 	StepsPath string
+	// Trial chooses one trial of a sweep, unless it is nil.
+	Trial *int64
 }
 
 // Composition is the files of a config, read and merged.
@@ -69,13 +71,37 @@ func (c *Composition) ResolveOnceWith(overrides []compose.Override) *Config {
 	defaults := &typed.Preview{Set: c.options.Set, AllowUnknown: c.options.AllowUnknown}
 	composed.Override(overrides, defaults)
 
-	functions := newCaller(c.options)
-	resolver := interpolate.Resolver{Defaults: defaults, Functions: functions, LookupEnv: c.options.LookupEnv}
+	var config *Config
+	if sweep := takeSweep(composed, overrides, c.options); sweep != nil {
+		config = sweep.unchosen()
+	} else {
+		config = resolveOrdinary(composed, c.options)
+	}
+	if c.options.Trial != nil {
+		return config.Trial(*c.options.Trial)
+	}
+	return config
+}
+
+// resolveOrdinary is [resolve] for a config that is no sweep.
+func resolveOrdinary(composed *compose.Composed, options Options) *Config {
+	config := resolve(composed, options)
+	if config.root != nil {
+		config.problems = append(config.problems, straySweeps(config.root, options)...)
+	}
+	return config
+}
+
+// resolve resolves the references of a composed tree, in place.
+func resolve(composed *compose.Composed, options Options) *Config {
+	defaults := &typed.Preview{Set: options.Set, AllowUnknown: options.AllowUnknown}
+	functions := newCaller(options)
+	resolver := interpolate.Resolver{Defaults: defaults, Functions: functions, LookupEnv: options.LookupEnv}
 	usable := composed.Root != nil && composed.WithinLimits() && resolver.Resolve(composed.Root)
 	config := &Config{
 		Top:      composed.Top,
 		Encoding: composed.Encoding,
-		options:  c.options,
+		options:  options,
 		problems: slices.Concat(composed.Problems, composed.Violations, resolver.Problems, functions.errors()),
 		broken:   composed.IsBroken(),
 		bases:    composed.Bases,

@@ -30,6 +30,9 @@ type Config struct {
 
 	bases  []string
 	merges [][]*tree.Node
+
+	sweep *sweep // set if the config is a sweep of which no trial is chosen
+	trial *trial // set if the config is a trial
 }
 
 // IsWhole reports whether all the files could be read and merged, within the limits.
@@ -38,7 +41,11 @@ func (c *Config) IsWhole() bool { return c.root != nil && !c.broken }
 // Errors returns those of the config's problems that keep it from being used.
 // It leaves out what is only missing because a file could not be read.
 func (c *Config) Errors(problems diag.List) diag.List {
-	return c.atPlainKeys(problems).Without(func(p *diag.Problem) bool { return p.Warning || (p.Incomplete && c.broken) })
+	if c.sweep != nil {
+		problems = c.problems // Only a trial tells whether the rest is at fault.
+	}
+	errs := c.atPlainKeys(problems).Without(func(p *diag.Problem) bool { return p.Warning || (p.Incomplete && c.broken) })
+	return c.trial.attribute(errs)
 }
 
 // forgives reports whether p is only that something is missing, from a config that cannot be expected to be complete.

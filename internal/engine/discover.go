@@ -67,5 +67,5 @@ func (c *Config) isOurs() bool {
 	if !c.IsWhole() {
 		return markerLike.MatchString(c.Top.Text) || c.Top.Text == ""
 	}
-	return len(c.bases) > 0 || len(c.Blocks()) > 0
+	return c.IsSweep() || c.trial != nil || len(c.bases) > 0 || len(c.Blocks()) > 0
 }

@@ -12,7 +12,14 @@ import (
 // Lint returns the config's errors and warnings. An unset variable is only a warning
 // here, since the machine that lints is seldom the one that trains.
 func (k *Checked) Lint() diag.List {
-	problems := slices.Concat(k.binder.Problems, k.warnings())
+	if k.config.IsSweep() {
+		return k.config.lintSweep()
+	}
+	return k.config.trial.attribute(k.config.forLint(slices.Concat(k.binder.Problems, k.warnings())))
+}
+
+// forLint returns problems as lint reports them. It may change the list.
+func (c *Config) forLint(problems diag.List) diag.List {
 	for i, p := range problems {
 		if p.Code == diag.UnsetEnv {
 			warning := *p // The config keeps the error.
@@ -20,8 +27,8 @@ func (k *Checked) Lint() diag.List {
 		}
 	}
 	// A comment may silence a warning in the overlay, or at the plain key.
-	problems = k.config.atPlainKeys(problems.Without(lint.Ignored))
-	return problems.Without(lint.Ignored).Without(k.config.forgives)
+	problems = c.atPlainKeys(problems.Without(lint.Ignored))
+	return problems.Without(lint.Ignored).Without(c.forgives)
 }
 
 func (k *Checked) warnings() diag.List {
@@ -47,6 +54,8 @@ type Linted struct {
 	Report diag.Report
 	// Checked are the names of the files that were linted, and Skipped of those in a folder that are no configs.
 	Checked, Skipped []string
+	// Notes name the sweeps of which only a sample was checked.
+	Notes []string
 }
 
 // LintAll lints files, and the TOML files in folders, each with the same overrides.
@@ -72,6 +81,7 @@ func LintAll(paths []string, options Options, overrides []string) *Linted {
 				continue
 			}
 			linted.Checked = append(linted.Checked, file)
+			linted.Notes = append(linted.Notes, config.Notes()...)
 			seen[config.Top.ID()] = true
 			for _, id := range config.bases {
 				isBase[id] = true

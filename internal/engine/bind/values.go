@@ -37,6 +37,8 @@ func (b *Binder) value(v *typed.Value, s slot, dst reflect.Value) outcome {
 	switch {
 	case n.Kind == tree.Invalid:
 		return faulty
+	case s.IsVerbatim():
+		return verbatim(n, dst)
 	case s.IsUnion():
 		return b.union(v, s, dst)
 	case n.Kind == tree.Null && (s.Kind == catalog.Pointer || s.Kind == catalog.Any):

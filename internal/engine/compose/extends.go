@@ -71,6 +71,7 @@ func (l *loader) expand(n *tree.Node) (bases []*tree.Node) {
 		n.Only = extends.Kind == tree.Table
 		bases = l.basesOf(extends)
 		n.Remove(extends)
+		n.Extends = true
 	}
 	for _, item := range n.Items {
 		if inner := l.expand(item); inner != nil {

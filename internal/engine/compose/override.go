@@ -19,6 +19,8 @@ type Assignment struct {
 	Path  []string
 	Adds  bool // it starts with "+"
 	Value string
+
+	inSweep bool // a trial sets it, and so it cannot add a key
 }
 
 // ParseOverride reads path=value or +path=value.

@@ -92,6 +92,10 @@ func (a Assignment) refuse(parent target, i int, origin tree.Origin) *diag.Probl
 		meant[i] = nearest
 		problem.Hint = fmt.Sprintf("did you mean %s? ", tree.FormatPath(meant))
 	}
+	if a.inSweep {
+		problem.Hint += "a sweep sets only keys that the config has, and parameters"
+		return problem
+	}
 	problem.Hint += fmt.Sprintf("+%s=... adds a key", path)
 	return problem
 }

@@ -27,6 +27,7 @@ const (
 	Deprecated        = "deprecated"
 	NearMiss          = "near-miss"
 	TypeChanged       = "type-changed"
+	NoEffect          = "no-effect"
 	Placeholder       = "placeholder"
 	LengthMismatch    = "length-mismatch"
 )

@@ -33,6 +33,8 @@ type Problem struct {
 	Err error
 	// Incomplete marks something absent, which a config that extends this one may supply.
 	Incomplete bool
+	// Trial is the number of the sweep's trial that has the problem, or nil.
+	Trial *int64
 	// Cause, if set, is the same in problems that are one mistake seen from several keys.
 	Cause Cause
 }
@@ -83,7 +85,12 @@ func AtValue(n *tree.Node, code, format string, args ...any) *Problem {
 }
 
 // Text returns the whole message.
-func (p *Problem) Text() string { return p.Lead + p.Message }
+func (p *Problem) Text() string {
+	if p.Trial != nil {
+		return fmt.Sprintf("%s%s (in trial %d)", p.Lead, p.Message, *p.Trial)
+	}
+	return p.Lead + p.Message
+}
 
 // About makes a key path the subject of the message, as in "lr.rate must be a number".
 func (p *Problem) About(path string) *Problem {

@@ -118,3 +118,21 @@ func (n *Node) Describe() string {
 	}
 	return wording.Printable(wording.Shorten(ScalarText(n.Value)))
 }
+
+// Unresolved is [Node.Inline] for a node whose strings still have their references, which it leaves as they are.
+func (n *Node) Unresolved() string {
+	if n.Kind == String {
+		return wording.Quote(n.Text())
+	}
+	if !n.IsContainer() {
+		return Literal(n.Value)
+	}
+	items := make([]string, len(n.Items))
+	for i, item := range n.Items {
+		items[i] = item.Unresolved()
+		if n.Kind == Table {
+			items[i] = FormatKey(item.Key) + " = " + items[i]
+		}
+	}
+	return Enclose(n.Kind, items)
+}

@@ -57,6 +57,8 @@ type Node struct {
 	Only bool
 	// Referenced is set once a reference has led to the node, or through it.
 	Referenced bool
+	// Extends marks a table that was written with an "@extends", which composing has taken out.
+	Extends bool
 	// Task is, while the node's references await resolving, its place from 1 among such nodes.
 	Task   int32
 	Value  any     // bool, int64, float64, string, time.Time or an Object's value

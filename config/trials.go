@@ -1,0 +1,47 @@
+package config
+
+import (
+	"encoding/json"
+
+	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/export"
+)
+
+// ErrNoTrial is wrapped by the error of building, exporting or comparing a sweep. Only its trials can be used so.
+var ErrNoTrial = engine.ErrNoTrial
+
+// Trial makes [Load] and [Parse] give trial n of a sweep, as [Config.Trial] does, and lint look at that trial alone.
+func Trial(n int64) Option { return Option{func(s *settings) { s.Trial = &n }} }
+
+// Trials returns the number of trials of a sweep, at once and without checking them. The error is
+// for a mistake in the sweep's own block. A trial, like any other ordinary config, is no sweep and has 0.
+func (c *Config) Trials() (count int64, isSweep bool, err error) {
+	count, errs := c.engine.Trials()
+	return count, c.engine.IsSweep(), c.errorOf(errs)
+}
+
+// Trial returns trial n of a sweep, counting from 0: the config with that trial's values set, and without
+// the sweep's block. It reads no file again. As with [Load], mistakes in the trial wait for [Config.Check].
+func (c *Config) Trial(n int64) (*Config, error) { return newConfig(c.engine.Trial(n)) }
+
+// Setting is a value that a trial gives a key.
+type Setting struct {
+	// Path is the key path, as the sweep spells it.
+	Path string
+	// TOML and JSON are the value on one line, with the files that it extends merged in and its references as they are written.
+	TOML string
+	JSON json.RawMessage
+}
+
+// TrialValues returns the values that a trial sets, sorted by path. It returns nil for any other config.
+func (c *Config) TrialValues() []Setting {
+	settings, isTrial := c.engine.Settings()
+	if !isTrial {
+		return nil
+	}
+	values := make([]Setting, len(settings))
+	for i, s := range settings {
+		values[i] = Setting{Path: s.Path, TOML: s.Value.Unresolved(), JSON: export.UnresolvedJSON(s.Value)}
+	}
+	return values
+}

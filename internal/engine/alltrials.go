@@ -1,0 +1,126 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/engine/lint"
+	"github.com/regimen/regimen/internal/numeric/rng"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
+)
+
+// This file checks and lints all the trials of a sweep.
+
+// mostChecked is the number of trials up to which all are checked, and the size of the sample beyond that.
+const mostChecked = 10_000
+
+// checkedTrials returns the trials to check, in order. A sample has the first, the last, and one from each of
+// equal stretches between them. That one is drawn, since a fixed stride could meet only one value of a grid's axis.
+func checkedTrials(count int64) []int64 {
+	size := min(count, mostChecked)
+	stretch := count / size
+	longer := count % size // The first so many stretches have one trial more.
+	noise := rng.NewOwn(0, 0)
+	trials := make([]int64, size)
+	for i := range size {
+		length := stretch
+		if i < longer {
+			length++
+		}
+		trials[i] = i*stretch + min(i, longer) + int64(noise.Below(int(length)))
+	}
+	trials[0] = 0
+	trials[size-1] = count - 1
+	return trials
+}
+
+// Notes returns what a user should know about how the config is checked.
+func (c *Config) Notes() []string {
+	count, _ := c.Trials()
+	if count <= mostChecked {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s has %d trials, of which a sample of %d was checked", c.Top.Name, count, mostChecked)}
+}
+
+// AllErrors returns the errors of the config or, if it is a sweep, of its trials.
+func (c *Config) AllErrors() diag.List {
+	if c.sweep == nil || c.sweep.object == nil {
+		return c.Check().Errors()
+	}
+	var found mistakes
+	for _, n := range checkedTrials(c.sweep.object.Trials()) {
+		found.add(c.sweep.trial(n).Check().Errors())
+	}
+	return found.list
+}
+
+// lintSweep returns the errors and warnings of a sweep's block and of its trials.
+func (c *Config) lintSweep() diag.List {
+	s := c.sweep
+	if s.object == nil {
+		return c.forLint(slices.Clone(c.problems))
+	}
+	var found mistakes
+	found.add(c.forLint(slices.Concat(s.base.Problems, s.problems)))
+	firstWith := map[string]*trial{} // by fingerprint
+	for _, n := range checkedTrials(s.object.Trials()) {
+		config := s.trial(n)
+		checked := config.Check()
+		found.add(checked.Lint())
+		meaning, errs := checked.Meaning("")
+		if len(errs) > 0 {
+			continue
+		}
+		fingerprint := meaning.Fingerprint()
+		if first := firstWith[fingerprint]; first != nil {
+			found.add(diag.List{s.repeats(config.trial, first)}.Without(lint.Ignored))
+		} else {
+			firstWith[fingerprint] = config.trial
+		}
+	}
+	return found.list
+}
+
+// repeats returns the warning for a trial that means the same as an earlier one. It points at a value that was to tell them apart.
+func (s *sweep) repeats(later, first *trial) *diag.Problem {
+	problem := diag.AtValue(s.marker, diag.NoEffect, "trial %d is the same config as trial %d", later.number, first.number)
+	problem.AsWarning().WithHint("both have one fingerprint, so one run would repeat the other")
+	for _, setting := range later.settings {
+		origin := setting.Value.Origin
+		if !slices.ContainsFunc(first.settings, func(other compose.Setting) bool { return other.Value.Origin == origin }) {
+			problem.Source = origin.Source
+			problem.Span = origin.Whole()
+			problem.Path = tree.FormatPath(setting.Segments)
+			break
+		}
+	}
+	return problem
+}
+
+// mistakes gathers the problems of many trials. Those with the same code, place and key path are one, which the first trial stands for.
+type mistakes struct {
+	list diag.List
+	seen map[mistakeID]bool
+}
+
+type mistakeID struct {
+	source     *tree.Source
+	span       tree.Span
+	code, path string
+}
+
+func idOf(p *diag.Problem) mistakeID { return mistakeID{p.Source, p.Span, p.Code, p.Path} }
+
+// add takes in the problems of one trial.
+func (m *mistakes) add(problems diag.List) {
+	if m.seen == nil {
+		m.seen = map[mistakeID]bool{}
+	}
+	m.list = append(m.list, problems.Without(func(p *diag.Problem) bool { return m.seen[idOf(p)] })...)
+	for _, p := range problems {
+		m.seen[idOf(p)] = true
+	}
+}

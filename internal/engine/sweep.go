@@ -1,0 +1,239 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/bind"
+	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/engine/typed"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/expr"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/registry"
+)
+
+// This file finds the sweep's block in a config, and builds it.
+
+// ErrNoTrial is behind the problem of a sweep that is used as if it were one config.
+var ErrNoTrial = errors.New("the config is a sweep, and no trial is chosen")
+
+// sweep is a config that stands for many. It never changes.
+type sweep struct {
+	options Options
+	// base is the config with its overrides and without the sweep's block. Each trial starts from a copy.
+	base *compose.Composed
+	// marker is the "@" key of the sweep's block.
+	marker *tree.Node
+	// object is nil if the block has errors.
+	object registry.Sweep
+	// problems are those of the block, and of overrides that clash with it.
+	problems diag.List
+	// keys has the first place at which the block has each key, which for a key path is where the sweep names it.
+	keys map[string]tree.Origin
+}
+
+// sweepBlocks appends the outermost sweeps in n. They are known by the type of their registry.
+func sweepBlocks(blocks []*tree.Node, n *tree.Node, options Options) []*tree.Node {
+	if n.IsAlias() {
+		return blocks
+	}
+	if isSweep(n, options) {
+		return append(blocks, n)
+	}
+	for _, item := range n.Items {
+		if item.IsContainer() {
+			blocks = sweepBlocks(blocks, item, options)
+		}
+	}
+	return blocks
+}
+
+func isSweep(n *tree.Node, options Options) bool {
+	marker := n.Marker()
+	if marker == nil || expr.HasReference(marker.Text()) {
+		return false
+	}
+	name, _ := marker.Registry()
+	kind := options.Set.Registry(name)
+	if kind == nil || kind.Type == nil || !kind.Type.Implements(reflect.TypeFor[registry.Sweep]()) {
+		return false
+	}
+	entry := options.Set.EntryOf(n)
+	if entry == nil {
+		return !options.AllowUnknown // The name is then reported, and the values in the block are not.
+	}
+	return entry.New != nil // A declared component only shares the registry's name.
+}
+
+// takeSweep returns the sweep of a composed config, which it takes over, or nil if the config has none.
+func takeSweep(composed *compose.Composed, overrides []compose.Override, options Options) *sweep {
+	if composed.Root == nil {
+		return nil
+	}
+	blocks := sweepBlocks(nil, composed.Root, options)
+	if len(blocks) == 0 || !composed.Clone().WithinLimits() {
+		return nil
+	}
+	block := blocks[0]
+	s := &sweep{options: options, base: composed, marker: block.Marker(), keys: map[string]tree.Origin{}}
+	if block.Parent == nil {
+		s.fail(s.marker, diag.BadBlock, "the top level cannot be a sweep").WithHint("put the sweep in a table of its own, such as [sweep]")
+		return s
+	}
+	for _, other := range blocks[1:] {
+		s.fail(other.Marker(), diag.BadBlock, "%s is a second sweep, but a config can have only one", other.Path()).
+			WithHint(fmt.Sprintf("combine it with %s in one block, whose parts they are", block.Path())).
+			WithRelated(s.marker, "the first sweep")
+	}
+	if len(blocks) == 1 {
+		s.build(composed.Clone())
+	}
+	if s.object != nil {
+		s.checkOverrides(overrides)
+	}
+	if s.problems.HasErrors() {
+		s.object = nil
+	}
+	block.Parent.Remove(block)
+	return s
+}
+
+func (s *sweep) fail(n *tree.Node, code, format string, args ...any) *diag.Problem {
+	return s.problems.Add(diag.AtValue(n, code, format, args...))
+}
+
+// build makes the sweep's object from a scratch copy of the config. The block's own
+// parameters, such as a number of trials, may refer to the rest of that config.
+func (s *sweep) build(scratch *compose.Composed) {
+	block := sweepBlocks(nil, scratch.Root, s.options)[0]
+	s.setValuesAside(block, nil)
+	scratch.Problems = nil
+	resolved := resolve(scratch, s.options)
+	if resolved.root == nil {
+		s.problems = resolved.problems
+		return
+	}
+	// Mistakes outside the block are left to the trials, whose values may mend them.
+	prefix := block.Path() + "."
+	inBlock := resolved.problems.Without(func(p *diag.Problem) bool { return !strings.HasPrefix(p.Path, prefix) })
+	binder := bind.Binder{Set: s.options.Set, AllowUnknown: s.options.AllowUnknown, Problems: inBlock}
+	value := typed.New(s.options.Set).As(block, nil)
+	binder.Check(&value)
+	s.problems = binder.Problems
+	s.adviseOnQuotes(scratch.Root, block)
+
+	s.object, _ = binder.BlockOf(value.Block).Object.(registry.Sweep)
+	switch {
+	case s.problems.HasErrors():
+	case s.object == nil && resolved.problems.HasErrors():
+		s.problems = resolved.problems // A parameter refers to a faulty value.
+	case s.object == nil:
+		s.fail(s.marker, diag.BuildFailed, "the sweep has a part that is unknown, only declared or not pure, so its trials cannot be found")
+	case s.object.Trials() < 1:
+		s.fail(s.marker, diag.BadValue, "the sweep has no trials")
+	}
+}
+
+// setValuesAside turns each value that is meant for a trial into an object, which the later stages do not look into.
+func (s *sweep) setValuesAside(n *tree.Node, wanted *catalog.Type) {
+	if _, seen := s.keys[n.Key]; !seen {
+		s.keys[n.Key] = n.Origin
+	}
+	if wanted != nil && wanted.Target().IsVerbatim() {
+		written := *n
+		n.Become(&tree.Node{Kind: tree.Object, Value: catalog.NewVerbatim(&written)})
+		return
+	}
+	if entry := s.options.Set.EntryOf(n); entry != nil {
+		wanted = entry.Params
+	}
+	for _, item := range n.Items {
+		s.setValuesAside(item, wanted.Item(item))
+	}
+}
+
+// adviseOnQuotes gives a hint to the problems that come of a key path without its quotes, as in axes.model.width.
+func (s *sweep) adviseOnQuotes(root, block *tree.Node) {
+	types := typed.Preview{Set: s.options.Set}
+	for _, problem := range s.problems {
+		segments, _ := tree.ParsePath(problem.Path)
+		n, _ := root.Follow(segments)
+		for ; n != block && n.Parent != nil; n = n.Parent {
+			if t := types.TypeOf(n.Parent); t == nil || t.Kind != catalog.Map {
+				continue
+			}
+			if meant := sharedPath(n, root.Get(n.Key)); len(meant) > 1 {
+				problem.Hint = "a key path needs quotes around the whole of it: " + wording.Quote(tree.FormatPath(meant))
+			}
+		}
+	}
+}
+
+// sharedPath follows the first keys of nested tables from n, for as long as they match tables of the config.
+func sharedPath(n, inConfig *tree.Node) []string {
+	path := []string{n.Key}
+	for inConfig != nil && inConfig.Kind == tree.Table && n.Kind == tree.Table && len(n.Items) > 0 {
+		isDotted := n.Form == tree.Dotted || n.Form == tree.Implied
+		n = n.Items[0]
+		inConfig = inConfig.Get(n.Key)
+		if inConfig != nil || isDotted {
+			path = append(path, n.Key)
+		}
+	}
+	return path
+}
+
+// checkOverrides refuses an override whose value a trial would replace.
+func (s *sweep) checkOverrides(overrides []compose.Override) {
+	for _, override := range overrides {
+		assignment, err := compose.ParseOverride(override.Text)
+		if err != nil {
+			continue // It has been reported.
+		}
+		for _, path := range s.object.Paths() {
+			swept, _ := tree.ParsePath(path)
+			isAtOrBelow := len(swept) > 0 && len(swept) <= len(assignment.Path) && slices.Equal(swept, assignment.Path[:len(swept)])
+			if isAtOrBelow {
+				s.refuseOverride(override.Text, tree.FormatPath(assignment.Path), path)
+				break
+			}
+		}
+	}
+}
+
+func (s *sweep) refuseOverride(text, path, swept string) {
+	source := &tree.Source{Name: "--set " + wording.Shorten(text), Text: text, IsOverride: true}
+	problem := diag.In(source, tree.SpanOf(0, len(text)), diag.BadOverride, "cannot override %s: the sweep sets %s", path, swept)
+	problem.Path = path
+	problem.WithHint("change the values in the sweep, or choose the trial that has the one that you want")
+	s.problems.Add(problem).WithRelated(&tree.Node{Origin: s.originOf(swept, nil)}, "the sweep sets it here")
+}
+
+// originOf returns where the sweep names a key path. The value, which may be nil, tells that best, as many points may name one path.
+func (s *sweep) originOf(path string, value *tree.Node) tree.Origin {
+	for n := value; n != nil; n = n.Parent {
+		if n.Key == path && n.Origin.Source != nil {
+			return n.Origin
+		}
+	}
+	if origin := s.keys[path]; origin.Source != nil {
+		return origin
+	}
+	return s.marker.Origin
+}
+
+// straySweeps reports the sweeps that a resolved config still has. Passing over one would run a single config in silence.
+func straySweeps(root *tree.Node, options Options) (problems diag.List) {
+	for _, block := range sweepBlocks(nil, root, options) {
+		if options.Set.EntryOf(block) != nil {
+			problems.Add(diag.AtValue(block.Marker(), diag.BadBlock, "a sweep cannot be named by a reference, or be a value of another sweep"))
+		}
+	}
+	return problems
+}

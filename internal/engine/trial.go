@@ -1,0 +1,155 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/engine/typed"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
+)
+
+// trial says which trial of a sweep a config is.
+type trial struct {
+	number int64
+	// settings are sorted by path.
+	settings []compose.Setting
+}
+
+// IsSweep reports whether the config is a sweep of which no trial is chosen. A trial is an ordinary config.
+func (c *Config) IsSweep() bool { return c.sweep != nil }
+
+// Trials returns the number of trials of a sweep, or else the errors of its block. Any other config has none.
+func (c *Config) Trials() (int64, diag.List) {
+	switch {
+	case c.sweep == nil:
+		return 0, nil
+	case c.sweep.object == nil:
+		return 0, c.Errors(nil)
+	}
+	return c.sweep.object.Trials(), nil
+}
+
+// Trial returns trial n of a sweep. If there is no such trial, the result is not whole, and its errors say why.
+func (c *Config) Trial(n int64) *Config {
+	count, problems := c.Trials()
+	switch {
+	case c.sweep == nil && !c.IsWhole():
+		return c
+	case c.sweep == nil:
+		problems.Add(diag.In(c.Top, tree.Span{}, diag.BadValue, "there is no trial %d, since the config is no sweep", n))
+	case len(problems) > 0:
+	case n < 0 || n >= count:
+		problems.Add(diag.AtValue(c.sweep.marker, diag.BadValue, "there is no trial %d: the sweep's trials are 0 to %d", n, count-1))
+	default:
+		return c.sweep.trial(n)
+	}
+	return &Config{Top: c.Top, Encoding: c.Encoding, options: c.options, problems: problems, bases: c.bases}
+}
+
+// Settings returns the values that a trial sets, sorted by path. Any other config has none.
+func (c *Config) Settings() (settings []compose.Setting, isTrial bool) {
+	if c.trial == nil {
+		return nil, false
+	}
+	return c.trial.settings, true
+}
+
+// unchosen returns the config of the sweep itself. Its keys can be looked up, but it cannot be built or exported.
+func (s *sweep) unchosen() *Config {
+	config := resolve(s.base.Clone(), s.options)
+	config.sweep = s
+	config.problems = slices.Concat(s.base.Problems, s.problems)
+	if s.object != nil {
+		problem := diag.AtValue(s.marker, diag.BadValue, "%v", ErrNoTrial)
+		problem.Err = ErrNoTrial
+		config.problems.Add(problem).WithHint("choose one with --trial N, where N is from 0 to " + tree.ScalarText(s.object.Trials()-1))
+	}
+	return config
+}
+
+func (s *sweep) trial(n int64) *Config {
+	composed := s.base.Clone()
+	var settings []compose.Setting
+	for path, value := range s.object.Trial(n) {
+		setting := s.newSetting(path, catalog.Verbatim(value).Node())
+		if len(setting.Segments) == 0 {
+			origin := setting.PathOrigin
+			composed.Problems.Add(diag.In(origin.Source, origin.Key, diag.BadOverride, "the sweep sets %q, which is not a key path", path))
+			continue
+		}
+		settings = append(settings, setting)
+	}
+	// In this order a table is set before the keys in it, and a block's name before its parameters.
+	slices.SortFunc(settings, func(a, b compose.Setting) int {
+		return cmp.Or(slices.Compare(a.Segments, b.Segments), cmp.Compare(a.Path, b.Path))
+	})
+	composed.Set(settings, &typed.Preview{Set: s.options.Set, AllowUnknown: s.options.AllowUnknown})
+	slices.SortFunc(settings, func(a, b compose.Setting) int { return cmp.Compare(a.Path, b.Path) })
+
+	config := resolveOrdinary(composed, s.options)
+	config.trial = &trial{number: n, settings: settings}
+	return config
+}
+
+func (s *sweep) newSetting(path string, value *tree.Node) compose.Setting {
+	segments, _ := tree.ParsePath(path) // A bad path has no segments.
+	setting := compose.Setting{Path: path, Segments: segments, PathOrigin: s.originOf(path, value), Value: value}
+	if value.Origin.Source == nil {
+		// A value that the sweep computed counts as written where the sweep names its path.
+		setting.Value = value.Clone()
+		setOrigin(setting.Value, setting.PathOrigin)
+	}
+	return setting
+}
+
+func setOrigin(n *tree.Node, origin tree.Origin) {
+	n.Origin = origin
+	for _, item := range n.Items {
+		setOrigin(item, origin)
+	}
+}
+
+// attribute returns problems that name the trial. With no trial, it returns them as they are.
+func (t *trial) attribute(problems diag.List) diag.List {
+	if t == nil {
+		return problems
+	}
+	attributed := make(diag.List, len(problems))
+	for i, p := range problems {
+		own := *p // Trials share the problems of their base.
+		own.Trial = &t.number
+		if !own.Warning {
+			t.moveToValue(&own)
+		}
+		attributed[i] = &own
+	}
+	return attributed
+}
+
+// moveToValue moves an error to the trial's value that has a part in it, such as one that a reference passed on.
+func (t *trial) moveToValue(p *diag.Problem) {
+	if t.wrote(p.Source, p.Span) || p.Source == nil {
+		return
+	}
+	i := slices.IndexFunc(p.Related, func(r diag.Related) bool { return t.wrote(r.Source, r.Span) })
+	if i < 0 {
+		return
+	}
+	value := p.Related[i]
+	p.Related = slices.Clone(p.Related)
+	p.Related[i] = diag.Related{Source: p.Source, Span: p.Span, Message: "the trial's value causes the mistake here"}
+	p.Source = value.Source
+	p.Span = value.Span
+	p.Cause = diag.Cause{}
+}
+
+// wrote reports whether a place lies in one of the trial's values.
+func (t *trial) wrote(source *tree.Source, span tree.Span) bool {
+	return slices.ContainsFunc(t.settings, func(s compose.Setting) bool {
+		whole := s.Value.Origin.Whole()
+		return source == s.Value.Origin.Source && whole.Start <= span.Start && span.End <= whole.End
+	})
+}

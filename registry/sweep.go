@@ -1,0 +1,44 @@
+package registry
+
+import (
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/syntax/tree"
+)
+
+// Sweep is an object that turns one config into many, which are its trials. Each trial is the config with
+// some keys set, and without the sweep's block. A block is a sweep if the type of its registry has these
+// methods, as that of package sweeps has. Its component must be [Pure].
+//
+// Each method depends on its argument alone, and is safe for concurrent use.
+type Sweep interface {
+	// Trials returns the number of trials, which is at least 1.
+	Trials() int64
+	// Paths returns every key path that some trial sets.
+	Paths() []string
+	// Trial returns the values of trial n by key path, for n from 0 to Trials()-1. Its time must not grow with n.
+	Trial(n int64) map[string]Value
+}
+
+// Value is a parameter of a [Sweep] that takes any value, and keeps it as it is written. Its references
+// are resolved, and its blocks are checked, only once it is set in a trial. It remembers the line
+// and the folder of the file that wrote it. The zero Value is "${null}".
+type Value catalog.Verbatim
+
+// ValueOf returns a value that a sweep has computed. A string may have references, as in a config.
+func ValueOf[T bool | int64 | float64 | string](scalar T) Value {
+	n := &tree.Node{Value: scalar}
+	switch n.Value.(type) {
+	case bool:
+		n.Kind = tree.Bool
+	case int64:
+		n.Kind = tree.Int
+	case float64:
+		n.Kind = tree.Float
+	case string:
+		n.Kind = tree.String
+	}
+	return Value(catalog.NewVerbatim(n))
+}
+
+// String returns the value as TOML on one line.
+func (v Value) String() string { return catalog.Verbatim(v).Node().Unresolved() }
