@@ -145,7 +145,9 @@ func (s *sweep) setValuesAside(n *tree.Node, wanted *catalog.Type) {
 	if _, seen := s.keys[n.Key]; !seen {
 		s.keys[n.Key] = n.Origin
 	}
-	if wanted != nil && wanted.Target().IsVerbatim() {
+	// Nothing tells which of an unknown block's parameters are such values, so all are taken to be.
+	inUnknownBlock := n.Parent.Marker() != nil && s.options.Set.EntryOf(n.Parent) == nil && !n.IsMarker()
+	if inUnknownBlock || (wanted != nil && wanted.Target().IsVerbatim()) {
 		written := *n
 		n.Become(&tree.Node{Kind: tree.Object, Value: catalog.NewVerbatim(&written)})
 		return
