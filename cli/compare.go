@@ -20,7 +20,7 @@ func newDiff() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diff A B",
 		Short: "Print what differs in meaning between two configs",
-		Long: "Print what differs in meaning between two configs, key by key. --set applies to both.\n" +
+		Long: "Print what differs in meaning between two configs, key by key. --use and --set apply to both.\n" +
 			"The exit status is 0 if nothing differs, 1 if something does, and 2 on any error.",
 		Example: "  regimen diff small.toml large.toml",
 		Args:    cobra.ExactArgs(2),
@@ -69,12 +69,13 @@ func newFingerprint() *cobra.Command {
 		Args:    cobra.RangeArgs(1, 2),
 	}
 	flags := newConfigFlags(command)
+	ignore := command.Flags().StringArray("ignore", nil, "leave out the key at `PATH`, which starts at the root (repeatable)")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		cfg, err := flags.load(args[0])
 		if err != nil {
 			return err
 		}
-		fingerprint, err := cfg.Fingerprint(optionalArg(args, 1))
+		fingerprint, err := cfg.FingerprintIgnoring(optionalArg(args, 1), *ignore...)
 		return printResult(command, fingerprint+"\n", err)
 	}
 	return command

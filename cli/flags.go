@@ -136,6 +136,7 @@ func readFile(name string) ([]byte, error) {
 
 // configFlags are those of every command that reads a config.
 type configFlags struct {
+	uses         []string
 	overrides    []string
 	components   componentsFlag
 	allowUnknown bool
@@ -149,7 +150,8 @@ type configFlags struct {
 
 func newConfigFlags(command *cobra.Command) *configFlags {
 	f := &configFlags{command: command}
-	command.Flags().StringArrayVar(&f.overrides, "set", nil, "override a key with `path=value`, or add one with +path=value (repeatable)")
+	command.Flags().StringArrayVar(&f.uses, "use", nil, "replace a table with `path=NAME` or path=FILE.toml, or lay FILE over the config (repeatable)")
+	command.Flags().StringArrayVar(&f.overrides, "set", nil, "override a key with `path=value`, add one with +path=value, or remove one with ~path (repeatable)")
 	command.Flags().BoolVar(&f.allowUnknown, "allow-unknown", false, "pass over blocks that this binary does not know")
 	f.components.register(command)
 	return f
@@ -164,6 +166,7 @@ func (f *configFlags) options() ([]config.Option, error) {
 	set, err := f.components.set()
 	options := []config.Option{config.Components(set), config.Override(f.overrides...), f.steps.option()}
 	options = append(options, projectOptions(f.command)...)
+	options = append(options, config.Use(f.uses...))
 	if f.allowUnknown {
 		options = append(options, config.AllowUnknown())
 	}

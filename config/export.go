@@ -67,6 +67,13 @@ func (c *Config) Fingerprint(path string) (string, error) {
 	return v.Fingerprint(), nil
 }
 
+// FingerprintIgnoring is [Config.Fingerprint] with some keys left out, such as those that differ between clusters.
+// Their paths start at the root of the config, whatever path is. A key that the config lacks is an error.
+func (c *Config) FingerprintIgnoring(path string, ignore ...string) (string, error) {
+	fingerprint, errs := c.engine.Check().Fingerprint(path, ignore)
+	return fingerprint, c.errorOf(errs)
+}
+
 // Change is a key at which two configs differ in meaning.
 type Change struct {
 	Path string

@@ -29,9 +29,21 @@ func newSettings(options []Option) settings {
 }
 
 // Override sets values, in order, before references are resolved. Each is
-// path=value, for a key that exists or a parameter of a block, or +path=value, which adds a key.
+// path=value, for a key that exists or a parameter of a block, or +path=value, which adds a key,
+// or ~path, which removes one.
 func Override(assignments ...string) Option {
 	return Option{func(s *settings) { s.overrides = append(s.overrides, assignments...) }}
+}
+
+// Use brings in more files, in order, before any override applies. Each of uses has one of these forms:
+//
+//   - "model=large" replaces the table model by the file model/large.toml, beside the top file.
+//   - "optimizer.lr=schedules/wsd.toml" replaces a table by any file whose name ends in ".toml".
+//   - "debug.toml" lays a file over the whole config.
+//
+// The last two start at the working directory, or at the root of an [FS]. A "+" before a key path adds the key.
+func Use(uses ...string) Option {
+	return Option{func(s *settings) { s.Uses = append(s.Uses, uses...) }}
 }
 
 // FS reads config files, and the relative paths in them, from fsys.

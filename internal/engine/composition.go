@@ -14,6 +14,8 @@ import (
 type Options struct {
 	Set   *catalog.Set
 	Files compose.Files
+	// Uses are the files to swap in or lay over the config, in order, each as --use spells it.
+	Uses []string
 	// AllowUnknown passes over blocks whose registry or name is unknown.
 	AllowUnknown bool
 	// RefuseUnknown keeps a project file from setting AllowUnknown.
@@ -41,12 +43,18 @@ type Composition struct {
 
 // Compose reads the named file, with all that it extends.
 func Compose(file string, options Options) *Composition {
-	return (&Composition{options, compose.Load(options.Files, file)}).inProject()
+	return (&Composition{options, compose.Load(options.Files, file)}).inProject().withUses()
 }
 
 // ComposeText is [Compose] for a top file whose text is in memory.
 func ComposeText(name string, text []byte, options Options) *Composition {
-	return (&Composition{options, compose.Parse(options.Files, name, text)}).inProject()
+	return (&Composition{options, compose.Parse(options.Files, name, text)}).inProject().withUses()
+}
+
+// withUses applies the uses of the options to c, and returns c.
+func (c *Composition) withUses() *Composition {
+	c.composed.Use(c.options.Uses, &typed.Preview{Set: c.options.Set, AllowUnknown: c.options.AllowUnknown})
+	return c
 }
 
 // Resolve applies overrides to a copy of the composition, and resolves its references. It reads no file of the composition again.

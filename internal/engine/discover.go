@@ -64,6 +64,9 @@ func (c *Config) isOurs() bool {
 	if c.Top.IsPlain {
 		return true
 	}
+	if len(c.options.Uses) > 0 { // The tree then has blocks and bases that are not the file's own.
+		return markerLike.MatchString(c.Top.Text)
+	}
 	if !c.IsWhole() {
 		return markerLike.MatchString(c.Top.Text) || c.Top.Text == ""
 	}

@@ -50,13 +50,13 @@ func (f *filler) walk(own *tree.Node, whole *typed.Value, fixed bool) {
 		return
 	}
 	isOverridden := whole.Node.Kind != own.Kind || whole.Node.IsDefault || whole.Node.Origin.Source.IsOverride
-	if isOverridden {
+	if isOverridden || isRearranged(whole.Node) {
 		return
 	}
 	if whole.IsBlock() {
 		// A name that can differ from run to run has no defaults that would hold for all.
 		marker := whole.Node.Marker()
-		fixed = marker.Ref == nil && !marker.Origin.Source.IsOverride
+		fixed = marker.Ref == nil && !marker.Origin.Source.IsOverride && !marker.Origin.Source.IsUsed
 	}
 	whole = whole.Contents()
 	for i, item := range own.Items {
@@ -66,9 +66,18 @@ func (f *filler) walk(own *tree.Node, whole *typed.Value, fixed bool) {
 			f.walk(item, whole.Child(item.Key), fixed)
 		}
 	}
-	if fixed && whole.Type != nil {
+	// A key that an override removed is not missing from the files.
+	if fixed && whole.Type != nil && !whole.Node.Pruned {
 		f.insert(own, f.missing(whole, ""))
 	}
+}
+
+// isRearranged reports whether a use has replaced n, or a removal has moved its items, so that n is not what the file wrote.
+func isRearranged(n *tree.Node) bool {
+	if n.Kind == tree.Array {
+		return n.Pruned || n.Origin.Source.IsUsed
+	}
+	return n.Only && n.Origin.Source.IsUsed
 }
 
 // missing returns a "key = value" for each default of a table that no file has, with a prefix before each key.

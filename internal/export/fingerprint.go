@@ -15,8 +15,12 @@ import (
 )
 
 // Fingerprint returns a hash of v. Users store these, so the encoding, which docs/compatibility.md gives, is frozen.
-func (v *Value) Fingerprint() string {
-	h := hasher{digests: map[*Value]string{}, numbers: map[*Value]int{}}
+// The ignored values are left out of the tables and arrays that hold them.
+func (v *Value) Fingerprint(ignored ...*Value) string {
+	h := hasher{digests: map[*Value]string{}, numbers: map[*Value]int{}, ignored: map[*Value]bool{}}
+	for _, value := range ignored {
+		h.ignored[value] = true
+	}
 	return digest(func(w io.Writer) {
 		fmt.Fprint(w, "regimen-1:")
 		h.value(w, v)
@@ -34,10 +38,14 @@ func digest(write func(io.Writer)) string {
 type hasher struct {
 	digests map[*Value]string
 	numbers map[*Value]int // of the blocks with identity, in the order of their first use
+	ignored map[*Value]bool
 }
 
 func (h hasher) value(w io.Writer, v *Value) {
-	v = v.compared()
+	// A block that a number stands for is hashed as that number, unless the number is to be left out.
+	if !h.ignored[v.canonical] {
+		v = v.compared()
+	}
 	switch {
 	case v.block != nil:
 		h.block(w, v.block)
@@ -63,9 +71,10 @@ func (h hasher) block(w io.Writer, v *Value) {
 }
 
 func (h hasher) container(w io.Writer, v *Value) {
+	items := slices.DeleteFunc(slices.Clone(v.Items), func(item *Value) bool { return h.ignored[item] })
 	if v.Kind == tree.Array {
 		fmt.Fprint(w, "[")
-		for _, item := range v.Items {
+		for _, item := range items {
 			h.value(w, item)
 		}
 		fmt.Fprint(w, "]")
@@ -73,7 +82,8 @@ func (h hasher) container(w io.Writer, v *Value) {
 	}
 	fmt.Fprint(w, "{")
 	byKey := func(a, b *Value) int { return strings.Compare(a.Key, b.Key) }
-	for _, item := range slices.SortedFunc(slices.Values(v.Items), byKey) {
+	slices.SortFunc(items, byKey)
+	for _, item := range items {
 		fmt.Fprint(w, token(item.Key))
 		h.value(w, item)
 	}

@@ -180,6 +180,16 @@ func (v *Value) Get(segment string) *Value {
 	return nil
 }
 
+// Find returns what a key path leads to from v, or nil.
+func (v *Value) Find(path []string) *Value {
+	for _, segment := range path {
+		if v = v.Get(segment); v == nil {
+			return nil
+		}
+	}
+	return v
+}
+
 func (v *Value) isContainer() bool { return v.Kind.IsContainer() }
 
 // isReference reports whether v is a block that is defined elsewhere.

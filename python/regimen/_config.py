@@ -8,7 +8,7 @@ import sys
 import threading
 import warnings
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, Self
 
@@ -20,16 +20,23 @@ from ._objects import Built, class_of
 
 
 def load(
-    path: str | os.PathLike[str], overrides: _overrides.Overrides = (), *, project: bool = False
+    path: str | os.PathLike[str],
+    overrides: _overrides.Overrides = (),
+    *,
+    use: Iterable[str | os.PathLike[str]] = (),
+    project: bool = False,
 ) -> Config:
     """Read and check a config. Later changes to its files or to the environment do not reach it.
 
     `overrides` is strings such as "lr.peak=3e-4", or a mapping from key paths to values, which keep their
     types. Mistakes raise `ConfigError`, all at once. Lint's warnings are `ConfigWarning`s, on rank 0 only.
     With `project`, the nearest .regimen.toml applies, as it does for the commands.
+
+    `use` is what the flag --use takes, such as "model=large" or "debug.toml". It applies before `overrides`.
     """
     source: dict[str, Any] = {
         "file": os.fsdecode(path),
+        "use": _overrides.encode_uses(use),
         "overrides": _overrides.encode(overrides),
         "env": dict(os.environ),
         "snapshot": {"work_dir": os.getcwd()},
@@ -146,9 +153,12 @@ class Config:
         self._refuse_if_closed()
         return _build.build(self, path, given)
 
-    def fingerprint(self, path: str = "") -> str:
-        """Return the hash of the config's meaning, or of the value at a key path, as the command does."""
-        return str(self._call("fingerprint", path=path))
+    def fingerprint(self, path: str = "", *, ignore: Iterable[str] = ()) -> str:
+        """Return the hash of the config's meaning, or of the value at a key path, as the command does.
+
+        `ignore` has the paths, from the root, of keys to leave out. One that the config lacks is an error.
+        """
+        return str(self._call("fingerprint", path=path, ignore=_overrides.encode_ignored(ignore)))
 
     def lint(self) -> list[Diagnostic]:
         """Return the config's warnings, as the command finds them."""

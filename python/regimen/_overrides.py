@@ -1,4 +1,4 @@
-"""Overrides as the engine takes them."""
+"""Overrides, uses and ignored keys as the engine takes them."""
 
 from __future__ import annotations
 
@@ -21,6 +21,24 @@ def encode(overrides: Overrides) -> list[dict[str, Any]]:
     return [{"text": _text(text, "an override"), "exact": False} for text in overrides]
 
 
+def encode_uses(uses: Iterable[str | os.PathLike[str]]) -> list[str]:
+    """Return uses for the method load. A path object is always a file, even with "=" in its name."""
+    if isinstance(uses, str | os.PathLike | Mapping):
+        raise TypeError(f'use must be a list such as ["model=large", "debug.toml"], but is {uses!r}')
+    return [_text(_file(use) if isinstance(use, os.PathLike) else use, "each use") for use in uses]
+
+
+def _file(path: os.PathLike[str]) -> str:
+    return os.path.join(os.curdir, os.fsdecode(path))
+
+
+def encode_ignored(paths: Iterable[str]) -> list[str]:
+    """Return key paths for the method fingerprint."""
+    if isinstance(paths, str):
+        raise TypeError(f"ignore must be a list of key paths; write [{paths!r}]")
+    return [_text(path, "a key path") for path in paths]
+
+
 def _text(text: object, what: str) -> str:
     if not isinstance(text, str):
         raise TypeError(f"{what} must be a string, but is {text!r}")
@@ -29,6 +47,10 @@ def _text(text: object, what: str) -> str:
 
 
 def _assignment(path: object, value: object) -> str:
+    if isinstance(path, str) and path.startswith("~"):
+        if value is not None:
+            raise TypeError(f"{path} removes a key, so its value must be None, but is {value!r}")
+        return _text(path, "a key path")
     try:
         return f"{_text(path, 'its key path')}={_toml(value)}"
     except TypeError as error:

@@ -33,6 +33,7 @@ type loaded struct {
 
 type loadParams struct {
 	File      string             `json:"file"`
+	Uses      []string           `json:"use"`
 	Overrides []compose.Override `json:"overrides"`
 	Env       map[string]string  `json:"env"`
 	// Snapshot needs only its working directory. Files that it lacks are read.
@@ -65,7 +66,7 @@ func load(s *session, p loadParams) (*loadResult, error) {
 		value, isSet := p.Env[name]
 		return value, isSet
 	}
-	options := engine.Options{Set: set, Files: compose.Files{Snapshot: &p.Snapshot}, LookupEnv: lookupEnv}
+	options := engine.Options{Set: set, Uses: p.Uses, Files: compose.Files{Snapshot: &p.Snapshot}, LookupEnv: lookupEnv}
 	if p.Project {
 		options.Projects = &project.Finder{}
 	}

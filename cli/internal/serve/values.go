@@ -56,14 +56,16 @@ func (r *valuesResult) findStrings(v *export.Value, place []any) {
 	}
 }
 
+type fingerprintParams struct {
+	Path   string   `json:"path"`
+	Ignore []string `json:"ignore"`
+}
+
 // fingerprint and lint check the config anew, so that their answers are those of the
 // commands, whatever has been built since and whatever scores it has been given.
-func fingerprint(c *loaded, p pathParams) (string, error) {
-	meaning, errs := c.resolved.Check().Meaning(p.Path)
-	if len(errs) > 0 {
-		return "", c.errorOf(errs)
-	}
-	return meaning.Fingerprint(), nil
+func fingerprint(c *loaded, p fingerprintParams) (string, error) {
+	hash, errs := c.resolved.Check().Fingerprint(p.Path, p.Ignore)
+	return hash, c.errorOf(errs)
 }
 
 func lint(c *loaded, _ nothing) ([]diagnostic, error) {

@@ -29,7 +29,7 @@ type object = map[string]any
 
 const (
 	referencePattern = `\$\{`
-	extendsDoc       = "The file, or files, that this table starts from."
+	extendsDoc       = "The file, or files, that this table starts from. With { only = ... }, it drops what it would inherit."
 )
 
 // ref returns a schema that stands for one of the definitions.
@@ -50,10 +50,14 @@ func Of(set *catalog.Set) map[string]any {
 		"pattern":     referencePattern,
 		"description": "A reference, such as ${training.steps}.",
 	}
+	files := object{"type": []string{"string", "array"}, "items": object{"type": "string"}}
 	g.definitions["extends"] = object{
-		"type":        []string{"string", "array"},
-		"items":       object{"type": "string"},
-		"description": extendsDoc,
+		"type":                 []string{"string", "array", "object"},
+		"items":                files["items"],
+		"properties":           object{"only": files},
+		"required":             []string{"only"},
+		"additionalProperties": false,
+		"description":          extendsDoc,
 	}
 	// Each table takes one branch, so validation takes time in step with the file.
 	markers := object{tree.ExtendsKey: ref("extends")}

@@ -10,14 +10,20 @@ import (
 
 // merge lays own over the roots of the files that it extends. A result that is too large is reported at the node at.
 func (l *loader) merge(bases []*tree.Node, own, at *tree.Node) *tree.Node {
-	if l.tooLarge {
-		return own
-	}
 	// A table drops what it inherits from elsewhere, but not the files that its own "only" names.
 	only := own.Only
 	own.Only = false
-	merged := l.merger.merge(append(bases, own))
+	merged := l.mergeLayers(append(bases, own), at)
 	merged.Only = merged.Only || only
+	return merged
+}
+
+// mergeLayers lays each layer over those before it, and checks the size of the result.
+func (l *loader) mergeLayers(layers []*tree.Node, at *tree.Node) *tree.Node {
+	if l.tooLarge {
+		return layers[len(layers)-1]
+	}
+	merged := l.merger.merge(layers)
 	l.Merges = append(l.Merges, l.merger.merges...)
 	l.merger.merges = nil
 

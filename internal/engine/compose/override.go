@@ -19,12 +19,17 @@ type Assignment struct {
 	Path  []string
 	Adds  bool // it starts with "+"
 	Value string
+	// Removes is set if it starts with "~". It then has no value.
+	Removes bool
 
 	inSweep bool // a trial sets it, and so it cannot add a key
 }
 
-// ParseOverride reads path=value or +path=value.
+// ParseOverride reads path=value, +path=value or ~path.
 func ParseOverride(text string) (Assignment, error) {
+	if strings.HasPrefix(text, "~") {
+		return parseRemoval(text)
+	}
 	rest, adds := strings.CutPrefix(text, "+")
 	path, rest, err := tree.CutPath(strings.TrimLeft(rest, " "), tree.IsPathByte)
 	value, assigns := strings.CutPrefix(strings.TrimLeft(rest, " "), "=")
@@ -48,7 +53,7 @@ type Defaults interface {
 	Container(table *tree.Node, t *catalog.Type, key string) *tree.Node
 }
 
-// Override is the text path=value or +path=value.
+// Override is the text path=value, +path=value or ~path.
 type Override struct {
 	Text string `json:"text"`
 	// Exact is set if a program wrote the value, as TOML. The value then keeps its type, whatever it replaces.
@@ -78,6 +83,10 @@ func (o *overrider) apply(override Override) {
 	assignment, problem := parseSource(source)
 	if problem != nil {
 		o.Problems.Add(problem)
+		return
+	}
+	if assignment.Removes {
+		o.remove(assignment.Path, source)
 		return
 	}
 	valueStart := len(text) - len(assignment.Value)

@@ -55,6 +55,8 @@ type Node struct {
 	IsDefault bool
 	// Only marks a table that was written with "@extends" = { only = ... }. It replaces what it is laid over.
 	Only bool
+	// Pruned marks a table or an array from which an override has removed an item.
+	Pruned bool
 	// Referenced is set once a reference has led to the node, or through it.
 	Referenced bool
 	// Extends marks a table that was written with an "@extends", which composing has taken out.

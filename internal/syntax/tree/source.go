@@ -27,6 +27,8 @@ type Source struct {
 	IsPlain bool
 	// IsSettings marks a project file, or a schema or declarations that it names. No config inherits from one.
 	IsSettings bool
+	// IsUsed marks a file that --use brought in, directly or as a base.
+	IsUsed bool
 	// Directives are the comments that contain "regimen:".
 	Directives []Span
 
