@@ -73,6 +73,7 @@ func (s sandbox) run(command string) string {
 
 func (s sandbox) write(t *testing.T, name, text string) {
 	t.Helper()
+	require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(s.dir, name)), 0o700))
 	require.NoError(t, os.WriteFile(filepath.Join(s.dir, name), []byte(text), 0o600))
 }
 
