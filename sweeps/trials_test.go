@@ -13,7 +13,7 @@ import (
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/registry"
 	_ "github.com/regimen/regimen/schedules"
-	_ "github.com/regimen/regimen/sweeps"
+	"github.com/regimen/regimen/sweeps"
 )
 
 const base = `rates = [0.1, "${peak}"]
@@ -99,6 +99,7 @@ func TestMistakesAreReportedOnceAtTheirLine(t *testing.T) {
 		{"a dangling reference", "list.v1", "points = [{},\n{ count = '${nope}' }]", 5, "dangling-reference", "(in trial 1)"},
 		{"a point without quotes", "list.v1", "points = [{ model.width = 1 }]", 4, "bad-override", `"model.width"`},
 		{"an axis without quotes", "grid.v1", "axes.model.width = [1]", 4, "wrong-type", `"model.width"`},
+		{"a random axis without quotes", "random.v1", "trials = 1\naxes.model.width.choice = [1]", 5, "unknown-parameter", `"model.width"`},
 		{"an empty axis", "grid.v1", "axes.peak = []", 4, "bad-value", "peak"},
 		{"no path", "grid.v1", "axes.'a..b' = [1]", 4, "bad-value", "not a key path"},
 		{"two spellings", "grid.v1", "axes.'\"peak\"' = [1]\naxes.peak = [1]", 5, "bad-value", "same key path"},
@@ -164,7 +165,7 @@ func TestASweepIsUsedThroughItsTrials(t *testing.T) {
 }
 
 func TestALargeSweepIsSampled(t *testing.T) {
-	// Only the last of the grid's values is wrong, which a sample with an even stride would miss.
+	// Only the middle one of the grid's values is wrong, which a sample with an even stride would miss.
 	params := "sweeps = [" + huge("count") + ", { '@sweeps' = 'grid.v1', axes.peak = [1, 'x', 2] }]"
 	assert.Contains(t, valuesOf(load(t, "product.v1", params, config.Trial(3e12-1))), "peak=2")
 	result := config.LintAll([]string{"exp/sweep.toml"}, config.FS(files("product.v1", params)))
@@ -229,6 +230,28 @@ func TestAUsersOwnSweepsBlocksStayOrdinary(t *testing.T) {
 		require.NoError(t, err)
 		assert.Contains(t, string(text), "size = 3")
 	}
+}
+
+// faulty has a first trial that sets no key path, and a second that panics.
+type faulty struct{}
+
+func (faulty) Trials() int64   { return 2 }
+func (faulty) Paths() []string { return nil }
+
+func (faulty) Trial(n int64) map[string]registry.Value {
+	return []map[string]registry.Value{{"a..b": registry.ValueOf(true)}}[n]
+}
+
+func TestAPluginsFaultsAreDiagnostics(t *testing.T) {
+	set := registry.Default().Clone()
+	construct := func(struct{}) (sweeps.Sweep, error) { return faulty{}, nil }
+	registry.Register(sweeps.Registry, "faulty.v1", "Faulty.", construct, registry.Into(set), registry.Pure())
+	registry.Register(sweeps.Registry, "impure.v1", "Impure.", construct, registry.Into(set))
+
+	err := load(t, "faulty.v1", "", config.Components(set)).Check()
+	require.ErrorContains(t, err, "not a key path (in trial 0)")
+	require.ErrorContains(t, err, "panicked")
+	assert.ErrorContains(t, load(t, "impure.v1", "", config.Components(set)).Check(), "not pure")
 }
 
 func BenchmarkLintOf1000Trials(b *testing.B) {

@@ -9,6 +9,7 @@ import (
 	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/registry"
 )
 
 // trial says which trial of a sweep a config is.
@@ -73,7 +74,11 @@ func (s *sweep) unchosen() *Config {
 func (s *sweep) trial(n int64) *Config {
 	composed := s.base.Clone()
 	var settings []compose.Setting
-	for path, value := range s.object.Trial(n) {
+	values, problem := s.valuesOf(n)
+	if problem != nil {
+		composed.Problems.Add(problem)
+	}
+	for path, value := range values {
 		setting := s.newSetting(path, catalog.Verbatim(value).Node())
 		if len(setting.Segments) == 0 {
 			origin := setting.PathOrigin
@@ -92,6 +97,16 @@ func (s *sweep) trial(n int64) *Config {
 	config := resolveOrdinary(composed, s.options)
 	config.trial = &trial{number: n, settings: settings}
 	return config
+}
+
+// valuesOf asks the sweep's object for a trial, and turns a panic in a plugin's code into a problem.
+func (s *sweep) valuesOf(n int64) (values map[string]registry.Value, problem *diag.Problem) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			problem = diag.AtValue(s.marker, diag.BuildFailed, "the sweep panicked: %v", cause)
+		}
+	}()
+	return s.object.Trial(n), nil
 }
 
 func (s *sweep) newSetting(path string, value *tree.Node) compose.Setting {
@@ -143,7 +158,6 @@ func (t *trial) moveToValue(p *diag.Problem) {
 	p.Related[i] = diag.Related{Source: p.Source, Span: p.Span, Message: "the trial's value causes the mistake here"}
 	p.Source = value.Source
 	p.Span = value.Span
-	p.Cause = diag.Cause{}
 }
 
 // wrote reports whether a place lies in one of the trial's values.

@@ -41,7 +41,7 @@ var summaries = map[string]string{
 	"near-miss":          "A new key or name is one keystroke from a known one.",
 	"negative-value":     "A schedule drops below zero during the run.",
 	"never-reached":      "A part of a schedule lies past the end of the run.",
-	"no-effect":          "A parameter does nothing, because another overrules it.",
+	"no-effect":          "A parameter does nothing, because another overrules it, or a trial of a sweep repeats another.",
 	"placeholder":        "A value is a placeholder that was never filled in.",
 	"source-repeated":    "A run goes through a source of a mixture more than four times.",
 	"syntax":             "A file is not valid TOML.",

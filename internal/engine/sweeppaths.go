@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/engine/typed"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
+)
+
+// This file deals with the key paths that a sweep names: where they are written, and what can be wrong with them.
+
+// adviseOnQuotes gives a hint to the problems that come of a key path without its quotes, as in axes.model.width.
+func (s *sweep) adviseOnQuotes(root, block *tree.Node) {
+	types := typed.Preview{Set: s.options.Set}
+	for _, problem := range s.problems {
+		segments, _ := tree.ParsePath(problem.Path)
+		n, _ := root.Follow(segments)
+		for ; n != block && n.Parent != nil; n = n.Parent {
+			if t := types.TypeOf(n.Parent); t == nil || t.Kind != catalog.Map {
+				continue
+			}
+			if meant := sharedPath(n, root.Get(n.Key)); len(meant) > 1 {
+				problem.Hint = "a key path needs quotes around the whole of it: " + wording.Quote(tree.FormatPath(meant))
+			}
+		}
+	}
+}
+
+// sharedPath follows the first keys of nested tables from n, for as long as they match tables of the config.
+func sharedPath(n, inConfig *tree.Node) []string {
+	path := []string{n.Key}
+	for inConfig != nil && inConfig.Kind == tree.Table && n.Kind == tree.Table && len(n.Items) > 0 {
+		isDotted := n.Form == tree.Dotted || n.Form == tree.Implied
+		n = n.Items[0]
+		inConfig = inConfig.Get(n.Key)
+		if inConfig != nil || isDotted {
+			path = append(path, n.Key)
+		}
+	}
+	return path
+}
+
+// checkOverrides refuses an override whose value a trial would replace.
+func (s *sweep) checkOverrides(overrides []compose.Override) {
+	for _, override := range overrides {
+		assignment, err := compose.ParseOverride(override.Text)
+		if err != nil {
+			continue // It has been reported.
+		}
+		for _, path := range s.object.Paths() {
+			swept, _ := tree.ParsePath(path)
+			isAtOrBelow := len(swept) > 0 && len(swept) <= len(assignment.Path) && slices.Equal(swept, assignment.Path[:len(swept)])
+			if isAtOrBelow {
+				s.refuseOverride(override.Text, tree.FormatPath(assignment.Path), path)
+				break
+			}
+		}
+	}
+}
+
+func (s *sweep) refuseOverride(text, path, swept string) {
+	source := &tree.Source{Name: "--set " + wording.Shorten(text), Text: text, IsOverride: true}
+	problem := diag.In(source, tree.SpanOf(0, len(text)), diag.BadOverride, "cannot override %s: the sweep sets %s", path, swept)
+	problem.Path = path
+	problem.WithHint("change the values in the sweep, or choose the trial that has the one that you want")
+	s.problems.Add(problem).WithRelated(&tree.Node{Origin: s.originOf(swept, nil)}, "the sweep sets it here")
+}
+
+// originOf returns where the sweep names a key path. The value, which may be nil, tells that best, as many points may name one path.
+func (s *sweep) originOf(path string, value *tree.Node) tree.Origin {
+	for n := value; n != nil; n = n.Parent {
+		if n.Key == path && n.Origin.Source != nil {
+			return n.Origin
+		}
+	}
+	if origin := s.keys[path]; origin.Source != nil {
+		return origin
+	}
+	return s.marker.Origin
+}
