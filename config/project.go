@@ -8,8 +8,8 @@ func Project() Option {
 	return Option{func(s *settings) { s.Projects = &project.Finder{} }}
 }
 
-// Overlays, together with [Project], lays the project's overlays over its plain files, as the commands
-// lint, eval, plot and plan do. The config then has keys that the program which reads the file never sees.
+// Overlays lays a project's overlays over its plain files, as the commands lint, eval, plot and plan do. It needs
+// [Project]. The config then has keys that the program which reads the file never sees.
 func Overlays() Option { return Option{func(s *settings) { s.Overlays = true }} }
 
 // RefuseUnknown makes unknown blocks errors even where the project file allows them. It undoes an earlier [AllowUnknown].

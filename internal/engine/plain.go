@@ -27,12 +27,32 @@ func treatAsPlain(composed *compose.Composed, entries []project.Plain, withOverl
 	}
 }
 
+// markPlainBases keeps the strings of a plain file plain text where another config, such as a sweep, extends that file.
+func markPlainBases(composed *compose.Composed, p *project.Project) {
+	isPlain := func(id string) bool { return len(p.PlainEntries(id)) > 0 }
+	if composed.Root == nil || !slices.ContainsFunc(composed.Bases, isPlain) {
+		return
+	}
+	seen := map[*tree.Source]bool{}
+	var walk func(n *tree.Node)
+	walk = func(n *tree.Node) {
+		if source := n.Origin.Source; source != nil && !seen[source] {
+			seen[source] = true
+			source.IsPlain = isPlain(source.ID())
+		}
+		for _, item := range n.Items {
+			walk(item)
+		}
+	}
+	walk(composed.Root)
+}
+
 // aboutOwnText has the codes of mistakes in how a key or a reference is written, whatever value it gets.
 var aboutOwnText = []string{diag.BadReference, diag.DanglingReference, diag.Cycle, diag.UnsetEnv, diag.UnknownParameter}
 
 // atPlainKeys moves each problem about a value that came from a plain key to that key, which is the one that the user can change.
 func (c *Config) atPlainKeys(problems diag.List) (moved diag.List) {
-	if len(c.plainKeys) == 0 {
+	if !c.Top.IsPlain || len(c.plainKeys) == 0 {
 		return problems
 	}
 	type place struct {

@@ -33,6 +33,7 @@ func (c *Composition) inProject() *Composition {
 	c.options.Set = p.Set
 	c.options.AllowUnknown = c.options.AllowUnknown || (p.AllowUnknown && !c.options.RefuseUnknown)
 	c.options.stepsKeys = p.Steps
+	markPlainBases(c.composed, p)
 	if entries := p.PlainEntries(c.composed.Top.ID()); len(entries) > 0 {
 		treatAsPlain(c.composed, entries, c.options.Overlays)
 	}

@@ -54,6 +54,9 @@ func (p *Project) PlainEntries(id string) (entries []Plain) {
 		return nil // A pattern such as "*.toml" does not mean the overlay beside the configs.
 	}
 	name := p.relative(id)
+	if path.IsAbs(name) {
+		return nil // A base may lie outside the project.
+	}
 	matches := func(pattern string) bool { return glob.Match(pattern, name) }
 	for _, entry := range p.plain {
 		if slices.ContainsFunc(entry.patterns, matches) {
