@@ -54,7 +54,7 @@ func (s *Schema) part(location string) *jsonschema.Schema {
 }
 
 // compilePattern lets any text pass a pattern that looks ahead or behind, which Go cannot run.
-// Pydantic writes such a pattern for a Decimal, and that must not make the rest of the schema useless.
+// One such pattern, written for Python, must not make the rest of the schema useless.
 func compilePattern(pattern string) (jsonschema.Regexp, error) {
 	compiled, err := regexp.Compile(pattern)
 	if refusal, ok := errors.AsType[*syntax.Error](err); ok && isLookaround(refusal.Expr) {

@@ -32,7 +32,7 @@ func (in *instance) value(n *tree.Node) any {
 	case tree.Float:
 		return in.number(tree.AsFloat(n.Value))
 	case tree.Time:
-		return strings.Replace(tree.ScalarText(n.Value), " ", "T", 1)
+		return tree.ScalarText(n.Value)
 	}
 	return n.Value
 }
@@ -46,7 +46,8 @@ func (in *instance) number(value float64) any {
 	if !math.IsInf(value, 0) {
 		return value
 	}
-	huge := strings.Repeat("9", 400) + ".5"
+	nines := strings.Repeat("9", 400)
+	huge := nines + "." + nines
 	if value < 0 {
 		return json.Number("-" + huge)
 	}

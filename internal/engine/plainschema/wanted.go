@@ -12,7 +12,7 @@ import (
 
 // typeWords has TOML's name for each type of JSON Schema. Null has none, since a TOML file cannot hold it.
 var typeWords = map[string]string{
-	"boolean": "true or false",
+	"boolean": "a boolean",
 	"integer": "an integer",
 	"number":  "a number",
 	"string":  "a string",
