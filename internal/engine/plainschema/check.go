@@ -2,12 +2,8 @@ package plainschema
 
 import (
 	"cmp"
-	"errors"
-	"math"
+	"maps"
 	"slices"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
-	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -26,86 +22,118 @@ type mistake struct {
 	meant string
 }
 
-// checker explains the violations of one file.
+// verdict is what a part of a schema says about one value.
+type verdict struct {
+	mistakes []mistake
+	// evaluated are the items of the value that some keyword has judged. The keywords unevaluatedProperties and
+	// unevaluatedItems take the rest.
+	evaluated map[*tree.Node]bool
+}
+
+func verdictOf(mistakes ...mistake) verdict {
+	return verdict{mistakes: mistakes, evaluated: map[*tree.Node]bool{}}
+}
+
+func (v *verdict) fits() bool { return len(v.mistakes) == 0 }
+
+func (v *verdict) add(mistakes ...mistake) { v.mistakes = append(v.mistakes, mistakes...) }
+
+// include adds what another part says about the same value.
+func (v *verdict) include(other verdict) {
+	v.add(other.mistakes...)
+	maps.Copy(v.evaluated, other.evaluated)
+}
+
+// checker judges the values of one file.
 type checker struct {
-	schema *Schema
-	root   *tree.Node
+	// verdicts keeps nested unions from judging a value again and again. A verdict is nil while it is being made.
+	verdicts map[question]*verdict
+}
+
+type question struct {
+	node   *tree.Node
+	schema *part
 }
 
 // Check returns one problem for each mistake in the tree of a plain file, in the order of the file.
 func (s *Schema) Check(root *tree.Node) diag.List {
-	c := checker{schema: s, root: root}
-	values := instance{nanAs: math.Inf(1)}
-	mistakes := c.validate(values.value(root))
-	if values.hasNaN {
-		// A nan is within no bound, so it is tried at both ends of the numbers.
-		values.nanAs = math.Inf(-1)
-		mistakes = append(mistakes, c.validate(values.value(root))...)
-	}
+	c := checker{verdicts: map[question]*verdict{}}
 	var problems diag.List
-	for _, found := range distinct(mistakes) {
-		// The reader has reported the fault of an invalid value.
-		if found.node.Kind != tree.Invalid {
-			problems.Add(found.problem)
-		}
+	for _, found := range c.judge(root, s.root).mistakes {
+		problems.Add(found.problem)
 	}
 	return problems
 }
 
-func (c checker) validate(value any) []mistake {
-	violation, isInvalid := errors.AsType[*jsonschema.ValidationError](c.schema.root.Validate(value))
-	if !isInvalid {
-		return nil
+// judge returns the verdict of p on n, which the caller must not change. A nil part takes anything.
+func (c checker) judge(n *tree.Node, p *part) verdict {
+	// The reader has reported the fault of an invalid value.
+	if p == nil || n.Kind == tree.Invalid {
+		return verdict{}
 	}
-	return c.explain(violation)
+	asked := question{n, p}
+	if known, wasAsked := c.verdicts[asked]; known != nil {
+		return *known
+	} else if wasAsked {
+		return verdictOf(about(n, diag.Cycle, "cannot be checked, since its schema refers to itself"))
+	}
+	c.verdicts[asked] = nil
+	v := c.judgeAnew(n, p)
+	v.mistakes = distinct(v.mistakes)
+	c.verdicts[asked] = &v
+	return v
 }
 
-// explain returns the mistakes behind a violation and its causes.
-func (c checker) explain(violation *jsonschema.ValidationError) []mistake {
-	n, _ := c.root.Follow(violation.InstanceLocation)
-	part := c.schema.part(violation.SchemaURL)
-	switch failed := violation.ErrorKind.(type) {
-	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
-		var mistakes []mistake
-		for _, cause := range violation.Causes {
-			mistakes = append(mistakes, c.explain(cause)...)
-		}
-		return mistakes
-	case *kind.AnyOf:
-		return c.explainUnion(n, part.AnyOf, violation.Causes)
-	case *kind.OneOf:
-		if failed.Subschemas != nil {
-			return ambiguous(n, part.OneOf)
-		}
-		return c.explainUnion(n, part.OneOf, violation.Causes)
-	case *kind.AdditionalProperties:
-		return unknownKeys(n, failed.Properties, part)
-	case *kind.Required:
-		return missingKeys(n, failed.Missing, part, "")
-	case *kind.DependentRequired:
-		return missingKeys(n, failed.Missing, part, failed.Prop)
-	case *kind.Dependency:
-		return missingKeys(n, failed.Missing, part, failed.Prop)
-	case *kind.PropertyNames:
-		return []mistake{c.badKey(violation, failed.Property)}
-	case *kind.FalseSchema:
-		return []mistake{c.forbidden(n, violation.SchemaURL)}
-	case *kind.Type:
-		if choices := choicesOf(part); choices != nil {
-			return []mistake{notAChoice(n, choices)}
-		}
-		return []mistake{wrongType(n, wantedBy(part))}
-	case *kind.Enum:
-		return []mistake{notAChoice(n, failed.Want)}
-	case *kind.Const:
-		return []mistake{notAChoice(n, []any{failed.Want})}
-	case *kind.Format:
-		// A date or a time of TOML may lack the offset that JSON Schema's formats demand.
-		if n.Kind == tree.Time && isTimeFormat(failed.Want) {
-			return nil
+func (c checker) judgeAnew(n *tree.Node, p *part) verdict {
+	if p.isFalse {
+		return verdictOf(about(n, diag.BadValue, "is not allowed by the schema"))
+	}
+	for _, choices := range p.choices {
+		if !slices.ContainsFunc(choices, func(choice any) bool { return equals(n, choice) }) {
+			return verdictOf(notAChoice(n, choices))
 		}
 	}
-	return []mistake{brokenRule(n, violation.ErrorKind, part)}
+	if p.types != nil && !slices.ContainsFunc(p.types, func(name string) bool { return hasType(n, name) }) {
+		return verdictOf(wrongType(n, wantedBy(p)))
+	}
+	v := verdictOf()
+	if demand := unmetDemand(n, p); demand != "" {
+		v.add(about(n, diag.BadValue, "must %s, but is %s", demand, n.Describe()))
+	}
+	c.judgeCombinations(n, p, &v)
+	switch n.Kind {
+	case tree.Table:
+		c.judgeTable(n, p, &v)
+	case tree.Array:
+		c.judgeArray(n, p, &v)
+	}
+	return v
+}
+
+// judgeCombinations applies the keywords that lay other schemas on the same value.
+func (c checker) judgeCombinations(n *tree.Node, p *part, v *verdict) {
+	v.include(c.judge(n, p.ref))
+	for _, member := range p.allOf {
+		v.include(c.judge(n, member))
+	}
+	if p.anyOf != nil {
+		c.judgeUnion(n, p.anyOf, v)
+	}
+	if p.oneOf != nil && c.judgeUnion(n, p.oneOf, v) > 1 {
+		v.add(ambiguous(n, p.oneOf)...)
+	}
+	if excluded := c.judge(n, p.not); p.not != nil && excluded.fits() {
+		v.add(about(n, diag.BadValue, "is ruled out by the schema's \"not\""))
+	}
+	if p.condition == nil {
+		return
+	}
+	if condition := c.judge(n, p.condition); condition.fits() {
+		v.include(condition)
+		v.include(c.judge(n, p.then))
+	} else {
+		v.include(c.judge(n, p.otherwise))
+	}
 }
 
 // distinct sorts mistakes, and keeps one for each key. A key that was misspelt is not also missing.

@@ -130,13 +130,14 @@ func TestOtherKeywords(t *testing.T) {
 		{`"properties": {"a": {"maximum": 9007199254740992}}`, "a = 9007199254740993", "1 bad-value: a must be at most 9007199254740992, but is 9007199254740993"},
 		{`"properties": {"a": {"multipleOf": 0.1}}`, "a = 0.3", ""},
 		{`"properties": {"a": {"oneOf": [{}, {}]}}`, "a = 1", "1 bad-value: a must fit exactly one of the schema's alternatives, but fits several"},
-		{`"properties": {"a": {"contains": {"const": 1}}}`, "a = [2]", `1 bad-value: a must meet the schema's "contains", but is an array of 1 item`},
+		{`"properties": {"a": {"contains": {"const": 1}}}`, "a = [2]", `1 bad-value: a must have at least 1 item like the schema's "contains", but has 0`},
 		{`"properties": {"a": {"pattern": "^(?!x)"}}`, "a = 'y'", ""},
-		{`"properties": {"a": {"$ref": "#/properties/a"}}`, "a = 1", "1 cycle: a cannot be checked, since the schema's #/properties/a refers to itself"},
-		{`"propertyNames": {"maxLength": 2}`, "abc = 1", "1 bad-value: the key abc must have at most 2 characters"},
+		{`"properties": {"a": {"$ref": "#/properties/a"}}`, "a = 1", "1 cycle: a cannot be checked, since its schema refers to itself"},
+		{`"propertyNames": {"maxLength": 2}`, "abc = 1", "1 bad-value: the key abc must have at most 2 characters, but is \"abc\""},
 		{`"allOf": [{"properties": {"rate": {}}}], "unevaluatedProperties": false`, "rtae = 1", "1 unknown-parameter: rtae is not a known key (did you mean rate?)"},
 		{draft7 + `"properties": {"a": {"format": "date-time"}}`, "a = 2024-01-02T03:04:05", ""},
-		{draft7 + `"properties": {"a": {"format": "date-time"}}`, "a = 'soon'", `1 bad-value: a must be a valid date-time, but is "soon"`},
+		{draft7 + `"properties": {"a": {"$ref": "#/definitions/a", "minimum": 5}}, "definitions": {"a": {}}`, "a = 1", ""},
+		{draft7 + `"properties": {"a": {"items": [{}], "additionalItems": false}}`, "a = [1, 2]", "1 bad-value: a.1 is not allowed by the schema"},
 	} {
 		schema := compile(t, filesOf("s.json", "{"+c.schema+"}"), "s.json")
 		assert.Equal(t, c.want, show(check(t, schema, c.text)), c.schema)

@@ -1,107 +1,150 @@
 // Package plainschema checks a plain TOML file against a JSON Schema.
 //
-// A library decides whether the file is valid. This package gives the library the file's values as JSON,
-// and turns its tree of failed keywords into one problem for each mistake, in the words that the rest of the engine uses.
+// The check walks the file's own tree, so it knows every key's position, and the values that JSON lacks: dates, inf and nan.
+// The library santhosh-tekuri/jsonschema is not used here, since it compiles five metaschemas whenever a program
+// that links it starts, which takes most of the time that linting a config does. The tests compare verdicts with that library.
 package plainschema
 
 import (
-	"errors"
+	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
-	"regexp/syntax"
-	"sync"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
+	"slices"
+	"strings"
 
 	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/syntax/diag"
-	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
 
 // Schema is a compiled JSON Schema. Several goroutines may use it at once.
 type Schema struct {
-	root *jsonschema.Schema
-	// mutex guards the compiler, which finds the part of the schema that a violation names.
-	mutex    sync.Mutex
-	compiler *jsonschema.Compiler
+	root *part
 }
 
 // Compile reads the named schema, and the files that it refers to. It never fetches a remote reference.
 // The schema is nil if there are problems, which point into the schema's files.
 func Compile(files compose.Files, name string) (*Schema, diag.List) {
-	loader, address := newLoader(files, name)
-	compiler := jsonschema.NewCompiler()
-	compiler.DefaultDraft(jsonschema.Draft2020)
-	compiler.UseLoader(loader)
-	compiler.UseRegexpEngine(compilePattern)
-	root, err := compiler.Compile(address)
-	if err != nil {
-		return nil, diag.List{loader.explain(err)}
+	c := compiler{files: files, documents: map[string]*document{}, parts: map[string]*part{}}
+	top := c.open(name)
+	if top == nil {
+		return nil, c.problems
 	}
-	return &Schema{root: root, compiler: compiler}, nil
+	root := c.part(top.root())
+	if len(c.problems) > 0 {
+		return nil, c.problems
+	}
+	return &Schema{root: root}, nil
 }
 
-// part returns the subschema at a location that the library reported, or one that demands nothing.
-func (s *Schema) part(location string) *jsonschema.Schema {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	part, err := s.compiler.Compile(location)
-	if err != nil {
-		return &jsonschema.Schema{}
-	}
-	return part
+// compiler turns the JSON of a schema's files into parts.
+type compiler struct {
+	files compose.Files
+	// documents are the files by ID. One that could not be read is nil.
+	documents map[string]*document
+	// parts has each place that is compiled or is being compiled, so that references may form cycles.
+	parts    map[string]*part
+	problems diag.List
 }
 
-// compilePattern lets any text pass a pattern that looks ahead or behind, which Go cannot run.
-// One such pattern, written for Python, must not make the rest of the schema useless.
-func compilePattern(pattern string) (jsonschema.Regexp, error) {
-	compiled, err := regexp.Compile(pattern)
-	if refusal, ok := errors.AsType[*syntax.Error](err); ok && isLookaround(refusal.Expr) {
-		return regexp.Compile("")
+func (c *compiler) open(name string) *document {
+	id := c.files.ID(name)
+	if known, isKnown := c.documents[id]; isKnown {
+		return known
 	}
-	return compiled, err
+	opened, problem := readDocument(c.files, name)
+	c.documents[id] = opened
+	if problem != nil {
+		c.problems.Add(problem)
+	}
+	return opened
 }
 
-func isLookaround(expression string) bool {
-	return regexp.MustCompile(`^\(\?<?[=!]`).MatchString(expression)
+func (c *compiler) report(at place, code, format string, args ...any) *diag.Problem {
+	source := at.document.source
+	return c.problems.Add(diag.In(source, locate(source.Text, at.path), code, format, args...))
 }
 
-// explain turns an error of the compiler into a problem in one of the schema's files.
-func (l *loader) explain(err error) *diag.Problem {
-	if l.problem != nil {
-		return l.problem
+// invalid reports a keyword that breaks the rules of JSON Schema itself.
+func (c *compiler) invalid(at place, demand string) {
+	c.report(at, diag.BadDeclaration, "the schema is not valid at %s: it must %s", wording.Quote(at.pointer()), demand)
+}
+
+// part compiles the schema at a place.
+func (c *compiler) part(at place) *part {
+	id := fmt.Sprintf("%p%s", at.document, at.pointer())
+	if known := c.parts[id]; known != nil {
+		return known
 	}
-	if refused, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		problem := l.atMention(refused.URL, diag.BadReference, "the schema refers to %s, which is not a local file", wording.Quote(refused.URL))
-		return problem.WithHint("regimen fetches nothing: save that schema beside this one, and refer to it by its path")
-	}
-	if dangling, ok := errors.AsType[*jsonschema.JSONPointerNotFoundError](err); ok {
-		pointer := "#" + fragmentOf(dangling.URL)
-		return l.atMention(pointer, diag.DanglingReference, "the schema refers to %s, which does not exist", wording.Quote(pointer))
-	}
-	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
-		if violation, ok := errors.AsType[*jsonschema.ValidationError](invalid.Err); ok {
-			return l.explainInvalid(invalid.URL, violation)
+	p := &part{counts: map[string]int{}, needs: map[string][]string{}}
+	c.parts[id] = p
+	switch value := at.value.(type) {
+	case bool:
+		p.isFalse = !value
+	case map[string]any:
+		keywords := slices.Sorted(maps.Keys(value))
+		if _, hasRef := value["$ref"]; hasRef && at.document.isOldDraft() {
+			keywords = []string{"$ref"}
 		}
+		for _, keyword := range keywords {
+			c.readKeyword(p, keyword, at.child(keyword))
+		}
+	default:
+		c.invalid(at, "be an object or a boolean")
 	}
-	return diag.In(l.sources[0], tree.Span{}, diag.BadDeclaration, "the schema cannot be used: %s", wording.Printable(err.Error()))
+	return p
 }
 
-// explainInvalid reports the first keyword that breaks the rules of JSON Schema itself.
-func (l *loader) explainInvalid(address string, violation *jsonschema.ValidationError) *diag.Problem {
-	for len(violation.Causes) > 0 {
-		violation = violation.Causes[0]
-	}
-	source := l.sourceAt(address)
-	span := locate(source.Text, violation.InstanceLocation)
-	return diag.In(source, span, diag.BadDeclaration, "the schema is not valid %s", wording.Printable(violation.Error()))
-}
-
-func fragmentOf(address string) string {
-	parsed, err := url.Parse(address)
+// follow compiles what the reference at a place leads to. It returns nil if that is a problem.
+func (c *compiler) follow(at place) *part {
+	written := expect[string](c, at, "a string")
+	reference, err := url.Parse(written)
 	if err != nil {
-		return address
+		c.invalid(at, "be a URL")
+		return nil
 	}
-	return parsed.Fragment
+	name, isLocal := at.document.nameOf(reference)
+	if !isLocal {
+		c.refuseRemote(at, written)
+		return nil
+	}
+	opened := c.open(name)
+	if opened == nil {
+		return nil
+	}
+	pointer := reference.Fragment
+	if pointer != "" && !strings.HasPrefix(pointer, "/") {
+		c.unsupported(at, "a reference to an anchor")
+		return nil
+	}
+	found, exists := opened.find(pointer)
+	if !exists {
+		c.report(at, diag.DanglingReference, "the schema refers to %s, which does not exist", wording.Quote(written))
+		return nil
+	}
+	return c.part(found)
+}
+
+func (c *compiler) refuseRemote(at place, address string) {
+	problem := c.report(at, diag.BadReference, "the schema refers to %s, which is not a local file", wording.Quote(address))
+	problem.Hint = "regimen fetches nothing: save that schema beside this one, and refer to it by its path"
+}
+
+func (c *compiler) unsupported(at place, what string) {
+	c.report(at, diag.BadDeclaration, "the schema has %s, which regimen does not support", what)
+}
+
+// pattern returns nil for a pattern that looks ahead or behind, which Go cannot run.
+// One such pattern, written for Python, must not make the rest of the schema useless.
+func (c *compiler) pattern(at place, text string) *regexp.Regexp {
+	compiled, err := regexp.Compile(text)
+	if err != nil && !looksAround(text) {
+		c.invalid(at, fmt.Sprintf("be a regular expression (%s)", wording.Printable(err.Error())))
+	}
+	return compiled
+}
+
+func looksAround(pattern string) bool {
+	return regexp.MustCompile(`\(\?<?[=!]`).MatchString(pattern)
 }

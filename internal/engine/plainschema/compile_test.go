@@ -23,7 +23,7 @@ func TestARemoteReferenceIsNeverFetched(t *testing.T) {
 		_, _ = w.Write([]byte("{}"))
 	}))
 	defer server.Close()
-	for _, form := range []string{`{"$ref": "%s/a.json"}`, `{"$schema": "%s/a.json"}`, `{"$id": "%s/", "$ref": "a.json"}`} {
+	for _, form := range []string{`{"$ref": "%s/a.json"}`, `{"items": {"$ref": "%s/a.json"}}`} {
 		schema, problems := plainschema.Compile(filesOf("s.json", fmt.Sprintf(form, server.URL), "a.json", "{}"), "s.json")
 		assert.Nil(t, schema)
 		assert.Contains(t, show(problems), `bad-reference: the schema refers to "`+server.URL+`/a.json", which is not a local file`)
@@ -49,11 +49,17 @@ func TestMistakesInASchema(t *testing.T) {
 		{"", "s.json", "1 syntax: the schema is not JSON"},
 		{"{\n\"a\": 1,\n}", "s.json", "3 syntax: the schema is not JSON"},
 		{"[]", "s.json", "1 bad-declaration: the schema is not valid"},
-		{"{\"default\": Infinity,\n\"anyOf\": [{},\n{\"minimum\": \"1\"}]}", "s.json", "3 bad-declaration: the schema is not valid at '/anyOf/1/minimum'"},
-		{"{\n\"pattern\": \"(\"}", "s.json", "2 bad-declaration: the schema is not valid at '/pattern'"},
+		{"{\"default\": Infinity,\n\"anyOf\": [{},\n{\"minimum\": \"1\"}]}", "s.json", "3 bad-declaration: the schema is not valid at \"#/anyOf/1/minimum\""},
+		{"{\n\"pattern\": \"(\"}", "s.json", "2 bad-declaration: the schema is not valid at \"#/pattern\""},
 		{"{\n\"$ref\": \"#/$defs/A\"}", "s.json", `2 dangling-reference: the schema refers to "#/$defs/A", which does not exist`},
+		{`{"$schema": "urn:own"}`, "s.json", `the dialect "urn:own", which regimen does not support`},
+		{`{"$dynamicRef": "#a"}`, "s.json", `"$dynamicRef", which regimen does not support`},
+		{`{"$ref": "#a"}`, "s.json", "an anchor, which regimen does not support"},
+		{`{"items": {"$id": "a", "$ref": "#"}}`, "s.json", `inner "$id", which regimen does not support`},
+		{`{"type": "int"}`, "s.json", "it must name types of JSON Schema"},
+		{`{"multipleOf": 0}`, "s.json", "it must be greater than 0"},
 		{`{"$ref": "absent.json"}`, "absent.json", "1 unreadable: cannot read the schema"},
-		{`{"$ref": "bad.json"}`, "bad.json", "2 bad-declaration: the schema is not valid at '/required'"},
+		{`{"$ref": "bad.json"}`, "bad.json", "2 bad-declaration: the schema is not valid at \"#/required\""},
 	} {
 		schema, problems := plainschema.Compile(filesOf("s.json", c.text, "bad.json", "{\n\"required\": 1}"), "s.json")
 		assert.Nil(t, schema)

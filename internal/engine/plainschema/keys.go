@@ -6,67 +6,113 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
-
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
-// unknownKeys reports keys of a table that its schema lacks.
-func unknownKeys(table *tree.Node, keys []string, part *jsonschema.Schema) []mistake {
-	known := knownKeys(part)
-	unset := slices.DeleteFunc(slices.Clone(known), func(key string) bool { return table.Get(key) != nil })
-	var mistakes []mistake
-	for _, key := range keys {
-		item := table.Get(key)
-		problem := diag.AtKey(item, diag.UnknownParameter, "is not a known key").About(item.Path())
-		found := mistake{node: item, problem: problem}
-		if meant, ok := suggest.Nearest(key, unset); ok {
-			found.meant = tree.JoinPath(table.Path(), meant)
-			problem.Hint = fmt.Sprintf("did you mean %s?", tree.FormatKey(meant))
-			// A table's key may be written in several headers, so that one edit would not rename it.
-			if item.Form == tree.Inline {
-				problem.WithFix(item.Origin.Key, tree.FormatKey(meant))
-			}
-		} else {
-			problem.Hint = wording.Printable(suggest.KeyHint(key, known))
-		}
-		mistakes = append(mistakes, found)
+// judgeTable applies the keywords about a table's keys. It must come after the part's combinations, which also evaluate keys.
+func (c checker) judgeTable(table *tree.Node, p *part, v *verdict) {
+	v.add(missingKeys(table, p.required, p, "")...)
+	for _, item := range table.Items {
+		v.add(missingKeys(table, p.needs[item.Key], p, item.Key)...)
+		v.include(c.judge(table, p.dependents[item.Key]))
 	}
-	return mistakes
+	for _, item := range table.Items {
+		v.add(c.judgeName(item, p.keyNames)...)
+		schemas := p.schemasOfKey(item.Key)
+		if schemas == nil && !v.evaluated[item] && p.unevaluatedProperties != nil {
+			schemas = []*part{p.unevaluatedProperties}
+		}
+		for _, schema := range schemas {
+			v.evaluated[item] = true
+			takesTheRest := schema == p.additional || schema == p.unevaluatedProperties
+			if schema.isFalse && takesTheRest {
+				v.add(unknownKey(item, knownKeys(p)))
+			} else {
+				v.add(c.judge(item, schema).mistakes...)
+			}
+		}
+	}
 }
 
-func knownKeys(part *jsonschema.Schema) []string {
-	keys := slices.Collect(maps.Keys(part.Properties))
-	if part.UnevaluatedProperties != nil {
-		for _, included := range append([]*jsonschema.Schema{part}, part.AllOf...) {
-			keys = slices.AppendSeq(keys, maps.Keys(target(included).Properties))
+func (p *part) schemasOfKey(key string) (schemas []*part) {
+	if property := p.properties[key]; property != nil {
+		schemas = append(schemas, property)
+	}
+	for _, candidate := range p.patterns {
+		if candidate.pattern.MatchString(key) {
+			schemas = append(schemas, candidate.schema)
+		}
+	}
+	if schemas == nil && p.additional != nil {
+		return []*part{p.additional}
+	}
+	return schemas
+}
+
+// judgeName checks the key of an item against the schema for the names of its table's keys.
+func (c checker) judgeName(item *tree.Node, names *part) []mistake {
+	if names == nil {
+		return nil
+	}
+	name := &tree.Node{Kind: tree.String, Value: item.Key}
+	said := c.judge(name, names)
+	if said.fits() {
+		return nil
+	}
+	if choices := said.mistakes[0].choices; choices != nil {
+		return []mistake{unknownKey(item, wordsAmong(choices))}
+	}
+	problem := diag.AtKey(item, diag.BadValue, "%s", said.mistakes[0].problem.Message)
+	return []mistake{{node: item, problem: problem.About("the key " + item.Path())}}
+}
+
+func unknownKey(item *tree.Node, known []string) mistake {
+	table := item.Parent
+	unset := slices.DeleteFunc(slices.Clone(known), func(key string) bool { return table.Get(key) != nil })
+	problem := diag.AtKey(item, diag.UnknownParameter, "is not a known key").About(item.Path())
+	found := mistake{node: item, problem: problem}
+	if meant, ok := suggest.Nearest(item.Key, unset); ok {
+		found.meant = tree.JoinPath(table.Path(), meant)
+		problem.Hint = fmt.Sprintf("did you mean %s?", tree.FormatKey(meant))
+		// A table's key may be written in several headers, so that one edit would not rename it.
+		if item.Form == tree.Inline {
+			problem.WithFix(item.Origin.Key, tree.FormatKey(meant))
+		}
+	} else {
+		problem.Hint = wording.Printable(suggest.KeyHint(item.Key, known))
+	}
+	return found
+}
+
+func knownKeys(p *part) []string {
+	keys := slices.Collect(maps.Keys(p.properties))
+	if p.additional == nil {
+		for _, included := range append([]*part{p.ref}, p.allOf...) {
+			if included != nil {
+				keys = slices.AppendSeq(keys, maps.Keys(target(included).properties))
+			}
 		}
 	}
 	slices.Sort(keys)
 	return slices.Compact(keys)
 }
 
-// forbidden reports a value whose schema, at the given location, is false.
-func (c checker) forbidden(n *tree.Node, location string) mistake {
-	if owner, isUnknown := strings.CutSuffix(location, "/unevaluatedProperties"); isUnknown && n.Parent != nil {
-		return unknownKeys(n.Parent, []string{n.Key}, c.schema.part(owner))[0]
-	}
-	return about(n, diag.BadValue, "is not allowed by the schema")
-}
-
-// missingKeys reports keys that a table lacks. If it is another key of the table that needs them, neededBy names that key.
-func missingKeys(table *tree.Node, keys []string, part *jsonschema.Schema, neededBy string) []mistake {
+// missingKeys reports those of the keys that a table lacks. If it is another key of the table that needs them, neededBy names that key.
+func missingKeys(table *tree.Node, keys []string, p *part, neededBy string) []mistake {
 	var mistakes []mistake
 	for _, key := range keys {
-		found := missing(table, key, wantedBy(part.Properties[key]))
+		if table.Get(key) != nil {
+			continue
+		}
+		found := missing(table, key, wantedBy(p.properties[key]))
 		if neededBy != "" {
 			found.problem.Message += fmt.Sprintf(", and %s needs it", tree.FormatKey(neededBy))
 		}
-		if property := part.Properties[key]; property != nil && property.Description != "" && found.problem.Hint != "" {
-			summary, _, _ := strings.Cut(property.Description, "\n")
+		if property := p.properties[key]; property != nil && property.description != "" && found.problem.Hint != "" {
+			summary, _, _ := strings.Cut(property.description, "\n")
 			found.problem.Hint += ". " + wording.Printable(summary)
 		}
 		mistakes = append(mistakes, found)
@@ -87,43 +133,4 @@ func missing(table *tree.Node, key string, wanted []string) mistake {
 		problem.Hint = fmt.Sprintf("%s is %s", tree.FormatKey(key), alternatives(wanted))
 	}
 	return mistake{node: table, problem: problem}
-}
-
-// badKey reports a key that breaks the schema's rule for the names of a table's keys.
-func (c checker) badKey(violation *jsonschema.ValidationError, key string) mistake {
-	item := findKey(c.root, violation.InstanceLocation, len(violation.InstanceLocation), key)
-	if item == nil {
-		return about(c.root, diag.BadValue, "has the key %s, which the schema does not allow", wording.Brief(key))
-	}
-	names := c.schema.part(violation.SchemaURL)
-	if choices := choicesOf(names); choices != nil {
-		table := &jsonschema.Schema{Properties: map[string]*jsonschema.Schema{}}
-		for _, choice := range choices {
-			table.Properties[fmt.Sprint(choice)] = nil
-		}
-		return unknownKeys(item.Parent, []string{key}, table)[0]
-	}
-	for len(violation.Causes) > 0 {
-		violation = violation.Causes[0]
-	}
-	problem := diag.AtKey(item, diag.BadValue, "must %s", demand(violation.ErrorKind, target(names)))
-	return mistake{node: item, problem: problem.About("the key " + item.Path())}
-}
-
-// findKey returns the value of a key in a table that is depth levels below n, preferably along path.
-// For a bad key, the library reports a path that it goes on to overwrite, so that only the path's length is sure.
-func findKey(n *tree.Node, path []string, depth int, key string) *tree.Node {
-	if depth == 0 {
-		return n.Get(key)
-	}
-	items := n.Items
-	if likely := n.Child(path[len(path)-depth]); likely != nil {
-		items = append([]*tree.Node{likely}, items...)
-	}
-	for _, item := range items {
-		if found := findKey(item, path, depth-1, key); found != nil {
-			return found
-		}
-	}
-	return nil
 }

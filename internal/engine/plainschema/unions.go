@@ -4,22 +4,37 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
-
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
+// judgeUnion returns how many members n fits, and adds mistakes to v if it fits none.
+func (c checker) judgeUnion(n *tree.Node, members []*part, v *verdict) (fitting int) {
+	var failures [][]mistake
+	for _, member := range members {
+		if said := c.judge(n, member); said.fits() {
+			v.include(said)
+			fitting++
+		} else {
+			failures = append(failures, said.mistakes)
+		}
+	}
+	if fitting == 0 {
+		v.add(explainUnion(n, members, failures)...)
+		// The failure of the union is the mistake, so its keys are not also unknown.
+		for _, item := range n.Items {
+			v.evaluated[item] = true
+		}
+	}
+	return fitting
+}
+
 // explainUnion explains a value that fits no member of a union, by the member that its author seems to have meant.
-// There is one violation for each member.
-func (c checker) explainUnion(n *tree.Node, members []*jsonschema.Schema, violations []*jsonschema.ValidationError) []mistake {
+// There is one list of mistakes for each member.
+func explainUnion(n *tree.Node, members []*part, failures [][]mistake) []mistake {
 	var candidates [][]mistake
 	var mismatches []mistake
-	for _, violation := range violations {
-		mistakes := distinct(c.explain(violation))
-		if len(mistakes) == 0 {
-			return nil
-		}
+	for _, mistakes := range failures {
 		if mismatch, ok := mismatchAt(n, mistakes); ok {
 			mismatches = append(mismatches, mismatch)
 		} else {
@@ -83,7 +98,7 @@ func joinMismatches(n *tree.Node, mismatches []mistake) mistake {
 
 // ambiguous explains a value that fits several members where it must fit one.
 // That happens when a table leaves out its tag and the members have defaults for everything.
-func ambiguous(n *tree.Node, members []*jsonschema.Schema) []mistake {
+func ambiguous(n *tree.Node, members []*part) []mistake {
 	key, choices := tagOf(members)
 	if key != "" && n.Kind == tree.Table && n.Get(key) == nil {
 		return []mistake{missingTag(n, key, choices)}
@@ -92,17 +107,17 @@ func ambiguous(n *tree.Node, members []*jsonschema.Schema) []mistake {
 }
 
 // tagOf returns the key whose value tells the tables of a union apart, and its values. The key is "" if there is none.
-func tagOf(members []*jsonschema.Schema) (key string, choices []any) {
-	var tables []*jsonschema.Schema
+func tagOf(members []*part) (key string, choices []any) {
+	var tables []*part
 	for _, member := range members {
-		if table := target(member); table.Properties != nil {
+		if table := target(member); table.properties != nil {
 			tables = append(tables, table)
 		}
 	}
 	if len(tables) < 2 {
 		return "", nil
 	}
-	for _, key := range slices.Sorted(maps.Keys(tables[0].Properties)) {
+	for _, key := range slices.Sorted(maps.Keys(tables[0].properties)) {
 		if choices := tagValues(tables, key); choices != nil {
 			return key, choices
 		}
@@ -111,11 +126,11 @@ func tagOf(members []*jsonschema.Schema) (key string, choices []any) {
 }
 
 // tagValues returns the values of a key in all tables, or nil unless each table lists values of its own for that key.
-func tagValues(tables []*jsonschema.Schema, key string) []any {
+func tagValues(tables []*part, key string) []any {
 	var all []any
 	seen := map[string]bool{}
 	for _, table := range tables {
-		choices := choicesOf(table.Properties[key])
+		choices := choicesOf(table.properties[key])
 		if choices == nil {
 			return nil
 		}

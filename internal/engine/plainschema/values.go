@@ -3,12 +3,8 @@ package plainschema
 import (
 	"encoding/json"
 	"fmt"
-	"math/big"
 	"slices"
 	"strings"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
-	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
@@ -38,18 +34,21 @@ func mismatch(n *tree.Node, wanted []string, choices []any) mistake {
 	found := about(n, code, "must be %s, but is %s", alternatives(wanted), n.Describe())
 	found.wanted = append([]string{}, wanted...)
 	found.choices = choices
-	var words []string
-	for _, choice := range choices {
-		if word, ok := choice.(string); ok {
-			words = append(words, word)
-		}
-	}
-	if meant, ok := suggest.Nearest(n.Text(), words); ok && n.Kind == tree.String {
+	if meant, ok := suggest.Nearest(n.Text(), wordsAmong(choices)); ok && n.Kind == tree.String {
 		found.problem.WithHint(fmt.Sprintf("did you mean %s?", wording.Quote(meant))).WithFix(n.Origin.Value, wording.Quote(meant))
 	} else {
 		adviseOnQuotes(found.problem, n, wanted)
 	}
 	return found
+}
+
+func wordsAmong(choices []any) (words []string) {
+	for _, choice := range choices {
+		if word, ok := choice.(string); ok {
+			words = append(words, word)
+		}
+	}
+	return words
 }
 
 func hasTypeOf(n *tree.Node, choice any) bool {
@@ -88,65 +87,4 @@ func adviseOnQuotes(problem *diag.Problem, n *tree.Node, wanted []string) {
 	case wants("array") && !n.IsContainer():
 		problem.Hint = fmt.Sprintf("for one item write [%s]", n.Describe())
 	}
-}
-
-// brokenRule reports a value of the right type that fails a keyword of its schema.
-func brokenRule(n *tree.Node, failed jsonschema.ErrorKind, part *jsonschema.Schema) mistake {
-	switch failed := failed.(type) {
-	case *kind.UniqueItems:
-		return about(n, diag.BadValue, "must have no item twice, but repeats %s", n.Items[failed.Duplicates[1]].Describe())
-	case *kind.RefCycle:
-		return about(n, diag.Cycle, "cannot be checked, since the schema's #%s refers to itself", wording.Printable(fragmentOf(failed.URL)))
-	}
-	return about(n, diag.BadValue, "must %s, but is %s", demand(failed, part), n.Describe())
-}
-
-// demand words a failed keyword as what follows "must".
-func demand(failed jsonschema.ErrorKind, part *jsonschema.Schema) string {
-	switch failed := failed.(type) {
-	case *kind.Minimum:
-		return "be at least " + spellBound(failed.Want)
-	case *kind.Maximum:
-		return "be at most " + spellBound(failed.Want)
-	case *kind.ExclusiveMinimum:
-		return "be greater than " + spellBound(failed.Want)
-	case *kind.ExclusiveMaximum:
-		return "be less than " + spellBound(failed.Want)
-	case *kind.MultipleOf:
-		return "be a multiple of " + spellBound(failed.Want)
-	case *kind.MinItems:
-		return lengthDemand("at least", failed.Want, part)
-	case *kind.MaxItems:
-		return lengthDemand("at most", failed.Want, part)
-	case *kind.MinLength:
-		return "have at least " + wording.Count(failed.Want, "character")
-	case *kind.MaxLength:
-		return "have at most " + wording.Count(failed.Want, "character")
-	case *kind.MinProperties:
-		return "have at least " + wording.Count(failed.Want, "key")
-	case *kind.MaxProperties:
-		return "have at most " + wording.Count(failed.Want, "key")
-	case *kind.Pattern:
-		return "match the pattern " + wording.Quote(failed.Want)
-	case *kind.Format:
-		return "be a valid " + wording.Printable(failed.Want)
-	case *kind.Not:
-		return "be something that the schema's \"not\" does not rule out"
-	}
-	return "meet the schema's " + wording.Quote(strings.Join(failed.KeywordPath(), "/"))
-}
-
-func lengthDemand(comparison string, length int, part *jsonschema.Schema) string {
-	if part.MinItems != nil && part.MaxItems != nil && *part.MinItems == *part.MaxItems {
-		comparison = "exactly"
-	}
-	return fmt.Sprintf("have %s %s", comparison, wording.Count(length, "item"))
-}
-
-func spellBound(bound *big.Rat) string {
-	if bound.IsInt() && bound.Num().IsInt64() {
-		return bound.Num().String()
-	}
-	nearest, _ := bound.Float64()
-	return tree.FormatFloat(nearest)
 }

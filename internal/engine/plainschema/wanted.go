@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
-
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
@@ -21,62 +19,59 @@ var typeWords = map[string]string{
 }
 
 // target follows a schema that stands for another one. Pydantic 1 wraps such a reference in an allOf.
-func target(part *jsonschema.Schema) *jsonschema.Schema {
+func target(p *part) *part {
 	for range tree.MaxChain {
 		switch {
-		case part.Types != nil || part.Properties != nil:
-			return part
-		case part.Ref != nil:
-			part = part.Ref
-		case len(part.AllOf) == 1:
-			part = part.AllOf[0]
+		case p.types != nil || p.properties != nil:
+			return p
+		case p.ref != nil:
+			p = p.ref
+		case len(p.allOf) == 1:
+			p = p.allOf[0]
 		default:
-			return part
+			return p
 		}
 	}
-	return part
+	return p
 }
 
 // choicesOf returns the values that a schema lists, or nil.
-func choicesOf(part *jsonschema.Schema) []any {
-	if part == nil {
+func choicesOf(p *part) []any {
+	if p == nil {
 		return nil
 	}
-	part = target(part)
-	switch {
-	case part.Const != nil:
-		return []any{*part.Const}
-	case part.Enum != nil:
-		return part.Enum.Values
+	p = target(p)
+	if p.choices == nil {
+		return nil
 	}
-	return nil
+	return p.choices[0]
 }
 
 // wantedBy describes each thing that a schema takes, or that the members of its union take.
-func wantedBy(part *jsonschema.Schema) []string {
-	if part == nil {
+func wantedBy(p *part) []string {
+	if p == nil {
 		return nil
 	}
-	part = target(part)
-	if wanted := wantedDirectly(part); wanted != nil {
+	p = target(p)
+	if wanted := wantedDirectly(p); wanted != nil {
 		return wanted
 	}
 	var wanted []string
-	for _, member := range slices.Concat(part.AnyOf, part.OneOf) {
+	for _, member := range slices.Concat(p.anyOf, p.oneOf) {
 		wanted = append(wanted, wantedDirectly(target(member))...)
 	}
 	return wanted
 }
 
-func wantedDirectly(part *jsonschema.Schema) []string {
-	if choices := choicesOf(part); choices != nil {
+func wantedDirectly(p *part) []string {
+	if choices := choicesOf(p); choices != nil {
 		return spellAll(choices)
 	}
-	if part.Types == nil {
+	if p.types == nil {
 		return nil
 	}
 	var wanted []string
-	for _, name := range part.Types.ToStrings() {
+	for _, name := range p.types {
 		if words, ok := typeWords[name]; ok {
 			wanted = append(wanted, words)
 		}
@@ -109,8 +104,4 @@ func alternatives(wanted []string) string {
 		return "left out"
 	}
 	return wording.List(unique, "or")
-}
-
-func isTimeFormat(format string) bool {
-	return format == "date-time" || format == "date" || format == "time"
 }
