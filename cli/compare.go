@@ -44,8 +44,13 @@ func newDiff() *cobra.Command {
 }
 
 func diffFiles(flags *configFlags, first, second string) ([]config.Change, error) {
-	a, errA := flags.load(first)
-	b, errB := flags.load(second)
+	a, errA := flags.read(first)
+	b, errB := flags.read(second)
+	if errA == nil && errB == nil {
+		eitherIsSweep := hasSweep(a, b)
+		a, errA = flags.choose(a, first, eitherIsSweep)
+		b, errB = flags.choose(b, second, eitherIsSweep)
+	}
 	inA, _ := errors.AsType[config.Diagnostics](errA)
 	inB, _ := errors.AsType[config.Diagnostics](errB)
 	// Report the faults of both configs at once, unless they are the same faults, as those of a shared base are.

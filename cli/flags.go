@@ -142,6 +142,7 @@ type configFlags struct {
 	allowUnknown bool
 	// steps is registered only by the commands that need the run's length.
 	steps stepsFlag
+	trial trialFlag
 	// warned has the warnings that have been printed, which several files may share.
 	warned []string
 	// command is the one that has the flags.
@@ -154,6 +155,7 @@ func newConfigFlags(command *cobra.Command) *configFlags {
 	command.Flags().StringArrayVar(&f.overrides, "set", nil, "override a key with `path=value`, add one with +path=value, or remove one with ~path (repeatable)")
 	command.Flags().BoolVar(&f.allowUnknown, "allow-unknown", false, "pass over blocks that this binary does not know")
 	f.components.register(command)
+	command.Flags().Var(&f.trial, "trial", "of a sweep, take only this trial, counted from 0")
 	return f
 }
 
@@ -173,16 +175,13 @@ func (f *configFlags) options() ([]config.Option, error) {
 	return options, err
 }
 
-func (f *configFlags) load(file string) (*config.Config, error) {
+// read returns the config in a file, which may be a whole sweep.
+func (f *configFlags) read(file string) (*config.Config, error) {
 	options, err := f.options()
 	if err != nil {
 		return nil, err
 	}
-	cfg, err := config.Load(file, options...)
-	if err == nil && len(f.overrides) > 0 {
-		f.warnOfChangedTypes(cfg)
-	}
-	return cfg, err
+	return config.Load(file, options...)
 }
 
 // warnOfChangedTypes prints the one warning that every command gives, since it is about the command line itself.

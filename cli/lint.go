@@ -58,6 +58,9 @@ func lintPaths(paths []string, flags *configFlags) (config.Diagnostics, error) {
 	if err != nil {
 		return nil, err
 	}
+	if flags.trial.given {
+		options = append(options, config.Trial(flags.trial.number))
+	}
 	result := config.LintAll(paths, options...)
 	noteCoverage(result)
 	return result.Diagnostics, nil
@@ -65,6 +68,9 @@ func lintPaths(paths []string, flags *configFlags) (config.Diagnostics, error) {
 
 // noteCoverage keeps silence from passing for a clean result.
 func noteCoverage(result config.LintResult) {
+	for _, note := range result.Notes {
+		notef("%s", note)
+	}
 	checked := wording.Count(len(result.Checked), "file")
 	switch {
 	case len(result.Skipped) > 0:

@@ -62,7 +62,7 @@ func newRoot(out io.Writer) *cobra.Command {
 	}
 	root.SetOut(out)
 	cobra.EnableCommandSorting = false
-	root.AddCommand(newLint(), newResolve(), newFill(), newPlan(), newEval(), newBatches(), newPlot(),
+	root.AddCommand(newLint(), newResolve(), newFill(), newSweep(), newPlan(), newEval(), newBatches(), newPlot(),
 		newList(), newDescribe(), newSchema(), newDiff(), newFingerprint(), newConvert(), newServe())
 	for _, command := range root.Commands() {
 		guardRepeatedFlags(command)

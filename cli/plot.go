@@ -32,7 +32,7 @@ func newPlot() *cobra.Command {
 		Use:   "plot FILE...",
 		Short: "Draw schedules, batch-size ramps and the shares of mixtures",
 		Long: "Draw schedules, batch-size ramps and the shares of mixtures, in the terminal or to an image.\n" +
-			"The schedules and ramps of several files are overlaid.\n" +
+			"The schedules and ramps of several files, or of a few trials of a sweep, are overlaid.\n" +
 			"Without --steps, each curve ends where its run block does. With neither, the length is guessed.",
 		Example: "  regimen plot run.toml --steps training.steps\n" +
 			"  regimen plot run.toml --x tokens\n" +
@@ -62,11 +62,15 @@ func (p *plotCommand) run(command *cobra.Command, files []string) error {
 	if err != nil {
 		return err
 	}
+	configs, err := p.configsToDraw(files)
+	if err != nil {
+		return err
+	}
 	var curves []curve
 	var shares []chart.Panel
 	oneEach := true
-	for _, file := range files {
-		moreCurves, moreShares, err := p.contentsOf(file, scores)
+	for _, cfg := range configs {
+		moreCurves, moreShares, err := p.contentsOf(cfg.Config, cfg.label, scores)
 		if err != nil {
 			return err
 		}
@@ -94,9 +98,8 @@ func (p *plotCommand) run(command *cobra.Command, files []string) error {
 }
 
 // contentsOf returns what a file has to draw: its curves, and the panels of its mixtures.
-func (p *plotCommand) contentsOf(file string, scores []schedules.Score) (curves []curve, shares []chart.Panel, _ error) {
-	cfg, err := p.loadChecked(file)
-	if err != nil {
+func (p *plotCommand) contentsOf(cfg *config.Config, file string, scores []schedules.Score) (curves []curve, shares []chart.Panel, _ error) {
+	if err := cfg.Check(); err != nil {
 		return nil, nil, err
 	}
 	toDraw, err := p.mixturesToDraw(cfg)

@@ -52,6 +52,9 @@ func newFill() *cobra.Command {
 	flags := newConfigFlags(command)
 	write := command.Flags().Bool("write", false, "change the file, and print nothing")
 	command.RunE = func(command *cobra.Command, args []string) error {
+		if *write && flags.trial.given {
+			return usagef("--write cannot go with --trial, since the defaults of one trial may not suit the others")
+		}
 		cfg, err := flags.load(args[0])
 		if err != nil {
 			return err

@@ -25,12 +25,14 @@ def load(
     *,
     use: Iterable[str | os.PathLike[str]] = (),
     project: bool = False,
+    trial: int | None = None,
 ) -> Config:
     """Read and check a config. Later changes to its files or to the environment do not reach it.
 
     `overrides` is strings such as "lr.peak=3e-4", or a mapping from key paths to values, which keep their
     types. Mistakes raise `ConfigError`, all at once. Lint's warnings are `ConfigWarning`s, on rank 0 only.
     With `project`, the nearest .regimen.toml applies, as it does for the commands.
+    A sweep needs `trial`, the number of one of its trials, counted from 0.
 
     `use` is what the flag --use takes, such as "model=large" or "debug.toml". It applies before `overrides`.
     """
@@ -47,7 +49,17 @@ def load(
         # The project may declare a plugin's components, and then no unknown name would get the plugin loaded.
         _registry.load_plugins()
         source["project"] = True
+    if trial is not None:
+        source["trial"] = _trial_number(trial)
     return _open(find_binary(), source, warned=frozenset())
+
+
+def _trial_number(trial: int) -> int:
+    if isinstance(trial, bool) or not hasattr(trial, "__index__"):
+        raise TypeError(f"trial must be an integer, not {trial!r}")
+    if not 0 <= int(trial) < 2**63:
+        raise ValueError(f"no sweep has a trial {trial}; trials count from 0")
+    return int(trial)
 
 
 def _open(binary: str, source: dict[str, Any], warned: frozenset[tuple[str, str]]) -> Config:

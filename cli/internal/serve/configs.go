@@ -42,6 +42,8 @@ type loadParams struct {
 	Declarations string `json:"declarations"`
 	// Project asks for the project file to be applied.
 	Project bool `json:"project"`
+	// Trial chooses one trial of a sweep. It is nil for any other config.
+	Trial *int64 `json:"trial"`
 	// Lint asks for the warnings.
 	Lint bool `json:"lint"`
 }
@@ -70,7 +72,11 @@ func load(s *session, p loadParams) (*loadResult, error) {
 	if p.Project {
 		options.Projects = &project.Finder{}
 	}
+	options.Trial = p.Trial
 	resolved := engine.Compose(p.File, options).ResolveOnceWith(p.Overrides)
+	if count, problems := resolved.Trials(); resolved.IsSweep() && len(problems) == 0 {
+		return nil, fmt.Errorf("%s is a sweep; choose one of its trials with trial=N, from 0 to %d", p.File, count-1)
+	}
 	c := &loaded{set: resolved.Set(), resolved: resolved, checked: resolved.Check(), objects: map[objectKey]any{}, kept: map[any]any{}}
 	if err := c.errorOf(c.checked.Errors()); err != nil {
 		return nil, err
