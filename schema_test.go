@@ -35,7 +35,7 @@ var schemaCases = map[string]struct {
 	"an extending block":         {nestedBlock + `{ "@schedules" = "decaying.v1", "@extends" = ["a.toml"] }`, true},
 	"a block with only":          {nestedBlock + `{ "@schedules" = "decaying.v1", "@extends" = { only = "a.toml" } }`, true},
 	"a table with only":          {`t."@extends".only = []`, true},
-	"a misspelt only":            {`t."@extends".onyl = []`, false},
+	"a key besides only":         {`t."@extends".alone = []`, false},
 	"another program's block":    {"\"@layers\" = \"Relu.v1\"\nwidth = 3", true},
 	"a misspelt parameter":       {nestedBlock + `{ "@schedules" = "decaying.v1", decai = 0.1 }`, false},
 	"a value out of range":       {nestedBlock + `{ "@schedules" = "decaying.v1", decay = -1 }`, false},

@@ -44,26 +44,33 @@ func sharedPath(n, inConfig *tree.Node) []string {
 	return path
 }
 
-// checkOverrides refuses an override whose value a trial would replace.
+// checkOverrides refuses an override or a use whose value a trial would replace.
 func (s *sweep) checkOverrides(overrides []compose.Override) {
+	for _, use := range s.options.Uses {
+		s.checkAssignment("--use", use)
+	}
 	for _, override := range overrides {
-		assignment, err := compose.ParseOverride(override.Text)
-		if err != nil {
-			continue // It has been reported.
-		}
-		for _, path := range s.object.Paths() {
-			swept, _ := tree.ParsePath(path)
-			isAtOrBelow := len(swept) > 0 && len(swept) <= len(assignment.Path) && slices.Equal(swept, assignment.Path[:len(swept)])
-			if isAtOrBelow {
-				s.refuseOverride(override.Text, tree.FormatPath(assignment.Path), path)
-				break
-			}
+		s.checkAssignment("--set", override.Text)
+	}
+}
+
+func (s *sweep) checkAssignment(flag, text string) {
+	assignment, err := compose.ParseOverride(text)
+	if err != nil {
+		return // It has been reported, or it names a file to lay over the config.
+	}
+	for _, path := range s.object.Paths() {
+		swept, _ := tree.ParsePath(path)
+		isAtOrBelow := len(swept) > 0 && len(swept) <= len(assignment.Path) && slices.Equal(swept, assignment.Path[:len(swept)])
+		if isAtOrBelow {
+			s.refuseOverride(flag, text, tree.FormatPath(assignment.Path), path)
+			return
 		}
 	}
 }
 
-func (s *sweep) refuseOverride(text, path, swept string) {
-	source := &tree.Source{Name: "--set " + wording.Shorten(text), Text: text, IsOverride: true}
+func (s *sweep) refuseOverride(flag, text, path, swept string) {
+	source := &tree.Source{Name: flag + " " + wording.Shorten(text), Text: text, IsOverride: true}
 	problem := diag.In(source, tree.SpanOf(0, len(text)), diag.BadOverride, "cannot override %s: the sweep sets %s", path, swept)
 	problem.Path = path
 	problem.WithHint("change the values in the sweep, or choose the trial that has the one that you want")
