@@ -91,7 +91,8 @@ func newDescribe() *cobra.Command {
 // listed returns the components of a set, and then its functions.
 func listed(set *registry.Set) []registry.Entry { return append(set.Entries(), set.Functions()...) }
 
-// findEntry returns the function or the component that REGISTRY/NAME means. A bare NAME will do if only one registry has it.
+// findEntry returns the function or the component that REGISTRY/NAME means. A bare NAME will do if only
+// one registry has it, or if all but one of the components that have it are replaceable.
 func findEntry(set *registry.Set, name string) (registry.Entry, error) {
 	for _, function := range set.Functions() {
 		if name == function.Name || name == function.Registry+"/"+function.Name {
@@ -104,6 +105,11 @@ func findEntry(set *registry.Set, name string) (registry.Entry, error) {
 	matches := slices.DeleteFunc(set.Entries(), func(e registry.Entry) bool { return e.Name != name })
 	if len(matches) == 0 {
 		return registry.Entry{}, usagef("there is no component %q: %s", name, (*catalog.Set)(set).NameHint("", name))
+	}
+	// A name that was built in after the first release must not make a command that worked before it ambiguous.
+	isReplaceable := func(e registry.Entry) bool { return (*catalog.Set)(set).Entry(e.Registry, e.Name).Replaceable }
+	if firm := slices.DeleteFunc(slices.Clone(matches), isReplaceable); len(firm) == 1 {
+		return firm[0], nil
 	}
 	if len(matches) > 1 {
 		var names []string
