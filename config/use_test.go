@@ -61,7 +61,7 @@ func TestFormsOfComposition(t *testing.T) {
 func TestMistakesInOnly(t *testing.T) {
 	for extends, want := range map[string]string{
 		"{}":                       "needs the key only",
-		"{ alone = [] }":            "takes the key only, but has alone",
+		"{ alone = [] }":           "takes the key only, but has alone",
 		"{ only = 1 }":             "must be a file's name",
 		"{ only = { only = [] } }": "must be a file's name",
 		"{ only = 'main.toml' }":   "forms a cycle",
