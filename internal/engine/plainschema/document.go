@@ -25,7 +25,7 @@ type document struct {
 
 func readDocument(files compose.Files, name string) (*document, *diag.Problem) {
 	source := &tree.Source{Name: name, FS: files.FS, FindDir: func() string { return filepath.Dir(files.ID(name)) }}
-	data, err := compose.ReadFile(files.FS, name)
+	data, err := files.Read(name)
 	if err != nil {
 		problem := diag.In(source, tree.Span{}, diag.Unreadable, "cannot read the schema: %s", wording.Printable(err.Error()))
 		problem.Err = err
