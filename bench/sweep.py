@@ -1,12 +1,14 @@
 """Prints the table for listing a sweep, with the binary that REGIMEN names.
 
 It writes its inputs into the working directory. Both sides have a top file, a base, a model and a schedule.
+The times are processor time: Hydra takes too long to repeat, so a busy host would slow its one round the most.
 """
 
 import importlib
 import itertools
 import json
 import os
+import resource
 import subprocess
 import time
 from pathlib import Path
@@ -49,11 +51,16 @@ def write_inputs() -> None:
     write("top.yaml", json.dumps({"defaults": ["base", "_self_"]}))
 
 
+def seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def our_seconds() -> float:
     command = [os.environ["REGIMEN"], "sweep", "sweep/top.toml", "--format", "json"]
-    start = time.perf_counter()
+    start = seconds_of_children()
     listed = subprocess.check_output(command)
-    seconds = time.perf_counter() - start
+    seconds = seconds_of_children() - start
     assert [tuple(trial["values"].values()) for trial in json.loads(listed)] == TRIALS
     return seconds
 
@@ -61,10 +68,10 @@ def our_seconds() -> float:
 def hydra_seconds() -> float:
     hydra = importlib.import_module("hydra")
     with hydra.initialize_config_dir(str(Path("sweep").resolve()), version_base=None):
-        start = time.perf_counter()
+        start = time.process_time()
         for values in TRIALS:
             hydra.compose("top", [f"{path}={value}" for path, value in zip(AXES, values, strict=True)])
-        return time.perf_counter() - start
+        return time.process_time() - start
 
 
 def main() -> None:
