@@ -36,8 +36,22 @@ func (c *Composed) Set(settings []Setting, defaults Defaults) {
 			c.Problems.Add(problem)
 			continue
 		}
+		o.warnOfPartName(setting, target)
 		target.set(setting.Value.Clone())
 	}
+}
+
+// warnOfPartName warns of text that replaces a table. It is likely to name a part, as the value of --use does.
+func (o *overrider) warnOfPartName(s Setting, t target) {
+	isText := s.Value.Kind == tree.String && !isReference(s.Value)
+	if !isText || t.hasType() || o.replacedKind(t) != tree.Table {
+		return
+	}
+	origin := s.Value.Origin
+	problem := diag.In(origin.Source, origin.Value, diag.TypeChanged, "was a table, and becomes the text %s", s.Value.Describe())
+	problem.Path = tree.FormatPath(s.Segments)
+	o.Problems.Add(problem).About(problem.Path).AsWarning().
+		WithHint(`to swap in a file, write the value as { "@extends" = "FILE.toml" }`)
 }
 
 // checkKeysAreKept refuses a plain table that would drop keys of the table that it replaces.
