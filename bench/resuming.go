@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/regimen/regimen/samplers"
@@ -20,16 +19,5 @@ func resumingRow() row {
 func resuming(legs int) work {
 	prepared := must(prepare("random.v1", lengths(million)))
 	done := slices.Repeat([]samplers.Leg{{WorldSize: 8, Batches: 1000 / legs}}, legs)
-	return func() error {
-		plan, err := prepared.Plan(samplers.Position{Epoch: 1, WorldSize: 8, Done: done})
-		if err != nil {
-			return err
-		}
-		for i, batch := range plan.All() {
-			if len(batch) == 0 {
-				return fmt.Errorf("batch %d is empty", i)
-			}
-		}
-		return nil
-	}
+	return readingPlan(prepared, samplers.Position{Epoch: 1, WorldSize: 8, Done: done})
 }

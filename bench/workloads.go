@@ -128,9 +128,13 @@ func preparing(name string, sizes *samplers.Sizes) work {
 
 // anEpoch plans epoch 1 for rank 0 of 8, and reads every batch of it.
 func anEpoch(name string, sizes *samplers.Sizes) work {
-	prepared := must(prepare(name, sizes))
+	return readingPlan(must(prepare(name, sizes)), samplers.Position{Epoch: 1, WorldSize: 8})
+}
+
+// readingPlan plans from a position, and reads every batch.
+func readingPlan(prepared *samplers.Prepared, at samplers.Position) work {
 	return func() error {
-		plan, err := prepared.Plan(samplers.Position{Epoch: 1, WorldSize: 8})
+		plan, err := prepared.Plan(at)
 		if err != nil {
 			return err
 		}

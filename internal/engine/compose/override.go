@@ -93,11 +93,8 @@ func (o *overrider) apply(override Override) {
 	keyEnd := strings.LastIndex(text[:valueStart], "=")
 	origin := tree.Origin{Source: source, Key: tree.SpanOf(0, keyEnd), Value: tree.SpanOf(valueStart, len(text))}
 
-	target, problem := o.find(assignment, origin)
-	if problem != nil {
-		problem.Path = tree.FormatPath(assignment.Path)
-		problem.Incomplete = true
-		o.Problems.Add(problem)
+	target, found := o.findOrReport(assignment, origin)
+	if !found {
 		return
 	}
 	if value := o.readValue(origin, target, override.Exact); value != nil {

@@ -130,3 +130,14 @@ func (t target) set(value *tree.Node) {
 	t.node.Replace(value)
 	t.node.IsDefault = false // It may lie in a default table.
 }
+
+// findOrReport is [overrider.find] for a caller that has nothing to add to the problem of a wrong path.
+func (o *overrider) findOrReport(a Assignment, origin tree.Origin) (t target, found bool) {
+	t, problem := o.find(a, origin)
+	if problem != nil {
+		problem.Path = tree.FormatPath(a.Path)
+		problem.Incomplete = true
+		o.Problems.Add(problem)
+	}
+	return t, problem == nil
+}

@@ -74,11 +74,8 @@ func (o *overrider) layOver(name string, origin tree.Origin) {
 
 // swap replaces the value at the path of an assignment by the file that it names.
 func (o *overrider) swap(a Assignment, origin tree.Origin) {
-	target, problem := o.find(a, origin)
-	if problem != nil {
-		problem.Path = tree.FormatPath(a.Path)
-		problem.Incomplete = true
-		o.Problems.Add(problem)
+	target, found := o.findOrReport(a, origin)
+	if !found {
 		return
 	}
 	name := a.Value
