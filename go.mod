@@ -2,6 +2,9 @@ module github.com/regimen/regimen
 
 go 1.26.0
 
+// Some npm packages hold Go files.
+ignore ./editors/vscode/node_modules
+
 require (
 	github.com/BurntSushi/toml v1.6.0
 	github.com/agnivade/levenshtein v1.2.2

@@ -10,7 +10,7 @@ from pathlib import Path
 from ._project import ROOT, STEM, metadata, package_files
 
 _TOP_FILES = ["LICENSE", "README.md", "go.mod", "go.sum", "pyproject.toml"]
-_FOLDERS_THAT_THE_BINARY_DOES_NOT_USE = {"bench", "docs", "examples", "python", "testdata"}
+_FOLDERS_THAT_THE_BINARY_DOES_NOT_USE = {"bench", "docs", "editors", "examples", "python", "testdata"}
 
 
 def write_sdist(folder: Path) -> Path:
