@@ -108,7 +108,7 @@ func (e *evalCommand) calculatorSource(command *cobra.Command, found fileRuns, p
 		run:       found.runOf(path, nil),
 		landmarks: func(end int64) []int64 { return pick.BatchChanges(*ramp, end) },
 		row: func(step int64) (row []string, _ error) {
-			batch, err := ramp.At(step)
+			batch, err := ramp.AdvanceTo(step)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", blockName(path), err)
 			}

@@ -39,7 +39,7 @@ func newCurve(found fileRuns, path string, scores []schedules.Score) (curve, err
 	for _, score := range scores {
 		landmarks = append(landmarks, score.Step)
 	}
-	return curve{unit: "value", landmarks: landmarks, run: found.runOf(path, group.members[0]), at: group.replay.At}, nil
+	return curve{unit: "value", landmarks: landmarks, run: found.runOf(path, group.members[0]), at: group.replay.AdvanceTo}, nil
 }
 
 func newRampCurve(found fileRuns, path string) (curve, error) {
@@ -48,7 +48,7 @@ func newRampCurve(found fileRuns, path string) (curve, error) {
 		return curve{}, err
 	}
 	runningSize := func(step int64) (float64, error) {
-		batch, err := ramp.At(step)
+		batch, err := ramp.AdvanceTo(step)
 		return float64(batch.RunningSize), err
 	}
 	return curve{unit: "batch size", landmarks: pick.BatchChanges(*ramp, math.MaxInt64), run: found.runOf(path, nil), at: runningSize}, nil

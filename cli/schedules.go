@@ -48,7 +48,7 @@ func newScheduleGroup(cfg *config.Config, paths []string, scores []schedules.Sco
 
 // valuesAt moves on to a step, and returns the value of each member in a slice that it reuses.
 func (g *scheduleGroup) valuesAt(step int64) ([]float64, error) {
-	if _, err := g.replay.At(step); err != nil {
+	if _, err := g.replay.AdvanceTo(step); err != nil {
 		return nil, err
 	}
 	return g.values, nil

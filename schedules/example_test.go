@@ -129,8 +129,8 @@ func ExampleReplay() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(replay.At(1999))
-	fmt.Println(replay.At(1e12))
+	fmt.Println(replay.AdvanceTo(1999))
+	fmt.Println(replay.AdvanceTo(1e12))
 	// Output:
 	// 0.1 <nil>
 	// 0.025 <nil>

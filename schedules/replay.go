@@ -46,8 +46,8 @@ func NewReplay(s Schedule, scores []Score) (*Replay, error) {
 	return replay, nil
 }
 
-// At moves on to a step, and returns the value there. A step before the one that was last asked for is an error.
-func (r *Replay) At(step int64) (float64, error) {
+// AdvanceTo moves on to a step, and returns the value there. A step before the one that was last asked for is an error.
+func (r *Replay) AdvanceTo(step int64) (float64, error) {
 	if step < 0 {
 		return 0, negativeStep(step)
 	}

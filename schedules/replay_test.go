@@ -41,7 +41,7 @@ func TestAReplayGivesWhatAStepperDoes(t *testing.T) {
 		replay, err := schedules.NewReplay(newSchedule(), scores)
 		require.NoError(t, err)
 		for step := random.Int64N(30); step < 30; step += random.Int64N(10) {
-			got, err := replay.At(step)
+			got, err := replay.AdvanceTo(step)
 			require.NoError(t, err)
 			require.Equal(t, want[step], got, "step %d with the scores %v", step, scores)
 		}
@@ -61,10 +61,10 @@ func TestAReplayRefusesBadScoresAndSteps(t *testing.T) {
 	}
 	replay, err := schedules.NewReplay(s, nil)
 	require.NoError(t, err)
-	_, err = replay.At(-1)
+	_, err = replay.AdvanceTo(-1)
 	assert.ErrorContains(t, err, "at least 0")
-	_, err = replay.At(math.MaxInt64)
+	_, err = replay.AdvanceTo(math.MaxInt64)
 	require.NoError(t, err)
-	_, err = replay.At(5)
+	_, err = replay.AdvanceTo(5)
 	assert.ErrorContains(t, err, "cannot go back to step 5")
 }

@@ -58,7 +58,7 @@ func TestAReplayHandsThePluginEveryScore(t *testing.T) {
 	losses := []schedules.Score{{Step: 100, Value: 1}, {Step: 200, Value: 5}, {Step: 300, Value: 20}}
 	replay, err := schedules.NewReplay(backoffOfSlowWave(t), losses)
 	require.NoError(t, err)
-	rate, err := replay.At(800)
+	rate, err := replay.AdvanceTo(800)
 	require.NoError(t, err)
 	assert.Equal(t, 0.25, rate)
 }
@@ -68,7 +68,7 @@ func TestARampLeapsThroughThePluginsCalculator(t *testing.T) {
 	require.NoError(t, err)
 	ramp := microbatches.NewRamp(calculator, 0, 0)
 	require.Equal(t, int64(1e12), ramp.NextChange())
-	batch, err := ramp.At(2e12)
+	batch, err := ramp.AdvanceTo(2e12)
 	require.NoError(t, err)
 	assert.Equal(t, int64(16), batch.RunningSize)
 	assert.Equal(t, int64(24e12), ramp.Consumed())

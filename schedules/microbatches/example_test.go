@@ -43,7 +43,7 @@ func ExampleRamp() {
 	}
 	ramp := microbatches.NewRamp(calculator, 0, 0)
 	for step := int64(0); step < math.MaxInt64; step = ramp.NextChange() {
-		batch, err := ramp.At(step)
+		batch, err := ramp.AdvanceTo(step)
 		if err != nil {
 			log.Fatal(err)
 		}

@@ -26,17 +26,17 @@ type Ramp struct {
 const mostSkipped = 20_000_000
 
 // NewRamp returns a ramp at a step that starts with so many samples consumed. Both numbers are 0 at the start of a run.
-// If that step has no batch, [Ramp.At] returns the error.
+// If that step has no batch, [Ramp.AdvanceTo] returns the error.
 func NewRamp(c Calculator, step, consumed int64) *Ramp {
 	r := &Ramp{tracker: Tracker{calculator: c}}
 	r.moveTo(step, consumed)
 	return r
 }
 
-// At moves on to a step, and returns its batch. If a step on the way has no batch, the ramp stops
+// AdvanceTo moves on to a step, and returns its batch. If a step on the way has no batch, the ramp stops
 // there and the error names that step. A step before the current one is an error too.
-// So is going through more than 20 million stages of a [Piecewise] calculator in which no step was asked for.
-func (r *Ramp) At(step int64) (Batch, error) {
+// AdvanceTo also fails once the ramp has leapt over 20 million stages of a [Piecewise] calculator.
+func (r *Ramp) AdvanceTo(step int64) (Batch, error) {
 	if step < r.step {
 		return Batch{}, fmt.Errorf("the ramp is at step %d, and cannot go back to step %d", r.step, step)
 	}

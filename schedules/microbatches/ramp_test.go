@@ -32,7 +32,7 @@ func TestARampLeapsToWhereATrackerWalks(t *testing.T) {
 		var nextChange int64
 		for step := range int64(100) {
 			ramp := *start
-			got, err := ramp.At(step)
+			got, err := ramp.AdvanceTo(step)
 			require.NoError(t, err)
 			require.Equal(t, tracker.Batch(), got)
 			require.Equal(t, tracker.Consumed(), ramp.Consumed())
@@ -48,7 +48,7 @@ func TestARampLeapsToWhereATrackerWalks(t *testing.T) {
 
 func TestARampStopsAtAStepThatHasNoBatch(t *testing.T) {
 	ramp := microbatches.NewRamp(rampup(6, 3, 12, 24).build(t), 0, 0)
-	_, err := ramp.At(50)
+	_, err := ramp.AdvanceTo(50)
 	assert.ErrorContains(t, err, "at step 2: after 12 consumed samples the batch size 9")
 	assert.Equal(t, int64(2), ramp.Step())
 	assert.Equal(t, int64(12), ramp.Consumed())
@@ -72,7 +72,7 @@ func TestARampRefusesWhatNoRunCanDo(t *testing.T) {
 		"samples overflow":  microbatches.NewRamp(six, 0, math.MaxInt64-59),
 		"running size is 0": microbatches.NewRamp(sizeFunc(func(int64) int64 { return 0 }), 0, 0),
 	} {
-		_, err := ramp.At(10)
+		_, err := ramp.AdvanceTo(10)
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -82,6 +82,6 @@ func TestARampRefusesToGoThroughTooManyStages(t *testing.T) {
 		t.Skip("goes through 20 million stages")
 	}
 	ramp := microbatches.NewRamp(rampup(6, 6, 6e8, 1<<53).build(t), 0, 0)
-	_, err := ramp.At(1e12)
+	_, err := ramp.AdvanceTo(1e12)
 	assert.ErrorContains(t, err, "too far to work out")
 }

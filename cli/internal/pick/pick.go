@@ -30,7 +30,7 @@ func BatchChanges(ramp microbatches.Ramp, end int64) []int64 {
 	var previous microbatches.Batch
 	step := ramp.Step()
 	for range mostLeaps {
-		batch, err := ramp.At(step)
+		batch, err := ramp.AdvanceTo(step)
 		if err != nil {
 			return append(steps, step)
 		}

@@ -106,7 +106,7 @@ func calculatorMicrobatches(c *loaded, p stepRange) ([]stepSplit, error) {
 		c.kept[rampKey(p.Path)] = ramp
 	}
 	return fetchAhead(p, func(step int64) (stepSplit, error) {
-		batch, err := ramp.At(step)
+		batch, err := ramp.AdvanceTo(step)
 		return stepSplitOf(batch), err
 	})
 }

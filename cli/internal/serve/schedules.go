@@ -68,7 +68,7 @@ func (s *servedSchedule) replay(scores ...schedules.Score) (func(step int64) (fl
 		return nil, fmt.Errorf("%s: %w", s.path, err)
 	}
 	return func(step int64) (float, error) {
-		value, err := replay.At(step)
+		value, err := replay.AdvanceTo(step)
 		if err != nil {
 			return 0, fmt.Errorf("%s: %w", s.path, err)
 		}
