@@ -4,23 +4,23 @@ import (
 	"github.com/regimen/regimen/registry"
 )
 
-// GridParams are the parameters of [Grid].
-type GridParams struct {
+// GridV1Params are the parameters of [GridV1].
+type GridV1Params struct {
 	Axes map[string][]registry.Value `validate:"min=1,dive,min=1" doc:"An array of values for each key path. Write the path in quotes."`
 }
 
-// Grid is "grid.v1": every combination of the values of its axes. The paths are sorted, and the last varies fastest.
-var Grid = registry.Register(Registry, "grid.v1", "Every combination of values. The paths are sorted, and the last varies fastest.",
+// GridV1 is "grid.v1": every combination of the values of its axes. The paths are sorted, and the last varies fastest.
+var GridV1 = registry.Register(Registry, "grid.v1", "Every combination of values. The paths are sorted, and the last varies fastest.",
 	newGrid, registry.Pure(), registry.Replaceable(),
 	registry.Example(`axes = { "model.width" = [768, 1024], "training.seed" = [0, 1, 2] }`))
 
 type grid struct {
-	params       GridParams
+	params       GridV1Params
 	paths        []string
 	combinations combinations
 }
 
-func newGrid(p GridParams) (Sweep, error) {
+func newGrid(p GridV1Params) (Sweep, error) {
 	if err := checkPaths("axes", p.Axes); err != nil {
 		return nil, err
 	}

@@ -8,19 +8,19 @@ import (
 	"github.com/regimen/regimen/registry"
 )
 
-// ListParams are the parameters of [List].
-type ListParams struct {
+// ListV1Params are the parameters of [ListV1].
+type ListV1Params struct {
 	Points []map[string]registry.Value `validate:"min=1" doc:"For each trial, a table of key paths and their values. Write each path in quotes."`
 }
 
-// List is "list.v1": its points in order, which links keys to each other.
-var List = registry.Register(Registry, "list.v1", "The given points in order, which links keys to each other.",
+// ListV1 is "list.v1": its points in order, which links keys to each other.
+var ListV1 = registry.Register(Registry, "list.v1", "The given points in order, which links keys to each other.",
 	newList, registry.Pure(), registry.Replaceable(),
 	registry.Example(`points = [{ "model.width" = 768, "model.layers" = 12 }, { "model.width" = 1024, "model.layers" = 24 }]`))
 
-type list struct{ params ListParams }
+type list struct{ params ListV1Params }
 
-func newList(p ListParams) (Sweep, error) {
+func newList(p ListV1Params) (Sweep, error) {
 	var errs []error
 	for i, point := range p.Points {
 		errs = append(errs, checkPaths(fmt.Sprintf("points.%d", i), point))

@@ -9,13 +9,13 @@ import (
 	"github.com/regimen/regimen/registry"
 )
 
-// ProductParams are the parameters of [Product].
-type ProductParams struct {
+// ProductV1Params are the parameters of [ProductV1].
+type ProductV1Params struct {
 	Sweeps []Sweep `validate:"min=1" doc:"The parts. No two of them may set the same key path."`
 }
 
-// Product is "product.v1": every combination of the trials of its parts. The last part varies fastest.
-var Product = registry.Register(Registry, "product.v1", "Every combination of the trials of several sweeps. The last varies fastest.",
+// ProductV1 is "product.v1": every combination of the trials of its parts. The last part varies fastest.
+var ProductV1 = registry.Register(Registry, "product.v1", "Every combination of the trials of several sweeps. The last varies fastest.",
 	newProduct, registry.Pure(), registry.Replaceable(),
 	registry.Example(`sweeps = [
   { "@sweeps" = "list.v1", points = [{ "model.width" = 768 }, { "model.width" = 1024 }] },
@@ -23,11 +23,11 @@ var Product = registry.Register(Registry, "product.v1", "Every combination of th
 ]`))
 
 type product struct {
-	params       ProductParams
+	params       ProductV1Params
 	combinations combinations
 }
 
-func newProduct(p ProductParams) (Sweep, error) {
+func newProduct(p ProductV1Params) (Sweep, error) {
 	if err := checkDisjoint(p.Sweeps); err != nil {
 		return nil, err
 	}

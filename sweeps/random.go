@@ -7,14 +7,14 @@ import (
 	"github.com/regimen/regimen/registry"
 )
 
-// RandomParams are the parameters of [Random].
-type RandomParams struct {
+// RandomV1Params are the parameters of [RandomV1].
+type RandomV1Params struct {
 	Trials int64           `validate:"gte=1" doc:"The number of trials."`
 	Seed   int64           `default:"0" doc:"Another seed gives other values."`
 	Axes   map[string]Axis `validate:"min=1" doc:"How to draw the value of each key path. Write the path in quotes."`
 }
 
-// Axis says how [Random] draws the values of one key path. Exactly one of its fields is set.
+// Axis says how [RandomV1] draws the values of one key path. Exactly one of its fields is set.
 type Axis struct {
 	Uniform    []float64        `toml:",optional" validate:"len=2,dive,finite" doc:"The low and high ends of a range of floats."`
 	LogUniform []float64        `toml:",optional" validate:"len=2,dive,finite,gt=0" doc:"The ends of a range of floats whose logarithm is uniform."`
@@ -44,16 +44,16 @@ func (a Axis) Validate() error {
 	return nil
 }
 
-// Random is "random.v1": values that are drawn at random. A value depends only on the seed, the trial's
+// RandomV1 is "random.v1": values that are drawn at random. A value depends only on the seed, the trial's
 // number and the path, so more trials or another axis change no earlier value. It is the same on every processor.
-var Random = registry.Register(Registry, "random.v1", "Values drawn at random. More trials or another axis change no earlier value.",
+var RandomV1 = registry.Register(Registry, "random.v1", "Values drawn at random. More trials or another axis change no earlier value.",
 	newRandom, registry.Pure(), registry.Replaceable(),
 	registry.Example(`trials = 20
 axes = { "optimizer.peak_rate" = { log_uniform = [1e-4, 3e-3] }, "model.layers" = { integers = [6, 24] } }`))
 
-type random struct{ params RandomParams }
+type random struct{ params RandomV1Params }
 
-func newRandom(p RandomParams) (Sweep, error) {
+func newRandom(p RandomV1Params) (Sweep, error) {
 	if err := checkPaths("axes", p.Axes); err != nil {
 		return nil, err
 	}
