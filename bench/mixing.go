@@ -44,9 +44,9 @@ func newMixture() mixtures.Mixture {
 	run.BatchSize = must(schedules.ConstantV1.New(schedules.ConstantV1Params{Rate: 1024}))
 	params := mixtures.V1.Defaults()
 	params.Run = must(runs.V1.New(run))
-	params.Sources = map[string]mixtures.SourceParams{}
+	params.Sources = map[string]mixtures.SourceV1{}
 	for i, share := range mixedShares() {
-		params.Sources[fmt.Sprint("source", i)] = mixtures.SourceParams{Samples: million, Weight: &share}
+		params.Sources[fmt.Sprint("source", i)] = mixtures.SourceV1{Samples: million, Weight: &share}
 	}
 	return must(mixtures.V1.New(params))
 }

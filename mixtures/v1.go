@@ -66,7 +66,7 @@ func newV1(p V1Params) (Mixture, error) {
 }
 
 // beginning returns the step and the position at which a stage begins.
-func (m *v1) beginning(params StageParams, previousStep int64) (step, start int64, err error) {
+func (m *v1) beginning(params StageV1, previousStep int64) (step, start int64, err error) {
 	point, err := params.Point()
 	if err != nil {
 		return 0, 0, err

@@ -17,22 +17,22 @@ import (
 
 // V1Params are the parameters of [V1].
 type V1Params struct {
-	Run     *runs.Run               `toml:"run" doc:"The run, which cuts the stream into steps. It must have a batch size."`
-	Sources map[string]SourceParams `toml:"sources" doc:"The sources, by name. Either every source has a weight or none has."`
-	Alpha   float64                 `toml:"alpha" default:"1" validate:"finite,gte=0" doc:"Without weights, a source weighs samples ** alpha."`
-	Stages  []StageParams           `toml:"stages,optional" doc:"Later weights, in the order in which they begin."`
-	Shuffle bool                    `toml:"shuffle" default:"true" doc:"Whether each pass over a source has its own random order. If not, each source is read in order."`
-	Seed    int64                   `toml:"seed" default:"0" doc:"The seed of the shuffling."`
+	Run     *runs.Run           `toml:"run" doc:"The run, which cuts the stream into steps. It must have a batch size."`
+	Sources map[string]SourceV1 `toml:"sources" doc:"The sources, by name. Either every source has a weight or none has."`
+	Alpha   float64             `toml:"alpha" default:"1" validate:"finite,gte=0" doc:"Without weights, a source weighs samples ** alpha."`
+	Stages  []StageV1           `toml:"stages,optional" doc:"Later weights, in the order in which they begin."`
+	Shuffle bool                `toml:"shuffle" default:"true" doc:"Whether each pass over a source has its own random order. If not, each source is read in order."`
+	Seed    int64               `toml:"seed" default:"0" doc:"The seed of the shuffling."`
 }
 
-// SourceParams describe one source of [V1].
-type SourceParams struct {
+// SourceV1 is one source of [V1].
+type SourceV1 struct {
 	Samples int64    `toml:"samples" validate:"gte=1,lte=9007199254740992" doc:"The number of samples in the source."`
 	Weight  *float64 `toml:"weight" validate:"finite,gte=0" doc:"The source's weight until the first of the stages. Weights need not add up to 1."`
 }
 
-// StageParams are new weights, which hold from a point on.
-type StageParams struct {
+// StageV1 gives [V1] new weights, which hold from a point on.
+type StageV1 struct {
 	runs.PointParams
 	Weights map[string]float64 `toml:"weights" validate:"dive,finite,gte=0" doc:"All the weights of the stage, by source. A source that is not named is not drawn."`
 }
@@ -57,7 +57,7 @@ stages = [{ steps = 900, weights = { web = 0.6, code = 0.4 } }]`))
 var errNoWeight = errors.New("at least one weight must be above 0")
 
 // Validate checks that the stage has one point, and draws something.
-func (s StageParams) Validate() error {
+func (s StageV1) Validate() error {
 	if _, err := s.Point(); err != nil {
 		return err
 	}

@@ -9,21 +9,30 @@ import (
 	"github.com/regimen/regimen/schedules"
 )
 
-// ClockParams are the parameters of the schedules that give another a run's count in place of the step.
-// Each of those has a type of its own, by which [registry.Set.Identify] tells them apart.
-type ClockParams struct {
+// BySamplesV1Params are the parameters of [BySamplesV1].
+type BySamplesV1Params struct {
 	Run      *Run               `toml:"run" doc:"The run that does the counting."`
 	Schedule schedules.Schedule `toml:"schedule" doc:"The schedule that gets the run's count in place of the step."`
 }
 
-type (
-	// BySamplesV1Params are the parameters of [BySamplesV1].
-	BySamplesV1Params ClockParams
-	// ByTokensV1Params are the parameters of [ByTokensV1].
-	ByTokensV1Params ClockParams
-	// ByEpochsV1Params are the parameters of [ByEpochsV1].
-	ByEpochsV1Params ClockParams
-)
+// ByTokensV1Params are the parameters of [ByTokensV1].
+type ByTokensV1Params struct {
+	Run      *Run               `toml:"run" doc:"The run that does the counting."`
+	Schedule schedules.Schedule `toml:"schedule" doc:"The schedule that gets the run's count in place of the step."`
+}
+
+// ByEpochsV1Params are the parameters of [ByEpochsV1].
+type ByEpochsV1Params struct {
+	Run      *Run               `toml:"run" doc:"The run that does the counting."`
+	Schedule schedules.Schedule `toml:"schedule" doc:"The schedule that gets the run's count in place of the step."`
+}
+
+// clockParams has the fields that the three types above share. Each schedule has a type
+// of its own, by which [registry.Set.Identify] tells them apart.
+type clockParams struct {
+	Run      *Run
+	Schedule schedules.Schedule
+}
 
 // scheduleRegistry is [schedules.Registry]. It mentions [Registry] so that Go makes that first,
 // since a parameter of type *Run takes a block only once its registry exists.
@@ -33,21 +42,21 @@ var scheduleRegistry = func(*registry.Registry[*Run]) *registry.Registry[schedul
 
 // BySamplesV1 is Megatron-LM's --lr-warmup-samples and --lr-decay-samples. Scores pass through unchanged.
 var BySamplesV1 = registry.Register(scheduleRegistry, "by_samples.v1", "A schedule that counts a run's samples in place of steps.",
-	func(p BySamplesV1Params) (schedules.Schedule, error) { return newClock(Samples, ClockParams(p), p) },
+	func(p BySamplesV1Params) (schedules.Schedule, error) { return newClock(Samples, clockParams(p), p) },
 	registry.Pure(), registry.Replaceable(),
 	registry.Example(`run = { "@runs" = "run.v1", steps = 1000, batch_size = 8, changes = [{ steps = 500, batch_size = 32 }] }
 schedule = { "@schedules" = "linear.v1", start = 1e-3, stop = 0, steps = 20_000 }`))
 
 // ByTokensV1 is [BySamplesV1] for tokens.
 var ByTokensV1 = registry.Register(scheduleRegistry, "by_tokens.v1", "A schedule that counts a run's tokens in place of steps.",
-	func(p ByTokensV1Params) (schedules.Schedule, error) { return newClock(Tokens, ClockParams(p), p) },
+	func(p ByTokensV1Params) (schedules.Schedule, error) { return newClock(Tokens, clockParams(p), p) },
 	registry.Pure(), registry.Replaceable(),
 	registry.Example(`run = { "@runs" = "run.v1", steps = 1000, batch_size = 8, seq_length = 125 }
 schedule = { "@schedules" = "warmup_cosine.v1", max_rate = 1e-3, warmup_steps = 1e5, total_steps = 1e6 }`))
 
 // ByEpochsV1 is [BySamplesV1] for whole epochs, as when a torch scheduler is stepped once an epoch.
 var ByEpochsV1 = registry.Register(scheduleRegistry, "by_epochs.v1", "A schedule that counts a run's whole epochs in place of steps.",
-	func(p ByEpochsV1Params) (schedules.Schedule, error) { return newClock(Epochs, ClockParams(p), p) },
+	func(p ByEpochsV1Params) (schedules.Schedule, error) { return newClock(Epochs, clockParams(p), p) },
 	registry.Pure(), registry.Replaceable(),
 	registry.Example(`run = { "@runs" = "run.v1", epochs = 10, epoch_steps = 100 }
 schedule = { "@schedules" = "multi_step.v1", base_rate = 0.1, milestones = [3, 6, 8] }`))
@@ -60,7 +69,7 @@ type clock struct {
 	params any
 }
 
-func newClock(unit Unit, p ClockParams, params any) (schedules.Schedule, error) {
+func newClock(unit Unit, p clockParams, params any) (schedules.Schedule, error) {
 	if err := p.Run.require(unit); err != nil {
 		return nil, registry.ParamErrorf("run", "%w", err)
 	}

@@ -32,11 +32,11 @@ type V1Params struct {
 	EpochSamples int64 `toml:"epoch_samples,optional" validate:"gte=1" doc:"The length of an epoch in samples."`
 	EpochSteps   int64 `toml:"epoch_steps,optional" validate:"gte=1" doc:"The length of an epoch in steps, in place of epoch_samples."`
 
-	Changes []Change `toml:"changes,optional" doc:"Later batch sizes and sequence lengths, in the order in which they happen."`
+	Changes []ChangeV1 `toml:"changes,optional" doc:"Later batch sizes and sequence lengths, in the order in which they happen."`
 }
 
-// Change is a new batch size, a new sequence length or both, which hold from a point on.
-type Change struct {
+// ChangeV1 is a new batch size, a new sequence length or both, which hold from a point on.
+type ChangeV1 struct {
 	PointParams
 	BatchSize int64 `toml:"batch_size,optional" validate:"gte=1" doc:"The new batch size."`
 	SeqLength int64 `toml:"seq_length,optional" validate:"gte=1" doc:"The new sequence length."`
@@ -73,7 +73,7 @@ func (p V1Params) lengths() []Point {
 }
 
 // Validate checks that the change has one point, and changes something.
-func (c Change) Validate() error {
+func (c ChangeV1) Validate() error {
 	if _, err := c.Point(); err != nil {
 		return err
 	}
@@ -120,7 +120,7 @@ func (p V1Params) sizer() (sizer, error) {
 	return fixedSizer(0), nil
 }
 
-func (r *Run) addChange(change Change) error {
+func (r *Run) addChange(change ChangeV1) error {
 	switch {
 	case change.BatchSize > 0 && r.p.Batch != nil:
 		return errors.New("with batch, only seq_length may change")

@@ -36,6 +36,7 @@ func (p Point) String() string {
 }
 
 // PointParams are the keys by which a config names a point. Embed them in a struct of parameters that needs one.
+// It will never gain a field, so embedding it cannot change the parameters of a versioned name.
 type PointParams struct {
 	Steps   *float64 `toml:"steps" validate:"finite,gte=0" doc:"The point, in steps."`
 	Samples *float64 `toml:"samples" validate:"finite,gte=0" doc:"The point, in samples."`

@@ -64,7 +64,7 @@ func TestCountsAgreeWithAWalkThroughEveryStep(t *testing.T) {
 		tokens := 0.0
 		for range random.IntN(4) {
 			tokens += 1e5 * random.Float64()
-			change := runs.Change{PointParams: runs.PointParams{Tokens: new(tokens)}, SeqLength: 1 + random.Int64N(9)}
+			change := runs.ChangeV1{PointParams: runs.PointParams{Tokens: new(tokens)}, SeqLength: 1 + random.Int64N(9)}
 			change.BatchSize = random.Int64N(2) * random.Int64N(99)
 			p.Changes = append(p.Changes, change)
 		}
@@ -77,8 +77,8 @@ func TestCountsAgreeWithAWalkThroughEveryStep(t *testing.T) {
 func TestALongTimelineKeepsOnlySomeOfItsSegments(t *testing.T) {
 	size, err := schedules.Registry.Build(nil, "linear.v1", map[string]any{"start": 1, "stop": 1e6, "steps": 1e6})
 	require.NoError(t, err)
-	late := runs.Change{PointParams: runs.PointParams{Tokens: new(1e10)}, SeqLength: 5}
-	p := runs.V1Params{Steps: 150_000, Round: "up", BatchSize: size, SeqLength: 1, Changes: []runs.Change{late}}
+	late := runs.ChangeV1{PointParams: runs.PointParams{Tokens: new(1e10)}, SeqLength: 5}
+	p := runs.V1Params{Steps: 150_000, Round: "up", BatchSize: size, SeqLength: 1, Changes: []runs.ChangeV1{late}}
 	run, err := runs.V1.New(p)
 	require.NoError(t, err)
 	checkAgainstWalk(t, run, p, 150_000)

@@ -9,13 +9,13 @@ import (
 
 // RandomV1Params are the parameters of [RandomV1].
 type RandomV1Params struct {
-	Trials int64           `validate:"gte=1" doc:"The number of trials."`
-	Seed   int64           `default:"0" doc:"Another seed gives other values."`
-	Axes   map[string]Axis `validate:"min=1" doc:"How to draw the value of each key path. Write the path in quotes."`
+	Trials int64             `validate:"gte=1" doc:"The number of trials."`
+	Seed   int64             `default:"0" doc:"Another seed gives other values."`
+	Axes   map[string]AxisV1 `validate:"min=1" doc:"How to draw the value of each key path. Write the path in quotes."`
 }
 
-// Axis says how [RandomV1] draws the values of one key path. Exactly one of its fields is set.
-type Axis struct {
+// AxisV1 says how [RandomV1] draws the values of one key path. Exactly one of its fields is set.
+type AxisV1 struct {
 	Uniform    []float64        `toml:",optional" validate:"len=2,dive,finite" doc:"The low and high ends of a range of floats."`
 	LogUniform []float64        `toml:",optional" validate:"len=2,dive,finite,gt=0" doc:"The ends of a range of floats whose logarithm is uniform."`
 	Integers   []int64          `toml:",optional" validate:"len=2" doc:"The ends of a range of integers, both included."`
@@ -23,7 +23,7 @@ type Axis struct {
 }
 
 // Validate checks that the axis has one distribution, with its ends in order.
-func (a Axis) Validate() error {
+func (a AxisV1) Validate() error {
 	given := 0
 	for _, length := range []int{len(a.Uniform), len(a.LogUniform), len(a.Integers), len(a.Choice)} {
 		given += min(length, 1)
@@ -72,7 +72,7 @@ func (r random) Trial(n int64) map[string]registry.Value {
 	return values
 }
 
-func (a Axis) value(d draw) registry.Value {
+func (a AxisV1) value(d draw) registry.Value {
 	switch {
 	case len(a.Uniform) > 0:
 		return registry.ValueOf(d.uniform(a.Uniform[0], a.Uniform[1]))
