@@ -7,8 +7,9 @@ import (
 	"github.com/regimen/regimen/internal/export"
 )
 
-// ErrNoTrial is wrapped by the error of building, exporting or comparing a sweep. Only its trials can be used so.
-var ErrNoTrial = engine.ErrNoTrial
+// ErrTrialNotChosen is wrapped by the error of building, exporting or comparing
+// a config that is a sweep. Choose a trial with [Config.Trial] first.
+var ErrTrialNotChosen = engine.ErrTrialNotChosen
 
 // Trial makes [Load] and [Parse] give trial n of a sweep, as [Config.Trial] does, and lint look at that trial alone.
 func Trial(n int64) Option { return Option{func(s *settings) { s.Trial = &n }} }

@@ -146,11 +146,11 @@ func TestOverridesComeBeforeTheValues(t *testing.T) {
 func TestASweepIsUsedThroughItsTrials(t *testing.T) {
 	c := load(t, "grid.v1", "axes.peak = [1, 2]")
 	_, err := c.Fingerprint("")
-	require.ErrorIs(t, err, config.ErrNoTrial)
+	require.ErrorIs(t, err, config.ErrTrialNotChosen)
 	_, err = c.Resolve(&struct{}{})
-	require.ErrorIs(t, err, config.ErrNoTrial)
+	require.ErrorIs(t, err, config.ErrTrialNotChosen)
 	_, err = config.Diff(c, c)
-	require.ErrorIs(t, err, config.ErrNoTrial)
+	require.ErrorIs(t, err, config.ErrTrialNotChosen)
 	assert.Nil(t, c.TrialValues())
 	for _, n := range []int64{-1, 2} {
 		_, err = c.Trial(n)

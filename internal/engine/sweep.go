@@ -18,8 +18,8 @@ import (
 
 // This file finds the sweep's block in a config, and builds it.
 
-// ErrNoTrial is behind the problem of a sweep that is used as if it were one config.
-var ErrNoTrial = errors.New("the config is a sweep, and no trial is chosen")
+// ErrTrialNotChosen is behind the problem of a sweep that is used as if it were one config.
+var ErrTrialNotChosen = errors.New("the config is a sweep, and no trial is chosen")
 
 // sweep is a config that stands for many. It never changes.
 type sweep struct {

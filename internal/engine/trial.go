@@ -64,8 +64,8 @@ func (s *sweep) unchosen() *Config {
 	config.sweep = s
 	config.problems = slices.Concat(s.base.Problems, s.problems)
 	if s.object != nil {
-		problem := diag.AtValue(s.marker, diag.BadValue, "%v", ErrNoTrial)
-		problem.Err = ErrNoTrial
+		problem := diag.AtValue(s.marker, diag.BadValue, "%v", ErrTrialNotChosen)
+		problem.Err = ErrTrialNotChosen
 		config.problems.Add(problem).WithHint("choose one with --trial N, where N is from 0 to " + tree.ScalarText(s.object.Trials()-1))
 	}
 	return config
