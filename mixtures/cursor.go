@@ -47,8 +47,8 @@ func (c *Cursor) Next() ([][]Draw, error) {
 // Step returns the step whose microbatches [Cursor.Next] returns next.
 func (c *Cursor) Step() int64 { return c.step }
 
-// SeekTo moves the cursor to a step. From a step at or past the run's end, [Cursor.Next] returns [io.EOF].
-func (c *Cursor) SeekTo(step int64) error {
+// MoveTo moves the cursor to a step. From a step at or past the run's end, [Cursor.Next] returns [io.EOF].
+func (c *Cursor) MoveTo(step int64) error {
 	if _, err := c.mixture.Run().Samples(step); err != nil {
 		return err
 	}

@@ -52,7 +52,7 @@ func TestAStepThatCannotBeSplitFailsWhenItIsReached(t *testing.T) {
 	require.NoError(t, err)
 	_, err = cursor.Next()
 	assert.ErrorAs(t, err, new(*microbatches.IndivisibleError))
-	assert.Error(t, cursor.SeekTo(-1))
+	assert.Error(t, cursor.MoveTo(-1))
 	assert.EqualValues(t, 1, cursor.Step())
 }
 

@@ -64,7 +64,7 @@ func cursorAt(t *testing.T, m mixtures.Mixture, step int64, rank, worldSize int)
 	t.Helper()
 	cursor, err := mixtures.NewCursor(m, rank, worldSize)
 	require.NoError(t, err)
-	require.NoError(t, cursor.SeekTo(step))
+	require.NoError(t, cursor.MoveTo(step))
 	return cursor
 }
 

@@ -167,11 +167,11 @@ func (r *Run) Batch(step int64) (Batch, error) {
 	return s.batch, err
 }
 
-// Split returns a step's batch as microbatches, for a number of data-parallel ranks. If the batch cannot be split
+// Split returns a step's batch as microbatches, for worldSize data-parallel ranks. If the batch cannot be split
 // evenly, the error wraps a [*microbatches.IndivisibleError]. A run that has a calculator must be given that one's number of ranks.
-func (r *Run) Split(step int64, ranks int) (microbatches.Batch, error) {
-	if ranks < 1 {
-		return microbatches.Batch{}, fmt.Errorf("the number of ranks must be at least 1, but is %d", ranks)
+func (r *Run) Split(step int64, worldSize int) (microbatches.Batch, error) {
+	if worldSize < 1 {
+		return microbatches.Batch{}, fmt.Errorf("the number of ranks must be at least 1, but is %d", worldSize)
 	}
 	if err := r.require(Samples); err != nil {
 		return microbatches.Batch{}, err
@@ -180,40 +180,40 @@ func (r *Run) Split(step int64, ranks int) (microbatches.Batch, error) {
 	if r.p.Batch != nil {
 		split = r.splitByCalculator
 	}
-	batch, err := split(step, int64(ranks))
+	batch, err := split(step, int64(worldSize))
 	if err != nil {
 		return microbatches.Batch{}, fmt.Errorf("at step %d: %w", step, err)
 	}
 	return batch, nil
 }
 
-func (r *Run) splitBatchSize(step, ranks int64) (microbatches.Batch, error) {
+func (r *Run) splitBatchSize(step, worldSize int64) (microbatches.Batch, error) {
 	batch, err := r.Batch(step)
 	if err != nil {
 		return microbatches.Batch{}, err
 	}
-	perRank := batch.Size / ranks
+	perRank := batch.Size / worldSize
 	micro := cmp.Or(r.p.MicroBatchSize, perRank, 1)
-	if batch.Size%ranks != 0 || perRank%micro != 0 {
-		return microbatches.Batch{}, &microbatches.IndivisibleError{GlobalSize: batch.Size, MicroSize: micro, DataParallelSize: ranks}
+	if batch.Size%worldSize != 0 || perRank%micro != 0 {
+		return microbatches.Batch{}, &microbatches.IndivisibleError{GlobalSize: batch.Size, MicroSize: micro, DataParallelSize: worldSize}
 	}
 	return microbatches.Batch{
 		GlobalSize:       batch.Size,
 		RunningSize:      batch.Size,
 		NumMicrobatches:  perRank / micro,
 		MicroSize:        micro,
-		DataParallelSize: ranks,
+		DataParallelSize: worldSize,
 	}, nil
 }
 
-func (r *Run) splitByCalculator(step, ranks int64) (microbatches.Batch, error) {
+func (r *Run) splitByCalculator(step, worldSize int64) (microbatches.Batch, error) {
 	consumed, err := r.Samples(step)
 	if err != nil {
 		return microbatches.Batch{}, err
 	}
 	batch, err := r.p.Batch.At(consumed)
-	if err == nil && batch.DataParallelSize != ranks {
-		err = fmt.Errorf("the run's batch has data_parallel_size = %d, but the number of ranks is %d", batch.DataParallelSize, ranks)
+	if err == nil && batch.DataParallelSize != worldSize {
+		err = fmt.Errorf("the run's batch has data_parallel_size = %d, but the number of ranks is %d", batch.DataParallelSize, worldSize)
 	}
 	return batch, err
 }

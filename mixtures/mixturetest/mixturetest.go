@@ -177,7 +177,7 @@ func checkCursor(a, b mixtures.Mixture, step int64) error {
 	if err := cmp.Or(errA, errB); err != nil {
 		return err
 	}
-	if err := saving.SeekTo(step); err != nil {
+	if err := saving.MoveTo(step); err != nil {
 		return err
 	}
 	state, err := saving.SaveState()

@@ -69,7 +69,7 @@ func TestAPluginsCursorNoticesAChangedStream(t *testing.T) {
 	require.NoError(t, err)
 	cursor, err := mixtures.NewCursor(m, 0, 1)
 	require.NoError(t, err)
-	require.NoError(t, cursor.SeekTo(50))
+	require.NoError(t, cursor.MoveTo(50))
 	state, err := cursor.SaveState()
 	require.NoError(t, err)
 

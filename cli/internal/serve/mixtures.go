@@ -118,7 +118,7 @@ func saveMixture(m mixtures.Mixture, p mixtureParams) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := cursor.SeekTo(p.Step); err != nil {
+	if err := cursor.MoveTo(p.Step); err != nil {
 		return "", err
 	}
 	state, err := cursor.SaveState()
