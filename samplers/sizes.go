@@ -56,8 +56,8 @@ func (s *Sizes) Sizes(context.Context) (*Sizes, error) { return s, nil }
 // Len returns the number of samples.
 func (s *Sizes) Len() int { return s.count }
 
-// FullLen returns the number of samples in the user's data, which includes those that the dataset left out.
-func (s *Sizes) FullLen() int {
+// SourceLen returns the number of samples in the user's data, which includes those that the dataset left out.
+func (s *Sizes) SourceLen() int {
 	count := s.count
 	for _, group := range s.leftOut {
 		count += len(group.Samples)
@@ -159,8 +159,8 @@ func (b *SizesBuilder) Add(sizes ...float64) error {
 	return nil
 }
 
-// AddEach takes the next samples, which have one size each. It is a faster way to call [SizesBuilder.Add] for each.
-func (b *SizesBuilder) AddEach(sizes []float64) error {
+// AddSamples takes the next samples, which have one size each. It is a faster way to call [SizesBuilder.Add] for each.
+func (b *SizesBuilder) AddSamples(sizes []float64) error {
 	s := &b.sizes
 	for len(sizes) > 0 {
 		// Add starts a chunk where one is needed, and words the errors. The rest of the chunk is filled in one go.

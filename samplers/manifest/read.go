@@ -114,7 +114,7 @@ func (r *reading) addRun(sizes []float64) (int, error) {
 	for count < len(sizes) && sizes[count] >= lowest && sizes[count] <= highest {
 		count++
 	}
-	return count, r.builder.AddEach(sizes[:count])
+	return count, r.builder.AddSamples(sizes[:count])
 }
 
 // disagreement returns how a shard's fields differ from those of the shards before it, or "" if they do not.

@@ -26,7 +26,7 @@ func countDataset(c *loaded, p pathParams) (*datasetCount, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &datasetCount{Samples: sizes.FullLen(), Notes: notes}, nil
+	return &datasetCount{Samples: sizes.SourceLen(), Notes: notes}, nil
 }
 
 // readDataset returns the sizes of a block. Only the call that reads its files gets notes of what had to be assumed.
@@ -74,8 +74,8 @@ func (c *loaded) sizesOf(p sizesParams) (sizes *samplers.Sizes, notes []string, 
 	if err != nil {
 		return nil, nil, err
 	}
-	if sizes.FullLen() != p.Count {
-		return nil, nil, fmt.Errorf("the dataset has %s, but %s has %d", wording.Count(p.Count, "sample"), source, sizes.FullLen())
+	if sizes.SourceLen() != p.Count {
+		return nil, nil, fmt.Errorf("the dataset has %s, but %s has %d", wording.Count(p.Count, "sample"), source, sizes.SourceLen())
 	}
 	return sizes, notes, nil
 }
