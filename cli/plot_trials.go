@@ -47,7 +47,7 @@ func (p *plotCommand) configsToDraw(files []string) ([]labelledConfig, error) {
 }
 
 func (p *plotCommand) trialsToDraw(sweep *config.Config, file string) ([]labelledConfig, error) {
-	count, _, err := sweep.Trials()
+	count, err := sweep.Trials()
 	if err != nil {
 		return nil, err
 	}

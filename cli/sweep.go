@@ -28,7 +28,7 @@ type sweepCommand struct {
 // listedTrial is a trial that has passed its checks.
 type listedTrial struct {
 	number      int64
-	values      []config.Setting
+	values      []config.TrialValue
 	fingerprint string
 	// distinct has the fingerprint of the value at each path of --distinct.
 	distinct []string
@@ -86,11 +86,11 @@ func (s *sweepCommand) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	count, isSweep, err := sweep.Trials()
+	count, err := sweep.Trials()
 	if err != nil {
 		return err
 	}
-	if !isSweep {
+	if count == 0 {
 		return notASweep(sweep, file)
 	}
 	if s.count {

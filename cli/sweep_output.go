@@ -54,35 +54,35 @@ func (t listedTrial) row(paths []string, format string) []string {
 	return append(row, t.fingerprint[:shortFingerprint])
 }
 
-// valueAt returns what the trial sets at a key path, which is the zero Setting if it leaves the key alone.
-func (t listedTrial) valueAt(path string) config.Setting {
-	for _, setting := range t.values {
-		if setting.Path == path {
-			return setting
+// valueAt returns what the trial sets at a key path, which is the zero TrialValue if it leaves the key alone.
+func (t listedTrial) valueAt(path string) config.TrialValue {
+	for _, value := range t.values {
+		if value.Path == path {
+			return value
 		}
 	}
-	return config.Setting{}
+	return config.TrialValue{}
 }
 
 // sweptPaths returns the key paths that any of the trials sets, sorted.
 func sweptPaths(trials []listedTrial) []string {
 	paths := map[string]bool{}
 	for _, trial := range trials {
-		for _, setting := range trial.values {
-			paths[setting.Path] = true
+		for _, value := range trial.values {
+			paths[value.Path] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(paths))
 }
 
 // csvCell returns a value as TOML, but a string without its quotes where it cannot be taken for anything else.
-func csvCell(setting config.Setting) string {
+func csvCell(value config.TrialValue) string {
 	var text string
-	isString := strings.HasPrefix(setting.TOML, `"`) && json.Unmarshal(setting.JSON, &text) == nil
+	isString := strings.HasPrefix(value.TOML, `"`) && json.Unmarshal(value.JSON, &text) == nil
 	if isString && isPlainText(text) {
 		return text
 	}
-	return wording.Printable(setting.TOML)
+	return wording.Printable(value.TOML)
 }
 
 func isPlainText(text string) bool {
@@ -107,8 +107,8 @@ func trialsAsJSON(trials []listedTrial) []trialJSON {
 	converted := make([]trialJSON, len(trials))
 	for i, trial := range trials {
 		values := map[string]json.RawMessage{}
-		for _, setting := range trial.values {
-			values[setting.Path] = setting.JSON
+		for _, value := range trial.values {
+			values[value.Path] = value.JSON
 		}
 		converted[i] = trialJSON{Trial: trial.number, Values: values, Fingerprint: trial.fingerprint}
 	}

@@ -46,7 +46,8 @@ func (f *configFlags) load(file string) (*config.Config, error) {
 // choose applies --trial to a config that was read from a file. If the command has another file that is a sweep,
 // the flag is meant for that one, so that a trial can be compared with an ordinary config.
 func (f *configFlags) choose(cfg *config.Config, file string, hasOtherSweep bool) (*config.Config, error) {
-	count, isSweep, err := cfg.Trials()
+	count, err := cfg.Trials()
+	isSweep := count > 0
 	switch {
 	case err != nil:
 		return nil, err
@@ -76,8 +77,8 @@ func notASweep(cfg *config.Config, file string) error {
 
 func hasSweep(configs ...*config.Config) bool {
 	return slices.ContainsFunc(configs, func(cfg *config.Config) bool {
-		_, isSweep, err := cfg.Trials()
-		return isSweep || err != nil
+		count, err := cfg.Trials()
+		return count > 0 || err != nil
 	})
 }
 

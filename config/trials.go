@@ -14,19 +14,19 @@ var ErrTrialNotChosen = engine.ErrTrialNotChosen
 // Trial makes [Load] and [Parse] give trial n of a sweep, as [Config.Trial] does, and lint look at that trial alone.
 func Trial(n int64) Option { return Option{func(s *settings) { s.Trial = &n }} }
 
-// Trials returns the number of trials of a sweep, at once and without checking them. The error is
-// for a mistake in the sweep's own block. A trial, like any other ordinary config, is no sweep and has 0.
-func (c *Config) Trials() (count int64, isSweep bool, err error) {
+// Trials returns the number of trials of a sweep, at once and without checking them. A sweep has at least 1.
+// Any other config has 0, and so has a trial. The error is for a mistake in the sweep's own block.
+func (c *Config) Trials() (int64, error) {
 	count, errs := c.engine.Trials()
-	return count, c.engine.IsSweep(), c.errorOf(errs)
+	return count, c.errorOf(errs)
 }
 
 // Trial returns trial n of a sweep, counting from 0: the config with that trial's values set, and without
 // the sweep's block. It reads no file again. As with [Load], mistakes in the trial wait for [Config.Check].
 func (c *Config) Trial(n int64) (*Config, error) { return newConfig(c.engine.Trial(n)) }
 
-// Setting is a value that a trial gives a key.
-type Setting struct {
+// TrialValue is a value that a trial gives a key.
+type TrialValue struct {
 	// Path is the key path, as the sweep spells it.
 	Path string
 	// TOML and JSON are the value on one line, with the files that it extends merged in and its references as they are written.
@@ -35,14 +35,14 @@ type Setting struct {
 }
 
 // TrialValues returns the values that a trial sets, sorted by path. It returns nil for any other config.
-func (c *Config) TrialValues() []Setting {
+func (c *Config) TrialValues() []TrialValue {
 	settings, isTrial := c.engine.Settings()
 	if !isTrial {
 		return nil
 	}
-	values := make([]Setting, len(settings))
+	values := make([]TrialValue, len(settings))
 	for i, s := range settings {
-		values[i] = Setting{Path: s.Path, TOML: s.Value.Unresolved(), JSON: export.UnresolvedJSON(s.Value)}
+		values[i] = TrialValue{Path: s.Path, TOML: s.Value.Unresolved(), JSON: export.UnresolvedJSON(s.Value)}
 	}
 	return values
 }

@@ -35,7 +35,7 @@ sweep = { "@sweeps" = "acme.ablation.v1", keys = ["model.dropout", "model.noise"
 	if err != nil {
 		log.Fatal(err)
 	}
-	count, _, err := cfg.Trials()
+	count, err := cfg.Trials()
 	if err != nil {
 		log.Fatal(err)
 	}

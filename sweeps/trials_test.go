@@ -74,9 +74,8 @@ func TestTrialsAreInOrder(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			c := load(t, test.kind, test.params)
 			require.NoError(t, c.Check())
-			count, isSweep, err := c.Trials()
+			count, err := c.Trials()
 			require.NoError(t, err)
-			assert.True(t, isSweep)
 			var got []string
 			for n := range count {
 				got = append(got, valuesOf(trialOf(t, c, n)))
@@ -159,7 +158,7 @@ func TestASweepIsUsedThroughItsTrials(t *testing.T) {
 
 	trial := trialOf(t, c, 1)
 	assert.False(t, trial.Has("sweep"))
-	assert.Equal(t, []config.Setting{{Path: "peak", TOML: "2", JSON: []byte("2")}}, trial.TrialValues())
+	assert.Equal(t, []config.TrialValue{{Path: "peak", TOML: "2", JSON: []byte("2")}}, trial.TrialValues())
 	_, err = trial.Trial(0)
 	assert.ErrorContains(t, err, "no sweep")
 }
@@ -223,9 +222,9 @@ func TestAUsersOwnSweepsBlocksStayOrdinary(t *testing.T) {
 
 	for _, set := range []*registry.Set{declared, registered} {
 		c := load(t, "grid.v1", "size = '${count}'", config.Components(set))
-		_, isSweep, err := c.Trials()
+		count, err := c.Trials()
 		require.NoError(t, err)
-		assert.False(t, isSweep)
+		assert.Zero(t, count)
 		text, err := c.TOML(config.ExportOptions{})
 		require.NoError(t, err)
 		assert.Contains(t, string(text), "size = 3")
@@ -259,4 +258,14 @@ func BenchmarkLintOf1000Trials(b *testing.B) {
 	for b.Loop() {
 		require.Empty(b, c.Lint())
 	}
+}
+
+func TestOnlyABrokenSweepHasAnErrorForItsCount(t *testing.T) {
+	count, err := load(t, "grid.v1", "axes.peak = []").Trials()
+	require.Error(t, err)
+	assert.Zero(t, count)
+
+	count, err = trialOf(t, load(t, "grid.v1", "axes.peak = ['${nowhere}']"), 0).Trials()
+	require.NoError(t, err, "a trial is no sweep, whatever its mistakes")
+	assert.Zero(t, count)
 }
