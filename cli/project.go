@@ -23,7 +23,7 @@ func projectOptions(command *cobra.Command) []config.Option {
 		options = append(options, config.Overlays())
 	}
 	if flag := command.Flags().Lookup("allow-unknown"); flag.Changed && flag.Value.String() == "false" {
-		options = append(options, config.RefuseUnknown())
+		options = append(options, bridge.RefuseUnknown().(config.Option))
 	}
 	return options
 }

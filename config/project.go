@@ -12,8 +12,8 @@ func Project() Option {
 // [Project]. The config then has keys that the program which reads the file never sees.
 func Overlays() Option { return Option{func(s *settings) { s.Overlays = true }} }
 
-// RefuseUnknown makes unknown blocks errors even where the project file allows them. It undoes an earlier [AllowUnknown].
-func RefuseUnknown() Option {
+// refuseUnknown makes unknown blocks errors even where the project file allows them, as --allow-unknown=false does.
+func refuseUnknown() Option {
 	return Option{func(s *settings) {
 		s.AllowUnknown = false
 		s.RefuseUnknown = true

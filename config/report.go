@@ -9,6 +9,7 @@ import (
 
 func init() {
 	bridge.Diagnostics = errorIn
+	bridge.RefuseUnknown = func() any { return refuseUnknown() }
 	bridge.Graph = func(blocks []*bind.Block) any { return &Graph{roots: blocks} }
 }
 

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
-	"github.com/regimen/regimen/runs"
 )
 
 const (
@@ -60,7 +60,7 @@ func (m *v1) lintStages(pass *registry.Pass) {
 	for i, params := range m.p.Stages {
 		step := m.stages[i+1].step
 		point, _ := params.Point() // It has been validated.
-		runs.LintPoint(pass, stagePath(i), point)
+		stepcount.LintPoint(pass, stagePath(i), string(point.Unit), point.Count)
 		if step >= steps {
 			pass.Report(registry.Warning{
 				Code:    "never-reached",

@@ -3,6 +3,7 @@ package runs
 import (
 	"fmt"
 
+	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
 )
@@ -55,7 +56,7 @@ func (r *Run) lintChanges(pass *registry.Pass) {
 			})
 			return // The later ones have the same cause.
 		}
-		LintPoint(pass, fmt.Sprint("changes.", i), point)
+		stepcount.LintPoint(pass, fmt.Sprint("changes.", i), string(point.Unit), point.Count)
 		if r.isOverruled(i) {
 			pass.Report(registry.Warning{
 				Code:    "no-effect",
@@ -64,19 +65,6 @@ func (r *Run) lintChanges(pass *registry.Pass) {
 				Hint:    "check that batch_size counts samples, and not tokens",
 			})
 		}
-	}
-}
-
-// LintPoint warns of a point, written at the parameter param, that is less than one step, sample
-// or token. Such a number is likely to be meant as a share of the run.
-func LintPoint(pass *registry.Pass, param string, p Point) {
-	if p.Unit != Epochs && p.Count > 0 && p.Count < 1 {
-		pass.Report(registry.Warning{
-			Code:    "ends-early",
-			Param:   param,
-			Message: fmt.Sprintf("%s = %v is a count and not a share of the run, so what comes before it lasts one step", p.Unit, p.Count),
-			Hint:    fmt.Sprintf("multiply it by the run's length in %s", p.Unit),
-		})
 	}
 }
 

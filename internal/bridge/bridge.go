@@ -13,3 +13,6 @@ var Diagnostics func(top *tree.Source, problems ...*diag.Problem) error
 
 // Graph returns a *config.Graph that saves and restores the state of blocks. It does not close them.
 var Graph func(blocks []*bind.Block) any
+
+// RefuseUnknown returns a config.Option that makes unknown blocks errors, even where the project file allows them.
+var RefuseUnknown func() any
