@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/regimen/regimen/samplers/manifest"
+	"github.com/regimen/regimen/internal/data/records"
 )
 
 func TestParquetWithoutItsPackageNamesTheImport(t *testing.T) {
@@ -20,23 +20,27 @@ func TestParquetWithoutItsPackageNamesTheImport(t *testing.T) {
 	assert.Equal(t, [][]float64{{3}}, sizes, "text may start like a Parquet file")
 }
 
-func TestAPluginAddsABinaryFormat(t *testing.T) {
-	const magic = "\x00bytes"
-	manifest.RegisterFormat(manifest.Format{Name: "bytes", Magic: magic, Open: func(file *io.SectionReader) ([]manifest.Column, error) {
+// bytesMagic starts a binary format in which each further byte is one sample's length. Its second column has one row.
+const bytesMagic = "\x00bytes"
+
+func init() {
+	records.RegisterFormat(records.BinaryFormat{Name: "bytes", Magic: bytesMagic, Open: func(file *io.SectionReader) ([]records.Column, error) {
 		data, err := io.ReadAll(file)
 		lengths := func(yield func([]float64, error) bool) {
-			for _, length := range data[len(magic):] {
+			for _, length := range data[len(bytesMagic):] {
 				if !yield([]float64{float64(length)}, nil) {
 					return
 				}
 			}
 		}
 		one := func(yield func([]float64, error) bool) { yield([]float64{1}, nil) }
-		return []manifest.Column{{Name: "length", Values: lengths}, {Name: "short", Other: true, Values: one}}, err
+		return []records.Column{{Name: "length", Values: lengths}, {Name: "short", NotSizes: true, Values: one}}, err
 	}})
-	sizes, err := named("data", magic+"\x07\x02").read(t)
+}
+
+func TestABinaryFormatIsReadByItsColumns(t *testing.T) {
+	sizes, err := named("data", bytesMagic+"\x07\x02").read(t)
 	require.NoError(t, err)
 	assert.Equal(t, [][]float64{{7}, {2}}, sizes)
-	assert.Contains(t, named("data", magic+"\x07\x02", "length", "short").fault(t).Error(), `data:2: field "short": the value is missing`)
-	assert.Panics(t, func() { manifest.RegisterFormat(manifest.Format{Name: "bytes"}) })
+	assert.Contains(t, named("data", bytesMagic+"\x07\x02", "length", "short").fault(t).Error(), `data:2: field "short": the value is missing`)
 }

@@ -7,11 +7,16 @@ import (
 	"github.com/regimen/regimen/internal/wording"
 )
 
-// Column is one field of a binary table. The package manifest makes it public, and documents it there.
+// Column is one field of a table in a [BinaryFormat].
 type Column struct {
-	Name   string
-	Length bool
-	Other  bool
+	// Name is what the parameter "fields" calls the column.
+	Name string
+	// IsListLength says that the column holds lists, whose lengths are its values.
+	IsListLength bool
+	// NotSizes says that the column holds no sizes, so that it is never chosen unless it is named.
+	NotSizes bool
+	// Values yields one number for each row, in runs of any length, and may reuse the slice of a run.
+	// An error ends the column, and is reported at the first row that has not been yielded.
 	Values iter.Seq2[[]float64, error]
 }
 
@@ -35,7 +40,7 @@ func ReadColumns(columns []Column, options Options, yield func(row int, values [
 		r.Chosen(names)
 	}
 	// A list that nobody named may be a shape such as [352, 80], unless its length varies.
-	mayBeShape := len(r.Fields) == 0 && chosen[0].Length
+	mayBeShape := len(r.Fields) == 0 && chosen[0].IsListLength
 	var firstLength float64
 	values := make([]float64, len(chosen))
 	row := 1
@@ -72,7 +77,7 @@ func (r *reader) chooseAmong(columns []Column) (chosen []Column, err error) {
 	var candidates []Column
 	for _, c := range columns {
 		names = append(names, c.Name)
-		if !c.Other {
+		if !c.NotSizes {
 			numeric = append(numeric, c.Name)
 			candidates = append(candidates, c)
 		}
@@ -81,7 +86,7 @@ func (r *reader) chooseAmong(columns []Column) (chosen []Column, err error) {
 		if len(candidates) != 1 {
 			return nil, noChoice(1, numeric)
 		}
-		if candidates[0].Length {
+		if candidates[0].IsListLength {
 			r.note(1, "took the length of the array %s for the size, since no other field holds numbers; to confirm or change that, %s",
 				wording.Brief(candidates[0].Name), howToName)
 			return candidates, nil

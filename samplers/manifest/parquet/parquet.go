@@ -19,17 +19,18 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/regimen/regimen/samplers/manifest"
+	"github.com/regimen/regimen/internal/data/records"
+	_ "github.com/regimen/regimen/samplers/manifest" // It registers the datasets that read the files.
 )
 
 const magic = "PAR1"
 
 func init() {
 	// The first page or the footer follows the magic, and both start with this byte. Text may start with PAR1 too.
-	manifest.RegisterFormat(manifest.Format{Name: "parquet", Magic: magic + "\x15", Open: open})
+	records.RegisterFormat(records.BinaryFormat{Name: "parquet", Magic: magic + "\x15", Open: open})
 }
 
-func open(file *io.SectionReader) ([]manifest.Column, error) {
+func open(file *io.SectionReader) ([]records.Column, error) {
 	t, err := readFooter(file)
 	if err != nil {
 		return nil, err
@@ -39,13 +40,13 @@ func open(file *io.SectionReader) ([]manifest.Column, error) {
 		return nil, err
 	}
 	index := t.pandasIndex()
-	columns := make([]manifest.Column, len(fields))
+	columns := make([]records.Column, len(fields))
 	for i, f := range fields {
-		columns[i] = manifest.Column{
-			Name:   f.name,
-			Length: f.isList,
-			Other:  f.isOther || slices.Contains(index, f.name),
-			Values: t.values(f),
+		columns[i] = records.Column{
+			Name:         f.name,
+			IsListLength: f.isList,
+			NotSizes:     f.isOther || slices.Contains(index, f.name),
+			Values:       t.values(f),
 		}
 	}
 	return columns, nil
