@@ -35,6 +35,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			require.NotEmpty(t, out)
 			for dependency := range strings.FieldsSeq(string(out)) {
 				assert.NotRegexp(t, `spf13/|gonum.org/v1/plot|progressbar`, dependency, "the library links no command-line or plotting code")
+				assert.NotRegexp(t, `go\.lsp\.dev|go-json-experiment|internal/editor`, dependency, "the library links no language server")
 				if own, ours := strings.CutPrefix(dependency, module); ours && !strings.HasPrefix(own, "internal/") {
 					assert.Contains(t, public, own)
 				}

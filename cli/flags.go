@@ -153,10 +153,15 @@ func newConfigFlags(command *cobra.Command) *configFlags {
 	f := &configFlags{command: command}
 	command.Flags().StringArrayVar(&f.uses, "use", nil, "replace a table with `path=NAME` or path=FILE.toml, or lay FILE over the config (repeatable)")
 	command.Flags().StringArrayVar(&f.overrides, "set", nil, "override a key with `path=value`, add one with +path=value, or remove one with ~path (repeatable)")
-	command.Flags().BoolVar(&f.allowUnknown, "allow-unknown", false, "pass over blocks that this binary does not know")
-	f.components.register(command)
+	f.registerComponents()
 	command.Flags().Var(&f.trial, "trial", "of a sweep, take only this trial, counted from 0")
 	return f
+}
+
+// registerComponents adds the flags that say which blocks are known.
+func (f *configFlags) registerComponents() {
+	f.command.Flags().BoolVar(&f.allowUnknown, "allow-unknown", false, "pass over blocks that this binary does not know")
+	f.components.register(f.command)
 }
 
 func (f *configFlags) options() ([]config.Option, error) {

@@ -63,7 +63,7 @@ func newRoot(out io.Writer) *cobra.Command {
 	root.SetOut(out)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(newLint(), newResolve(), newFill(), newSweep(), newPlan(), newEval(), newBatches(), newPlot(),
-		newList(), newDescribe(), newSchema(), newDiff(), newFingerprint(), newConvert(), newServe())
+		newList(), newDescribe(), newSchema(), newDiff(), newFingerprint(), newConvert(), newLSP(), newServe())
 	for _, command := range root.Commands() {
 		guardRepeatedFlags(command)
 	}

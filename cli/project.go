@@ -22,10 +22,16 @@ func projectOptions(command *cobra.Command) []config.Option {
 	if slices.Contains(overlaid, command.Name()) {
 		options = append(options, config.Overlays())
 	}
-	if flag := command.Flags().Lookup("allow-unknown"); flag.Changed && flag.Value.String() == "false" {
+	if refusesUnknown(command) {
 		options = append(options, bridge.RefuseUnknown().(config.Option))
 	}
 	return options
+}
+
+// refusesUnknown reports whether the command line has --allow-unknown=false, which beats the project file.
+func refusesUnknown(command *cobra.Command) bool {
+	flag := command.Flags().Lookup("allow-unknown")
+	return flag.Changed && flag.Value.String() == "false"
 }
 
 // setWithProject is set for the commands that read no config. They follow the project of the working directory.

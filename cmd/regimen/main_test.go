@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -29,7 +30,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "frames": frames},
 	})
 }
 
@@ -42,6 +43,15 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 	if got != "exit status "+args[0] {
 		ts.Fatalf("got %s", got)
 	}
+}
+
+// frames rewrites a file with one message on each line as the Language Server Protocol frames messages.
+func frames(ts *testscript.TestScript, _ bool, args []string) {
+	var framed []byte
+	for line := range strings.Lines(ts.ReadFile(args[0])) {
+		framed = fmt.Appendf(framed, "Content-Length: %d\r\n\r\n%s", len(line), line)
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), framed, 0o666))
 }
 
 // A lint case is a file, or a folder with a main.toml. A comment "# want error: REGEX" expects

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
 )
@@ -34,12 +36,19 @@ func registerEventful() {
 	registry.Register(schedules.Registry, "stepless.v1", "Always 1.", newStepless, registry.Pure())
 }
 
+// newNoisy prints, and then panics.
+func newNoisy(struct{}) (schedules.Schedule, error) {
+	fmt.Println("chatter")
+	panic("out of breath")
+}
+
 // mainWithPlugin is the command with [unchecked] registered twice: as the pure "unchecked.v1", and as "impure.v1".
-// It also has the components of [registerEventful].
+// It also has the components of [registerEventful], and [newNoisy].
 func mainWithPlugin() {
 	build := func(params unchecked) (schedules.Schedule, error) { return params, nil }
 	registry.Register(schedules.Registry, "unchecked.v1", "Any value at all.", build, registry.Pure())
 	registry.Register(schedules.Registry, "impure.v1", "A schedule that a check does not build.", build)
+	registry.Register(schedules.Registry, "noisy.v1", "Prints and panics.", newNoisy, registry.Pure())
 	registerEventful()
 	main()
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -58,7 +59,7 @@ func (c *Config) AllErrors() diag.List {
 }
 
 // lintSweep returns the errors and warnings of a sweep's block and of its trials.
-func (c *Config) lintSweep() diag.List {
+func (c *Config) lintSweep(ctx context.Context) diag.List {
 	s := c.sweep
 	if s.object == nil {
 		return c.forLint(slices.Clone(c.problems))
@@ -67,6 +68,9 @@ func (c *Config) lintSweep() diag.List {
 	found.add(c.forLint(slices.Concat(s.base.Problems, s.problems)))
 	firstWith := map[string]*trial{} // by fingerprint
 	for _, n := range checkedTrials(s.object.Trials()) {
+		if ctx.Err() != nil {
+			break
+		}
 		config := s.trial(n)
 		checked := config.Check()
 		found.add(checked.Lint())

@@ -38,6 +38,9 @@ type Config struct {
 // IsWhole reports whether all the files could be read and merged, within the limits.
 func (c *Config) IsWhole() bool { return c.root != nil && !c.broken }
 
+// Extends reports whether the file with an ID is among the config's bases, at any remove.
+func (c *Config) Extends(id string) bool { return slices.Contains(c.bases, id) }
+
 // Errors returns those of the config's problems that keep it from being used.
 // It leaves out what is only missing because a file could not be read.
 func (c *Config) Errors(problems diag.List) diag.List {

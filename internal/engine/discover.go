@@ -2,6 +2,7 @@ package engine
 
 import (
 	"io/fs"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -22,6 +23,12 @@ const (
 // filesAt returns the path itself or, if it is a folder, the TOML files in it. It skips hidden folders.
 // A folder that cannot be read is among the files, so that loading it says why.
 func filesAt(fsys fs.FS, name string, which selection) (files []string, inFolder bool) {
+	budget := math.MaxInt
+	return someFilesAt(fsys, name, which, &budget)
+}
+
+// someFilesAt is [filesAt] for a walk that takes one from a budget for each entry, and ends when that is negative.
+func someFilesAt(fsys fs.FS, name string, which selection, budget *int) (files []string, inFolder bool) {
 	root := name
 	newFilter := func() *gitignore.Filter { return gitignore.InFS(fsys, name) }
 	shown := func(file string) string { return file }
@@ -39,7 +46,10 @@ func filesAt(fsys fs.FS, name string, which selection) (files []string, inFolder
 		ignores = newFilter().Ignores
 	}
 	visit := func(file string, entry fs.DirEntry, err error) error {
+		*budget--
 		switch {
+		case *budget < 0:
+			return fs.SkipAll
 		case err != nil:
 			files = append(files, shown(file))
 		case file == root: // The folder that was asked for is never skipped.
@@ -56,11 +66,22 @@ func filesAt(fsys fs.FS, name string, which selection) (files []string, inFolder
 	return files, true
 }
 
+// Survey returns the TOML files that [LintAll] considers in a folder, without reading them.
+// It looks at no more than a number of files and folders, and reports whether that was all of them.
+func Survey(folder string, options Options, mostEntries int) (files []string, isComplete bool) {
+	budget := mostEntries
+	files, inFolder := someFilesAt(options.Files.FS, folder, notIgnored, &budget)
+	if !inFolder {
+		return nil, true
+	}
+	return withoutExcluded(files, folder, options), budget >= 0
+}
+
 var markerLike = regexp.MustCompile(`@[\w-]+["'”’]?[ \t]*=`)
 
-// isOurs reports whether a file in a folder has a block or an "@extends", or is listed as plain.
+// IsOurs reports whether a file in a folder has a block or an "@extends", or is listed as plain.
 // Of one that cannot be parsed, only its text can tell.
-func (c *Config) isOurs() bool {
+func (c *Config) IsOurs() bool {
 	if c.Top.IsPlain {
 		return true
 	}

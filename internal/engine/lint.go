@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"slices"
 
 	"github.com/regimen/regimen/internal/engine/lint"
@@ -11,9 +12,13 @@ import (
 
 // Lint returns the config's errors and warnings. An unset variable is only a warning
 // here, since the machine that lints is seldom the one that trains.
-func (k *Checked) Lint() diag.List {
+func (k *Checked) Lint() diag.List { return k.LintContext(context.Background()) }
+
+// LintContext is [Checked.Lint] for a caller that may lose interest. Once ctx is done,
+// it checks no more trials of a sweep, and its result is not to be used.
+func (k *Checked) LintContext(ctx context.Context) diag.List {
 	if k.config.IsSweep() {
-		return k.config.lintSweep()
+		return k.config.lintSweep(ctx)
 	}
 	return k.config.trial.attribute(k.config.forLint(slices.Concat(k.binder.Problems, k.warnings())))
 }
@@ -49,6 +54,11 @@ func (k *Checked) warnings() diag.List {
 	)
 }
 
+// AsBase returns those of a config's problems that count if another config extends it. That one may supply what it lacks.
+func AsBase(problems diag.List) diag.List {
+	return problems.Without(func(p *diag.Problem) bool { return p.Incomplete })
+}
+
 // Linted is the result of [LintAll].
 type Linted struct {
 	Report diag.Report
@@ -76,7 +86,7 @@ func LintAll(paths []string, options Options, overrides []string) *Linted {
 			if seen[config.Top.ID()] {
 				continue
 			}
-			if inFolder && !config.isOurs() {
+			if inFolder && !config.IsOurs() {
 				linted.Skipped = append(linted.Skipped, file)
 				continue
 			}
@@ -91,7 +101,7 @@ func LintAll(paths []string, options Options, overrides []string) *Linted {
 	}
 	for _, r := range results {
 		if isBase[r.top.ID()] {
-			r.problems = r.problems.Without(func(p *diag.Problem) bool { return p.Incomplete })
+			r.problems = AsBase(r.problems)
 		}
 		linted.Report.Add(r.top, r.problems)
 	}

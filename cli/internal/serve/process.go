@@ -3,6 +3,8 @@ package serve
 import (
 	"os"
 	"os/signal"
+
+	"github.com/regimen/regimen/cli/internal/stdio"
 )
 
 // AsChild serves the parent process on the standard streams.
@@ -18,7 +20,7 @@ func AsChild(version string) error {
 			os.Exit(0)
 		}
 	}()
-	in, out, err := takeStreams()
+	in, out, err := stdio.Take()
 	if err != nil {
 		return err
 	}

@@ -19,12 +19,5 @@ func waitForEnd(parent int) bool {
 	return err == nil
 }
 
-// takeStreams returns the standard streams for the protocol alone. Whatever a plugin prints afterwards goes to the standard error.
-func takeStreams() (in, out *os.File, err error) {
-	out = os.Stdout
-	os.Stdout = os.Stderr
-	return os.Stdin, out, nil
-}
-
 // envName returns the name of a variable as Python's os.environ has it. Windows ignores the case.
 func envName(name string) string { return strings.ToUpper(name) }

@@ -20,16 +20,5 @@ func waitForEnd(parent int) bool {
 	return true
 }
 
-// takeStreams returns the standard streams for the protocol alone. Whatever
-// a plugin prints afterwards, even from C, goes to the standard error.
-func takeStreams() (in, out *os.File, err error) {
-	const firstFree = 3
-	private, err := unix.FcntlInt(uintptr(unix.Stdout), unix.F_DUPFD_CLOEXEC, firstFree)
-	if err != nil {
-		return nil, nil, err
-	}
-	return os.Stdin, os.NewFile(uintptr(private), "replies"), unix.Dup2(unix.Stderr, unix.Stdout)
-}
-
 // envName returns the name of a variable as Python's os.environ has it.
 func envName(name string) string { return name }

@@ -45,7 +45,7 @@ func (f *Finder) from(here place, set *catalog.Set) *Project {
 // as its project file, as declarations or as an overlay.
 func (f *Finder) Uses(id string) bool {
 	for _, project := range f.found {
-		if project.uses(id) {
+		if project.Uses(id) {
 			return true
 		}
 	}

@@ -50,7 +50,7 @@ type Plain struct {
 
 // PlainEntries returns the entries that list a file, in order. A file that has none is an ordinary config.
 func (p *Project) PlainEntries(id string) (entries []Plain) {
-	if p.uses(id) {
+	if p.Uses(id) {
 		return nil // A pattern such as "*.toml" does not mean the overlay beside the configs.
 	}
 	name := p.relative(id)
@@ -72,8 +72,8 @@ func (p *Project) Excludes(id string) bool {
 	return slices.ContainsFunc(p.exclude, func(pattern string) bool { return glob.Match(pattern+"/**", name) })
 }
 
-// uses reports whether a file is the project file, or one of its declarations or overlays.
-func (p *Project) uses(id string) bool {
+// Uses reports whether a file is the project file, or one of its declarations or overlays.
+func (p *Project) Uses(id string) bool {
 	return path.Base(id) == FileName || slices.Contains(p.declarations, id) || slices.Contains(p.overlays, id)
 }
 

@@ -1,0 +1,104 @@
+package lsp
+
+import (
+	"path/filepath"
+	"slices"
+
+	"go.lsp.dev/protocol"
+)
+
+// phase is how far a session has got.
+type phase int
+
+const (
+	uninitialized phase = iota
+	running
+	shutDown
+)
+
+func (s *server) initialize(raw []byte) (any, error) {
+	params, err := decode[protocol.InitializeParams](raw)
+	if err != nil {
+		return nil, err
+	}
+	s.phase = running
+	s.state.client = abilitiesOf(params.Capabilities)
+	s.setFolders(foldersOf(params))
+	return &protocol.InitializeResult{
+		ServerInfo: protocol.ServerInfo{Name: "regimen", Version: protocol.NewOptional(s.version)},
+		Capabilities: protocol.ServerCapabilities{
+			PositionEncoding: s.state.client.encoding,
+			TextDocumentSync: &protocol.TextDocumentSyncOptions{
+				OpenClose: new(true),
+				Change:    new(protocol.TextDocumentSyncKindIncremental),
+				Save:      &protocol.SaveOptions{},
+			},
+			CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
+			Workspace: &protocol.WorkspaceOptions{
+				WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: protocol.Boolean(true)},
+			},
+		},
+	}, nil
+}
+
+// foldersOf returns the paths of the workspace's folders, in whichever of three ways the client names them.
+//
+//nolint:staticcheck // Older clients send only the deprecated fields.
+func foldersOf(params *protocol.InitializeParams) []string {
+	folders, _ := params.WorkspaceFolders.Get()
+	if len(folders) == 0 && params.RootURI != nil {
+		folders = append(folders, protocol.WorkspaceFolder{URI: *params.RootURI})
+	}
+	if path, _ := params.RootPath.Get(); len(folders) == 0 && filepath.IsAbs(path) {
+		return []string{path}
+	}
+	return pathsOf(folders)
+}
+
+func pathsOf(folders []protocol.WorkspaceFolder) (paths []string) {
+	for _, folder := range folders {
+		if folder.URI.IsFile() {
+			paths = append(paths, folder.URI.FsPath())
+		}
+	}
+	return paths
+}
+
+func (s *server) setFolders(paths []string) {
+	s.state.folders = paths
+	s.state.workspace = s.state.workspace.WithFolders(paths)
+}
+
+func (s *server) didChangeFolders(params *protocol.DidChangeWorkspaceFoldersParams) error {
+	removed := pathsOf(params.Event.Removed)
+	kept := slices.DeleteFunc(slices.Clone(s.state.folders), func(path string) bool { return slices.Contains(removed, path) })
+	s.setFolders(append(kept, pathsOf(params.Event.Added)...))
+	s.publisher.start(s.state, "")
+	return nil
+}
+
+// initialized asks the client to tell of changes on disk: to configs, to schemas, and to what git ignores.
+func (s *server) initialized([]byte) error {
+	if !s.state.client.watchesFiles {
+		return nil
+	}
+	var options protocol.DidChangeWatchedFilesRegistrationOptions
+	for _, pattern := range []protocol.Pattern{"**/*.toml", "**/.regimen.toml", "**/*.json", "**/.gitignore"} {
+		options.Watchers = append(options.Watchers, protocol.FileSystemWatcher{GlobPattern: pattern})
+	}
+	watch := protocol.Registration{ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles, RegisterOptions: encode(&options)}
+	s.outbox.ask(protocol.MethodClientRegisterCapability, &protocol.RegistrationParams{Registrations: []protocol.Registration{watch}})
+	return nil
+}
+
+func (s *server) didChangeWatchedFiles([]byte) error {
+	s.state.workspace = s.state.workspace.Reread()
+	s.publisher.start(s.state, "")
+	return nil
+}
+
+func (s *server) shutdown() (any, error) {
+	s.finishWork()
+	s.phase = shutDown
+	return nil, nil
+}

@@ -1,0 +1,74 @@
+package editor
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/syntax/diag"
+)
+
+// IsOurs reports whether a file is a config or holds settings of regimen, unlike pyproject.toml.
+func (s *Snapshot) IsOurs(id string) bool {
+	if s.analysisOf(id).isOurs() {
+		return true
+	}
+	return (s.isOpen(id) && s.documents[id].outline().usesLanguage) || len(s.heirsOf(id)) > 0
+}
+
+// Findings returns what lint shows in a file, whichever config finds it. If ctx ends first, some may be missing.
+func (s *Snapshot) Findings(ctx context.Context, id string) []*diag.Finding {
+	if !s.IsOurs(id) {
+		return nil
+	}
+	configs := append(s.consultedHeirs(id), s.asHeir(id))
+	return s.findingsByFile(ctx, configs)[id]
+}
+
+// FindingsElsewhere returns, by ID, what the open files find in others: in closed bases, project files and the like.
+func (s *Snapshot) FindingsElsewhere(ctx context.Context) map[string][]*diag.Finding {
+	var ours []string
+	var configs []heir
+	for _, id := range s.OpenFiles() {
+		if s.IsOurs(id) {
+			ours = append(ours, id)
+			configs = append(configs, s.asHeir(id))
+		}
+	}
+	byFile := s.findingsByFile(ctx, configs)
+	for _, id := range ours {
+		delete(byFile, id)
+	}
+	return byFile
+}
+
+// asHeir returns a file as a config in which that file takes part.
+func (s *Snapshot) asHeir(id string) heir { return heir{id: id, isBase: len(s.heirsOf(id)) > 0} }
+
+// findingsByFile lints configs together, as [engine.LintAll] does. It reorders them.
+func (s *Snapshot) findingsByFile(ctx context.Context, configs []heir) map[string][]*diag.Finding {
+	// The first config that has a problem words it, so the order is that of a walk through the folders.
+	slices.SortFunc(configs, func(a, b heir) int {
+		return slices.Compare(strings.Split(a.id, "/"), strings.Split(b.id, "/"))
+	})
+	var report diag.Report
+	for _, config := range configs {
+		if ctx.Err() != nil {
+			return nil
+		}
+		a := s.analysisOf(config.id)
+		problems := a.lint(ctx)
+		if config.isBase {
+			problems = engine.AsBase(problems)
+		}
+		report.Add(a.top, problems)
+	}
+	byFile := map[string][]*diag.Finding{}
+	for _, finding := range report.Findings() {
+		if source := finding.Source(); !source.IsOverride {
+			byFile[source.ID()] = append(byFile[source.ID()], finding)
+		}
+	}
+	return byFile
+}
