@@ -22,14 +22,25 @@ type Sweep interface {
 // Value is a parameter of a [Sweep] that takes any value, and keeps it as it is written. Its references
 // are resolved, and its blocks are checked, only once it is set in a trial. It remembers the line
 // and the folder of the file that wrote it. The zero Value is "${null}".
-type Value catalog.Verbatim
+//
+// Values cannot be compared with ==, or be the keys of a map. Compare their [Value.String].
+type Value struct {
+	_ [0]func()
+	verbatim
+}
+
+// verbatim gives the embedded field an unexported name.
+type verbatim = catalog.Verbatim
 
 // ValueOf returns a value that a sweep has computed. A string may have references, as in a config.
-func ValueOf[T bool | int64 | float64 | string](scalar T) Value {
+func ValueOf[T bool | int | int64 | float64 | string](scalar T) Value {
 	n := &tree.Node{Value: scalar}
-	switch n.Value.(type) {
+	switch scalar := n.Value.(type) {
 	case bool:
 		n.Kind = tree.Bool
+	case int:
+		n.Kind = tree.Int
+		n.Value = int64(scalar)
 	case int64:
 		n.Kind = tree.Int
 	case float64:
@@ -37,8 +48,8 @@ func ValueOf[T bool | int64 | float64 | string](scalar T) Value {
 	case string:
 		n.Kind = tree.String
 	}
-	return Value(catalog.NewVerbatim(n))
+	return Value{verbatim: catalog.NewVerbatim(n)}
 }
 
 // String returns the value as TOML on one line.
-func (v Value) String() string { return catalog.Verbatim(v).Node().Unresolved() }
+func (v Value) String() string { return catalog.NodeOf(v).Unresolved() }

@@ -79,7 +79,7 @@ func (s *sweep) trial(n int64) *Config {
 		composed.Problems.Add(problem)
 	}
 	for path, value := range values {
-		setting := s.newSetting(path, catalog.Verbatim(value).Node())
+		setting := s.newSetting(path, catalog.NodeOf(value))
 		if len(setting.Segments) == 0 {
 			origin := setting.PathOrigin
 			composed.Problems.Add(diag.In(origin.Source, origin.Key, diag.BadOverride, "the sweep sets %q, which is not a key path", path))

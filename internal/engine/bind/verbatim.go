@@ -9,11 +9,11 @@ import (
 
 // verbatim stores n in a parameter that keeps its value as it is written.
 func verbatim(n *tree.Node, dst reflect.Value) outcome {
-	value := reflect.ValueOf(catalog.NewVerbatim(unresolved(n)))
-	if n.Kind == tree.Object && reflect.TypeOf(n.Value).ConvertibleTo(dst.Type()) {
-		value = reflect.ValueOf(n.Value)
+	holder, isHeld := n.Value.(catalog.VerbatimHolder)
+	if !isHeld {
+		holder = catalog.NewVerbatim(unresolved(n))
 	}
-	dst.Set(value.Convert(dst.Type()))
+	catalog.SetVerbatim(dst, holder)
 	return built
 }
 
