@@ -69,7 +69,6 @@ func TestExtendsMistakes(t *testing.T) {
 		"no string":    {"[1]", "", "bad-extends", "file's name"},
 		"a reference":  {"'${name}.toml'", "", "bad-extends", "reference"},
 		"a cycle":      {"'a.toml'", "'@extends' = 'main.toml'", "cycle", "main.toml → a.toml → main.toml"},
-		"bad syntax":   {"'a.toml'", "\nx = ", "syntax", "a.toml:2:"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := fileSet{"main.toml": "'@extends' = " + c.extends + needsBase, "a.toml": c.base}.load()

@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"io/fs"
 	"os"
@@ -72,6 +73,17 @@ func TestCorpusOfValidTOML(t *testing.T) {
 	}
 }
 
+// severalMistakes has the invalid files that have more than one faulty line, with the number of those.
+var severalMistakes = map[string]int{
+	"invalid/key/no-eol-04.toml":       3,
+	"invalid/spec-1.0.0/keys-2.toml":   2,
+	"invalid/spec-1.1.0/common-5.toml": 3,
+	"invalid/table/no-close-01.toml":   2,
+	"invalid/table/no-close-03.toml":   2,
+	"invalid/table/no-close-06.toml":   2,
+	"invalid/table/no-close-09.toml":   2,
+}
+
 func TestCorpusOfInvalidTOML(t *testing.T) {
 	files := corpus(t)
 	for _, name := range documentsIn(t, files, "invalid") {
@@ -86,8 +98,11 @@ func TestCorpusOfInvalidTOML(t *testing.T) {
 				assert.Empty(t, faults)
 				return
 			}
-			require.Len(t, faults, 1, files[name])
-			assert.Contains(t, invalidTOMLCodes, faults[0].Code)
+			// Any further error in a file with one mistake would be a follow-on.
+			require.Len(t, faults, cmp.Or(severalMistakes[name], 1), files[name])
+			for _, fault := range faults {
+				assert.Contains(t, invalidTOMLCodes, fault.Code)
+			}
 			requirePlaced(t, faults)
 		})
 	}

@@ -31,8 +31,7 @@ func TestSyntaxErrorsShowTheRightSpelling(t *testing.T) {
 		`a = “b”`:                    "straight quotes",
 	} {
 		t.Run(line, func(t *testing.T) {
-			// A syntax error ends the file, so the last line goes unseen.
-			d := theFault(t, mainOnly("first = 1\n"+line+"\n= = =").faults(t), "syntax", "main.toml:2:")
+			d := theFault(t, mainOnly("first = 1\n"+line+"\nlast = '${first}'").faults(t), "syntax", "main.toml:2:")
 			assert.Contains(t, d.Hint, hint)
 		})
 	}

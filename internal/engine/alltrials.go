@@ -65,7 +65,7 @@ func (c *Config) lintSweep(ctx context.Context) diag.List {
 		return c.forLint(slices.Clone(c.problems))
 	}
 	var found mistakes
-	found.add(c.forLint(slices.Concat(s.base.Problems, s.problems)))
+	found.add(c.forLint(slices.Concat(s.base.AllProblems(), s.problems)))
 	firstWith := map[string]*trial{} // by fingerprint
 	for _, n := range checkedTrials(s.object.Trials()) {
 		if ctx.Err() != nil {

@@ -110,8 +110,9 @@ func resolve(composed *compose.Composed, options Options) *Config {
 		Top:      composed.Top,
 		Encoding: composed.Encoding,
 		options:  options,
-		problems: slices.Concat(composed.Problems, composed.Violations, resolver.Problems, functions.errors()),
+		problems: slices.Concat(composed.AllProblems(), composed.Violations, resolver.Problems, functions.errors()),
 		broken:   composed.IsBroken(),
+		damaged:  len(composed.Damage) > 0,
 		bases:    composed.Bases,
 		merges:   composed.Merges,
 	}

@@ -25,6 +25,8 @@ type Config struct {
 	problems diag.List
 	// broken is set if a file could not be read, so that any key may be missing.
 	broken bool
+	// damaged is set if a file has syntax errors. The tree marks what they took.
+	damaged bool
 	// plainKeys has, for each value of an overlay, the plain keys that it came from.
 	plainKeys map[*tree.Node][]*tree.Node
 
@@ -36,24 +38,35 @@ type Config struct {
 }
 
 // IsWhole reports whether all the files could be read and merged, within the limits.
-func (c *Config) IsWhole() bool { return c.root != nil && !c.broken }
+func (c *Config) IsWhole() bool { return c.root != nil && !c.broken && !c.damaged }
 
 // Extends reports whether the file with an ID is among the config's bases, at any remove.
 func (c *Config) Extends(id string) bool { return slices.Contains(c.bases, id) }
 
 // Errors returns those of the config's problems that keep it from being used.
-// It leaves out what is only missing because a file could not be read.
+// It leaves out those that only follow from text that could not be read.
 func (c *Config) Errors(problems diag.List) diag.List {
 	if c.sweep != nil {
 		problems = c.problems // Only a trial tells whether the rest is at fault.
 	}
-	errs := c.atPlainKeys(problems).Without(func(p *diag.Problem) bool { return p.Warning || (p.Incomplete && c.broken) })
+	errs := c.atPlainKeys(problems).Without(func(p *diag.Problem) bool { return p.Warning || c.isFollowOn(p) })
 	return c.trial.attribute(errs)
 }
 
-// forgives reports whether p is only that something is missing, from a config that cannot be expected to be complete.
+// isFollowOn reports whether p may be only a result of a file or a statement that could not be read.
+func (c *Config) isFollowOn(p *diag.Problem) bool {
+	if p.Incomplete && c.broken {
+		return true
+	}
+	if !c.damaged || p.Source == nil || p.Code == diag.Syntax || p.Code == diag.DuplicateKey {
+		return false
+	}
+	return p.Source.IsUnread(p.Span.Start)
+}
+
+// forgives reports whether p is a follow-on, or only that something is missing from a file that need not be complete.
 func (c *Config) forgives(p *diag.Problem) bool {
-	return p.Incomplete && (c.broken || lint.IsPartial(c.Top))
+	return c.isFollowOn(p) || (p.Incomplete && lint.IsPartial(c.Top))
 }
 
 // typed runs the stage that gives types and defaults. Each call looks the names up anew, since the set may have grown.
@@ -73,6 +86,9 @@ func (c *Config) find(config *typed.Tree, path string) (*tree.Node, *diag.Proble
 	reached, left := config.Root.Follow(segments)
 	if len(left) == 0 || reached.Node.Kind == tree.Invalid {
 		return reached.Node, nil
+	}
+	if gap := reached.Node.Gap(left[0]); gap != nil {
+		return gap, nil
 	}
 	problem := diag.In(c.Top, tree.Span{}, diag.DanglingReference, "the config has no key %s", path)
 	problem.Path = path

@@ -27,6 +27,7 @@ func (c *Composition) inProject() *Composition {
 	if p.Problems.HasErrors() {
 		// Under settings that are half read, the config's own problems could be false ones.
 		c.composed.Root = nil
+		c.composed.Damage = nil
 		c.composed.Problems = append(diag.List{}, p.Problems...)
 		return c
 	}
@@ -63,7 +64,7 @@ func (l *Linted) configsAt(name string, options Options) (configs []string, inFo
 		case !inFolder:
 			// Its text is all that can be judged without a config.
 			composed := compose.Load(options.Files, file)
-			l.Report.Add(composed.Top, composed.Problems)
+			l.Report.Add(composed.Top, composed.AllProblems())
 			l.Checked = append(l.Checked, file)
 		}
 	}

@@ -112,6 +112,7 @@ func (s *sweep) build(scratch *compose.Composed) {
 	block := sweepBlocks(nil, scratch.Root, s.options)[0]
 	s.setValuesAside(block, nil)
 	scratch.Problems = nil
+	scratch.Damage = nil
 	resolved := resolve(scratch, s.options)
 	if resolved.root == nil {
 		s.problems = resolved.problems
@@ -129,6 +130,7 @@ func (s *sweep) build(scratch *compose.Composed) {
 	s.object, _ = binder.BlockOf(value.Block).Object.(registry.Sweep)
 	switch {
 	case s.problems.HasErrors():
+	case s.object == nil && len(s.base.Damage) > 0: // The block may have lost a part.
 	case s.object == nil && resolved.problems.HasErrors():
 		s.problems = resolved.problems // A parameter refers to a faulty value.
 	case s.object == nil:
@@ -145,6 +147,9 @@ func (s *sweep) setValuesAside(n *tree.Node, wanted *catalog.Type) {
 	}
 	// Nothing tells which of an unknown block's parameters are such values, so all are taken to be.
 	inUnknownBlock := n.Parent.Marker() != nil && s.options.Set.EntryOf(n.Parent) == nil && !n.IsMarker()
+	if n.Kind == tree.Invalid {
+		return // A syntax error has taken the value, and the block is at fault with it.
+	}
 	if inUnknownBlock || (wanted != nil && wanted.Target().IsVerbatim()) {
 		written := *n
 		n.Become(&tree.Node{Kind: tree.Object, Value: catalog.NewVerbatim(&written)})

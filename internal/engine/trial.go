@@ -62,7 +62,7 @@ func (c *Config) Settings() (settings []compose.Setting, isTrial bool) {
 func (s *sweep) unchosen() *Config {
 	config := resolve(s.base.Clone(), s.options)
 	config.sweep = s
-	config.problems = slices.Concat(s.base.Problems, s.problems)
+	config.problems = slices.Concat(s.base.AllProblems(), s.problems)
 	if s.object != nil {
 		problem := diag.AtValue(s.marker, diag.BadValue, "%v", ErrTrialNotChosen)
 		problem.Err = ErrTrialNotChosen

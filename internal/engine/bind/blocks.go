@@ -193,7 +193,7 @@ func (b *Binder) shorthand(v *typed.Value, s slot, dst reflect.Value) outcome {
 func (b *Binder) reportNoBlock(v *typed.Value, s slot, numberServes bool) {
 	n := v.Node
 	b.checkItems(v)
-	if b.checkMarkerType(n) {
+	if n.HasLost() || b.checkMarkerType(n) {
 		return
 	}
 	wanted := s.Wanted()

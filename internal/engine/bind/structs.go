@@ -18,6 +18,10 @@ func (b *Binder) fields(table *typed.Value, s slot, dst reflect.Value) (result o
 	if !s.open && !s.Open {
 		misspelt, result = b.unknownKeys(table, s.Type)
 	}
+	hasLost := table.Node.HasLost()
+	if hasLost {
+		result = faulty
+	}
 	sound := make([]*tree.Node, len(s.Fields)) // the values that have passed their own rules
 	for i, field := range s.Fields {
 		item := table.Item(field.Key)
@@ -31,6 +35,8 @@ func (b *Binder) fields(table *typed.Value, s slot, dst reflect.Value) (result o
 				sound[i] = item.Node
 			}
 			result = worse(result, got)
+		case hasLost:
+			// It may be in the text that a syntax error has taken.
 		case field.Optional:
 			into.SetZero()
 		default:

@@ -24,6 +24,8 @@ type Composed struct {
 	Top      *tree.Source
 	Encoding textfile.Encoding
 	Problems diag.List
+	// Damage has the syntax errors that the reader recovered from. The tree marks what they took, and the rest of it is sound.
+	Damage diag.List
 	// Violations are where a plain file breaks its schema. Unlike Problems, they leave the tree whole.
 	Violations diag.List
 	// Bases has the ID of each file that the config extends, at any remove.
@@ -38,6 +40,8 @@ type Composed struct {
 	texts    map[string][]byte
 	sources  int
 	tooLarge bool
+	// lostBase is set if a syntax error has taken the name of a base.
+	lostBase bool
 }
 
 // Load composes the named file.
@@ -85,15 +89,19 @@ func (c *Composed) Clone() *Composed {
 		clone.Root = c.Root.Clone()
 	}
 	clone.Problems = slices.Clip(c.Problems)
+	clone.Damage = slices.Clip(c.Damage)
 	clone.Bases = slices.Clip(c.Bases)
 	clone.Merges = slices.Clip(c.Merges)
 	clone.texts = maps.Clone(c.texts)
 	return &clone
 }
 
+// AllProblems returns the problems and the damage.
+func (c *Composed) AllProblems() diag.List { return slices.Concat(c.Problems, c.Damage) }
+
 // IsBroken reports whether a file could not be read or merged, so that any key may be missing.
 func (c *Composed) IsBroken() bool {
-	return slices.ContainsFunc(c.Problems, func(p *diag.Problem) bool { return !p.Warning && p.Code != diag.BadOverride })
+	return c.lostBase || slices.ContainsFunc(c.Problems, func(p *diag.Problem) bool { return !p.Warning && p.Code != diag.BadOverride })
 }
 
 // newSource returns the source for a file that is shown as shown, and is named from the folder dir.

@@ -46,11 +46,12 @@ func (l *loader) parse(source *tree.Source, data []byte) *file {
 		l.Problems.Add(problem)
 		return f
 	}
-	root, problem := tomlread.Document(source)
-	if problem != nil {
-		l.Problems.Add(problem)
+	root, problems := tomlread.Recover(source)
+	if root == nil {
+		l.Problems = append(l.Problems, problems...)
 		return f
 	}
+	l.Damage = append(l.Damage, problems...)
 	l.chain = append(l.chain, f)
 	f.body = l.withBases(root)
 	l.chain = l.chain[:len(l.chain)-1]
@@ -111,6 +112,9 @@ func (l *loader) fail(n *tree.Node, code, format string, args ...any) *diag.Prob
 // isFileName checks one value of an "@extends".
 func (l *loader) isFileName(name *tree.Node) bool {
 	switch {
+	case name.Kind == tree.Invalid:
+		l.lostBase = true
+		return false
 	case name.Text() == "":
 		l.fail(name, diag.BadExtends, `"@extends" must be a file's name or an array of them, but has %s`, name.Describe())
 		return false

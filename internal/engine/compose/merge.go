@@ -118,7 +118,10 @@ func lastReplacement(layers []*tree.Node) (start int) {
 
 // renames reports whether a block with the "@" key before becomes another component with after.
 func renames(before, after *tree.Node) bool {
-	return before != nil && after != nil && (before.Key != after.Key || before.Value != after.Value)
+	if before == nil || after == nil || before.Kind == tree.Invalid {
+		return false
+	}
+	return before.Key != after.Key || before.Value != after.Value
 }
 
 func (m *merger) extent(n *tree.Node) tree.Extent {

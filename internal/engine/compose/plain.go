@@ -10,6 +10,8 @@ func (c *Composed) Overlay(name string) {
 	}
 	over := Load(c.files, name)
 	c.Problems = append(c.Problems, over.Problems...)
+	c.Damage = append(c.Damage, over.Damage...)
+	c.lostBase = c.lostBase || over.lostBase
 	c.Bases = append(c.Bases, over.Bases...)
 	over.Top.Order = c.nextOrder()
 	c.tooLarge = over.tooLarge

@@ -26,6 +26,9 @@ func (c *Composed) Set(settings []Setting, defaults Defaults) {
 	o := overrider{loader: loader{Composed: c}, defaults: defaults}
 	for _, setting := range settings {
 		target, problem := o.find(Assignment{Path: setting.Segments, inSweep: true}, setting.PathOrigin)
+		if problem != nil && o.mayHaveLost(setting.Segments) {
+			continue
+		}
 		if problem != nil {
 			problem.Incomplete = true
 		} else {

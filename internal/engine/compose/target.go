@@ -134,10 +134,16 @@ func (t target) set(value *tree.Node) {
 // findOrReport is [overrider.find] for a caller that has nothing to add to the problem of a wrong path.
 func (o *overrider) findOrReport(a Assignment, origin tree.Origin) (t target, found bool) {
 	t, problem := o.find(a, origin)
-	if problem != nil {
+	if problem != nil && !o.mayHaveLost(a.Path) {
 		problem.Path = tree.FormatPath(a.Path)
 		problem.Incomplete = true
 		o.Problems.Add(problem)
 	}
 	return t, problem == nil
+}
+
+// mayHaveLost reports whether a syntax error may have taken the key at a path.
+func (o *overrider) mayHaveLost(path []string) bool {
+	reached, _ := o.Root.Follow(path)
+	return reached.Kind == tree.Invalid || reached.HasLost()
 }

@@ -38,6 +38,9 @@ func (r *Resolver) follow(path []string) trail {
 			t = r.Defaults.TypeOf(n)
 		}
 		child := n.Child(segment)
+		if child == nil {
+			child = n.Gap(segment)
+		}
 		if child == nil || child.Kind == tree.Null {
 			if r.pending(marker) != nil {
 				return trail{marker, path[i:]}

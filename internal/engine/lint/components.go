@@ -73,7 +73,7 @@ func (l *linter) visit(block *bind.Block, span registry.Span) {
 	for _, child := range block.Children {
 		switch {
 		case descended[child]:
-		case child.Node.Marker().Key == block.Node.Marker().Key:
+		case child.Node.Marker().Key == block.Node.Marker().Key, block.Node.Marker().IsLost():
 			l.visit(child, registry.Span{}) // A wrapper that does not say may ask for any step.
 		default:
 			l.visit(child, l.run.Span)

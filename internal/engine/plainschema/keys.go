@@ -104,7 +104,7 @@ func knownKeys(p *part) []string {
 func missingKeys(table *tree.Node, keys []string, p *part, neededBy string) []mistake {
 	var mistakes []mistake
 	for _, key := range keys {
-		if table.Get(key) != nil {
+		if table.Get(key) != nil || table.HasLost() {
 			continue
 		}
 		found := missing(table, key, wantedBy(p.properties[key]))

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"sort"
-	"strconv"
 	"strings"
 
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -93,16 +92,7 @@ func (p *parser) holderPath(levels int, written string) ([]string, error) {
 		}
 		holder = holder.Parent
 	}
-	var path []string
-	for n := holder; n.Parent != nil; n = n.Parent {
-		if n.Parent.Kind == tree.Array {
-			path = append(path, strconv.Itoa(int(n.Index)))
-		} else {
-			path = append(path, n.Key)
-		}
-	}
-	slices.Reverse(path)
-	return path, nil
+	return holder.Segments(), nil
 }
 
 // isReserved reports whether a reference that starts with the word may be something other than a key's.

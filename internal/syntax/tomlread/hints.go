@@ -26,7 +26,7 @@ func keyHint(rest string) string {
 	first, _ := utf8.DecodeRuneInString(rest)
 	end := strings.IndexAny(rest, " \t=.]\r\n")
 	switch {
-	case first == ';' || strings.HasPrefix(rest, "//"):
+	case startsForeignComment(rest):
 		return "a comment starts with #"
 	case first == '\r':
 		return lineEndingHint

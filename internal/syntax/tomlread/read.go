@@ -9,12 +9,18 @@
 // Of a scalar, which is a string, number, boolean or date, it notes only where the text starts and
 // ends. The decoder then reads those texts, many at a time, and the nodes get their values (scalars.go).
 //
+// A statement is a header, or a key with its value. After a syntax error the scanner goes on with the next
+// statement, and leaves lost nodes for what it had to skip (recover.go and loose.go). [SpotAt] uses that
+// to tell an editor what is being written at the cursor.
+//
 // A tool that adds keys to a file's own text also needs each table's tail, which is the place where
 // one more key can be written. [Tails] finds those.
 package tomlread
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/regimen/regimen/internal/data/textfile"
 	"github.com/regimen/regimen/internal/syntax/diag"
@@ -39,11 +45,14 @@ func Decode(source *tree.Source, data []byte) (textfile.Encoding, *diag.Problem)
 		WithHint("a config is UTF-8, or UTF-16 with a byte-order mark")
 }
 
-// Document reads the whole of source, and stops at its first syntax error.
-func Document(source *tree.Source) (*tree.Node, *diag.Problem) {
+// Recover reads the whole of source, whatever its syntax errors. The tree is nil only if the text is past a limit.
+func Recover(source *tree.Source) (*tree.Node, diag.List) {
 	s := scanner{source: source, text: source.Text}
 	return s.finish(s.document())
 }
+
+// Document is [Recover] for a file that is of no use unless all of it is TOML. It returns the first problem.
+func Document(source *tree.Source) (*tree.Node, *diag.Problem) { return strict(Recover(source)) }
 
 // Value reads the one value that source holds from offset on.
 func Value(source *tree.Source, offset int) (*tree.Node, *diag.Problem) {
@@ -55,17 +64,32 @@ func Value(source *tree.Source, offset int) (*tree.Node, *diag.Problem) {
 	if problem == nil && !s.atEnd() {
 		problem = s.unexpected("the end of the value")
 	}
-	return s.finish(n, problem)
+	if problem != nil {
+		// A bad scalar lies before whatever stopped the scanner, so it is the one to report.
+		return strict(nil, append(s.decodeScalars(s.scalars, 1), problem))
+	}
+	return strict(s.finish(n))
 }
 
-// finish decodes the scalars, and returns n or the first problem in the text.
-// A bad scalar lies before whatever stopped the scanner, so it is the one to report.
-func (s *scanner) finish(n *tree.Node, stopped *diag.Problem) (*tree.Node, *diag.Problem) {
-	if problem := s.decodeScalars(); problem != nil {
-		return nil, problem
+// finish decodes the scalars, and returns root with the problems in the order of the text.
+func (s *scanner) finish(root *tree.Node) (*tree.Node, diag.List) {
+	for _, problem := range s.decodeScalars(s.scalars, mostProblems+1) {
+		s.report(problem)
 	}
-	if stopped != nil {
-		return nil, stopped
+	for _, n := range s.distrusted {
+		n.Kind = tree.Invalid
+		n.Value = nil
 	}
-	return n, nil
+	slices.SortStableFunc(s.problems, func(a, b *diag.Problem) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	if s.stopped {
+		return nil, s.problems
+	}
+	return root, s.problems
+}
+
+func strict(root *tree.Node, problems diag.List) (*tree.Node, *diag.Problem) {
+	if len(problems) > 0 {
+		return nil, problems[0]
+	}
+	return root, nil
 }

@@ -17,37 +17,43 @@ import (
 // chunkSize spreads the decoder's set-up over many scalars, and keeps the search for a bad one short.
 const chunkSize = 512
 
-// decodeScalars gives each scalar that the scanner found its kind and its value.
-func (s *scanner) decodeScalars() *diag.Problem {
-	tokens := make([]string, 0, min(len(s.scalars), chunkSize))
-	for chunk := range slices.Chunk(s.scalars, chunkSize) {
+// decodeScalars gives each scalar its kind and its value. A bad one stays invalid, and it returns at most so many problems of those.
+func (s *scanner) decodeScalars(scalars []*tree.Node, most int) (problems diag.List) {
+	tokens := make([]string, 0, min(len(scalars), chunkSize))
+	for chunk := range slices.Chunk(scalars, chunkSize) {
 		tokens = tokens[:0]
 		for _, n := range chunk {
 			// A checkout with Windows line endings must mean the same.
 			tokens = append(tokens, strings.ReplaceAll(s.source.Slice(n.Origin.Value), "\r\n", "\n"))
 		}
-		values, err := decodeAll(tokens)
-		if err != nil {
-			return s.firstBad(chunk, tokens, err)
+		if decodeInto(chunk, tokens) == nil {
+			continue
 		}
+		// The decoder does not say which token is bad, so it gets them one by one.
 		for i, n := range chunk {
-			n.Kind = kindOf(values[i])
-			n.Value = values[i]
+			if err := decodeInto(chunk[i:i+1], tokens[i:i+1]); err != nil && len(problems) < most {
+				problems.Add(s.badScalar(n, err))
+			}
 		}
-	}
-	return nil
-}
-
-// firstBad returns the problem of a chunk that failed with err. It decodes the tokens one by one to find the bad one.
-func (s *scanner) firstBad(chunk []*tree.Node, tokens []string, err error) *diag.Problem {
-	n := chunk[0]
-	for i := range tokens {
-		if _, tokenErr := decodeAll(tokens[i : i+1]); tokenErr != nil {
-			n = chunk[i]
-			err = tokenErr
+		if len(problems) == most {
 			break
 		}
 	}
+	return problems
+}
+
+// decodeInto gives each of the scalars the value of its token, unless one of the tokens is bad.
+func decodeInto(scalars []*tree.Node, tokens []string) error {
+	values, err := decodeAll(tokens)
+	for i, value := range values {
+		scalars[i].Kind = kindOf(value)
+		scalars[i].Value = value
+	}
+	return err
+}
+
+// badScalar returns the problem of a scalar that the decoder has refused with err.
+func (s *scanner) badScalar(n *tree.Node, err error) *diag.Problem {
 	token := s.source.Slice(n.Origin.Value)
 	subject := "the value"
 	if n.Parent != nil {

@@ -2,6 +2,7 @@ package tomlread
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -38,35 +39,54 @@ func (s *scanner) checkLimits(n *tree.Node, at place) *diag.Problem {
 	return nil
 }
 
-// document reads a whole file, a header or a key with its value at a time.
-func (s *scanner) document() (*tree.Node, *diag.Problem) {
+// document reads a whole file, a statement at a time.
+func (s *scanner) document() *tree.Node {
 	root := s.node(tree.Table, tree.Span{})
 	root.Form = tree.Header
-	table := root // the table that the latest header opened
-	var at place
-	for {
+	s.table = root
+	for !s.stopped {
 		s.skipBlank()
+		s.focus = focus{InKey, s.table, s.pos}
 		if s.atEnd() {
-			return root, nil
+			break
 		}
-		var problem *diag.Problem
-		if s.peek() == '[' {
-			table, at, problem = s.header(root)
-		} else {
-			problem = s.keyValue(table, at, false)
+		problem := s.readStatement(root)
+		if problem != nil && !(s.stopsAtEnd && s.atEnd()) {
+			s.recoverFrom(problem)
 		}
-		if problem != nil {
-			return nil, problem
-		}
-		s.skipComment()
-		if !s.atEnd() && !s.acceptNewline() {
-			return nil, s.unexpected("the end of the line")
+		if s.atEnd() {
+			break
 		}
 	}
+	return root
 }
 
-// header reads [a.b] or [[a.b]], and returns the table that it opens.
-func (s *scanner) header(root *tree.Node) (*tree.Node, place, *diag.Problem) {
+// readStatement reads a header or a key with its value, up to the end of the line.
+func (s *scanner) readStatement(root *tree.Node) (problem *diag.Problem) {
+	s.statement = statement{start: s.pos, firstScalar: len(s.scalars)}
+	if s.peek() == '[' {
+		problem = s.header(root)
+	} else {
+		problem = s.keyValue(s.table, s.at, false)
+	}
+	if problem != nil {
+		return problem
+	}
+	s.skipComment()
+	if s.atLineEnd() {
+		return nil
+	}
+	if value := s.statement.value; value != nil {
+		s.distrust(value)
+	}
+	if strings.Contains(s.text[s.pos:endOfLine(s.text, s.pos)], "=") {
+		s.addGap(s.table)
+	}
+	return s.unexpected("the end of the line")
+}
+
+// header reads [a.b] or [[a.b]], and opens its table.
+func (s *scanner) header(root *tree.Node) *diag.Problem {
 	start := s.pos
 	s.pos += len("[")
 	isArray := s.accept("[")
@@ -74,23 +94,33 @@ func (s *scanner) header(root *tree.Node) (*tree.Node, place, *diag.Problem) {
 	if isArray {
 		closer = "]]"
 	}
+	keysStart := s.pos
+	s.focus = focus{InHeader, root, keysStart}
 	keys, problem := s.dottedKey()
+	if problem == nil && !s.accept(closer) {
+		problem = s.unexpected(wording.Quote(closer))
+		lacksOnlyCloser := isBlank(strings.TrimPrefix(s.text[s.pos:endOfLine(s.text, s.pos)], "]"))
+		if lacksOnlyCloser && s.openTable(root, keys, isArray, tree.SpanOf(start, s.pos)) == nil {
+			s.doubtHeader()
+			return problem
+		}
+	}
+	if problem == nil {
+		problem = s.openTable(root, keys, isArray, tree.SpanOf(start, s.pos))
+	}
 	if problem != nil {
-		return nil, place{}, problem
+		s.loseHeader(root, keysStart)
 	}
-	if !s.accept(closer) {
-		return nil, place{}, s.unexpected(wording.Quote(closer))
-	}
-	return s.openTable(root, keys, isArray, tree.SpanOf(start, s.pos))
+	return problem
 }
 
 // openTable follows the keys of the header at span down from the root, and adds the tables that are missing.
-func (s *scanner) openTable(root *tree.Node, keys []key, isArray bool, span tree.Span) (*tree.Node, place, *diag.Problem) {
+func (s *scanner) openTable(root *tree.Node, keys []key, isArray bool, span tree.Span) *diag.Problem {
 	table := root
 	var at place
 	for i, k := range keys {
 		last := i == len(keys)-1
-		child := table.Get(k.name)
+		child := s.defined(table, k.name)
 		switch {
 		case child == nil && last && isArray:
 			child = s.add(table, k.name, tree.Array, tree.Header, span)
@@ -99,7 +129,7 @@ func (s *scanner) openTable(root *tree.Node, keys []key, isArray bool, span tree
 		case child.Form == tree.Inline, // Nothing can be added to a value that was written after "=".
 			last && isArray && child.Kind != tree.Array,    // [[a]] adds only to an array.
 			last && !isArray && child.Form != tree.Implied: // [a] may follow [a.b], but no other definition of a.
-			return nil, place{}, s.redefined(child, k.span)
+			return s.redefined(child, k.span)
 		}
 		table = child
 		at = at.below(k.name)
@@ -115,7 +145,9 @@ func (s *scanner) openTable(root *tree.Node, keys []key, isArray bool, span tree
 	table.Origin.Key = span
 	table.Origin.Value = span
 	s.setTail(table, Tail{Offset: s.pos})
-	return table, at, s.checkLimits(table, at)
+	s.table = table
+	s.at = at
+	return s.checkLimits(table, at)
 }
 
 // add makes a node and appends it to parent.
@@ -141,23 +173,25 @@ func (s *scanner) redefined(first *tree.Node, again tree.Span) *diag.Problem {
 func (s *scanner) keyValue(table *tree.Node, at place, inBraces bool) *diag.Problem {
 	start := s.pos
 	keys, problem := s.dottedKey()
-	if problem != nil {
-		return problem
+	if problem == nil && !s.accept("=") {
+		problem = s.unexpected(`"=" after the key`)
+		problem.Hint = cmp.Or(problem.Hint, separatorHint(s.peek()))
 	}
-	if !s.accept("=") {
-		problem := s.unexpected(`"=" after the key`)
-		return problem.WithHint(cmp.Or(problem.Hint, separatorHint(s.peek())))
+	if problem != nil {
+		s.loseKey(table, at, start)
+		return problem
 	}
 	n := table
 	for i, k := range keys {
 		last := i == len(keys)-1
-		child := n.Get(k.name)
+		child := s.defined(n, k.name)
 		switch {
 		case child == nil:
 			// The node of the last key starts as a table too. Reading its value sets its real kind.
 			child = s.add(n, k.name, tree.Table, tree.Dotted, k.span)
 		case last, child.Form == tree.Inline, child.Form == tree.Header:
 			// A key is set only once, and a dotted key cannot add to what a value or a header has defined.
+			s.distrust(child)
 			return s.redefined(child, k.span)
 		}
 		child.Form = tree.Dotted
@@ -170,6 +204,9 @@ func (s *scanner) keyValue(table *tree.Node, at place, inBraces bool) *diag.Prob
 	}
 	starts := s.keyStarts(keys)
 	s.skipSpace()
+	if !inBraces {
+		s.statement.value = n
+	}
 	if problem := s.value(n, at); problem != nil {
 		return problem
 	}
@@ -183,6 +220,7 @@ func (s *scanner) keyValue(table *tree.Node, at place, inBraces bool) *diag.Prob
 func (s *scanner) value(n *tree.Node, at place) (problem *diag.Problem) {
 	start := s.pos
 	n.Form = tree.Inline
+	s.focus = focus{InValue, n, start}
 	switch s.peek() {
 	case '[':
 		n.Kind = tree.Array
@@ -204,6 +242,9 @@ func (s *scanner) value(n *tree.Node, at place) (problem *diag.Problem) {
 	if n.Parent != nil && n.Parent.Kind == tree.Array {
 		n.Origin.Key = n.Origin.Value
 	}
+	if problem != nil && n.IsContainer() {
+		s.addGap(n)
+	}
 	if problem != nil && problem.Path == "" && problem.Code == diag.Syntax {
 		problem.Path = n.Path()
 	}
@@ -215,17 +256,20 @@ func (s *scanner) items(n *tree.Node, at place, closer string) *diag.Problem {
 	if problem := s.checkLimits(n, at); problem != nil {
 		return problem
 	}
-	opening := tree.SpanOf(s.pos, s.pos+1)
+	opening := s.pos
 	s.pos++
 	separated := true // The first item needs no comma before it.
 	for {
 		s.skipBlank()
+		if separated && s.stopsAtEnd {
+			s.focusOnItem(n)
+		}
 		var problem *diag.Problem
 		switch {
 		case s.accept(closer):
 			return nil
 		case s.atEnd():
-			return diag.In(s.source, opening, diag.Syntax, "this %q is never closed", s.source.Slice(opening))
+			return s.neverClosed(opening)
 		case !separated:
 			return s.unexpected(`"," or ` + wording.Quote(closer))
 		case n.Kind == tree.Table:
@@ -240,4 +284,10 @@ func (s *scanner) items(n *tree.Node, at place, closer string) *diag.Problem {
 		s.skipBlank()
 		separated = s.accept(",")
 	}
+}
+
+// neverClosed returns the problem of the bracket or brace at opening.
+func (s *scanner) neverClosed(opening int) *diag.Problem {
+	span := tree.SpanOf(opening, opening+1)
+	return diag.In(s.source, span, diag.Syntax, "this %q is never closed", s.source.Slice(span))
 }

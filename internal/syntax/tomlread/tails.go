@@ -21,7 +21,7 @@ type Tail struct {
 // Tails reads source as [Document] does, and also returns the tail of each table that has one.
 func Tails(source *tree.Source) (*tree.Node, map[*tree.Node]Tail, *diag.Problem) {
 	s := scanner{source: source, text: source.Text, tails: map[*tree.Node]Tail{}}
-	root, problem := s.finish(s.document())
+	root, problem := strict(s.finish(s.document()))
 	return root, s.tails, problem
 }
 

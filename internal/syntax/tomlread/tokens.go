@@ -19,6 +19,19 @@ type scanner struct {
 	scalars []*tree.Node        // found, and not yet decoded
 	keys    []key               // the buffer of the dotted key in hand
 	tails   map[*tree.Node]Tail // nil unless the caller wants tails
+
+	table     *tree.Node // the table that the latest header opened
+	at        place      // of that table
+	statement statement  // the one in hand
+
+	problems   diag.List
+	distrusted []*tree.Node // scalars that become invalid once they are decoded
+	stopped    bool         // by a limit
+
+	// These serve [SpotAt].
+	stopsAtEnd    bool // there is no recovery from running out of text
+	endsInComment bool
+	focus         focus
 }
 
 // key is one segment of a dotted key.
@@ -61,6 +74,10 @@ func (s *scanner) accept(token string) bool {
 	return found
 }
 
+func (s *scanner) atLineEnd() bool {
+	return s.atEnd() || s.peek() == '\n' || strings.HasPrefix(s.text[s.pos:], "\r\n")
+}
+
 func (s *scanner) acceptNewline() bool { return s.accept("\n") || s.accept("\r\n") }
 
 func (s *scanner) skipSpace() {
@@ -80,6 +97,7 @@ func (s *scanner) skipComment() {
 	for !isControl(s.peek()) {
 		s.pos++
 	}
+	s.endsInComment = s.atEnd()
 	if strings.Contains(s.text[start:s.pos], "regimen:") {
 		s.source.Directives = append(s.source.Directives, tree.SpanOf(start, s.pos))
 	}
@@ -159,10 +177,8 @@ func needsDecoder(r rune) bool {
 
 // skipScalar finds the end of a string, number, boolean or date without judging it.
 func (s *scanner) skipScalar() *diag.Problem {
-	for _, quote := range []string{`"""`, `'''`, `"`, `'`} {
-		if strings.HasPrefix(s.text[s.pos:], quote) {
-			return s.skipString(quote)
-		}
+	if isQuote(s.peek()) {
+		return s.skipString(s.openingQuote())
 	}
 	start := s.pos
 	for !isControl(s.peek()) {
@@ -186,30 +202,48 @@ func (s *scanner) joinsDateAndTime(start int) bool {
 	return afterDate && beforeTime
 }
 
-// skipString finds the end of the string that starts here with quote, which is one quote character or three.
+// openingQuote returns the one quote character or the three with which the string here starts.
+func (s *scanner) openingQuote() string {
+	for _, quote := range []string{`"""`, `'''`} {
+		if strings.HasPrefix(s.text[s.pos:], quote) {
+			return quote
+		}
+	}
+	return s.text[s.pos : s.pos+1]
+}
+
+// skipString finds the end of the string that starts here with quote.
 func (s *scanner) skipString(quote string) *diag.Problem {
 	start := s.pos
+	if s.passString(quote) {
+		return nil
+	}
+	return diag.In(s.source, tree.SpanOf(start, s.pos), diag.Syntax, "this string is not closed: its ending %s is missing", quote).
+		WithHint(backslashHint(strings.TrimSpace(s.text[start:s.pos])))
+}
+
+// passString moves past the string that starts here with quote, and reports whether it is closed.
+func (s *scanner) passString(quote string) (isClosed bool) {
 	multiline := len(quote) > 1
 	hasEscapes := quote[0] == '"'
 	s.pos += len(quote)
 	for !s.atEnd() {
 		c := s.peek()
-		if c == '\n' && !multiline {
+		if !multiline && (c == '\n' || c == '\r') && s.atLineEnd() {
 			break
 		}
 		if c == quote[0] && s.accept(quote) {
 			if multiline {
 				s.skipExtraQuotes(c)
 			}
-			return nil
+			return true
 		}
 		s.pos++
-		if c == '\\' && hasEscapes && !s.atEnd() && s.peek() != '\n' {
+		if c == '\\' && hasEscapes && !s.atLineEnd() {
 			s.pos++ // An escaped character cannot end the string.
 		}
 	}
-	return diag.In(s.source, tree.SpanOf(start, s.pos), diag.Syntax, "this string is not closed: its ending %s is missing", quote).
-		WithHint(backslashHint(strings.TrimSpace(s.text[start:s.pos])))
+	return false
 }
 
 // skipExtraQuotes skips up to two more quotes after the three that seemed to close a multi-line string.

@@ -43,6 +43,7 @@ const (
 	Header              // [table] or [[array]]
 	Dotted              // the a of a.b = 1
 	Implied             // the a of [a.b]
+	Lost                // text that a syntax error has taken
 )
 
 // Node is one value of a config.
@@ -79,12 +80,16 @@ func NewInvalid() *Node { return &Node{Kind: Invalid} }
 type lookup struct {
 	byKey  map[string]*Node
 	marked []*Node // those with a key "@REGISTRY"
+	lost   []*Node
 }
 
 func (l *lookup) add(item *Node) {
 	l.byKey[item.Key] = item
 	if _, ok := item.Registry(); ok {
 		l.marked = append(l.marked, item)
+	}
+	if item.IsLost() {
+		l.lost = append(l.lost, item)
 	}
 }
 
@@ -155,12 +160,17 @@ func (n *Node) Add(item *Node) {
 
 // Remove takes item out of the table or the array n.
 func (n *Node) Remove(item *Node) {
+	n.RemoveFunc(func(other *Node) bool { return other == item })
+}
+
+// RemoveFunc takes the items that drop accepts out of the table or the array n.
+func (n *Node) RemoveFunc(drop func(*Node) bool) {
 	items := n.Items
 	n.Items = nil
 	n.lookup = nil
-	for _, other := range items {
-		if other != item {
-			n.Add(other)
+	for _, item := range items {
+		if !drop(item) {
+			n.Add(item)
 		}
 	}
 }
@@ -242,11 +252,13 @@ func (n *Node) Text() string {
 // IsContainer reports whether n is a table or an array.
 func (n *Node) IsContainer() bool { return n.Kind.IsContainer() }
 
-// Keys returns a table's keys in order.
+// Keys returns a table's keys in order, without those of lost nodes.
 func (n *Node) Keys() []string {
-	keys := make([]string, len(n.Items))
-	for i, item := range n.Items {
-		keys[i] = item.Key
+	keys := make([]string, 0, len(n.Items))
+	for _, item := range n.Items {
+		if !item.IsLost() {
+			keys = append(keys, item.Key)
+		}
 	}
 	return keys
 }
@@ -254,7 +266,7 @@ func (n *Node) Keys() []string {
 // Registry returns the registry that n's key names, if it has the form "@REGISTRY".
 func (n *Node) Registry() (name string, ok bool) {
 	name, ok = strings.CutPrefix(n.Key, "@")
-	return name, ok && name != "" && n.Key != ExtendsKey
+	return name, ok && name != "" && n.Key != ExtendsKey && !strings.HasSuffix(name, gapMark)
 }
 
 // IsMarker reports whether n is a "@REGISTRY" = "NAME" pair, or was one before its reference failed.

@@ -12,7 +12,10 @@ import (
 )
 
 // Path returns the key path that leads to n, such as a.0."x.y". The root's is empty.
-func (n *Node) Path() string {
+func (n *Node) Path() string { return FormatPath(n.Segments()) }
+
+// Segments returns the segments of the key path that leads to n.
+func (n *Node) Segments() []string {
 	var segments []string
 	for ; n.Parent != nil; n = n.Parent {
 		if n.Parent.Kind == Array {
@@ -22,7 +25,7 @@ func (n *Node) Path() string {
 		}
 	}
 	slices.Reverse(segments)
-	return FormatPath(segments)
+	return segments
 }
 
 // Root returns the node that holds n at any depth, and has no parent itself.

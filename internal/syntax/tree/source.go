@@ -31,6 +31,8 @@ type Source struct {
 	IsUsed bool
 	// Directives are the comments that contain "regimen:".
 	Directives []Span
+	// Unread are the statements that syntax errors have spoilt. A bad scalar spoils only itself, and is not among them.
+	Unread []Span
 
 	indexOnce   sync.Once
 	lineStarts  []int32
@@ -59,6 +61,9 @@ type Span struct{ Start, End int32 }
 
 // SpanOf returns the span from start up to end.
 func SpanOf(start, end int) Span { return Span{int32(start), int32(end)} }
+
+// Touches reports whether a cursor at offset is in the span, or at either of its ends.
+func (s Span) Touches(offset int32) bool { return s.Start <= offset && offset <= s.End }
 
 // Origin says where a value was written. It has no source if a program supplied the value.
 type Origin struct {
