@@ -20,17 +20,18 @@ func newLint() *cobra.Command {
 		Short: "Check configs, and folders of them",
 		Long: "Check configs for errors, and for settings that build and still waste the run.\n" +
 			"It opens no data. With no PATH it checks the current folder.",
-		Example: "  regimen lint configs --steps training.steps --strict\n  regimen lint run.toml --format sarif",
+		Example: "  regimen lint configs --steps training.steps --strict\n  regimen lint run.toml --format sarif\n  regimen lint run.toml --fix",
 	}
 	flags := newConfigFlags(command)
 	format := formatFlag(command, "text", "json", "sarif", "github")
 	strict := command.Flags().Bool("strict", false, "fail on warnings too")
+	fix := command.Flags().Bool("fix", false, "first mend the errors of spelling and syntax, in the files")
 	command.Flags().Var(&flags.steps, "steps", "the run's length, for the rules that need it")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
 			paths = []string{"."}
 		}
-		diagnostics, err := lintPaths(paths, flags)
+		diagnostics, err := lintPaths(paths, flags, *fix)
 		if err != nil {
 			return err
 		}
@@ -50,7 +51,7 @@ func newLint() *cobra.Command {
 
 // lintPaths checks the configs at paths. If a file of --components is faulty,
 // it returns the diagnostics of that file instead, so that they are printed in the same format.
-func lintPaths(paths []string, flags *configFlags) (config.Diagnostics, error) {
+func lintPaths(paths []string, flags *configFlags, fixFirst bool) (config.Diagnostics, error) {
 	options, err := flags.options()
 	if inComponents, ok := errors.AsType[config.Diagnostics](err); ok {
 		return inComponents, nil
@@ -60,6 +61,11 @@ func lintPaths(paths []string, flags *configFlags) (config.Diagnostics, error) {
 	}
 	if flags.trial.given {
 		options = append(options, config.Trial(flags.trial.number))
+	}
+	if fixFirst {
+		if err := fixPaths(paths, options); err != nil {
+			return nil, err
+		}
 	}
 	result := config.LintAll(paths, options...)
 	noteCoverage(result)

@@ -114,3 +114,11 @@ schedule = 0.1
 	// 0.05 <nil>
 	// 0.025 <nil>
 }
+
+func ExampleFixAll() {
+	files := fstest.MapFS{"run.toml": {Data: []byte(`lr = { "@schedules" = "constant.v1", rtae = "1e-3" }`)}}
+	for _, file := range config.FixAll([]string{"run.toml"}, config.FS(files)).Files {
+		fmt.Printf("%s has %d fixes: %s\n", file.Name, len(file.Mended), file.Data)
+	}
+	// Output: run.toml has 2 fixes: lr = { "@schedules" = "constant.v1", rate = 1e-3 }
+}

@@ -22,8 +22,11 @@ type Related struct {
 type Fix struct {
 	// Message says what the change does, such as "write total_steps".
 	Message string
-	// Edits do not overlap, and are to be made together.
+	// Edits are all in one file. They do not overlap, and are to be made together.
 	Edits []Edit
+	// Safe is set if the fix mends an error of spelling or syntax, and nothing else can have been meant.
+	// It speaks for this config alone. [FixAll] also checks the other configs that read the file.
+	Safe bool
 }
 
 // Edit replaces the text at a place.
@@ -49,7 +52,7 @@ func (d Diagnostic) Fix() (Fix, bool) {
 	if d.problem == nil || d.problem.Fix == nil {
 		return Fix{}, false
 	}
-	fix := Fix{Message: d.problem.Fix.Message}
+	fix := Fix{Message: d.problem.Fix.Message, Safe: d.problem.Fix.Safe}
 	for _, edit := range d.problem.Fix.Edits {
 		fix.Edits = append(fix.Edits, Edit{Place: placeOf(edit.Source, edit.Span), NewText: edit.NewText})
 	}

@@ -36,6 +36,9 @@ type Warning struct {
 	Message string
 	// Hint says how to mend it.
 	Hint string
+	// NewValue is the value of Param that mends it, if there is one, as TOML spells it: 20000, or "cosine" with its quotes.
+	// Editors offer it as a quick fix, unless it would replace a reference or could show the value of an environment variable.
+	NewValue string
 }
 
 // Endless is the End of a [Span] in a run of unknown length.

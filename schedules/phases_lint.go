@@ -70,9 +70,9 @@ func (c *phases) lintLastChange(pass *registry.Pass) {
 		return
 	}
 	phase := c.list[last]
-	hint := setHint("until", span.End)
+	end := decay{landmark: landmark{param: phaseKey(last, "until"), step: phase.until}}
 	if last+1 < len(c.list) {
-		hint += ", and remove the phases after this one"
+		end.hint = setHint("until", span.End) + ", and remove the phases after this one"
 	}
 	switch {
 	case !phase.slopes():
@@ -81,15 +81,12 @@ func (c *phases) lintLastChange(pass *registry.Pass) {
 			warnZero(pass, phaseKey(last, "to"), "make to positive, or end the run here", from)
 		}
 	case phase.to < phase.from && peak > 0:
-		lintDecay(pass, decay{
-			landmark:    landmark{param: phaseKey(last, "until"), step: phase.until},
-			floor:       phase.to / peak,
-			toZero:      phase.to == 0,
-			afterWarmup: first < peak,
-			hint:        hint,
-		})
+		end.floor = phase.to / peak
+		end.toZero = phase.to == 0
+		end.afterWarmup = first < peak
+		lintDecay(pass, end)
 	case phase.to > phase.from && phase.until-slack(span) > span.End:
-		warnf(pass, endsLate, phaseKey(last, "until"), hint,
+		warnf(end.offering(pass), endsLate, end.param, end.fittingHint(span),
 			"the rise ends at %s but the schedule is used %s, so the value never gets to %v",
 			stepName(pass, phase.until), usedFor(pass), phase.to)
 	}

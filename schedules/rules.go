@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"strconv"
 
 	"github.com/regimen/regimen/registry"
 )
@@ -24,6 +25,16 @@ const (
 // warnf reports a warning whose message is formatted.
 func warnf(pass *registry.Pass, code, param, hint, format string, args ...any) {
 	pass.Report(registry.Warning{Code: code, Param: param, Hint: hint, Message: fmt.Sprintf(format, args...)})
+}
+
+// suggesting returns a pass whose warnings offer a whole number as the new value of their parameter.
+func suggesting(pass *registry.Pass, value int64) *registry.Pass {
+	offering := *pass
+	offering.Report = func(w registry.Warning) {
+		w.NewValue = strconv.FormatInt(value, 10)
+		pass.Report(w)
+	}
+	return &offering
 }
 
 // mute returns the span with more warnings muted.

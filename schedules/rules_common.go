@@ -124,6 +124,9 @@ func lintFading(pass *registry.Pass, v *survey) {
 		return
 	}
 	param, hint := fadedBy(pass, v.schedule)
+	if _, isLinear := curveOf(v.schedule).(LinearV1Params); isLinear {
+		pass = suggesting(pass, pass.Span.End)
+	}
 	warnf(pass, endsEarly, param, hint,
 		"from %s on the rate stays below a millionth of its peak of %.3g, and the next %s learn next to nothing",
 		stepName(pass, from+pass.Span.Offset), v.peak(), stepCount(pass, pass.Span.End-from))

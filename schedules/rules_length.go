@@ -2,6 +2,7 @@ package schedules
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/regimen/regimen/registry"
 )
@@ -34,6 +35,9 @@ type landmark struct {
 	step  int64
 }
 
+// key returns the last key of the landmark's parameter, which may be a path.
+func (l landmark) key() string { return l.param[strings.LastIndex(l.param, ".")+1:] }
+
 // decay is the fall of a schedule, which ends at its landmark.
 type decay struct {
 	landmark
@@ -45,6 +49,8 @@ type decay struct {
 	afterWarmup bool
 	// hint says how to make the decay end with the span, where setting the parameter to the span's end would not do.
 	hint string
+	// shift is how far the parameter lies past the landmark's step.
+	shift int64
 }
 
 // decayTo returns the decay of a schedule that warms up to maxRate, and then falls to minRate by total_steps.
@@ -61,12 +67,20 @@ func decayTo(totalSteps int64, minRate, maxRate float64) decay {
 func (d decay) fittingHint(span registry.Span) string {
 	hint := d.hint
 	if hint == "" {
-		hint = setHint(d.param, span.End)
+		hint = setHint(d.key(), span.End+d.shift)
 	}
 	if unitHint := wrongUnitHint(span); unitHint != "" && isTooSoon(span, d.step) {
 		hint += "; " + unitHint
 	}
 	return hint
+}
+
+// offering returns a pass whose warnings offer the value that [decay.fittingHint] names, if that one value is enough.
+func (d decay) offering(pass *registry.Pass) *registry.Pass {
+	if d.hint != "" || !pass.Span.Bounded() {
+		return pass
+	}
+	return suggesting(pass, pass.Span.End+d.shift)
 }
 
 // lintShape judges a schedule that rises until peak and then falls. It gives one warning about their lengths at most.
@@ -125,6 +139,7 @@ func lintDecay(pass *registry.Pass, end decay) {
 		return
 	}
 	hint := end.fittingHint(span)
+	pass = end.offering(pass)
 	switch {
 	case end.step-slack(span) > span.End:
 		warnf(pass, endsLate, end.param, hint,

@@ -70,7 +70,7 @@ func (p SlantedTriangularV1Params) lint(pass *registry.Pass) {
 	if !lintWarmup(pass, peak) || !lintRoomToDecay(pass, peak) {
 		return
 	}
-	end := decay{landmark: landmark{param: "num_steps", step: p.NumSteps - shift}, hint: p.lengthHint(pass.Span, shift)}
+	end := decay{landmark: landmark{param: "num_steps", step: p.NumSteps - shift}, shift: shift, hint: p.lengthHint(pass.Span, shift)}
 	// Should the value go negative, this parameter is to blame.
 	param, hint := "num_steps", end.fittingHint(pass.Span)
 	switch {
@@ -81,17 +81,21 @@ func (p SlantedTriangularV1Params) lint(pass *registry.Pass) {
 	case !pass.Span.Bounded():
 		param, hint = "t", "keep t below num_steps"
 	}
-	neverNegative := lintSign(pass, p, param, hint, peak.step)
+	signPass := pass
+	if param == end.param {
+		signPass = end.offering(pass)
+	}
+	neverNegative := lintSign(signPass, p, param, hint, peak.step)
 	if neverNegative {
 		lintDecay(pass, end)
 	}
 }
 
-// lengthHint says how to make the fall end with the span.
+// lengthHint says how to make the fall end with the span. It returns "" where setting num_steps is enough.
 func (p SlantedTriangularV1Params) lengthHint(span registry.Span, shift int64) string {
 	p.NumSteps = span.End + shift
 	if span.Bounded() && p.cut() > 0 && p.at(span.End-1) >= 0 {
-		return setHint("num_steps", p.NumSteps)
+		return ""
 	}
 	// The rise is rounded down to whole steps, and the fall shrinks with it.
 	return "make num_steps the run's length plus t, and cut_frac a share of it that is a whole number"

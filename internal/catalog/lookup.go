@@ -3,6 +3,7 @@ package catalog
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -33,33 +34,74 @@ var version = regexp.MustCompile(`(?i)[._]v?[0-9]+$`)
 
 func unversioned(name string) string { return version.ReplaceAllString(name, "") }
 
-// NameHint says what a name that the registry lacks may have been meant to be. With no registry it searches all.
-func (s *Set) NameHint(registry, name string) string {
-	var stems, elsewhere []string
-	versions := map[string][]string{}
+// likeness says how the entries that an unknown name may stand for are like it.
+type likeness int
+
+const (
+	unlike likeness = iota
+	inOtherRegistry
+	otherVersion
+	similarName
+)
+
+// entriesLike returns the entries that a name which the registry lacks may stand for. With no registry it searches all.
+func (s *Set) entriesLike(registry, name string) ([]*Entry, likeness) {
+	var stems []string
+	var elsewhere []*Entry
+	versions := map[string][]*Entry{}
 	for _, e := range s.Entries() {
 		switch stem := unversioned(e.Name); {
 		case e.Registry.Name == registry || registry == "":
 			stems = append(stems, stem)
-			versions[stem] = append(versions[stem], wording.Quote(e.Name))
+			versions[stem] = append(versions[stem], e)
 		case e.Name == name:
-			elsewhere = append(elsewhere, `"@`+e.Registry.Name+`"`)
+			elsewhere = append(elsewhere, e)
 		}
 	}
 	if len(elsewhere) > 0 {
-		return fmt.Sprintf("%s is in %s", name, wording.List(elsewhere, "and"))
+		return elsewhere, inOtherRegistry
 	}
 	if known := versions[unversioned(name)]; known != nil {
-		return "the versions that exist: " + wording.List(known, "and")
+		return known, otherVersion
 	}
-	nearest, ok := suggest.Nearest(unversioned(name), stems)
+	if nearest, ok := suggest.Nearest(unversioned(name), stems); ok {
+		return versions[nearest], similarName
+	}
+	return nil, unlike
+}
+
+// NameHint says what a name that the registry lacks may have been meant to be. With no registry it searches all.
+func (s *Set) NameHint(registry, name string) string {
+	entries, how := s.entriesLike(registry, name)
+	var names, registries []string
+	for _, e := range entries {
+		names = append(names, wording.Quote(e.Name))
+		registries = append(registries, `"@`+e.Registry.Name+`"`)
+	}
 	switch {
-	case !ok:
+	case how == unlike:
 		return importHint
+	case how == inOtherRegistry:
+		return fmt.Sprintf("%s is in %s", name, wording.List(registries, "and"))
+	case how == otherVersion:
+		return "the versions that exist: " + wording.List(names, "and")
 	case strings.Contains(unversioned(name), "."): // A prefix suggests a plugin more than a slip.
-		return fmt.Sprintf("%s; or did you mean %s?", importHint, wording.List(versions[nearest], "or"))
+		return fmt.Sprintf("%s; or did you mean %s?", importHint, wording.List(names, "or"))
 	}
-	return fmt.Sprintf("did you mean %s?", wording.List(versions[nearest], "or"))
+	return fmt.Sprintf("did you mean %s?", wording.List(names, "or"))
+}
+
+// Meant returns the entry that [Set.NameHint] suggests. Of several it returns the one whose version the name has, or else nil.
+func (s *Set) Meant(registry, name string) *Entry {
+	entries, _ := s.entriesLike(registry, name)
+	if len(entries) > 1 {
+		written := strings.ToLower(strings.TrimLeft(version.FindString(name), "._"))
+		entries = slices.DeleteFunc(entries, func(e *Entry) bool { return !strings.HasSuffix(e.Name, "."+written) })
+	}
+	if len(entries) != 1 {
+		return nil
+	}
+	return entries[0]
 }
 
 // Slip returns the name in the registry that name is one keystroke from, if there is one.

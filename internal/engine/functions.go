@@ -13,6 +13,7 @@ import (
 	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
 // caller runs the registered functions that a config's references call. The result of a call may feed
@@ -50,6 +51,7 @@ func (c *caller) Call(name string, args []expr.Argument) (*tree.Node, error) {
 		return nil, &expr.Error{
 			Message:    fmt.Sprintf("in %s(), %s", name, fault.Text()),
 			Hint:       fault.Hint,
+			Correction: misspeltArgument(function, args, fault),
 			InCalc:     true,
 			Incomplete: fault.Incomplete,
 		}
@@ -61,6 +63,22 @@ func (c *caller) Call(name string, args []expr.Argument) (*tree.Node, error) {
 		return &tree.Node{Kind: tree.Float, Value: number}, nil
 	}
 	return tree.NewInvalid(), nil
+}
+
+// misspeltArgument returns the correction for the first argument that has a name which the function lacks, if that is the fault.
+func misspeltArgument(function *catalog.Entry, args []expr.Argument, fault *diag.Problem) *expr.Correction {
+	known := function.Params.Keys()
+	isUnknown := func(arg expr.Argument) bool { return arg.Name != "" && !slices.Contains(known, arg.Name) }
+	first := slices.IndexFunc(args, isUnknown)
+	if fault.Code != diag.UnknownParameter || first < 0 {
+		return nil
+	}
+	written := args[first].Name
+	meant, ok := suggest.Nearest(written, known)
+	if !ok || slices.ContainsFunc(args, func(arg expr.Argument) bool { return arg.Name == meant }) {
+		return nil
+	}
+	return expr.ArgumentCorrection(function.Name, written, meant, suggest.IsSure(written, meant, known))
 }
 
 // errors returns the mistakes in the blocks that functions were given. Checking will find most of them again, and a report has each once.

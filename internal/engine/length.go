@@ -3,11 +3,14 @@ package engine
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -66,8 +69,24 @@ func (k *Checked) lengthMismatch(used Length) diag.List {
 	if used.from != nil && own.from.Parent != nil {
 		problem.Hint = fmt.Sprintf(`set %s to "${calc: steps(%s)}"`, used.from.Path(), own.from.Path())
 		problem.WithRelated(used.from, "the other length")
+		problem.Fix = followRun(used.from, own.from)
 	}
 	return diag.List{problem}
+}
+
+// followRun returns the fix that makes a key take its value from the run block.
+func followRun(key, run *tree.Node) *diag.Fix {
+	isPlain := key.Origin.Source != nil && key.Origin.Source.IsPlain
+	mayFormCycle := key.Referenced && hasReference(run)
+	if isPlain || mayFormCycle {
+		return nil
+	}
+	reference := wording.Quote(fmt.Sprintf("${calc: steps(%s)}", run.Path()))
+	return mend.Value(key, reference).Titled(fmt.Sprintf("set %s to %s", key.Path(), reference))
+}
+
+func hasReference(n *tree.Node) bool {
+	return n.Ref != nil || slices.ContainsFunc(n.Items, hasReference)
 }
 
 // givenLength returns the length that the options tell.

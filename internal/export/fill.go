@@ -1,12 +1,10 @@
 package export
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/typed"
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
@@ -15,32 +13,16 @@ import (
 // whole config, so that a default is never written over an inherited value.
 func Fill(top *tree.Source, root *typed.Value) string {
 	own, tails, _ := tomlread.Tails(&tree.Source{Text: top.Text}) // It has been read without fault once.
-	f := filler{top: top, tails: tails, newline: "\n"}
-	if strings.Contains(top.Text, "\r\n") {
-		f.newline = "\r\n"
-	}
+	f := filler{top: top, tails: tails, newline: mend.Newline(top.Text)}
 	f.walk(own, root, false)
-	slices.SortStableFunc(f.insertions, func(a, b insertion) int { return cmp.Compare(a.offset, b.offset) })
-	var out strings.Builder
-	copied := 0
-	for _, in := range f.insertions {
-		out.WriteString(top.Text[copied:in.offset])
-		out.WriteString(in.text)
-		copied = in.offset
-	}
-	return out.String() + top.Text[copied:]
+	return diag.Apply(top.Text, f.insertions)
 }
 
 type filler struct {
 	top        *tree.Source
 	tails      map[*tree.Node]tomlread.Tail
 	newline    string
-	insertions []insertion
-}
-
-type insertion struct {
-	offset int
-	text   string
+	insertions []diag.Edit
 }
 
 // walk takes a node of the file alone, and the same place in the whole config.
@@ -108,18 +90,5 @@ func (f *filler) insert(table *tree.Node, lines []string) {
 	if !written || len(lines) == 0 {
 		return
 	}
-	in := insertion{offset: tail.Offset}
-	separator := ", "
-	if !tail.InBraces {
-		restOfLine, _, _ := strings.Cut(f.top.Text[tail.Offset:], "\n")
-		in.offset += len(strings.TrimSuffix(restOfLine, "\r"))
-		separator = f.newline
-	}
-	for _, line := range lines {
-		in.text += separator + tail.Prefix + line
-	}
-	if tail.Empty {
-		in.text = strings.TrimPrefix(in.text, ",") + " "
-	}
-	f.insertions = append(f.insertions, in)
+	f.insertions = append(f.insertions, mend.Insertion(f.top, tail, f.newline, lines...))
 }

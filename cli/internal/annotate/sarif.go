@@ -24,7 +24,7 @@ func SARIF(diagnostics config.Diagnostics, version string) any {
 			rules = append(rules, rule(d.Code))
 		}
 		d = inFile(d)
-		results = append(results, object{
+		result := object{
 			"ruleId": d.Code, "ruleIndex": slices.Index(codes, d.Code), "level": d.Severity,
 			"message": object{"text": plainText(withHint(d))},
 			"locations": []object{{"physicalLocation": object{
@@ -34,13 +34,36 @@ func SARIF(diagnostics config.Diagnostics, version string) any {
 					"endLine": d.Line, "endColumn": cmp.Or(d.EndColumn, d.Column),
 				},
 			}}},
-		})
+		}
+		if fix, ok := d.Fix(); ok {
+			result["fixes"] = []object{sarifFix(fix)}
+		}
+		results = append(results, result)
 	}
 	return object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
 		"runs": []object{{
 			"tool":       object{"driver": object{"name": "regimen", "version": version, "rules": rules}},
 			"columnKind": "unicodeCodePoints", "results": results,
+		}},
+	}
+}
+
+// sarifFix describes a fix, whose edits are all in one file.
+func sarifFix(fix config.Fix) object {
+	var replacements []object
+	for _, edit := range fix.Edits {
+		at := edit.Place
+		replacements = append(replacements, object{
+			"deletedRegion":   object{"startLine": at.Line, "startColumn": at.Column, "endLine": at.EndLine, "endColumn": at.EndColumn},
+			"insertedContent": object{"text": edit.NewText},
+		})
+	}
+	return object{
+		"description": object{"text": plainText(fix.Message)},
+		"artifactChanges": []object{{
+			"artifactLocation": object{"uri": uri(fix.Edits[0].Place.File)},
+			"replacements":     replacements,
 		}},
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
@@ -206,8 +207,10 @@ func (b *Binder) reportNoBlock(v *typed.Value, s slot, numberServes bool) {
 		problem.Hint = fmt.Sprintf(`add the key "@%s" = "NAME" to make the table a block`, registry)
 	case n.Masked() == "" && b.Set.Entry(registry, n.Text()) != nil:
 		problem.Hint = fmt.Sprintf(`write { "@%s" = %s, ... }`, registry, n.Describe())
+		problem.Fix = mend.Enclose(n, fmt.Sprintf(`{ "@%s" = `, registry), " }")
 	case namesABlock(n):
 		problem.Hint = fmt.Sprintf(`to refer to that block write "${%s}"`, n.Text())
+		problem.Fix = mend.Text(n, "${"+n.Text()+"}", false)
 	case numberServes:
 		adviseOnQuotes(problem, n, catalog.Float)
 	}

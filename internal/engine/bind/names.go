@@ -5,6 +5,7 @@ import (
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/internal/wording/suggest"
@@ -30,7 +31,8 @@ func (b *Binder) checkName(n *tree.Node, entry *catalog.Entry) (sound bool) {
 		b.reportUnknown(marker)
 		return false
 	case entry.ReplacedBy != "":
-		b.warn(marker, diag.Deprecated, "%s is deprecated", marker.Describe()).WithHint("use " + wording.Quote(entry.ReplacedBy))
+		problem := b.warn(marker, diag.Deprecated, "%s is deprecated", marker.Describe()).WithHint("use " + wording.Quote(entry.ReplacedBy))
+		problem.Fix = b.successorFix(n, entry)
 	}
 	return true
 }
@@ -46,6 +48,7 @@ func (b *Binder) reportUnknown(marker *tree.Node) {
 	if b.Set.Registry(registry) == nil {
 		problem := diag.AtKey(marker, diag.UnknownRegistry, "there is no registry %s", wording.Brief(marker.Key))
 		b.Problems.Add(problem).Under(block).WithHint(b.Set.RegistryHint(registry))
+		problem.Fix = b.registryFix(marker)
 		return
 	}
 	problem := diag.AtValue(marker, diag.UnknownName, "%s is not in @%s", marker.Describe(), registry).Under(block)
@@ -53,6 +56,7 @@ func (b *Binder) reportUnknown(marker *tree.Node) {
 	addProvenance(problem, marker)
 	if marker.Masked() == "" {
 		problem.Hint = b.Set.NameHint(registry, marker.Text())
+		problem.Fix = b.nameFix(marker)
 	}
 	b.Problems.Add(problem)
 }
@@ -62,14 +66,16 @@ func (b *Binder) warnOfSlip(marker *tree.Node) {
 	const unchecked = "%s is unknown, so the block is not checked"
 	registry, _ := marker.Registry()
 	if meant, ok := b.Set.Slip(registry, marker.Text()); ok {
-		b.warn(marker, diag.NearMiss, unchecked, marker.Describe()).WithHint(fmt.Sprintf("did you mean %q?", meant))
+		problem := b.warn(marker, diag.NearMiss, unchecked, marker.Describe()).WithHint(fmt.Sprintf("did you mean %q?", meant))
+		problem.Fix = mend.Text(marker, meant, false)
 	}
 	if b.Set.Registry(registry) != nil {
 		return
 	}
 	for _, meant := range append(b.Set.RegistryNames(), "extends") {
 		if suggest.IsSlip(registry, meant) {
-			b.warn(marker, diag.NearMiss, unchecked, wording.Brief(marker.Key)).WithHint(fmt.Sprintf(`did you mean "@%s"?`, meant))
+			problem := b.warn(marker, diag.NearMiss, unchecked, wording.Brief(marker.Key)).WithHint(fmt.Sprintf(`did you mean "@%s"?`, meant))
+			problem.Fix = mend.Rename(marker, "@"+meant)
 			return
 		}
 	}

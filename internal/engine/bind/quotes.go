@@ -6,12 +6,13 @@ import (
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
 
-// adviseOnQuotes gives a problem its hint, if the value n would fit with its quotes or brackets changed.
+// adviseOnQuotes gives a problem its hint and its fix, if the value n would fit with its quotes or brackets changed.
 func adviseOnQuotes(problem *diag.Problem, n *tree.Node, wanted catalog.Kind) {
 	if n.Masked() != "" || n.Origin.Source == nil {
 		return
@@ -24,17 +25,20 @@ func adviseOnQuotes(problem *diag.Problem, n *tree.Node, wanted catalog.Kind) {
 		problem.Hint = bareTextHint(text, wanted)
 	case spells(unquoted, wanted):
 		problem.Hint = "drop the quotes: " + wording.Shorten(unquoted)
-		if _, notTOML := tomlread.Value(&tree.Source{Text: unquoted}, 0); notTOML == nil && n.Ref == nil {
-			problem.WithFix(n.Origin.Value, unquoted)
-		}
+		problem.Fix = mend.Unquote(n, unquotedKinds[wanted])
 	case wanted == catalog.String && isScalar && n.Kind != tree.String:
 		problem.Hint = "put it in quotes"
+		problem.Fix = mend.Quote(n)
 	case wanted == catalog.List && n.Kind == tree.Table && n.Form == tree.Header && !n.IsAlias():
 		problem.Hint = fmt.Sprintf("for an item of an array write [[%s]]", n.Path())
+		problem.Fix = mend.ArrayOfTables(n)
 	case wanted == catalog.List && isScalar:
 		problem.Hint = fmt.Sprintf("for one item write [%s]", n.Describe())
+		problem.Fix = mend.Enclose(n, "[", "]")
 	}
 }
+
+var unquotedKinds = map[catalog.Kind]tree.Kind{catalog.Bool: tree.Bool, catalog.Int: tree.Int, catalog.Float: tree.Float}
 
 // spells reports whether text, in lower case, is the number or the boolean that is wanted.
 func spells(text string, wanted catalog.Kind) bool {

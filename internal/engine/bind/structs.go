@@ -8,6 +8,7 @@ import (
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording/suggest"
 )
@@ -92,13 +93,12 @@ func (b *Binder) reportUnknownKey(table, item *tree.Node, t *catalog.Type) (mean
 	meant, ok = suggest.Nearest(item.Key, unset)
 	if !ok {
 		problem.Hint = suggest.KeyHint(item.Key, t.Keys())
+		// The key that is meant may be set already, in another file.
+		problem.Fix = unlessNameVaries(mend.UnknownKey(item, t.Keys()), table)
 		return "", false
 	}
 	problem.Hint = fmt.Sprintf("did you mean %s?", meant)
-	// A table's key may be written in several headers, so that one edit would not rename it.
-	if item.Form == tree.Inline && table.Get(meant) == nil {
-		problem.WithFix(item.Origin.Key, tree.FormatKey(meant))
-	}
+	problem.Fix = unlessNameVaries(mend.Misspelt(item, meant, t.Keys()), table)
 	return meant, true
 }
 
@@ -124,6 +124,7 @@ func (b *Binder) reportMissing(table *tree.Node, field *catalog.Field) {
 	if field.Doc != "" {
 		problem.Hint += ". " + field.Doc
 	}
+	problem.Fix = b.addMissing(table, field)
 }
 
 // compareSiblings runs the rules between two fields, where both have passed their own.

@@ -7,6 +7,7 @@ import (
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording/suggest"
 )
@@ -205,6 +206,7 @@ func (b *Binder) obeys(n *tree.Node, s slot, passes judge) bool {
 		problem := b.complain(n, diag.BadValue, rule.Demand(s.Type))
 		if nearest, ok := suggest.Nearest(n.Text(), rule.Choices()); ok && n.Masked() == "" {
 			problem.Hint = fmt.Sprintf("did you mean %q?", nearest)
+			problem.Fix = mend.Choice(n, nearest, rule.Choices())
 		}
 		return false
 	}

@@ -37,6 +37,26 @@ func (f Files) ID(name string) string {
 	return source.ID()
 }
 
+// RealPath returns the ID of the file that an ID leads to, which is another only if the file is a link.
+func (f Files) RealPath(id string) string {
+	if f.FS != nil || f.Snapshot != nil {
+		return id
+	}
+	target, err := filepath.EvalSymlinks(id)
+	if err != nil {
+		return id
+	}
+	return filepath.ToSlash(target)
+}
+
+// NameOf returns a name by which the file of a source can be opened. After a link, ".." in the name that is shown may lead elsewhere.
+func (f Files) NameOf(source *tree.Source) string {
+	if f.ID(source.Name) == source.ID() {
+		return source.Name
+	}
+	return source.ID()
+}
+
 // folderOf returns the folder of a file that is named from the folder dir.
 // It is the real one, so that ".." in the file means what it does to a shell.
 func (f Files) folderOf(dir, name string) string {
@@ -66,6 +86,11 @@ func realFolder(folder string) string {
 func (f Files) read(id string) ([]byte, error) {
 	if text, isUnsaved := f.unsaved[id]; isUnsaved {
 		return text, nil
+	}
+	if len(f.unsaved) > 0 {
+		if text, isUnsaved := f.unsaved[f.RealPath(id)]; isUnsaved {
+			return text, nil
+		}
 	}
 	if f.Snapshot != nil {
 		return f.Snapshot.read(id)

@@ -2,6 +2,7 @@ package compose
 
 import (
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
@@ -17,6 +18,7 @@ func (l *loader) onlyOf(extends *tree.Node) *tree.Node {
 		if item.Key != onlyKey {
 			problem := diag.AtKey(item, diag.BadExtends, `a table in "@extends" takes the key only, but has %s`, tree.FormatKey(item.Key))
 			l.Problems.Add(problem).WithHint(hint)
+			problem.Fix = mend.UnknownKey(item, []string{onlyKey})
 		}
 	}
 	return extends.Get(onlyKey)

@@ -9,6 +9,7 @@ import (
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/expr"
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording/suggest"
 )
@@ -91,6 +92,9 @@ func (a Assignment) refuse(parent target, i int, origin tree.Origin) *diag.Probl
 		meant := slices.Clone(a.Path)
 		meant[i] = nearest
 		problem.Hint = fmt.Sprintf("did you mean %s? ", tree.FormatPath(meant))
+		// A sweep writes the whole path as one key.
+		written := &tree.Node{Key: path, Origin: origin}
+		problem.Fix = mend.Rename(written, tree.FormatPath(meant)).SafeIf(suggest.IsSure(a.Path[i], nearest, keys))
 	}
 	if a.inSweep {
 		problem.Hint += "a sweep sets only keys that the config has, and parameters"

@@ -194,6 +194,9 @@ func (r *Resolver) fail(err error) {
 	} else {
 		problem.Under(n.Path()).WithHint(fault.Hint)
 	}
+	if fault.Correction != nil {
+		problem.Fix = rewrite(n, fault.Correction.Apply(n), fault.Correction.IsSure)
+	}
 	problem.Incomplete = fault.Incomplete
 	r.finish(tree.NewInvalid())
 }

@@ -3,14 +3,11 @@ package interpolate
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/syntax/diag"
-	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
-	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
 // trail is how far a path led.
@@ -77,39 +74,7 @@ func (r *Resolver) Key(path []string, written string) *tree.Node {
 	user := r.top().node
 	problem := diag.AtValue(user, diag.DanglingReference, "refers to %s, but %s", wording.Shorten(written), cause)
 	problem.Incomplete = true
-	r.Problems.Add(problem).About(user.Path()).WithHint(r.danglingHint(user, path, end))
+	r.Problems.Add(problem).About(user.Path())
+	problem.Hint, problem.Fix = r.adviseOnDangling(user, path, end)
 	return tree.NewInvalid()
-}
-
-// danglingHint guesses what the reference in user, whose path gave out at end, was meant to be.
-func (r *Resolver) danglingHint(user *tree.Node, path []string, end trail) string {
-	if nearest, ok := r.nearestKey(user, end); ok && !expr.LooksLikeVariable(path) {
-		meant := slices.Clone(path)
-		meant[len(path)-len(end.left)] = nearest
-		return fmt.Sprintf("did you mean ${%s}?", tree.FormatPath(meant))
-	}
-	if slices.Equal(path, []string{"required"}) {
-		return "for a value that must be set later write ${required: what to give}"
-	}
-	sibling := user.Parent.Get(path[0])
-	if sibling != nil && sibling != user && sibling.Parent != r.root {
-		return fmt.Sprintf("a path starts at the root: ${%s.%s}", sibling.Parent.Path(), tree.FormatPath(path))
-	}
-	if expr.LooksLikeVariable(path) {
-		return fmt.Sprintf("for an environment variable write ${env:%s}", path[0])
-	}
-	return ""
-}
-
-// nearestKey returns the key, of the table at which a path gave out, that resembles the one that is missing.
-func (r *Resolver) nearestKey(user *tree.Node, end trail) (string, bool) {
-	table := end.node
-	if table.Kind != tree.Table || !r.budget.Allows(len(table.Items)) {
-		return "", false
-	}
-	keys := slices.DeleteFunc(table.Keys(), func(key string) bool { return table.Get(key) == user })
-	if t := r.Defaults.TypeOf(table.Def()); t != nil {
-		keys = append(keys, t.Keys()...)
-	}
-	return suggest.Nearest(end.left[0], keys)
 }

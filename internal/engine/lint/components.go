@@ -12,6 +12,7 @@ import (
 
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/registry"
 )
@@ -25,7 +26,7 @@ type Run struct {
 
 // Components asks each built block for its warnings, from the outermost ones in.
 func Components(b *bind.Binder, run Run) diag.List {
-	l := linter{binder: b, run: run, judged: map[*bind.Block][]registry.Span{}, warned: map[*bind.Block]bool{}}
+	l := linter{binder: b, run: run, judged: map[*bind.Block][]registry.Span{}, warned: map[*bind.Block]bool{}, secret: map[*tree.Node]bool{}}
 	inner := map[*bind.Block]bool{}
 	for _, block := range b.Blocks {
 		for _, child := range block.Children {
@@ -52,6 +53,7 @@ type linter struct {
 	concealer *bind.Concealer                 // of the secrets in outermost; nil until a warning needs it
 	judged    map[*bind.Block][]registry.Span // the spans in which each block has been judged
 	warned    map[*bind.Block]bool            // the blocks that have a warning, or hold a block that has one
+	secret    map[*tree.Node]bool             // whether a node depends on a variable, for those that have been searched
 	problems  diag.List
 }
 
@@ -146,6 +148,19 @@ func (l *linter) report(block *bind.Block, w registry.Warning) {
 	// However many spans a shared block is judged in, one cause gives one warning.
 	problem.Cause = diag.Cause{Origin: at.Origin, Complaint: w.Code + " " + w.Param}
 	l.problems.Add(problem).AsWarning().WithHint(l.conceal().Hint(w.Hint))
+	if w.NewValue != "" && !l.hasSecret() {
+		problem.Fix = mend.Set(block.Node, path, w.NewValue)
+	}
+}
+
+// hasSecret reports whether an environment variable may have gone into a value that a rule suggests under the outermost block in hand.
+func (l *linter) hasSecret() bool {
+	for _, n := range []*tree.Node{l.outermost.Node, l.run.StepsFrom} {
+		if _, isKnown := l.secret[n]; !isKnown && n != nil {
+			_, l.secret[n] = n.DependsOnEnv()
+		}
+	}
+	return l.secret[l.outermost.Node] || l.secret[l.run.StepsFrom]
 }
 
 // conceal returns the concealer for the warnings under the outermost block in hand.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording/suggest"
 )
@@ -89,4 +90,5 @@ func (f *slipFinder) judge(added, table *tree.Node) {
 	f.problems.Add(problem).About(added.Path()).AsWarning().
 		WithHint(fmt.Sprintf("did you mean %s?", meant)).
 		WithRelated(inherited, meant+" is set here")
+	problem.Fix = mend.Rename(added, key)
 }

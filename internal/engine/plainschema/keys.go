@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/internal/wording/suggest"
@@ -77,10 +78,7 @@ func unknownKey(item *tree.Node, known []string) mistake {
 	if meant, ok := suggest.Nearest(item.Key, unset); ok {
 		found.meant = tree.JoinPath(table.Path(), meant)
 		problem.Hint = fmt.Sprintf("did you mean %s?", tree.FormatKey(meant))
-		// A table's key may be written in several headers, so that one edit would not rename it.
-		if item.Form == tree.Inline {
-			problem.WithFix(item.Origin.Key, tree.FormatKey(meant))
-		}
+		problem.Fix = mend.Misspelt(item, meant, known)
 	} else {
 		problem.Hint = wording.Printable(suggest.KeyHint(item.Key, known))
 	}
@@ -108,6 +106,7 @@ func missingKeys(table *tree.Node, keys []string, p *part, neededBy string) []mi
 			continue
 		}
 		found := missing(table, key, wantedBy(p.properties[key]))
+		found.problem.Fix = mend.Add(table, key, plainValue(p.properties[key]))
 		if neededBy != "" {
 			found.problem.Message += fmt.Sprintf(", and %s needs it", tree.FormatKey(neededBy))
 		}

@@ -1,13 +1,14 @@
 package plainschema
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/regimen/regimen/internal/syntax/diag"
-	"github.com/regimen/regimen/internal/syntax/tomlread"
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/internal/wording/suggest"
@@ -35,7 +36,8 @@ func mismatch(n *tree.Node, wanted []string, choices []any) mistake {
 	found.wanted = append([]string{}, wanted...)
 	found.choices = choices
 	if meant, ok := suggest.Nearest(n.Text(), wordsAmong(choices)); ok && n.Kind == tree.String {
-		found.problem.WithHint(fmt.Sprintf("did you mean %s?", wording.Quote(meant))).WithFix(n.Origin.Value, wording.Quote(meant))
+		found.problem.WithHint(fmt.Sprintf("did you mean %s?", wording.Quote(meant)))
+		found.problem.Fix = mend.Choice(n, meant, wordsAmong(choices))
 	} else {
 		adviseOnQuotes(found.problem, n, wanted)
 	}
@@ -67,7 +69,7 @@ func hasTypeOf(n *tree.Node, choice any) bool {
 	return false
 }
 
-// adviseOnQuotes gives a problem its hint, if the value n would fit with its quotes or brackets changed.
+// adviseOnQuotes gives a problem its hint and its fix, if the value n would fit with its quotes or brackets changed.
 func adviseOnQuotes(problem *diag.Problem, n *tree.Node, wanted []string) {
 	wants := func(jsonType string) bool { return slices.Contains(wanted, typeWords[jsonType]) }
 	unquoted := strings.ToLower(strings.TrimSpace(n.Text()))
@@ -77,14 +79,15 @@ func adviseOnQuotes(problem *diag.Problem, n *tree.Node, wanted []string) {
 	switch {
 	case number != nil && wants("number"), isInteger && wants("integer"), isBoolean && wants("boolean"):
 		problem.Hint = "drop the quotes: " + wording.Shorten(unquoted)
-		if _, notTOML := tomlread.Value(&tree.Source{Text: unquoted}, 0); notTOML == nil {
-			problem.WithFix(n.Origin.Value, unquoted)
-		}
+		problem.Fix = cmp.Or(mend.Unquote(n, tree.Float), mend.Unquote(n, tree.Bool))
 	case wants("string") && !n.IsContainer():
 		problem.Hint = "put it in quotes"
+		problem.Fix = mend.Quote(n)
 	case wants("array") && n.Kind == tree.Table && n.Form == tree.Header:
 		problem.Hint = fmt.Sprintf("for an item of an array write [[%s]]", n.Path())
+		problem.Fix = mend.ArrayOfTables(n)
 	case wants("array") && !n.IsContainer():
 		problem.Hint = fmt.Sprintf("for one item write [%s]", n.Describe())
+		problem.Fix = mend.Enclose(n, "[", "]")
 	}
 }

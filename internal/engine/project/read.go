@@ -11,6 +11,7 @@ import (
 	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/engine/plainschema"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
@@ -165,6 +166,7 @@ func (r reader) allowKeys(table *tree.Node, allowed ...string) bool {
 		if !slices.Contains(allowed, n.Key) {
 			problem := r.Problems.Add(diag.AtKey(n, diag.UnknownParameter, "is not a setting of the project file"))
 			problem.About(n.Label()).WithHint(suggest.KeyHint(n.Key, allowed))
+			problem.Fix = mend.UnknownKey(n, allowed)
 			allKnown = false
 		}
 	}
@@ -197,7 +199,10 @@ func (r reader) isText(n *tree.Node) bool {
 // is reports whether n is there and has a kind. Another kind is a mistake, and absence is none.
 func (r reader) is(n *tree.Node, kind tree.Kind, described string) bool {
 	if n != nil && n.Kind != kind {
-		r.complain(n, diag.WrongType, "be "+described)
+		problem := r.complain(n, diag.WrongType, "be "+described)
+		if fix := mend.Unquote(n, kind); fix != nil && kind == tree.Bool {
+			problem.WithHint("drop the quotes").Fix = fix
+		}
 	}
 	return n != nil && n.Kind == kind
 }

@@ -26,7 +26,7 @@ type Problem struct {
 	HintIsGuess bool
 	// Related are other places that have a part in the mistake.
 	Related []Related
-	// Fix is set if one edit is sure to be what was meant.
+	// Fix is set if the hint names one edit.
 	Fix *Fix
 
 	// Err is what a component's own code or the file system returned, if that is the problem.
@@ -50,19 +50,6 @@ type Related struct {
 	Source  *tree.Source
 	Span    tree.Span
 	Message string
-}
-
-// Fix is a change of text that mends a problem.
-type Fix struct {
-	Message string
-	Edits   []Edit
-}
-
-// Edit replaces a span of a file.
-type Edit struct {
-	Source  *tree.Source
-	Span    tree.Span
-	NewText string
 }
 
 // In returns an error at a span of a source.
@@ -124,11 +111,8 @@ func (p *Problem) WithRelated(n *tree.Node, message string) *Problem {
 	return p
 }
 
-// WithFix offers to replace a span of the problem's own source. An override is no file, and gets no fix.
+// WithFix offers to replace a span of the problem's own source. The fix is safe, so nothing else may have been meant.
 func (p *Problem) WithFix(span tree.Span, newText string) *Problem {
-	if p.Source != nil && !p.Source.IsOverride {
-		edit := Edit{Source: p.Source, Span: span, NewText: newText}
-		p.Fix = &Fix{Message: "write " + newText, Edits: []Edit{edit}}
-	}
+	p.Fix = Replace(p.Source, newText, span).SafeIf(true)
 	return p
 }

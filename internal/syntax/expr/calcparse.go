@@ -43,6 +43,7 @@ func (p *parser) unexpected(wanted string) error {
 	err := calcErrorf("calc expected %s, but found %s", wanted, wording.Brief(found))
 	if found[0] == '^' {
 		err.Hint = "a power is written **"
+		err.Correction = p.correctionHere("^", "**")
 	}
 	return err
 }
@@ -139,8 +140,10 @@ func (p *parser) atom() (part, error) {
 		ref, err := p.nested(p.reference)
 		return &operand{ref: ref, written: p.text[start:p.pos]}, err
 	case bareRelativePath.MatchString(rest):
-		err := calcErrorf("calc expected a number or a key, but found %s", wording.Brief(bareRelativePath.FindString(rest)))
-		err.Hint = "a relative path needs its braces: write ${" + wording.Shorten(bareRelativePath.FindString(rest)) + "}"
+		path := bareRelativePath.FindString(rest)
+		err := calcErrorf("calc expected a number or a key, but found %s", wording.Brief(path))
+		err.Hint = "a relative path needs its braces: write ${" + wording.Shorten(path) + "}"
+		err.Correction = p.correctionHere(path, "${"+path+"}")
 		return nil, err
 	case rest != "" && strings.ContainsRune("0123456789.", rune(rest[0])):
 		return p.number()
@@ -160,10 +163,13 @@ func (p *parser) keyOrCall() (part, error) {
 	}
 	p.pos = len(p.text) - len(after)
 	written := p.text[start:p.pos]
+	end := p.pos
 	p.skipSpace()
 	if p.accept("(") {
+		p.note(mention{role: functionRole, start: start, end: end})
 		return p.nested(func() (part, error) { return p.call(written) })
 	}
+	p.note(mention{role: calcKeyRole, start: start, end: end, path: path})
 	return &operand{ref: &keyRef{path: path, written: written}, written: written}, nil
 }
 

@@ -8,6 +8,8 @@ import (
 // Error is a fault in a reference or a calculation.
 type Error struct {
 	Message, Hint string
+	// Correction is set if the hint names one change of the text.
+	Correction *Correction
 	// InCalc tells a fault in a calculation from one in a reference.
 	InCalc bool
 	// Required marks a ${required: ...} that nothing has replaced. The message continues the path of its key.

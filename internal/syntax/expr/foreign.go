@@ -18,7 +18,11 @@ func (p *parser) badReference(text string) error {
 	}
 	err := &Error{Message: fmt.Sprintf("${%s} is not a reference", wording.Shorten(inside))}
 	if !p.givesNoHints {
-		err.Hint = referenceHint(inside)
+		hint, reference := referenceHint(inside)
+		err.Hint = hint
+		if reference != "" {
+			err.Correction = &Correction{Old: "${" + inside + "}", New: reference}
+		}
 	}
 	return err
 }
@@ -46,10 +50,10 @@ const (
 	calcHint    = "for arithmetic write ${calc: ...}, which has + - * / // % **, min, max, round, floor, ceil, sqrt and the functions of `regimen list calc`"
 )
 
-// referenceHint suggests our spelling of a foreign reference. It suggests only what parses.
-func referenceHint(inside string) string {
+// referenceHint suggests our spelling of a foreign reference. It suggests only what parses, and returns that reference too, or "".
+func referenceHint(inside string) (hint, reference string) {
 	if wording.Shorten(inside) != inside {
-		return generalHint
+		return generalHint, ""
 	}
 	prefix, after, hasColon := strings.Cut(inside, ":")
 	switch {
@@ -58,7 +62,7 @@ func referenceHint(inside string) string {
 	case !hasColon && strings.ContainsAny(inside, "+*/("): // ${steps * 2}
 		return suggestion("for arithmetic write %s", "${calc: "+inside+"}", calcHint)
 	case !hasColon:
-		return generalHint
+		return generalHint, ""
 	case prefix == "oc.env":
 		return suggestion("write %s", envSpelling(after), generalHint)
 	case prefix == "oc.select":
@@ -69,13 +73,13 @@ func referenceHint(inside string) string {
 		operands := strings.Split(after, ",")
 		return suggestion("for arithmetic write %s", "${calc: "+strings.Join(operands, operators[prefix])+"}", calcHint)
 	case prefix == "now":
-		return "a config has no clock, so that it means the same in every process; let the launcher set a variable, and write ${env:STAMP}"
+		return "a config has no clock, so that it means the same in every process; let the launcher set a variable, and write ${env:STAMP}", ""
 	case prefix == "hydra", strings.HasPrefix(prefix, "oc."):
-		return "there are no resolvers; let the launcher pass the value with --set, or in a variable as ${env:NAME}"
+		return "there are no resolvers; let the launcher pass the value with --set, or in a variable as ${env:NAME}", ""
 	case after != "" && unicode.IsLetter(rune(after[0])): // configparser's ${section:key}
 		return suggestion("for a key write %s; the only prefixes are env:, calc: and required:", "${"+prefix+"."+after+"}", generalHint)
 	}
-	return generalHint
+	return generalHint, ""
 }
 
 // operators has the resolvers that Hydra projects commonly register for arithmetic, as in ${mul:a,b}.
@@ -84,12 +88,12 @@ var operators = map[string]string{
 }
 
 // suggestion returns the hint that format makes of a reference or, if that reference would be an error too, the other hint.
-func suggestion(format, reference, otherwise string) string {
+func suggestion(format, reference, otherwise string) (hint, suggested string) {
 	p := parser{text: reference, givesNoHints: true}
 	if _, err := p.reference(); err != nil || p.rest() != "" {
-		return otherwise
+		return otherwise, ""
 	}
-	return fmt.Sprintf(format, reference)
+	return fmt.Sprintf(format, reference), reference
 }
 
 // envSpelling takes the arguments of OmegaConf's ${oc.env:NAME,default}.
@@ -129,6 +133,7 @@ func shellDefault(r *keyRef) error {
 	return &Error{
 		Message:    fmt.Sprintf("%s looks like an environment variable, and there is no key %s", wording.Shorten(r.written), wording.Shorten(r.path[0])),
 		Hint:       fmt.Sprintf("for an environment variable write %s; for a key, put its name in quotes", wording.Shorten("${env:"+inside)),
+		Correction: &Correction{Old: r.written, New: "${env:" + inside},
 		Incomplete: true,
 	}
 }

@@ -52,6 +52,7 @@ func (p *parser) key(start int) (part, error) {
 		path = append(holder, path...)
 		p.respell(pathStart, spellPath(path))
 	}
+	p.note(mention{role: keyRole, start: pathStart, end: p.pos, path: path})
 	likeVariable := isPlain && LooksLikeVariable(path) && !strings.ContainsAny(path[0], "-@*")
 	ref := &keyRef{path: path, likeVariable: likeVariable}
 	p.skipSpace()

@@ -49,6 +49,7 @@ func UnknownFunction(name string, registered []string) *Error {
 	err.Hint = "it has " + wording.List(known, "and")
 	if nearest, ok := suggest.Nearest(name, known); ok {
 		err.Hint = fmt.Sprintf("did you mean %s? %s", nearest, err.Hint)
+		err.Correction = &Correction{Old: name, New: nearest, IsSure: suggest.IsSure(name, nearest, known), role: functionRole}
 	}
 	return err
 }
@@ -64,7 +65,7 @@ func (p *parser) registeredCall(name string) (part, error) {
 		if len(c.args) > 0 && !p.accept(",") {
 			return nil, p.unexpected(`"," or ")"`)
 		}
-		c.names = append(c.names, p.argumentName())
+		c.names = append(c.names, p.argumentName(name))
 		arg, err := p.sum()
 		if err != nil {
 			return nil, err
@@ -74,8 +75,8 @@ func (p *parser) registeredCall(name string) (part, error) {
 	return c, nil
 }
 
-// argumentName reads the "name=" before an argument, if there is one.
-func (p *parser) argumentName() string {
+// argumentName reads the "name=" before an argument of a function, if there is one.
+func (p *parser) argumentName(function string) string {
 	p.skipSpace()
 	start := p.pos
 	for p.pos < len(p.text) && isNameByte(p.text[p.pos]) {
@@ -84,6 +85,7 @@ func (p *parser) argumentName() string {
 	name := p.text[start:p.pos]
 	p.skipSpace()
 	if name != "" && p.accept("=") {
+		p.note(mention{role: argumentRole, start: start, end: start + len(name), function: function})
 		return name
 	}
 	p.pos = start

@@ -85,6 +85,9 @@ type parser struct {
 	respellings []respelling
 	// givesNoHints is set while a hint is itself being tried, which would otherwise go round in circles.
 	givesNoHints bool
+	// mentions has the names that have been read, in order, if notesMentions is set.
+	mentions      []mention
+	notesMentions bool
 }
 
 func (p *parser) rest() string { return p.text[p.pos:] }

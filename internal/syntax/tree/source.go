@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -36,7 +37,20 @@ type Source struct {
 
 	indexOnce   sync.Once
 	lineStarts  []int32
-	runesBefore []int32 // at every multiple of runeStride, so that a column in a very long line is cheap
+	runesBefore []int32  // at every multiple of runeStride, so that a column in a very long line is cheap
+	derived     sync.Map // the results of [Derive], by their type
+}
+
+// Derive returns what compute makes of a source. The source keeps one result of each type, so that
+// a file with many mistakes is studied only once.
+func Derive[T any](s *Source, compute func(*Source) T) T {
+	key := reflect.TypeFor[T]()
+	result, isKnown := s.derived.Load(key)
+	if !isKnown {
+		result, _ = s.derived.LoadOrStore(key, compute(s))
+	}
+	typed, _ := result.(T)
+	return typed
 }
 
 // Dir returns where the source's relative paths start, in its FS or else in the operating system's files.

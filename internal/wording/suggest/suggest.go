@@ -1,8 +1,9 @@
 // Package suggest guesses what a misspelt name was meant to be.
 //
-// It has two tests, for two situations. When a name is known to be wrong, any guess may help, so
+// It has three tests, for three situations. When a name is known to be wrong, any guess may help, so
 // [Nearest] and [Hint] are generous. When a name may well be right, a wrong guess is a false alarm,
-// so [IsSlip] accepts only a slip, which is one wrong keystroke.
+// so [IsSlip] accepts only a slip, which is one wrong keystroke. When a name is to be corrected
+// unasked, a wrong guess changes the run, so [IsSure] accepts only a slip that has one reading.
 //
 // Names are compared folded, which means in lower case and without "_" and "-". The distance between
 // two names is the number of characters to add, drop or change to turn one into the other.
