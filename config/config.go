@@ -51,6 +51,7 @@ func newConfig(resolved *engine.Config) (*Config, error) {
 func (c *Config) Check() error { return c.errorOf(c.engine.AllErrors()) }
 
 // Has reports whether the config has a value at a key path. A default counts, as it does for [Config.ResolveAt].
+// So does "${null}", and so does a reference that leads nowhere. For a malformed path, Has returns false.
 func (c *Config) Has(path string) bool {
 	_, problem := c.engine.Find(path)
 	return problem == nil
@@ -58,7 +59,9 @@ func (c *Config) Has(path string) bool {
 
 // RunLength returns the number of steps that lint takes the run to have, from [Steps] or [StepsAt], or else
 // from the config's run block, or else from a key that the [Project] file names.
-// It is 0 if nothing tells the length. A key that has 0 or less means "no limit".
+// It is 0 if nothing tells the length, or if the key holds 0 or less.
+//
+// RunLength fails on any mistake in the config, even if [Steps] gives the length. On a sweep it fails with [ErrTrialNotChosen].
 func (c *Config) RunLength() (int64, error) {
 	checked := c.engine.Check()
 	length, problems := checked.Length()

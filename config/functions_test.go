@@ -97,3 +97,10 @@ func TestABadFunctionIsRefused(t *testing.T) {
 		registry.RegisterFunction("text", "", func(struct{ S string }) (int64, error) { return 0, nil }, into)
 	})
 }
+
+func TestAFunctionCannotBeDeprecated(t *testing.T) {
+	set := registry.Default().Clone()
+	none := func(struct{}) (int64, error) { return 0, nil }
+	assert.Panics(t, func() { registry.RegisterFunction("old", "", none, registry.Into(set), registry.Deprecated("new")) })
+	assert.NotPanics(t, func() { registry.RegisterFunction("old", "", none, registry.Into(set), registry.Pure()) })
+}

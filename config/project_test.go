@@ -41,3 +41,18 @@ func TestTheProjectFileIsReadOnlyWhenAsked(t *testing.T) {
 	assert.Equal(t, []string{"jobs/job.toml"}, result.Checked)
 	assert.Equal(t, []string{"configs/run.toml"}, result.Skipped)
 }
+
+func TestOverlaysWithoutProjectIsAnError(t *testing.T) {
+	const want = "the option Overlays needs the option Project"
+	files := config.FS(fstest.MapFS{"jobs/job.toml": {Data: []byte("steps = 7")}})
+	_, err := config.Load("jobs/job.toml", files, config.Overlays())
+	assert.ErrorContains(t, err, want)
+	_, err = config.Parse("job.toml", []byte("steps = 7"), config.Overlays())
+	assert.ErrorContains(t, err, want)
+	for _, path := range []string{"jobs/job.toml", "jobs"} {
+		assert.ErrorContains(t, config.Lint([]string{path}, files, config.Overlays()), want, path)
+	}
+
+	_, err = config.Load("jobs/job.toml", files, config.Overlays(), config.Project())
+	assert.NoError(t, err, "neither the order of the options matters, nor whether there is a project file")
+}

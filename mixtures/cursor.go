@@ -16,14 +16,19 @@ import (
 // the same on all ranks, and restores on any number of them. It is for one goroutine.
 //
 // It counts a step as done once it is handed out, so save it when the steps taken have been trained on.
+// The zero Cursor is not usable; call [NewCursor].
 type Cursor struct {
 	mixture         Mixture
 	rank, worldSize int
 	step            int64
 }
 
-// NewCursor returns a cursor at step 0.
+// NewCursor returns a cursor at step 0. Whether a step can be split over
+// worldSize ranks is checked only when [Cursor.Next] reaches that step.
 func NewCursor(m Mixture, rank, worldSize int) (*Cursor, error) {
+	if m == nil {
+		return nil, errNoMixture
+	}
 	if err := checkRank(rank, worldSize); err != nil {
 		return nil, err
 	}

@@ -170,3 +170,10 @@ func TestGoldenStateRestores(t *testing.T) {
 		assert.Error(t, restore(cursor, []byte(strings.Replace(string(state), damage[0], damage[1], 1))), damage[0])
 	}
 }
+
+func TestANilMixtureIsRefusedAtOnce(t *testing.T) {
+	_, err := mixtures.NewCursor(nil, 0, 1)
+	assert.EqualError(t, err, "the mixture is nil")
+	_, err = mixtures.Microbatches(nil, 0, 0, 1)
+	assert.EqualError(t, err, "the mixture is nil")
+}

@@ -1,6 +1,7 @@
 package mixtures
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/regimen/regimen/registry"
@@ -15,11 +16,12 @@ var Registry = registry.New[Mixture]("mixtures", "An endless stream of samples f
 type Mixture interface {
 	// Run returns the run that cuts the stream into steps. It has a batch size.
 	Run() *runs.Run
-	// Sources returns the sources, sorted by name.
+	// Sources returns the sources, sorted by name. The caller must not change the result.
 	Sources() []Source
 	// At returns the draw at a position. A negative position is an error.
 	At(position int64) (Draw, error)
 	// Counts returns how often each source is drawn before a position, in the order of Sources.
+	// The caller must not change the result.
 	Counts(position int64) ([]int64, error)
 }
 
@@ -53,6 +55,9 @@ type Resumable interface {
 //
 // Take a step that starts at position c, on W ranks with microbatches of m. Microbatch k of rank r has the m positions from c + (kW + r)m.
 func Microbatches(m Mixture, step int64, rank, worldSize int) ([][]Draw, error) {
+	if m == nil {
+		return nil, errNoMixture
+	}
 	if err := checkRank(rank, worldSize); err != nil {
 		return nil, err
 	}
@@ -89,6 +94,8 @@ func Microbatches(m Mixture, step int64, rank, worldSize int) ([][]Draw, error) 
 
 // mostDraws bounds one rank's share of a step, to a gibibyte of draws, so that a mistaken batch size cannot exhaust the memory.
 const mostDraws = 1 << 26
+
+var errNoMixture = errors.New("the mixture is nil")
 
 func checkRank(rank, worldSize int) error {
 	if worldSize < 1 {

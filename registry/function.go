@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 
@@ -15,7 +16,9 @@ import (
 // components. A call gives them by name, as in acme.scale(x, width=512), or those that are not optional in order.
 //
 // The function must be pure: quick, and with no effect. It is given only blocks that are [Pure].
-// [Example] takes a whole call. RegisterFunction panics where [Register] would.
+//
+// The options that apply are [Into], [Replaceable] and [Example], which takes a whole call. [Pure] changes nothing.
+// RegisterFunction panics where [Register] would, and on [Deprecated], since lint does not warn of calls.
 func RegisterFunction[P any, N int64 | float64](name, doc string, call func(P) (N, error), options ...Option) {
 	entry := &catalog.Entry{Registry: catalog.Functions, Name: name, Doc: doc, Pure: true, Site: callSite(), Returns: catalog.Float}
 	if reflect.TypeFor[N]() == reflect.TypeFor[int64]() {
@@ -34,6 +37,9 @@ func RegisterFunction[P any, N int64 | float64](name, doc string, call func(P) (
 }
 
 func (r registration) addFunction(params reflect.Type) error {
+	if r.deprecated {
+		return errors.New("the option Deprecated is only for components")
+	}
 	if err := r.describe(params); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/regimen/regimen/internal/catalog"
@@ -51,7 +52,7 @@ type Span struct {
 	// Offset turns one of these steps into a step of the run, when added to it.
 	Offset int64
 	// Unit is what the object counts in place of steps, in the plural: "samples", "tokens" or "epochs".
-	// It is empty for steps. First, End and Offset are in this unit, and a warning should speak in it.
+	// It is empty for steps. First, End and Offset are in this unit, and a warning should speak in it; see [Span.UnitName].
 	Unit string
 	// Stride is how far the count moves in the span's last step, so that a rule can forgive a difference of one step. Zero means 1.
 	Stride int64
@@ -61,6 +62,9 @@ type Span struct {
 
 // Bounded reports whether the span has steps and a known end. Rules about the run's length need that.
 func (s Span) Bounded() bool { return s.First < s.End && s.End != Endless }
+
+// UnitName returns the span's Unit, or "steps" if that is empty. The result is spelt as package runs spells its units.
+func (s Span) UnitName() string { return cmp.Or(s.Unit, "steps") }
 
 // CommonRules gives a registry lint rules that judge every one of its components, a plugin's included, by what it does.
 // They run where an object's span lasts until the known end of the run, and no [Linter] in it has given a warning.

@@ -3,7 +3,7 @@ package registry
 // Described is an object that tells what it was built from. [Set.Identify] reads
 // it back, and a cursor uses it to notice that its sampler has changed.
 type Described interface {
-	// Params returns the parameter struct that the constructor got.
+	// Params returns the parameter struct that the constructor got. The caller must not change the result.
 	Params() any
 }
 

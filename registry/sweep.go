@@ -13,9 +13,10 @@ import (
 type Sweep interface {
 	// Trials returns the number of trials, which is at least 1.
 	Trials() int64
-	// Paths returns every key path that some trial sets.
+	// Paths returns every key path that some trial sets. The caller must not change the result.
 	Paths() []string
 	// Trial returns the values of trial n by key path, for n from 0 to Trials()-1. Its time must not grow with n.
+	// The built-in sweeps panic for any other n. The caller must not change the result.
 	Trial(n int64) map[string]Value
 }
 

@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/registry"
+	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/schedules"
 	"github.com/regimen/regimen/schedules/scheduletest"
 )
@@ -93,4 +95,9 @@ func TestClocksPassTheTestKit(t *testing.T) {
 			return s, err
 		}), lr)
 	}
+}
+
+func TestTheNameOfASpansUnitIsAUnitOfRuns(t *testing.T) {
+	assert.Equal(t, runs.Steps, runs.Unit(registry.Span{}.UnitName()))
+	assert.Equal(t, runs.Tokens, runs.Unit(registry.Span{Unit: "tokens"}.UnitName()))
 }

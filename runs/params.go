@@ -12,7 +12,7 @@ import (
 	"github.com/regimen/regimen/schedules/microbatches"
 )
 
-// Registry holds runs.
+// Registry holds runs. A plugin's constructor builds its run with [V1], and the run then describes itself as run.v1.
 var Registry = registry.New[*Run]("runs", "A run's length and batch sizes, which convert between steps, samples, tokens and epochs.",
 	registry.ReplaceableKind())
 

@@ -11,8 +11,11 @@ import (
 
 // Run is the timeline of a training run. It is safe for concurrent use.
 //
-// Its time grows with the number of times that the batch changes, and not with the number of steps.
-// Where a batch size does not tell how long it holds, each step counts as a change. More than ten million are an error.
+// The time that a method takes grows with the number of times that the batch changes, and not with the number
+// of steps. Where a batch size does not tell how long it holds, each step counts as a change.
+// A method fails if it would have to go through more than ten million changes.
+//
+// The zero Run is not usable; build one from a config, or with [V1].
 type Run struct {
 	p        V1Params
 	steps    int64
@@ -27,7 +30,7 @@ type Batch struct {
 	SeqLength int64
 }
 
-// Params returns the [V1Params] that the run was built from.
+// Params implements [registry.Described]. Its type depends on the component that built the run, so check any type assertion.
 func (r *Run) Params() any { return r.p }
 
 // Steps returns the run's length. Its last step is one less.

@@ -115,9 +115,9 @@ func (c *Cursor) NextEpoch() error {
 // The cursor then batches what the epoch still owes by its own sampler, and delivers each of those samples once.
 // That holds even with drop_last. Only samples that are too large for the new sampler stay out; see [SizeLimited].
 //
-// To learn what is owed, the cursor builds the old sampler again from the parameters in the state. So that sampler
-// must be [registry.Described], and be in the set, where nil stands for the default set. Later states of the same epoch
-// restore without this call, unless it takes a set of your own to find the old sampler.
+// To learn what is owed, the cursor builds the old sampler again from the parameters in the state. The old sampler
+// must be [registry.Described] and registered in set. A nil set means [registry.Default]. Later states of the same
+// epoch restore without this call, unless it takes a set of your own to find the old sampler.
 func (c *Cursor) AllowRebatch(set *registry.Set) {
 	c.mayRebatch = true
 	c.components = set

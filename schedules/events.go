@@ -18,7 +18,8 @@ type Event struct {
 	What string
 }
 
-// Eventful is a [Schedule] that knows its events. Callers use [Events], which works on any schedule.
+// Eventful is an object, such as a schedule, a run or a mixture, that knows its events.
+// Callers use [Events], which works on any schedule.
 type Eventful interface {
 	// Events returns the events in any order, and the same ones at every call. A wave names only its first turn.
 	//

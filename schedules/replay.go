@@ -1,6 +1,7 @@
 package schedules
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -21,6 +22,8 @@ type Score struct {
 // schedule's [Events]. An inner schedule that comes into use between two scores therefore sees the earlier one,
 // provided that an event names the step at which it does. That fails only for a wrapper that does
 // not tell its events, or past the number of events that [Events] returns.
+//
+// The zero Replay is not usable; call [NewReplay].
 type Replay struct {
 	stepper Stepper
 	pending []Score // the scores that have not been observed yet
@@ -29,6 +32,9 @@ type Replay struct {
 
 // NewReplay returns a replay at step 0. The scores' steps must be at least 0 and increasing, and no value may be NaN.
 func NewReplay(s Schedule, scores []Score) (*Replay, error) {
+	if s == nil {
+		return nil, errors.New("the schedule is nil")
+	}
 	for i, score := range scores {
 		switch {
 		case score.Step < 0:

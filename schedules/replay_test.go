@@ -68,3 +68,8 @@ func TestAReplayRefusesBadScoresAndSteps(t *testing.T) {
 	_, err = replay.AdvanceTo(5)
 	assert.ErrorContains(t, err, "cannot go back to step 5")
 }
+
+func TestAReplayOfNoScheduleIsRefusedAtOnce(t *testing.T) {
+	_, err := schedules.NewReplay(nil, nil)
+	assert.EqualError(t, err, "the schedule is nil")
+}

@@ -23,7 +23,7 @@ func withoutBounds(span registry.Span) registry.Span {
 }
 
 // unitName returns what the span counts, in the singular.
-func unitName(span registry.Span) string { return strings.TrimSuffix(cmp.Or(span.Unit, "steps"), "s") }
+func unitName(span registry.Span) string { return strings.TrimSuffix(span.UnitName(), "s") }
 
 // bareCount words a count whose unit the message has named already.
 func bareCount(pass *registry.Pass, count int64) string {
@@ -38,7 +38,7 @@ func stepCount(pass *registry.Pass, count int64) string {
 	if count == 1 {
 		return "1 " + unitName(pass.Span)
 	}
-	return bareCount(pass, count) + " " + cmp.Or(pass.Span.Unit, "steps")
+	return bareCount(pass, count) + " " + pass.Span.UnitName()
 }
 
 // stepName words a point, such as "step 100" or "2,000 samples".

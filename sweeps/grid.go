@@ -41,6 +41,7 @@ func (g grid) Trials() int64   { return g.combinations.count }
 func (g grid) Paths() []string { return sortedPaths(g.params.Axes) }
 
 func (g grid) Trial(n int64) map[string]registry.Value {
+	mustHaveTrial(g, n)
 	values := make(map[string]registry.Value, len(g.paths))
 	for i, pick := range g.combinations.picks(n) {
 		path := g.paths[i]

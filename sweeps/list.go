@@ -42,4 +42,7 @@ func (l list) Paths() []string {
 	return sortedPaths(all)
 }
 
-func (l list) Trial(n int64) map[string]registry.Value { return maps.Clone(l.params.Points[n]) }
+func (l list) Trial(n int64) map[string]registry.Value {
+	mustHaveTrial(l, n)
+	return maps.Clone(l.params.Points[n])
+}

@@ -70,6 +70,7 @@ func (p product) Paths() []string {
 }
 
 func (p product) Trial(n int64) map[string]registry.Value {
+	mustHaveTrial(p, n)
 	values := map[string]registry.Value{}
 	for i, pick := range p.combinations.picks(n) {
 		maps.Copy(values, p.params.Sweeps[i].Trial(pick))

@@ -65,6 +65,7 @@ func (r random) Trials() int64   { return r.params.Trials }
 func (r random) Paths() []string { return sortedPaths(r.params.Axes) }
 
 func (r random) Trial(n int64) map[string]registry.Value {
+	mustHaveTrial(r, n)
 	values := make(map[string]registry.Value, len(r.params.Axes))
 	for path, axis := range r.params.Axes {
 		values[path] = axis.value(newDraw(r.params.Seed, n, canonical(path)))

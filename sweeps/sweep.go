@@ -57,6 +57,13 @@ func checkPaths[V any](param string, byPath map[string]V) error {
 	return errors.Join(errs...)
 }
 
+// mustHaveTrial panics unless s has trial n. Otherwise a wrong number could give the values of another trial.
+func mustHaveTrial(s Sweep, n int64) {
+	if n < 0 || n >= s.Trials() {
+		panic(fmt.Sprintf("sweeps: trial %d is out of range: the trials are 0 to %d", n, s.Trials()-1))
+	}
+}
+
 // combinations numbers every way to pick one item from each of several lists. The last list varies fastest.
 type combinations struct {
 	lengths []int64

@@ -269,3 +269,8 @@ func TestOnlyABrokenSweepHasAnErrorForItsCount(t *testing.T) {
 	require.NoError(t, err, "a trial is no sweep, whatever its mistakes")
 	assert.Zero(t, count)
 }
+
+func TestASweepHasNoRunLength(t *testing.T) {
+	_, err := load(t, "grid.v1", "axes.peak = [1, 2]", config.Steps(7)).RunLength()
+	assert.ErrorIs(t, err, config.ErrTrialNotChosen)
+}

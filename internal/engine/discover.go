@@ -85,6 +85,9 @@ func (c *Config) IsOurs() bool {
 	if c.Top.IsPlain {
 		return true
 	}
+	if c.options.overlaysLackProject() { // Any file might be plain, and skipping it would hide the error.
+		return true
+	}
 	if len(c.options.Uses) > 0 { // The tree then has blocks and bases that are not the file's own.
 		return markerLike.MatchString(c.Top.Text)
 	}

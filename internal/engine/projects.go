@@ -8,6 +8,7 @@ import (
 	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/engine/project"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
 // ProjectOf returns the project of the named file, or nil if it has none or the options ask for none.
@@ -18,8 +19,16 @@ func (o Options) ProjectOf(file string) *project.Project {
 	return o.Projects.Find(o.Files, o.Set, file)
 }
 
+// overlaysLackProject reports whether the options ask for overlays, and not for the project that names them.
+func (o Options) overlaysLackProject() bool { return o.Overlays && o.Projects == nil }
+
 // inProject applies the settings of the top file's project, where the options leave them open.
 func (c *Composition) inProject() *Composition {
+	if c.options.overlaysLackProject() {
+		c.composed.Root = nil
+		c.composed.Problems.Add(diag.In(c.composed.Top, tree.Span{}, diag.BadValue, "the option Overlays needs the option Project, which finds the overlays"))
+		return c
+	}
 	p := c.options.ProjectOf(c.composed.Top.Name)
 	if p == nil {
 		return c

@@ -11,6 +11,7 @@ import (
 // its time therefore grows with the number of stages, and not with the number of steps.
 //
 // A ramp only moves forwards, but a copy of one moves on its own. It is for one goroutine.
+// The zero Ramp is not usable; call [NewRamp].
 type Ramp struct {
 	tracker Tracker
 	step    int64
