@@ -9,6 +9,7 @@ import (
 
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/schedules"
+	_ "github.com/regimen/regimen/sweeps"
 )
 
 func ExampleLoad() {
@@ -121,4 +122,83 @@ func ExampleFixAll() {
 		fmt.Printf("%s has %d fixes: %s\n", file.Name, len(file.Mended), file.Data)
 	}
 	// Output: run.toml has 2 fixes: lr = { "@schedules" = "constant.v1", rate = 1e-3 }
+}
+
+func ExampleUse() {
+	files := fstest.MapFS{
+		"run.toml":         {Data: []byte("steps = 20_000\nmodel = { width = 512 }")},
+		"model/large.toml": {Data: []byte("width = 2048")},
+		"debug.toml":       {Data: []byte("steps = 10")},
+	}
+	cfg, err := config.Load("run.toml", config.FS(files), config.Use("model=large", "debug.toml"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	var run struct {
+		Steps int64
+		Model struct{ Width int }
+	}
+	if _, err := cfg.Resolve(&run); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%+v\n", run)
+	// Output: {Steps:10 Model:{Width:2048}}
+}
+
+func ExampleDiagnostic_Fix() {
+	cfg, err := config.Parse("run.toml", []byte(`[learn_rate]
+"@schedules" = "warmup_linear.v1"
+initial_rate = 0.01
+warmup_steps = 100
+total_stpes = 1000
+`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, diagnostic := range cfg.Lint() {
+		fix, ok := diagnostic.Fix()
+		if !ok {
+			continue
+		}
+		for _, edit := range fix.Edits {
+			at := edit.Place
+			fmt.Printf("%s: replace %d:%d to %d:%d by %s\n", at.File, at.Line, at.Column, at.EndLine, at.EndColumn, edit.NewText)
+		}
+	}
+	// Output: run.toml: replace 5:1 to 5:12 by total_steps
+}
+
+// The package sweeps, which registers grid.v1, must be imported.
+func ExampleConfig_Trial() {
+	sweep, err := config.Parse("sweep.toml", []byte(`
+model = { width = 512, layers = 6 }
+
+[sweep]
+"@sweeps" = "grid.v1"
+axes."model.width" = [768, 1024]
+axes."model.layers" = [12, 24]
+`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	count, err := sweep.Trials()
+	if err != nil {
+		log.Fatal(err)
+	}
+	for n := range count {
+		trial, err := sweep.Trial(n)
+		if err != nil {
+			log.Fatal(err)
+		}
+		var model struct{ Layers, Width int }
+		if _, err := trial.ResolveAt("model", &model); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("%d: %+v\n", n, model)
+	}
+	// Output:
+	// 0: {Layers:12 Width:768}
+	// 1: {Layers:12 Width:1024}
+	// 2: {Layers:24 Width:768}
+	// 3: {Layers:24 Width:1024}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -43,4 +44,26 @@ func ExampleRegister() {
 	// Output:
 	// acme.sgd.v1: rate must be greater than 0, but is 0.0
 	// 1.5
+}
+
+func ExampleRegisterFunction() {
+	type arguments struct {
+		Rate  float64 `validate:"gt=0" doc:"The rate that was tuned at a width of 256."`
+		Width int64   `validate:"gte=1" doc:"The width of the model."`
+	}
+	set := registry.Default().Clone()
+	registry.RegisterFunction("acme.scale", "A rate for a model of another width.",
+		func(a arguments) (float64, error) { return a.Rate * 256 / float64(a.Width), nil },
+		registry.Into(set))
+
+	cfg, err := config.Parse("run.toml", []byte(`rate = "${calc: acme.scale(0.01, width=512)}"`), config.Components(set))
+	if err != nil {
+		log.Fatal(err)
+	}
+	var rate float64
+	if _, err := cfg.ResolveAt("rate", &rate); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(rate)
+	// Output: 0.005
 }

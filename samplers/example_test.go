@@ -8,10 +8,10 @@ import (
 	"github.com/regimen/regimen/samplers"
 )
 
-// shortestFirst prepares batches of two from ten durations.
-func shortestFirst() *samplers.Prepared {
+// shortestFirst prepares batches from ten durations.
+func shortestFirst(batchSize int) *samplers.Prepared {
 	params := samplers.SortagradV1.Defaults()
-	params.BatchSize = 2
+	params.BatchSize = batchSize
 	sampler, err := samplers.SortagradV1.New(params)
 	if err != nil {
 		log.Fatal(err)
@@ -52,7 +52,7 @@ func ExamplePrepare() {
 
 // Each rank computes its own share, and all get as many batches.
 func ExamplePrepared_Plan() {
-	prepared := shortestFirst()
+	prepared := shortestFirst(2)
 	for rank := range 2 {
 		plan, err := prepared.Plan(samplers.Position{Epoch: 0, Rank: rank, WorldSize: 2})
 		if err != nil {
@@ -73,7 +73,7 @@ func ExamplePrepared_Plan() {
 
 // A run on two ranks is saved after one step, and goes on alone.
 func ExampleCursor() {
-	prepared := shortestFirst()
+	prepared := shortestFirst(2)
 	cursor, err := prepared.Cursor(samplers.Position{WorldSize: 2})
 	if err != nil {
 		log.Fatal(err)
@@ -101,4 +101,36 @@ func ExampleCursor() {
 	// [4 2]
 	// [0]
 	// [9]
+}
+
+// A run takes one batch of two, and goes on with batches of four.
+func ExampleCursor_AllowRebatch() {
+	cursor, err := shortestFirst(2).Cursor(samplers.Position{WorldSize: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	first, _ := cursor.Next()
+	fmt.Println(first)
+	state, err := cursor.SaveState()
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	resumed, err := shortestFirst(4).Cursor(samplers.Position{WorldSize: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	resumed.AllowRebatch(nil)
+	commit, err := resumed.PrepareRestore(state)
+	if err != nil {
+		log.Fatal(err)
+	}
+	commit()
+	for batch, ok := resumed.Next(); ok; batch, ok = resumed.Next() {
+		fmt.Println(batch)
+	}
+	// Output:
+	// [1 3]
+	// [5 7 8 6]
+	// [4 2 0 9]
 }
