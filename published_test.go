@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -125,21 +126,41 @@ func moduleProxy(t *testing.T) string {
 	})
 }
 
-func TestACopyOfThePluginBuildsAsItsReadmeSays(t *testing.T) {
-	testenv.SkipOutsideCI(t)
-	plugin := folderOf(t, os.DirFS("examples/plugin"))
-	readme, err := os.ReadFile(filepath.Join(plugin, "README.md"))
-	require.NoError(t, err)
-	_, commands, _ := strings.Cut(string(readme), "```sh\n")
-	commands, _, _ = strings.Cut(commands, "```")
+// publish serves regimen v1.0.0 to the go command, and returns the path of the binary that `go install` makes of it.
+func publish(t *testing.T) string {
+	t.Helper()
 	// The made-up version must stay out of the real module cache, which only serves the dependencies.
 	dependencies := mustRun(t, ".", "go env GOMODCACHE") + "/cache/download"
 	t.Setenv("GOPROXY", "file://"+moduleProxy(t)+",file://"+dependencies)
 	t.Setenv("GOMODCACHE", t.TempDir())
 	t.Setenv("GOSUMDB", "off")
 	t.Setenv("GOFLAGS", "-modcacherw -trimpath -buildvcs=false")
+	bin := t.TempDir()
+	t.Setenv("GOBIN", bin)
+	mustRun(t, bin, "go install "+module+"cmd/regimen@v1.0.0")
+	return filepath.Join(bin, "regimen")
+}
 
-	mustRun(t, plugin, commands)
+func TestACopyOfThePluginBuildsAsItsReadmeSays(t *testing.T) {
+	testenv.SkipOutsideCI(t)
+	plugin := folderOf(t, os.DirFS("examples/plugin"))
+	readme, err := os.ReadFile(filepath.Join(plugin, "README.md"))
+	require.NoError(t, err)
+	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(readme), -1)
+	require.Len(t, blocks, 2)
+	t.Setenv("PATH", filepath.Dir(publish(t))+":"+os.Getenv("PATH"))
+	assert.Equal(t, "regimen version v1.0.0", mustRun(t, plugin, "regimen --version"))
 
-	assert.Contains(t, mustRun(t, plugin, "./acme-regimen list"), "acme.backoff.v1")
+	mustRun(t, plugin, blocks[0][1])
+	assert.Regexp(t, `^acme-regimen version v1.0.0\nPlugins:\n  example.com/acme \(devel\) => /`, mustRun(t, plugin, "./acme-regimen --version"))
+
+	// A binary with plugins, and one with a main of its own, pass their regimen on.
+	mustRun(t, plugin, "./acme-regimen build --with example.com/acme=. --output second")
+	assert.Contains(t, mustRun(t, plugin, "./second --version"), "second version v1.0.0\n")
+	mustRun(t, plugin, blocks[1][1]+"go build -o by-hand ./cmd/acme-regimen")
+	assert.Equal(t, "by-hand version v1.0.0\nPlugins:\n  example.com/acme (devel)", mustRun(t, plugin, "./by-hand --version"))
+
+	out, err := shell(plugin, "go mod edit -require "+strings.TrimSuffix(module, "/")+"@v1.1.0; ./by-hand build --with example.com/acme=. --output third")
+	require.Error(t, err)
+	assert.Contains(t, out, "example.com/acme needs regimen v1.1.0, but this binary is v1.0.0")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/catalog/declare"
 	"github.com/regimen/regimen/internal/catalog/manual"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
@@ -17,13 +18,17 @@ func newList() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "list [REGISTRY]",
 		Short:   "List the registered components and functions",
-		Example: "  regimen list\n  regimen list schedules --format json",
+		Example: "  regimen list\n  regimen list schedules --format json\n  regimen list --format components > components.toml",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	var components componentsFlag
 	components.register(command)
-	format := formatFlag(command, "text", "json", "markdown")
+	format := formatFlag(command, "text", "json", "markdown", "components")
 	command.RunE = func(command *cobra.Command, args []string) error {
+		name := strings.TrimPrefix(optionalArg(args, 0), "@")
+		if format.value == "components" {
+			return printDeclarations(command, name)
+		}
 		set, err := components.setWithProject()
 		if err != nil {
 			return err
@@ -33,7 +38,6 @@ func newList() *cobra.Command {
 		if len(set.Functions()) > 0 {
 			headings[catalog.Functions.Name] = catalog.Functions.Doc
 		}
-		name := strings.TrimPrefix(optionalArg(args, 0), "@")
 		if name != "" {
 			if _, known := headings[name]; !known {
 				return usagef("there is no registry %q: %s", name, (*catalog.Set)(set).RegistryHint(name))
@@ -49,6 +53,20 @@ func newList() *cobra.Command {
 		return printResult(command, manual.ListText(entries, headings), nil)
 	}
 	return command
+}
+
+// printDeclarations declares what plugins have added to one registry, or to all if the name is empty.
+// It reads no declarations, since those that the project names may be the very file that it is to renew.
+func printDeclarations(command *cobra.Command, name string) error {
+	set := catalog.Default
+	if name != "" && name != catalog.Functions.Name && set.Registry(name) == nil {
+		return usagef("there is no registry %q: %s", name, set.RegistryHint(name))
+	}
+	declarations := declare.Plugins(set, name)
+	if declarations == "" {
+		notef("there is nothing to declare, since all that this binary would list is built in")
+	}
+	return printResult(command, declarations, nil)
 }
 
 func newDescribe() *cobra.Command {

@@ -1,4 +1,5 @@
 // Package cli is the regimen command. A binary with plugins is a main that imports them, and calls [Main].
+// The build command writes and compiles such a main.
 //
 // The package holds only flags and printing. Each command turns its flags into calls of the public
 // packages, such as config and samplers, so that a Go program can get the same answers.

@@ -109,7 +109,7 @@ func parseCount(text string) (int64, bool) {
 type componentsFlag []string
 
 func (f *componentsFlag) register(command *cobra.Command) {
-	command.Flags().StringArrayVar((*[]string)(f), "components", nil, "`FILE` that declares components of another language (repeatable)")
+	command.Flags().StringArrayVar((*[]string)(f), "components", nil, "`FILE` that declares components of another language or of a plugin (repeatable)")
 }
 
 func (f *componentsFlag) set() (*registry.Set, error) {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -50,20 +49,20 @@ func failureStatus(command *cobra.Command) int {
 
 func newRoot(out io.Writer) *cobra.Command {
 	root := &cobra.Command{
-		Use:   "regimen",
+		Use:   self().Name(),
 		Short: "Check, print and run the TOML configs of training runs",
 		Example: "  regimen lint configs\n" +
 			"  regimen plan run.toml\n" +
 			"  regimen eval run.toml --steps 1000\n" +
 			"  regimen describe warmup_cosine.v1",
-		Version:       version(),
+		Version:       self().FullVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetOut(out)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(newLint(), newResolve(), newFill(), newSweep(), newPlan(), newEval(), newBatches(), newPlot(),
-		newList(), newDescribe(), newSchema(), newDiff(), newFingerprint(), newConvert(), newLSP(), newServe())
+		newList(), newDescribe(), newSchema(), newDiff(), newFingerprint(), newConvert(), newBuild(), newProbe(), newLSP(), newServe())
 	for _, command := range root.Commands() {
 		guardRepeatedFlags(command)
 	}
@@ -77,6 +76,7 @@ func newRoot(out io.Writer) *cobra.Command {
 	if help, _, err := root.Find([]string{"help"}); err == nil {
 		help.Args = namesACommand
 	}
+	goByOwnName(root)
 	return root
 }
 
@@ -87,13 +87,6 @@ func namesACommand(help *cobra.Command, topic []string) error {
 		return err
 	}
 	return cobra.NoArgs(command, rest)
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return cmp.Or(info.Main.Version, "(devel)")
-	}
-	return "(devel)"
 }
 
 // execute runs the command that the command line names, and returns that command with its error.

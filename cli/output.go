@@ -42,7 +42,7 @@ func notef(format string, args ...any) {
 	for i, line := range lines {
 		lines[i] = wording.Printable(strings.TrimPrefix(line, "\t"))
 	}
-	fmt.Fprintln(os.Stderr, "regimen:", strings.Join(lines, "\n  "))
+	fmt.Fprintln(os.Stderr, self().Name()+":", strings.Join(lines, "\n  "))
 }
 
 func isTerminal(file *os.File) bool {

@@ -98,8 +98,8 @@ func (s *sweepCommand) run(command *cobra.Command, args []string) error {
 	}
 	if count > mostTrialsListed && !s.trial.given {
 		return fmt.Errorf("%s has %s, which is too many to list; the limit is %s\n"+
-			"--count prints their number, --trial N shows any one, and regimen lint checks a sample",
-			file, countTrials(count), wording.Thousands(mostTrialsListed))
+			"--count prints their number, --trial N shows any one, and %s lint checks a sample",
+			file, countTrials(count), wording.Thousands(mostTrialsListed), self().Name())
 	}
 	trials, err := s.checkedTrials(sweep, count)
 	if err != nil {

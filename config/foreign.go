@@ -24,7 +24,9 @@ import (
 //	params.beta1 = { type = "float", default = 0.9, validate = "gte=0,lt=1" }
 //	params.groups = { type = "[]string", optional = true, doc = "Names of parameter groups." }
 //
-// The types are bool, int, float, string, path, datetime, table, array, tuple, union, any, @REGISTRY and []TYPE.
+// Where set has a plugin's component of a declared name, that component stays, and a declaration that differs from it is an error.
+//
+// The types are bool, int, float, string, path, datetime, duration, table, array, tuple, union, any, @REGISTRY and []TYPE.
 // docs/lint.md describes every key.
 func Declare(set *registry.Set, name string, text []byte) error {
 	source := &tree.Source{Name: name}

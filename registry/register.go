@@ -23,7 +23,7 @@ type Component[P, T any] struct {
 // behaviour, parameters or defaults get another version. Register panics on a
 // malformed name, a bad tag or default, or a name that is taken.
 func Register[P, T any](r *Registry[T], name, doc string, construct func(P) (T, error), options ...Option) *Component[P, T] {
-	reg := registration{set: Default(), entry: &catalog.Entry{Registry: r.info, Name: name, Doc: doc, Site: callSite()}}
+	reg := registration{set: Default(), entry: &catalog.Entry{Registry: r.info, Name: name, Doc: doc, Site: catalog.CallSite()}}
 	if construct != nil {
 		reg.entry.New = func(params any) (any, error) { return construct(*params.(*P)) }
 	}

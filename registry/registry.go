@@ -2,10 +2,7 @@ package registry
 
 import (
 	"fmt"
-	"path"
 	"reflect"
-	"runtime"
-	"strings"
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/bind"
@@ -17,7 +14,7 @@ type Registry[T any] struct{ info *catalog.Registry }
 // New returns a registry whose blocks say "@name" = "...". Call it before registering
 // a component that has a T among its parameters. It panics on a malformed name.
 func New[T any](name, doc string, options ...KindOption) *Registry[T] {
-	info := &catalog.Registry{Name: name, Doc: doc, Type: reflect.TypeFor[T](), Site: callSite()}
+	info := &catalog.Registry{Name: name, Doc: doc, Type: reflect.TypeFor[T](), Site: catalog.CallSite()}
 	if err := catalog.CheckRegistryName(name); err != nil {
 		panic(fmt.Sprintf("registry: %s: %v", info.Site, err))
 	}
@@ -63,14 +60,4 @@ func build[T any](set *Set, entry *catalog.Entry, params any) (T, error) {
 		err = fmt.Errorf("%s builds a %T, not a %s", entry.FullName(), object, reflect.TypeFor[T]())
 	}
 	return built, err
-}
-
-// callSite returns the place that called the caller. Its file is named by
-// import path, so that it reads the same wherever the binary was built.
-func callSite() catalog.Site {
-	pc, file, line, _ := runtime.Caller(2)
-	function := runtime.FuncForPC(pc).Name()
-	folder, last := path.Split(function)
-	name, _, _ := strings.Cut(last, ".")
-	return catalog.Site{Package: folder + strings.ReplaceAll(name, "%2e", "."), Position: fmt.Sprintf("%s:%d", path.Base(file), line)}
 }

@@ -20,7 +20,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"regimen": main, "regimen-with-plugin": mainWithPlugin})
+	testscript.Main(m, map[string]func(){"regimen": main, "regimen-with-plugin": mainWithPlugin, "every-kind": mainWithEveryKind})
 }
 
 func TestScripts(t *testing.T) {

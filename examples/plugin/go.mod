@@ -36,6 +36,7 @@ require (
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
 	golang.org/x/crypto v0.58.0 // indirect
 	golang.org/x/image v0.30.0 // indirect
+	golang.org/x/mod v0.42.0 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 	golang.org/x/term v0.48.0 // indirect
 	golang.org/x/text v0.44.0 // indirect
@@ -44,5 +45,5 @@ require (
 	gonum.org/v1/plot v0.17.0 // indirect
 )
 
-// This line holds only inside the repository of regimen. In a copy, run the commands in README.md.
+// This line holds only inside the repository of regimen. `regimen build` passes over it, and README.md says how a copy drops it.
 replace github.com/regimen/regimen => ../..

@@ -8,9 +8,9 @@
 // A type is read from the struct's tags once, by [TypeOf]. The checks, the JSON Schema and the
 // reference pages all read that one description, so they cannot disagree.
 //
-// A declared entry lives in another language. It has parameters and no constructor.
+// A declared entry lives in another language, or in a plugin that this binary lacks. It has parameters and no constructor.
 //
-//   - declare reads such entries from a TOML file.
+//   - declare reads such entries from a TOML file, and writes that file for a binary's plugins.
 //   - described looks into a built object, through the parameters that it tells.
 //   - schema describes a set as a JSON Schema, for editors.
 //   - manual describes entries for people, as `regimen list` and `regimen describe` print them.

@@ -51,7 +51,7 @@ func isUnique(field validator.FieldLevel) bool {
 	for _, item := range field.Field().Seq2() {
 		item = reflect.Indirect(item)
 		if name := field.Param(); name != "" && item.IsValid() {
-			item = reflect.Indirect(item.FieldByName(name))
+			item = reflect.Indirect(fieldNamed(item, name))
 		}
 		key := hashable(item)
 		if seen[key] {
@@ -60,6 +60,22 @@ func isUnique(field validator.FieldLevel) bool {
 		seen[key] = true
 	}
 	return true
+}
+
+// fieldNamed finds a struct's field by its name in Go or else by its key, which is all that a declaration knows.
+func fieldNamed(item reflect.Value, name string) reflect.Value {
+	if item.Kind() == reflect.Interface {
+		item = item.Elem()
+	}
+	if field := item.FieldByName(name); field.IsValid() {
+		return field
+	}
+	for description, field := range item.Fields() {
+		if description.Tag.Get("toml") == name {
+			return field
+		}
+	}
+	return reflect.Value{}
 }
 
 // spelt is the key of a value that Go cannot hash. Its type keeps it apart from a string.

@@ -20,19 +20,14 @@ type Registry struct {
 	Replaceable bool
 	// CommonRules is nil, or the function that was given to registry.CommonRules.
 	CommonRules any
-	Site        Site
+	// Serves is set only where a plugin's registry is declared, and so has no Type. It names the
+	// other registries for whose blocks its own may stand, or is [Anywhere] alone.
+	Serves []string
+	Site   Site
 }
 
-// Site is where something was registered or declared.
-type Site struct{ Package, Position string }
-
-// String returns the package with the position.
-func (s Site) String() string {
-	if s.Package == "" {
-		return s.Position
-	}
-	return fmt.Sprintf("%s (%s)", s.Package, s.Position)
-}
+// Anywhere says, in [Registry.Serves], that the registry's blocks may build a value of any type.
+const Anywhere = "*"
 
 // Entry is one component.
 type Entry struct {
@@ -53,6 +48,10 @@ type Entry struct {
 
 // FullName returns REGISTRY/NAME.
 func (e *Entry) FullName() string { return e.Registry.Name + "/" + e.Name }
+
+// AwaitsPlugin reports whether e is only the declaration of a plugin's component, whose code is in another binary.
+// The entry may be nil.
+func (e *Entry) AwaitsPlugin() bool { return e != nil && e.New == nil && e.Site.Plugin != "" }
 
 var (
 	registryName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]*$`)
@@ -89,6 +88,17 @@ func Announce(r *Registry) {
 	if !slices.ContainsFunc(known, func(other *Registry) bool { return other.Name == r.Name }) {
 		byGoType.registries[r.Type] = append(known, r)
 	}
+}
+
+// Announced returns the registries that Go code has made, whether or not a set has them, sorted by name.
+func Announced() []*Registry {
+	byGoType.RLock()
+	defer byGoType.RUnlock()
+	all := slices.Concat(slices.Collect(maps.Values(byGoType.registries))...)
+	slices.SortFunc(all, func(a, b *Registry) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Site.String(), b.Site.String()))
+	})
+	return all
 }
 
 func registriesOf(t reflect.Type) []*Registry {
@@ -129,6 +139,20 @@ func (s *Set) AddRegistry(r *Registry) error {
 	}
 	s.registries[r.Name] = r
 	return nil
+}
+
+// Redeclare puts r in the place of the declared registry of its name, whose entries it takes over.
+func (s *Set) Redeclare(r *Registry) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.registries[r.Name] = r
+	for key, entry := range s.entries {
+		if key.registry == r.Name {
+			moved := *entry // Other sets may share the entry.
+			moved.Registry = r
+			s.entries[key] = &moved
+		}
+	}
 }
 
 // Add adds an entry, and its registry.
@@ -199,7 +223,7 @@ func (s *Set) Shorthand(t *Type) (*Entry, *Field) {
 	if t.Kind != Component {
 		return nil, nil
 	}
-	if t.Declared != "" {
+	if t.namesRegistries() {
 		return s.shorthandOf(t.Declared)
 	}
 	for _, r := range registriesOf(t.Go) {

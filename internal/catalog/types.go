@@ -22,6 +22,9 @@ type Type struct {
 
 	// Only declared types have the fields below.
 
+	// Takes names the registries whose blocks a Component takes, beside Declared. If it is not nil, Declared may be "".
+	Takes []string
+
 	Members []*Field     // of a tuple, which is a List, or of a union, which is an Any
 	Choices []*tree.Node // the only values that a scalar may have
 	Others  *Field       // describes the keys of a Struct that are no fields, if it admits any
@@ -110,7 +113,7 @@ func (t *Type) Child(key string) *Type {
 // Registry returns the name of the registry whose components t takes. Of several registries
 // that have its Go type, it is the first that has a shorthand. It is "" if none stands out.
 func (t *Type) Registry() string {
-	if t.Declared != "" {
+	if t.namesRegistries() {
 		return t.Declared
 	}
 	registries := registriesOf(t.Go)
@@ -122,16 +125,39 @@ func (t *Type) Registry() string {
 	return ""
 }
 
+// namesRegistries reports whether t is a declared Component, which knows its registries by name and not by Go type.
+func (t *Type) namesRegistries() bool { return t.Declared != "" || t.Takes != nil }
+
 // Accepts reports whether a block of r can stand where t is wanted.
 func (t *Type) Accepts(r *Registry) bool {
 	switch {
+	case t.Declared == r.Name, slices.Contains(t.Takes, r.Name), slices.Contains(r.Serves, Anywhere):
+		return true
 	case t.Declared != "":
-		return t.Declared == r.Name
-	case r.Type == nil: // What a declared registry builds is unknown.
-		return t.Kind != Component || t.Registry() == ""
+		return slices.Contains(r.Serves, t.Declared)
+	case r.Type == nil:
+		return t.acceptsDeclared(r)
+	case t.namesRegistries():
+		return false
 	}
-	buildsAnything := r.Type.Kind() == reflect.Interface && r.Type.NumMethod() == 0
-	return buildsAnything || r.Type.AssignableTo(t.Go)
+	return r.BuildsAnything() || r.Type.AssignableTo(t.Go)
+}
+
+// acceptsDeclared is [Type.Accepts] for a registry that has no Go type. It refuses only what is sure to be wrong.
+func (t *Type) acceptsDeclared(r *Registry) bool {
+	isOfPlugin := r.Site.Plugin != ""
+	switch {
+	case t.Kind != Component:
+		return t.Kind == Any || !isOfPlugin
+	case t.namesRegistries():
+		return !isOfPlugin
+	}
+	return t.Registry() == "" || slices.Contains(r.Serves, t.Registry())
+}
+
+// BuildsAnything reports whether the Go type of r's components is any.
+func (r *Registry) BuildsAnything() bool {
+	return r.Type != nil && r.Type.Kind() == reflect.Interface && r.Type.NumMethod() == 0
 }
 
 // String returns the type's name, as `describe` shows it and declarations spell it.

@@ -24,7 +24,11 @@ func (t *Type) Item(item *tree.Node) *Type {
 	if tuple := t.Target(); tuple.IsTuple() && int(item.Index) < len(tuple.Members) {
 		return tuple.Members[item.Index].Type
 	}
-	return t.Child(item.Key)
+	child := t.Child(item.Key)
+	if child != nil && child.Target().IsUnion() && len(child.Target().Members) == 1 {
+		return child.Target().Members[0].Type // There is no choice to make, as for a table that contains itself.
+	}
+	return child
 }
 
 // fit is how well a value suits a type. A higher one is better.

@@ -45,9 +45,23 @@ func (c *caller) Call(name string, args []expr.Argument) (*tree.Node, error) {
 	if slices.ContainsFunc(args, func(arg expr.Argument) bool { return arg.Value.Kind == tree.Invalid }) {
 		return tree.NewInvalid(), nil
 	}
+	if function.AwaitsPlugin() {
+		return nil, &expr.Error{
+			Message: fmt.Sprintf("%s() is only declared, so the config needs the binary that has its code", name),
+			Hint:    pluginHint(function),
+			InCalc:  true,
+		}
+	}
 	arguments := c.tree.As(table, function.Params)
 	number, fault := c.binder.Call(function, &arguments)
 	if fault != nil {
+		if awaited := c.awaitedBy(&arguments); awaited != nil {
+			return nil, &expr.Error{
+				Message:     fmt.Sprintf("%s() cannot be worked out, since %s is only declared", name, awaited.Name),
+				Hint:        pluginHint(awaited),
+				NeedsPlugin: true,
+			}
+		}
 		return nil, &expr.Error{
 			Message:    fmt.Sprintf("in %s(), %s", name, fault.Text()),
 			Hint:       fault.Hint,
@@ -79,6 +93,17 @@ func misspeltArgument(function *catalog.Entry, args []expr.Argument, fault *diag
 		return nil
 	}
 	return expr.ArgumentCorrection(function.Name, written, meant, suggest.IsSure(written, meant, known))
+}
+
+// awaitedBy returns a component among the arguments of a call whose code is in a plugin that this binary lacks, or nil.
+func (c *caller) awaitedBy(arguments *typed.Value) *catalog.Entry {
+	var blocks []*bind.Block
+	for _, argument := range arguments.Items {
+		if block := c.binder.BlockOf(argument.Block); block != nil {
+			blocks = append(blocks, block)
+		}
+	}
+	return awaitedIn(blocks, map[*bind.Block]bool{})
 }
 
 // errors returns the mistakes in the blocks that functions were given. Checking will find most of them again, and a report has each once.

@@ -11,7 +11,7 @@ import (
 )
 
 // Lint returns the config's errors and warnings. An unset variable is only a warning
-// here, since the machine that lints is seldom the one that trains.
+// here, since the machine that lints is seldom the one that trains. So is a value that needs a plugin's code.
 func (k *Checked) Lint() diag.List { return k.LintContext(context.Background()) }
 
 // LintContext is [Checked.Lint] for a caller that may lose interest. Once ctx is done,
@@ -26,7 +26,7 @@ func (k *Checked) LintContext(ctx context.Context) diag.List {
 // forLint returns problems as lint reports them. It may change the list.
 func (c *Config) forLint(problems diag.List) diag.List {
 	for i, p := range problems {
-		if p.Code == diag.UnsetEnv {
+		if p.Code == diag.UnsetEnv || p.Code == diag.NeedsPlugin {
 			warning := *p // The config keeps the error.
 			problems[i] = warning.AsWarning()
 		}

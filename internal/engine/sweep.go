@@ -66,7 +66,7 @@ func isSweep(n *tree.Node, options Options) bool {
 	if entry == nil {
 		return !options.AllowUnknown // The name is then reported, and the values in the block are not.
 	}
-	return entry.New != nil // A declared component only shares the registry's name.
+	return entry.New != nil || entry.AwaitsPlugin() // Any other declared component only shares the registry's name.
 }
 
 // takeSweep returns the sweep of a composed config, which it takes over, or nil if the config has none.
@@ -128,9 +128,13 @@ func (s *sweep) build(scratch *compose.Composed) {
 	s.adviseOnQuotes(scratch.Root, block)
 
 	s.object, _ = binder.BlockOf(value.Block).Object.(registry.Sweep)
+	awaited := awaitedIn(binder.Blocks, map[*bind.Block]bool{})
 	switch {
 	case s.problems.HasErrors():
 	case s.object == nil && len(s.base.Damage) > 0: // The block may have lost a part.
+	case s.object == nil && awaited != nil:
+		s.fail(s.marker, diag.NeedsPlugin, "the sweep's trials cannot be found or checked, since %s is only declared", awaited.Name).
+			WithHint(pluginHint(awaited))
 	case s.object == nil && resolved.problems.HasErrors():
 		s.problems = resolved.problems // A parameter refers to a faulty value.
 	case s.object == nil:

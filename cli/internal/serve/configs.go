@@ -7,12 +7,14 @@ import (
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/bridge"
 	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/catalog/declare"
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/engine/project"
 	"github.com/regimen/regimen/internal/syntax/diag"
-	"github.com/regimen/regimen/registry"
+	"github.com/regimen/regimen/internal/syntax/tomlread"
+	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
 func init() {
@@ -97,12 +99,17 @@ func (s *session) setWith(declarations string) (*catalog.Set, error) {
 		return catalog.Default, nil
 	}
 	if declarations != s.declarations {
-		set := registry.Default().Clone()
-		if err := config.Declare(set, "<Python components>", []byte(declarations)); err != nil {
+		source := &tree.Source{Name: "<Python components>", Text: declarations}
+		root, problem := tomlread.Document(source)
+		if problem != nil {
+			return nil, bridge.Diagnostics(source, problem)
+		}
+		set := catalog.Default.Clone()
+		if err := bridge.Diagnostics(source, declare.OwnInto(set, root)...); err != nil {
 			return nil, err
 		}
 		s.declarations = declarations
-		s.declared = (*catalog.Set)(set)
+		s.declared = set
 	}
 	return s.declared, nil
 }

@@ -1,4 +1,3 @@
-// Package declare reads descriptions of components that live in another language.
 package declare
 
 import (
@@ -9,21 +8,43 @@ import (
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
-// Into adds the components that a declaration file describes to set, all or none.
+// Into adds the components that a declaration file describes to set, all or none. Where set has
+// a plugin's component of a declared name, that component stays, and the declaration must match it.
 func Into(set *catalog.Set, root *tree.Node) diag.List {
+	r := reader{set: set.Clone(), mayDescribePlugins: true}
+	return r.read(set, root)
+}
+
+// OwnInto is [Into] for a program that brings its own code for what it declares. A plugin's component of the same name is a clash.
+func OwnInto(set *catalog.Set, root *tree.Node) diag.List {
 	r := reader{set: set.Clone()}
+	return r.read(set, root)
+}
+
+type reader struct {
+	set                *catalog.Set // a copy of the caller's, with all that has been read
+	mayDescribePlugins bool
+	changes            []change
+	enclosing          []*catalog.Type   // the tables whose parameters are being read, the outermost first
+	defaults           []declaredDefault // those of a nested table come before that of the table
+	problems           diag.List
+}
+
+// change adds one thing to a set.
+type change func(*catalog.Set) error
+
+func (r *reader) read(set *catalog.Set, root *tree.Node) diag.List {
 	// Registries come first, since any parameter may name any of them.
 	for _, table := range root.Items {
 		r.registry(table)
 	}
 	for _, table := range root.Items {
-		if registry := r.set.Registry(table.Key); registry != nil && table.Kind == tree.Table {
-			for _, n := range table.Items {
-				r.component(registry, n)
-			}
+		if table.Kind == tree.Table {
+			r.entries(table)
 		}
 	}
 	for _, d := range r.defaults {
@@ -37,12 +58,12 @@ func Into(set *catalog.Set, root *tree.Node) diag.List {
 	return r.problems
 }
 
-type reader struct {
-	set        *catalog.Set
-	registries []*catalog.Registry
-	entries    []*catalog.Entry
-	defaults   []declaredDefault // those of a nested table come before that of the table
-	problems   diag.List
+// apply makes the change that n asks for to the reader's own set, and keeps it for the caller's.
+func (r *reader) apply(n *tree.Node, c change) {
+	if err := c(r.set); err != nil {
+		r.fail(n, "%v", err)
+	}
+	r.changes = append(r.changes, c)
 }
 
 // declaredDefault is a parameter that has a default, with the place where that default is written.
@@ -65,13 +86,8 @@ func (r *reader) checkDefault(d declaredDefault) {
 }
 
 func (r *reader) commit(set *catalog.Set) error {
-	for _, registry := range r.registries {
-		if err := set.AddRegistry(registry); err != nil {
-			return err
-		}
-	}
-	for _, entry := range r.entries {
-		if err := set.Add(entry); err != nil {
+	for _, c := range r.changes {
+		if err := c(set); err != nil {
 			return err
 		}
 	}
@@ -82,15 +98,16 @@ func (r *reader) fail(n *tree.Node, format string, args ...any) *diag.Problem {
 	return r.problems.Add(diag.AtKey(n, diag.BadDeclaration, format, args...)).Under(n.Label())
 }
 
-func (r *reader) registry(n *tree.Node) {
-	if !r.is(n, tree.Table) || r.set.Registry(n.Key) != nil {
-		return
-	}
-	registry := &catalog.Registry{Name: n.Key, Site: catalog.Site{Position: n.Origin.String()}}
-	if err := catalog.CheckRegistryName(n.Key); err != nil {
-		r.fail(n, "%v", err)
-	} else if r.set.AddRegistry(registry) == nil {
-		r.registries = append(r.registries, registry)
+// entries reads the components or the functions in the table of a registry.
+func (r *reader) entries(table *tree.Node) {
+	registry := r.set.Registry(table.Key)
+	for _, n := range table.Items {
+		switch {
+		case IsFunction(n):
+			r.function(n)
+		case registry != nil && n.Key != registryKey:
+			r.component(registry, n)
+		}
 	}
 }
 
@@ -107,17 +124,33 @@ func (r *reader) component(registry *catalog.Registry, n *tree.Node) {
 		r.fail(n, "%v", err).WithHint(fmt.Sprintf(`a name with a dot needs quotes: [%s."Name.v1"]`, registry.Name))
 		return
 	}
-	if !r.hasShape(n, componentShape) {
+	if !r.hasShape(n, componentShape) || r.isLinked(n, r.set.Entry(registry.Name, n.Key)) {
 		return
 	}
-	entry := &catalog.Entry{Registry: registry, Name: n.Key, Doc: text(n, "doc"), Site: catalog.Site{Position: n.Origin.String()}}
-	entry.Params = r.params(n)
+	entry := r.entry(registry, n)
 	r.given(n, entry.Params)
-	if err := r.set.Add(entry); err != nil {
-		r.fail(n, "%v", err)
+	if _, problem := tomlread.Document(&tree.Source{Text: entry.Example}); problem != nil {
+		r.fail(n.Get("example"), "it is not TOML: %s", problem.Message)
 	}
-	r.entries = append(r.entries, entry)
+	r.apply(n, func(set *catalog.Set) error { return set.Add(entry) })
 }
+
+// entry reads what components and functions have in common.
+func (r *reader) entry(registry *catalog.Registry, n *tree.Node) *catalog.Entry {
+	entry := &catalog.Entry{
+		Registry: registry, Name: n.Key, Params: r.params(n), Site: siteOf(n),
+		Doc: text(n, "doc"), Example: text(n, "example"), ReplacedBy: text(n, "replaced_by"),
+	}
+	entry.Params.Open = isSet(n, "open")
+	return entry
+}
+
+func siteOf(n *tree.Node) catalog.Site {
+	return catalog.Site{Position: n.Origin.String(), Plugin: text(n, "plugin")}
+}
+
+// items returns the items of a table or an array that may be absent.
+func items(n *tree.Node) []*tree.Node { return cmp.Or(n, &tree.Node{}).Items }
 
 func text(table *tree.Node, key string) string { return cmp.Or(table.Get(key), &tree.Node{}).Text() }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,12 +19,15 @@ import (
 func (r *reader) params(owner *tree.Node) *catalog.Type {
 	table := cmp.Or(owner.Get("params"), &tree.Node{})
 	t := &catalog.Type{Kind: catalog.Struct}
+	r.enclosing = append(r.enclosing, t)
+	defer func() { r.enclosing = r.enclosing[:len(r.enclosing)-1] }()
 	var goFields []reflect.StructField
 	for _, n := range table.Items {
 		if f := r.param(n); f != nil {
 			f.Index = []int{len(goFields)}
 			t.Fields = append(t.Fields, f)
-			goFields = append(goFields, reflect.StructField{Name: fmt.Sprint("F", len(goFields)), Type: f.Type.Go})
+			tag := reflect.StructTag("toml:" + strconv.Quote(f.Key)) // The rule unique=KEY finds the field by it.
+			goFields = append(goFields, reflect.StructField{Name: fmt.Sprint("F", len(goFields)), Type: f.Type.Go, Tag: tag})
 		}
 	}
 	t.Go = reflect.StructOf(goFields)
@@ -38,7 +42,7 @@ func (r *reader) params(owner *tree.Node) *catalog.Type {
 
 // given reads the names of the parameters that the program passes.
 func (r *reader) given(component *tree.Node, params *catalog.Type) {
-	for _, n := range cmp.Or(component.Get("given"), &tree.Node{}).Items {
+	for _, n := range items(component.Get("given")) {
 		if r.is(n, tree.String) && params.Field(n.Text()) != nil {
 			r.fail(n, "%s is also among the params", n.Describe())
 		}
@@ -59,6 +63,10 @@ func (r *reader) param(n *tree.Node) *catalog.Field {
 		return nil
 	}
 	f.Optional = isSet(n, "optional")
+	f.Open = isSet(n, "open")
+	for _, member := range f.Type.Leaf().Members {
+		member.Open = f.Open
+	}
 	switch def := n.Get("default"); {
 	case def == nil:
 	case def.Text() == "${null}":
@@ -95,6 +103,10 @@ func (r *reader) field(n *tree.Node) *catalog.Field {
 		f.Type = r.members(n, &catalog.Type{Kind: catalog.List, Go: reflect.TypeFor[[]any](), Elem: scalarType("any")})
 	case name == "union":
 		f.Type = r.members(n, scalarType("any"))
+	case name == "block":
+		f.Type = &catalog.Type{Kind: catalog.Component, Go: goTypes["any"], Takes: []string{}}
+	case name == "table" && n.Get("like") != nil:
+		f.Type = r.like(n.Get("like"))
 	case name == "table" && n.Get("params") != nil:
 		f.Type = r.params(n)
 	case name == "array", name == "table" && n.Get("values") != nil:
@@ -106,6 +118,7 @@ func (r *reader) field(n *tree.Node) *catalog.Field {
 		return nil
 	}
 	r.choices(n.Get("choices"), f.Type)
+	r.takes(n.Get("takes"), f.Type)
 	if f.Nullable {
 		f.Type = &catalog.Type{Kind: catalog.Pointer, Go: reflect.PointerTo(f.Type.Go), Elem: f.Type}
 	}
@@ -164,6 +177,28 @@ func (r *reader) members(n *tree.Node, t *catalog.Type) *catalog.Type {
 	return t
 }
 
+// like returns the type of a table that has the parameters of a table around it. The Go struct that is made up for
+// a table cannot contain itself, so the type is a union of that one member, whose Go type is any.
+func (r *reader) like(levels *tree.Node) *catalog.Type {
+	up, _ := levels.Value.(int64)
+	if up < 1 || up > int64(len(r.enclosing)) {
+		r.fail(levels, "it must count the tables around it, of which there are %d, but is %d", len(r.enclosing), up)
+		return nil
+	}
+	t := scalarType("any")
+	t.Members = []*catalog.Field{{Type: r.enclosing[len(r.enclosing)-int(up)]}}
+	return t
+}
+
+// takes reads the further registries whose blocks a parameter takes.
+func (r *reader) takes(registries *tree.Node, t *catalog.Type) {
+	if registries != nil && t.Kind != catalog.Component {
+		r.fail(registries, "this key is only for the type block or @REGISTRY")
+		return
+	}
+	t.Takes = append(t.Takes, r.texts(registries)...)
+}
+
 var choiceKinds = map[catalog.Kind]tree.Kind{
 	catalog.Bool: tree.Bool, catalog.Int: tree.Int, catalog.Float: tree.Float, catalog.String: tree.String,
 }
@@ -183,12 +218,15 @@ func (r *reader) choices(choices *tree.Node, t *catalog.Type) {
 	t.Choices = choices.Items
 }
 
-const typesHint = "the types are bool, int, float, string, path, datetime, table, array, tuple, union, any, @REGISTRY and []TYPE"
+const typesHint = "the types are bool, int, float, string, path, datetime, duration, table, array, tuple, union, any, @REGISTRY and []TYPE"
 
 var goTypes = map[string]reflect.Type{
 	"bool": reflect.TypeFor[bool](), "int": reflect.TypeFor[int64](), "float": reflect.TypeFor[float64](),
 	"string": reflect.TypeFor[string](), "path": reflect.TypeFor[catalog.FilePath](), "datetime": reflect.TypeFor[time.Time](),
 	"table": reflect.TypeFor[map[string]any](), "any": reflect.TypeFor[any](),
+	"duration": reflect.TypeFor[time.Duration](), "verbatim": reflect.TypeFor[catalog.Verbatim](), "float32": reflect.TypeFor[float32](),
+	"int8": reflect.TypeFor[int8](), "int16": reflect.TypeFor[int16](), "int32": reflect.TypeFor[int32](),
+	"uint8": reflect.TypeFor[uint8](), "uint16": reflect.TypeFor[uint16](), "uint32": reflect.TypeFor[uint32](), "uint64": reflect.TypeFor[uint64](),
 }
 
 // scalarType returns one of goTypes, as a copy that the caller may add to.

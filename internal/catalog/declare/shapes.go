@@ -8,7 +8,9 @@ import (
 	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
-var kindNames = map[tree.Kind]string{tree.Table: "a table", tree.String: "a string", tree.Bool: "true or false", tree.Array: "an array"}
+var kindNames = map[tree.Kind]string{
+	tree.Table: "a table", tree.String: "a string", tree.Bool: "true or false", tree.Array: "an array", tree.Int: "an integer",
+}
 
 func (r *reader) is(n *tree.Node, kind tree.Kind) bool {
 	if n.Kind != kind {
@@ -29,12 +31,20 @@ type shape []struct {
 var (
 	componentShape = shape{
 		{"doc", tree.String}, {"params", tree.Table}, {"values", tree.Table}, {"given", tree.Array}, {"adopted", tree.Bool},
+		{"open", tree.Bool}, {"example", tree.String}, {"replaced_by", tree.String}, {"plugin", tree.String},
 	}
-	itemShape = shape{
+	functionShape = shape{
+		{"doc", tree.String}, {"params", tree.Table}, {"returns", tree.String},
+		{"open", tree.Bool}, {"example", tree.String}, {"replaced_by", tree.String}, {"plugin", tree.String},
+	}
+	registryShape  = shape{{"doc", tree.String}, {"plugin", tree.String}, {"shorthand", tree.Table}, {"serves", tree.Array}}
+	shorthandShape = shape{{"name", tree.String}, {"key", tree.String}}
+	itemShape      = shape{
 		{"type", tree.String}, {"validate", tree.String}, {"nullable", tree.Bool},
 		{"choices", tree.Array}, {"members", tree.Array}, {"params", tree.Table}, {"values", tree.Table},
+		{"takes", tree.Array}, {"like", tree.Int},
 	}
-	paramShape = slices.Concat(itemShape, shape{{"default", anyKind}, {"optional", tree.Bool}, {"doc", tree.String}})
+	paramShape = slices.Concat(itemShape, shape{{"default", anyKind}, {"optional", tree.Bool}, {"open", tree.Bool}, {"doc", tree.String}})
 )
 
 // typesWith has, for each key that only some types can have, the names of those types.
@@ -42,6 +52,7 @@ var typesWith = map[string][]string{
 	"choices": {"bool", "int", "float", "string"},
 	"members": {"tuple", "union"},
 	"params":  {"table"},
+	"like":    {"table"},
 	"values":  {"array", "table"},
 }
 
@@ -52,6 +63,16 @@ func (r *reader) checkDetails(description *tree.Node) {
 			r.fail(item, "this key is only for the type %s", wording.List(types, "or"))
 		}
 	}
+}
+
+// texts returns the strings of an array, which may be nil, and reports whatever else it has.
+func (r *reader) texts(array *tree.Node) (texts []string) {
+	for _, n := range items(array) {
+		if r.is(n, tree.String) {
+			texts = append(texts, n.Text())
+		}
+	}
+	return texts
 }
 
 // hasShape checks a table's keys, and the kinds of their values.

@@ -145,7 +145,7 @@ func (b *Binder) component(v *typed.Value, s slot, dst reflect.Value) outcome {
 	}
 	name, _ := v.Node.Marker().Registry()
 	// A declared component may share a registry with Go's, such as datasets, and yet build a list or a table.
-	mayBuildContainer := block.Entry != nil && !block.canBeBuilt() && s.Kind.IsContainer()
+	mayBuildContainer := block.Entry != nil && !block.canBeBuilt() && !block.Entry.AwaitsPlugin() && s.Kind.IsContainer()
 	if registry := b.Set.Registry(name); registry != nil && !s.Accepts(registry) && !mayBuildContainer {
 		b.complain(v.Node, diag.WrongType, "be "+s.Wanted())
 		return faulty

@@ -182,6 +182,8 @@ func (r *Resolver) fail(err error) {
 	switch {
 	case fault.Required:
 		code = diag.MissingParameter
+	case fault.NeedsPlugin:
+		code = diag.NeedsPlugin
 	case fault.InCalc:
 		code = diag.Calc
 	case errors.Is(err, tree.ErrDeep), errors.Is(err, tree.ErrLongPath), errors.Is(err, tree.ErrMuchText):

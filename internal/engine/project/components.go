@@ -10,7 +10,7 @@ import (
 
 // declare adds the components of the named files to a copy of the caller's set.
 func (r reader) declare(names []*tree.Node) {
-	if len(names) == 0 {
+	if len(names) == 0 || r.skipsDeclarations {
 		return
 	}
 	given := r.Set
@@ -31,10 +31,18 @@ func (r reader) declare(names []*tree.Node) {
 
 // dropDeclared removes the components that the caller has declared too, with a flag or from Python, since the caller wins.
 func dropDeclared(root *tree.Node, given *catalog.Set) {
-	for _, table := range root.Items {
+	for _, table := range slices.Clone(root.Items) {
 		for _, n := range slices.Clone(table.Items) {
-			if entry := given.Entry(table.Key, n.Key); entry != nil && isDeclared(entry) {
-				table.Remove(n)
+			entry := given.Entry(table.Key, n.Key)
+			if declare.IsFunction(n) {
+				entry = given.Function(n.Key)
+			}
+			if entry == nil || !isDeclared(entry) {
+				continue
+			}
+			table.Remove(n)
+			if len(table.Items) == 0 {
+				root.Remove(table) // An empty table would declare a registry, even where it had functions.
 			}
 		}
 	}

@@ -11,6 +11,9 @@ import (
 // Finder finds project files, and reads each of them once. So it serves one set of components, and one
 // state of the files. The zero value is ready for use. It is not safe for concurrent use.
 type Finder struct {
+	// SkipDeclarations leaves the files under components unread.
+	SkipDeclarations bool
+
 	byFolder map[string]*Project // nil for a folder that has no project
 	found    []*Project
 }
@@ -29,7 +32,7 @@ func (f *Finder) from(here place, set *catalog.Set) *Project {
 	var project *Project
 	switch {
 	case here.has(FileName):
-		project = read(here, set)
+		project = read(here, set, f.SkipDeclarations)
 		f.found = append(f.found, project)
 	case !here.has(".git") && here.parent().folder != here.folder:
 		project = f.from(here.parent(), set)

@@ -30,6 +30,8 @@ type Project struct {
 	// Steps are the key paths that may hold a run's length, in the order in which to try them.
 	Steps        []string
 	AllowUnknown bool
+	// Plugins are strings of the form MODULE[@VERSION][=FOLDER].
+	Plugins []*tree.Node
 
 	folder       string
 	exclude      []string

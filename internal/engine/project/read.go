@@ -21,11 +21,12 @@ import (
 // reader fills a project from its file.
 type reader struct {
 	*Project
-	place place
+	place             place
+	skipsDeclarations bool
 }
 
-func read(here place, set *catalog.Set) *Project {
-	r := reader{Project: &Project{Set: set, folder: here.folder}, place: here}
+func read(here place, set *catalog.Set, skipDeclarations bool) *Project {
+	r := reader{Project: &Project{Set: set, folder: here.folder}, place: here, skipsDeclarations: skipDeclarations}
 	r.Source = r.newSource(here.nameOf(FileName))
 	data, err := here.files.Read(r.Source.Name)
 	if err != nil {
@@ -74,7 +75,8 @@ func (r reader) settings(root *tree.Node) {
 		r.AllowUnknown = n.Value == true
 	}
 	r.exclude = r.patterns(r.texts(root.Get("exclude")))
-	for _, n := range r.texts(root.Get("plugins")) {
+	r.Plugins = r.texts(root.Get("plugins"))
+	for _, n := range r.Plugins {
 		if !pluginForm.MatchString(n.Text()) {
 			r.complain(n, diag.BadValue, `name a Go module, such as "example.com/acme@v1.2.0"`)
 		}

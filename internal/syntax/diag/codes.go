@@ -22,6 +22,7 @@ const (
 	WrongType         = "wrong-type"
 	BadValue          = "bad-value"
 	BuildFailed       = "build-failed"
+	NeedsPlugin       = "needs-plugin"
 	BadDeclaration    = "bad-declaration"
 	Unconvertible     = "unconvertible"
 	Deprecated        = "deprecated"

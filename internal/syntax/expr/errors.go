@@ -12,6 +12,8 @@ type Error struct {
 	Correction *Correction
 	// InCalc tells a fault in a calculation from one in a reference.
 	InCalc bool
+	// NeedsPlugin marks a calculation that is no mistake, but that only a binary with a plugin can do.
+	NeedsPlugin bool
 	// Required marks a ${required: ...} that nothing has replaced. The message continues the path of its key.
 	Required bool
 	// Incomplete marks a fault that a config which extends this one may mend, by supplying what is absent.
