@@ -20,7 +20,10 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"regimen": main, "regimen-with-plugin": mainWithPlugin, "every-kind": mainWithEveryKind})
+	testscript.Main(m, map[string]func(){
+		"regimen": main, "renamed": main, "regimen-with-plugin": mainWithPlugin,
+		"every-kind": mainWithEveryKind, "acme-1.2": mainWithEveryKind,
+	})
 }
 
 func TestScripts(t *testing.T) {
@@ -28,6 +31,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			env.Setenv("BIN", filepath.SplitList(env.Getenv("PATH"))[0]) // It has the commands of TestMain.
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "frames": frames},

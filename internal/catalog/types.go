@@ -102,12 +102,12 @@ func (t *Type) Child(key string) *Type {
 		return nil
 	}
 	if f := t.Target().Field(key); f != nil {
-		return f.Type
+		return f.Type.settled()
 	}
 	if others := t.Target().Others; others != nil && !strings.HasPrefix(key, "@") {
 		return others.Type
 	}
-	return t.Target().Elem
+	return t.Target().Elem.settled()
 }
 
 // Registry returns the name of the registry whose components t takes. Of several registries

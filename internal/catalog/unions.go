@@ -24,11 +24,15 @@ func (t *Type) Item(item *tree.Node) *Type {
 	if tuple := t.Target(); tuple.IsTuple() && int(item.Index) < len(tuple.Members) {
 		return tuple.Members[item.Index].Type
 	}
-	child := t.Child(item.Key)
-	if child != nil && child.Target().IsUnion() && len(child.Target().Members) == 1 {
-		return child.Target().Members[0].Type // There is no choice to make, as for a table that contains itself.
+	return t.Child(item.Key)
+}
+
+// settled returns the member of a union that has only one, as the type of a table that contains itself has. Any other t, even nil, stays as it is.
+func (t *Type) settled() *Type {
+	if t != nil && t.Target().IsUnion() && len(t.Target().Members) == 1 {
+		return t.Target().Members[0].Type
 	}
-	return child
+	return t
 }
 
 // fit is how well a value suits a type. A higher one is better.

@@ -87,9 +87,19 @@ func (t goTool) forHost() goTool {
 
 func (t goTool) compile(ctx context.Context, binary string) error {
 	if _, err := t.run(ctx, "build", "-o", binary, "."); err != nil {
-		return fmt.Errorf("the binary does not compile:\n%w", err)
+		return fmt.Errorf("the binary does not compile:\n%s", t.withAbsolutePaths(err.Error()))
 	}
 	return nil
+}
+
+var leadingDots = regexp.MustCompile(`(?m)^(\.\.[/\\])+`)
+
+// withAbsolutePaths mends the compiler's positions, which may start at a folder that is gone by the time they are read.
+func (t goTool) withAbsolutePaths(message string) string {
+	const separator = string(filepath.Separator)
+	return leadingDots.ReplaceAllStringFunc(message, func(dots string) string {
+		return strings.TrimSuffix(filepath.Join(t.dir, dots), separator) + separator
+	})
 }
 
 // run returns the standard output of a go command, also if it fails. The error is what the command had to say.
