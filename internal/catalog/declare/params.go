@@ -224,7 +224,7 @@ var goTypes = map[string]reflect.Type{
 	"bool": reflect.TypeFor[bool](), "int": reflect.TypeFor[int64](), "float": reflect.TypeFor[float64](),
 	"string": reflect.TypeFor[string](), "path": reflect.TypeFor[catalog.FilePath](), "datetime": reflect.TypeFor[time.Time](),
 	"table": reflect.TypeFor[map[string]any](), "any": reflect.TypeFor[any](),
-	"duration": reflect.TypeFor[time.Duration](), "verbatim": reflect.TypeFor[catalog.Verbatim](), "float32": reflect.TypeFor[float32](),
+	"duration": reflect.TypeFor[time.Duration](), "verbatim": reflect.TypeFor[struct{ catalog.Verbatim }](), "float32": reflect.TypeFor[float32](),
 	"int8": reflect.TypeFor[int8](), "int16": reflect.TypeFor[int16](), "int32": reflect.TypeFor[int32](),
 	"uint8": reflect.TypeFor[uint8](), "uint16": reflect.TypeFor[uint16](), "uint32": reflect.TypeFor[uint32](), "uint64": reflect.TypeFor[uint64](),
 }
