@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/schedules/microbatches"
 )
 
@@ -100,7 +101,7 @@ func (r *Run) count(unit Unit, step int64) (int64, error) {
 		return 0, err
 	}
 	if step < 0 {
-		return 0, negativeStep(step)
+		return 0, stepcount.NegativeError(step)
 	}
 	switch unit {
 	case Steps:
@@ -164,7 +165,7 @@ func (r *Run) firstStepWith(unit Unit, count int64) (int64, error) {
 // Batch returns what a step consumes. A stage of a calculator that cannot be split over its ranks still has its own size.
 func (r *Run) Batch(step int64) (Batch, error) {
 	if step < 0 {
-		return Batch{}, negativeStep(step)
+		return Batch{}, stepcount.NegativeError(step)
 	}
 	s, err := r.timeline.segmentOf(step)
 	return s.batch, err
@@ -219,10 +220,6 @@ func (r *Run) splitByCalculator(step, worldSize int64) (microbatches.Batch, erro
 		err = fmt.Errorf("the run's batch has data_parallel_size = %d, but the number of ranks is %d", batch.DataParallelSize, worldSize)
 	}
 	return batch, err
-}
-
-func negativeStep(step int64) error {
-	return fmt.Errorf("the step must be at least 0, but is %d", step)
 }
 
 func overflow(unit Unit) error {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/schedules"
 	"github.com/regimen/regimen/schedules/microbatches"
@@ -59,13 +60,5 @@ func (s calculatorSizer) sizeAt(at counts) (size, steps int64, err error) {
 	if !ok {
 		return size, 1, nil
 	}
-	return size, stepsToCover(piecewise.HoldsUntil(at.samples)-at.samples, size), nil
-}
-
-// stepsToCover returns how many steps, of so much each, consume at least a count.
-func stepsToCover(count, perStep int64) int64 {
-	if count <= 0 {
-		return 0
-	}
-	return (count-1)/perStep + 1
+	return size, stepcount.ToReach(piecewise.HoldsUntil(at.samples), at.samples, size), nil
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sort"
 	"sync"
+
+	"github.com/regimen/regimen/internal/stepcount"
 )
 
 // counts is what the steps before a step consumed.
@@ -103,7 +105,7 @@ func (t *timeline) firstStepWith(unit Unit, count int64) (int64, error) {
 	if unit == Tokens {
 		perStep *= s.batch.SeqLength
 	}
-	return s.start.step + stepsToCover(count-s.start.of(unit), perStep), nil
+	return s.start.step + stepcount.ToReach(count, s.start.of(unit), perStep), nil
 }
 
 // first returns the first segment that reaches what is sought. Every segment after that one must reach it too.

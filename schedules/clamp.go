@@ -3,6 +3,7 @@ package schedules
 import (
 	"math"
 
+	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -33,7 +34,7 @@ func newClamp(p ClampV1Params) (Schedule, error) { return &clamp{wrapper: wrap(p
 
 func (s *clamp) At(p Progress) (float64, error) {
 	if p.Step < 0 {
-		return 0, negativeStep(p.Step)
+		return 0, stepcount.NegativeError(p.Step)
 	}
 	value, err := s.p.Schedule.At(p)
 	if err != nil {

@@ -3,6 +3,7 @@ package schedules
 import (
 	"slices"
 
+	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -29,7 +30,7 @@ func newConstantThen(p ConstantThenV1Params) (Schedule, error) {
 func (s *constantThen) At(p Progress) (float64, error) {
 	switch {
 	case p.Step < 0:
-		return 0, negativeStep(p.Step)
+		return 0, stepcount.NegativeError(p.Step)
 	case p.Step < s.p.Steps:
 		return s.p.Rate, nil
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sort"
 
+	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -34,7 +35,7 @@ func newFormula[P curve](params P) (Schedule, error) {
 
 func (f *formula) At(p Progress) (float64, error) {
 	if p.Step < 0 {
-		return 0, negativeStep(p.Step)
+		return 0, stepcount.NegativeError(p.Step)
 	}
 	return finite(f.curve.at(p.Step), p.Step)
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 
+	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -38,7 +39,7 @@ func newProduct(p ProductV1Params) (Schedule, error) {
 func (s *product) At(p Progress) (float64, error) {
 	switch {
 	case p.Step < 0:
-		return 0, negativeStep(p.Step)
+		return 0, stepcount.NegativeError(p.Step)
 	case s.calls > maxCalls:
 		return 0, errTooManyCalls
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/regimen/regimen/internal/stepcount"
 )
 
 // Score is a recorded evaluation.
@@ -55,7 +57,7 @@ func NewReplay(s Schedule, scores []Score) (*Replay, error) {
 // AdvanceTo moves on to a step, and returns the value there. A step before the one that was last asked for is an error.
 func (r *Replay) AdvanceTo(step int64) (float64, error) {
 	if step < 0 {
-		return 0, negativeStep(step)
+		return 0, stepcount.NegativeError(step)
 	}
 	if step < r.stepper.Step() {
 		return 0, fmt.Errorf("the replay is at step %d, and cannot go back to step %d", r.stepper.Step(), step)

@@ -66,10 +66,6 @@ func Values(s Schedule, start, stride int64) iter.Seq2[float64, error] {
 	}
 }
 
-func negativeStep(step int64) error {
-	return fmt.Errorf("the step must be at least 0, but is %d", step)
-}
-
 func stepOverflow(step int64) error { return fmt.Errorf("the step after %d overflows", step) }
 
 // finite returns value, unless it has overflowed.

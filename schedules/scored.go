@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/internal/stepcount"
 )
 
 // scoreKeeper holds the state of a schedule that follows scores, for any number of goroutines.
@@ -24,7 +25,7 @@ func (k *scoreKeeper[S]) observe(p Progress, update func(S, Progress) (S, error)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if p.Step < 0 {
-		return k.state, negativeStep(p.Step)
+		return k.state, stepcount.NegativeError(p.Step)
 	}
 	if !p.HasScore {
 		return k.state, nil

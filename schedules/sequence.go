@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -46,7 +47,7 @@ func newSequence(p SequenceV1Params) (Schedule, error) {
 
 func (s *sequence) At(p Progress) (float64, error) {
 	if p.Step < 0 {
-		return 0, negativeStep(p.Step)
+		return 0, stepcount.NegativeError(p.Step)
 	}
 	part := passed(s.starts, p.Step) - 1
 	p.Step -= s.starts[part]

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -29,7 +30,7 @@ func (s *shift) lastStep() int64 { return math.MaxInt64 - s.p.By }
 func (s *shift) At(p Progress) (float64, error) {
 	switch {
 	case p.Step < 0:
-		return 0, negativeStep(p.Step)
+		return 0, stepcount.NegativeError(p.Step)
 	case p.Step > s.lastStep():
 		return 0, fmt.Errorf("step %d overflows when it is shifted by %d", p.Step, s.p.By)
 	}

@@ -53,9 +53,9 @@ func (r Rule) requirement(t *Type) requirement {
 	wanted, known := requirements[r.Name]
 	switch {
 	case compares && (t.Kind == List || t.Kind == Map):
-		return requirement{"have", comparison + " " + count(r.Param, "item")}
+		return requirement{"have", comparison + " " + wording.Count(r.Param, "item")}
 	case compares && isText && r.Name != "eq" && r.Name != "ne":
-		return requirement{"have", comparison + " " + count(r.Param, "character")}
+		return requirement{"have", comparison + " " + wording.Count(r.Param, "character")}
 	case r.Name == "multiple_of":
 		return requirement{"be", "a multiple of " + r.Param}
 	case compares:
@@ -81,13 +81,6 @@ func anyOf(tags []string, t *Type) requirement {
 
 // Comparison returns the words of a rule among [Rules.Siblings], such as "at most".
 func (r Rule) Comparison() string { return comparisons[strings.TrimSuffix(r.Name, "field")] }
-
-func count(number, noun string) string {
-	if number != "1" {
-		noun += "s"
-	}
-	return number + " " + noun
-}
 
 // Summary says in words all that a field's rules want, or "" if it has none.
 func (f *Field) Summary(owner *Type) string {

@@ -82,12 +82,13 @@ func List(names []string, conjunction string) string {
 	return fmt.Sprintf("%s %s %s", strings.Join(names[:last], ", "), conjunction, names[last])
 }
 
-// Count returns a number with its noun, as in "1 file" and "2 files".
-func Count(number int, noun string) string {
-	if number != 1 {
+// Count returns a number with its noun, as in "1 file" and "2 files". The number may be text, as it is in a struct tag.
+func Count[N int | string](number N, noun string) string {
+	digits := fmt.Sprint(number)
+	if digits != "1" {
 		noun += "s"
 	}
-	return fmt.Sprintf("%d %s", number, noun)
+	return digits + " " + noun
 }
 
 // Thousands returns a number with a comma between each three digits, as in "1,200,000".

@@ -122,11 +122,3 @@ func warnIndivisible(pass *registry.Pass, param string, step int64, cause error,
 		Hint:    "unless the run resumes past that, " + remedy,
 	})
 }
-
-// stepsToReach returns how many steps of one size take a run from consumed to at least target samples.
-func stepsToReach(target, consumed, size int64) int64 {
-	if target <= consumed {
-		return 0
-	}
-	return (target-consumed-1)/size + 1
-}

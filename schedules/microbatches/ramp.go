@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/regimen/regimen/internal/stepcount"
 )
 
 // Ramp follows a calculator through a run in which every step consumes its running size. It is a [Tracker]
@@ -108,6 +110,6 @@ func (r *Ramp) moveTo(step, consumed int64) {
 	}
 	r.holdsFor = 1
 	if piecewise, ok := r.tracker.calculator.(Piecewise); ok {
-		r.holdsFor = max(1, stepsToReach(piecewise.HoldsUntil(consumed), consumed, size))
+		r.holdsFor = max(1, stepcount.ToReach(piecewise.HoldsUntil(consumed), consumed, size))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
 )
@@ -136,7 +137,7 @@ func (s *stepwise) Lint(pass *registry.Pass) {
 	var indivisible []string
 	for i, current := range s.stages[:len(s.stages)-1] {
 		next := s.stages[i+1]
-		steps := stepsToReach(next.from, consumed, current.size)
+		steps := stepcount.ToReach(next.from, consumed, current.size)
 		// One step can leap over a whole stage, whose size then does no harm.
 		if _, err := s.p.splitter().split(current.size, consumed); err != nil && steps > 0 {
 			if failure == nil {
