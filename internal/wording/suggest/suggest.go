@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -71,12 +72,28 @@ func IsSlip(name, meant string) bool {
 	switch {
 	case a == b:
 		return true
+	case !transposed(a, b) && !isWithinOneEdit(a, b): // Most pairs end here, so the dearer test comes after.
+		return false
 	case stem(name) == stem(meant):
 		return false
 	case len(a) == len(b) && len(a) < 5: // Short words are a letter apart by chance: data and date.
 		return len(a) > 2 && transposed(a, b)
 	}
-	return transposed(a, b) || levenshtein.ComputeDistance(a, b) == 1
+	return true
+}
+
+// isWithinOneEdit reports whether the distance between a and b is at most 1, in linear time.
+func isWithinOneEdit(a, b string) bool {
+	for a != "" && b != "" {
+		_, sizeA := utf8.DecodeRuneInString(a)
+		_, sizeB := utf8.DecodeRuneInString(b)
+		restA, restB := a[sizeA:], b[sizeB:]
+		if a[:sizeA] != b[:sizeB] {
+			return restA == restB || restA == b || a == restB
+		}
+		a, b = restA, restB
+	}
+	return utf8.RuneCountInString(a)+utf8.RuneCountInString(b) <= 1
 }
 
 var separators = strings.NewReplacer("_", "", "-", "")
