@@ -50,7 +50,7 @@ func (b *bench) run() (err error) {
 	if out, err := goBuild.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
-	for _, table := range []func() error{b.printSpeeds, b.printPythonBuilds, b.printSweep, b.printSchedulerStep, b.printLoader, b.printGrowth, b.printMemory} {
+	for _, table := range []func() error{b.printSpeeds, b.printPythonBuilds, b.printSweep, b.printKeystroke, b.printSchedulerStep, b.printLoader, b.printGrowth, b.printMemory} {
 		if err := table(); err != nil {
 			return err
 		}

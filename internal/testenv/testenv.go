@@ -39,6 +39,9 @@ func SkipOutsideCI(t testing.TB) {
 	lookUp(t, "REGIMEN_TOOLS")
 }
 
+// IsExhaustive reports whether a test is to try every case and not a sample, as REGIMEN_EXHAUSTIVE asks. Under -short none is.
+func IsExhaustive() bool { return os.Getenv("REGIMEN_EXHAUSTIVE") != "" && !testing.Short() }
+
 func lookUp(t testing.TB, variable string) string {
 	t.Helper()
 	value := os.Getenv(variable)
