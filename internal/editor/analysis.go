@@ -65,7 +65,7 @@ func (s *Snapshot) analyse(id string) (a *analysis) {
 		// As for lint, its text is all that can be judged without a config.
 		composed := compose.Load(options.Files, name)
 		a.top = composed.Top
-		a.conclude(slices.Concat(a.serves.Problems, composed.Problems))
+		a.conclude(slices.Concat(a.serves.Problems, composed.AllProblems()))
 	default:
 		a.config = engine.Compose(name, options).ResolveOnce(nil)
 		a.top = a.config.Top

@@ -49,7 +49,7 @@ func newSource(id, name string, data []byte) *tree.Source {
 // parse returns as much of a file's tree as can be read.
 func parse(id string, data []byte) (*tree.Source, *tree.Node) {
 	source := newSource(id, id, data)
-	root, _ := tomlread.Document(source) // Lint reports the mistakes.
+	root, _ := tomlread.Recover(source) // Lint reports the mistakes.
 	if root == nil {
 		root = tree.NewInvalid()
 	}

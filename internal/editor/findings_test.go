@@ -84,16 +84,17 @@ func TestABaseIsFaultedOnlyForWhatNoHeirSupplies(t *testing.T) {
 		onDisk files
 		want   string
 	}{
-		"no heir":            {files{}, "missing-parameter"},
-		"an heir":            {files{"run.toml": extends + "lr.rate = 1"}, ""},
-		"a forgetful heir":   {files{"a.toml": extends + "lr.rate = 1", "b.toml": extends}, "missing-parameter"},
-		"at a remove":        {files{"mid.toml": extends, "runs/a.toml": "'@extends' = ['../mid.toml']\nlr.rate = 1"}, ""},
-		"at a nested table":  {files{"run.toml": "[[stage]]\n" + extends + "lr.rate = 1"}, ""},
-		"through only":       {files{"run.toml": "'@extends' = { only = 'base.toml' }\nlr.rate = 1"}, ""},
-		"a sweep":            {files{"sweep.toml": sweep}, ""},
-		"an ignored heir":    {files{".gitignore": "out", "out/run.toml": "'@extends' = '../base.toml'\nlr.rate = 1"}, "missing-parameter"},
-		"an excluded heir":   {files{".regimen.toml": "exclude = ['run.toml']", "run.toml": extends + "lr.rate = 1"}, "missing-parameter"},
-		"another file's kin": {files{"sub/run.toml": extends + "lr.rate = 1"}, "missing-parameter"},
+		"no heir":                     {files{}, "missing-parameter"},
+		"an heir":                     {files{"run.toml": extends + "lr.rate = 1"}, ""},
+		"a forgetful heir":            {files{"a.toml": extends + "lr.rate = 1", "b.toml": extends}, "missing-parameter"},
+		"at a remove":                 {files{"mid.toml": extends, "runs/a.toml": "'@extends' = ['../mid.toml']\nlr.rate = 1"}, ""},
+		"at a nested table":           {files{"run.toml": "[[stage]]\n" + extends + "lr.rate = 1"}, ""},
+		"through only":                {files{"run.toml": "'@extends' = { only = 'base.toml' }\nlr.rate = 1"}, ""},
+		"an heir with a syntax error": {files{"run.toml": extends + "x = = 1\nlr.rate = 1"}, ""},
+		"a sweep":                     {files{"sweep.toml": sweep}, ""},
+		"an ignored heir":             {files{".gitignore": "out", "out/run.toml": "'@extends' = '../base.toml'\nlr.rate = 1"}, "missing-parameter"},
+		"an excluded heir":            {files{".regimen.toml": "exclude = ['run.toml']", "run.toml": extends + "lr.rate = 1"}, "missing-parameter"},
+		"another file's kin":          {files{"sub/run.toml": extends + "lr.rate = 1"}, "missing-parameter"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorkspace(t, test.onDisk)
@@ -177,6 +178,7 @@ func TestWhatIsAConfig(t *testing.T) {
 		"[lr\n'@schedules' = 'constant.v1'": true,
 		"a = '${calc: 1 +}'":                true,
 		"a = ['${required: why}']":          true,
+		"b = = 1\na = '${calc: 1}'":         true,
 		"# regimen:partial":                 true,
 		"a.b = 1\nc = 'run-${a.b}'":         true,
 		"[t]\na = 1\nb = '${.a}'":           true,
