@@ -67,7 +67,7 @@ func lintPaths(paths []string, flags *configFlags, fixFirst bool) (config.Diagno
 			return nil, err
 		}
 	}
-	result := config.LintAll(paths, options...)
+	result := config.LintFiles(paths, options...)
 	noteCoverage(result)
 	return result.Diagnostics, nil
 }

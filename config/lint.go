@@ -19,10 +19,10 @@ func (c *Config) Lint() Diagnostics {
 // In a folder it skips hidden folders, what git ignores, and files that have no block and no "@extends".
 // A file that another linted file extends need not be complete.
 func Lint(paths []string, options ...Option) Diagnostics {
-	return LintAll(paths, options...).Diagnostics
+	return LintFiles(paths, options...).Diagnostics
 }
 
-// LintResult is what [LintAll] found, and where it looked.
+// LintResult is what [LintFiles] found, and where it looked.
 type LintResult struct {
 	Diagnostics Diagnostics
 	// Checked are the files that were linted.
@@ -33,8 +33,8 @@ type LintResult struct {
 	Notes []string
 }
 
-// LintAll is [Lint] for callers that must tell a clean result from one in which nothing was checked.
-func LintAll(paths []string, options ...Option) LintResult {
+// LintFiles is [Lint] for callers that must tell a clean result from one in which nothing was checked.
+func LintFiles(paths []string, options ...Option) LintResult {
 	s := newSettings(options)
 	linted := engine.LintAll(paths, s.Options, s.overrides)
 	return LintResult{Diagnostics: diagnosticsOf(&linted.Report), Checked: linted.Checked, Skipped: linted.Skipped, Notes: linted.Notes}

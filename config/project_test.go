@@ -36,7 +36,7 @@ func TestTheProjectFileIsReadOnlyWhenAsked(t *testing.T) {
 	assert.False(t, load("jobs/job.toml", config.Project()).Has("added"))
 	assert.True(t, load("jobs/job.toml", config.Project(), config.Overlays()).Has("added"))
 
-	result := config.LintAll([]string{"."}, files, config.Project(), config.Overlays())
+	result := config.LintFiles([]string{"."}, files, config.Project(), config.Overlays())
 	assert.Empty(t, result.Diagnostics)
 	assert.Equal(t, []string{"jobs/job.toml"}, result.Checked)
 	assert.Equal(t, []string{"configs/run.toml"}, result.Skipped)

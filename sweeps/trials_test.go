@@ -167,7 +167,7 @@ func TestALargeSweepIsSampled(t *testing.T) {
 	// Only the middle one of the grid's values is wrong, which a sample with an even stride would miss.
 	params := "sweeps = [" + huge("count") + ", { '@sweeps' = 'grid.v1', axes.peak = [1, 'x', 2] }]"
 	assert.Contains(t, valuesOf(load(t, "product.v1", params, config.Trial(3e12-1))), "peak=2")
-	result := config.LintAll([]string{"exp/sweep.toml"}, config.FS(files("product.v1", params)))
+	result := config.LintFiles([]string{"exp/sweep.toml"}, config.FS(files("product.v1", params)))
 	assert.Equal(t, []string{"exp/sweep.toml has 3000000000000 trials, of which a sample of 10000 was checked"}, result.Notes)
 	require.Len(t, result.Diagnostics, 1)
 	assert.Equal(t, "wrong-type", result.Diagnostics[0].Code)
