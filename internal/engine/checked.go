@@ -24,7 +24,7 @@ type Checked struct {
 
 // Check types the config and checks every block of it. It opens no data.
 func (c *Config) Check() *Checked {
-	checked := &Checked{config: c, tree: c.typed()}
+	checked := &Checked{config: c, tree: c.Typed()}
 	checked.binder = &bind.Binder{Set: c.options.Set, AllowUnknown: c.options.AllowUnknown, Problems: slices.Clip(c.problems)}
 	checked.binder.Check(&checked.tree.Root)
 	return checked

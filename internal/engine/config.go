@@ -69,13 +69,13 @@ func (c *Config) forgives(p *diag.Problem) bool {
 	return c.isFollowOn(p) || (p.Incomplete && lint.IsPartial(c.Top))
 }
 
-// typed runs the stage that gives types and defaults. Each call looks the names up anew, since the set may have grown.
-func (c *Config) typed() *typed.Tree {
+// Typed runs the stage that gives types and defaults. Each call looks the names up anew, since the set may have grown.
+func (c *Config) Typed() *typed.Tree {
 	return typed.Of(cmp.Or(c.root, tree.NewInvalid()), c.options.Set)
 }
 
 // Find returns the node at a key path, which may be a default. It checks nothing else.
-func (c *Config) Find(path string) (*tree.Node, *diag.Problem) { return c.find(c.typed(), path) }
+func (c *Config) Find(path string) (*tree.Node, *diag.Problem) { return c.find(c.Typed(), path) }
 
 // find returns a problem that points at the top of the file, since the path is written in none.
 func (c *Config) find(config *typed.Tree, path string) (*tree.Node, *diag.Problem) {

@@ -1,8 +1,10 @@
 package expr
 
 import (
+	"maps"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -13,15 +15,48 @@ type function struct {
 	minArgs, maxArgs int
 	takes            string // the same two bounds, in words
 	run              func(args []any) (any, error)
+	params, doc      string
 }
 
 var functions = map[string]function{
-	"min":   {minArgs: 2, maxArgs: math.MaxInt, takes: "two or more arguments", run: extreme(-1)},
-	"max":   {minArgs: 2, maxArgs: math.MaxInt, takes: "two or more arguments", run: extreme(+1)},
-	"round": {minArgs: 1, maxArgs: 2, takes: "one or two arguments", run: round},
-	"floor": {minArgs: 1, maxArgs: 1, takes: "one argument", run: toInt(math.Floor)},
-	"ceil":  {minArgs: 1, maxArgs: 1, takes: "one argument", run: toInt(math.Ceil)},
-	"sqrt":  {minArgs: 1, maxArgs: 1, takes: "one argument", run: sqrt},
+	"min": {
+		minArgs: 2, maxArgs: math.MaxInt, takes: "two or more arguments", run: extreme(-1),
+		params: "a, b, ...", doc: "The smallest of the numbers.",
+	},
+	"max": {
+		minArgs: 2, maxArgs: math.MaxInt, takes: "two or more arguments", run: extreme(+1),
+		params: "a, b, ...", doc: "The largest of the numbers.",
+	},
+	"round": {
+		minArgs: 1, maxArgs: 2, takes: "one or two arguments", run: round,
+		params: "x, digits", doc: "The nearest integer, or the nearest number with so many digits after the point. A half goes to the even one.",
+	},
+	"floor": {
+		minArgs: 1, maxArgs: 1, takes: "one argument", run: toInt(math.Floor),
+		params: "x", doc: "The largest integer that is not above x.",
+	},
+	"ceil": {
+		minArgs: 1, maxArgs: 1, takes: "one argument", run: toInt(math.Ceil),
+		params: "x", doc: "The smallest integer that is not below x.",
+	},
+	"sqrt": {
+		minArgs: 1, maxArgs: 1, takes: "one argument", run: sqrt,
+		params: "x", doc: "The square root of x.",
+	},
+}
+
+// FunctionDoc describes a function for people.
+type FunctionDoc struct {
+	// Params lists the arguments, such as "x, digits".
+	Name, Params, Doc string
+}
+
+// OwnFunctions describes the functions that calc has without any being registered, sorted by name.
+func OwnFunctions() (docs []FunctionDoc) {
+	for _, name := range slices.Sorted(maps.Keys(functions)) {
+		docs = append(docs, FunctionDoc{Name: name, Params: functions[name].params, Doc: functions[name].doc})
+	}
+	return docs
 }
 
 // exact returns a number with no rounding, which a large int64 would suffer as a float64.

@@ -1,0 +1,53 @@
+package assist
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
+)
+
+// Hint is a note to show between two characters of a file.
+type Hint struct {
+	Offset int
+	Label  string
+}
+
+// Hints returns the value of each string that has references, to be shown after that string. The hints are in the
+// order of the text. A string gets none if it is at fault, or if it depends on an environment variable.
+func (f File) Hints() (hints []Hint) {
+	if !f.hasReferences() {
+		return nil
+	}
+	var unknown []*tree.Node
+	for n := range referringStrings(f.ownTree()) {
+		unknown = append(unknown, n)
+	}
+	// A part may refer to keys that only a config which extends it has.
+	for s := range f.scopes() {
+		unknown = slices.DeleteFunc(unknown, func(written *tree.Node) bool {
+			n := s.at(s.inFile(written.Segments())).node()
+			if n == nil || !f.wrote(n) {
+				return false
+			}
+			if n.Masked() == "" && n.Kind != tree.Null {
+				hints = append(hints, Hint{Offset: int(written.Origin.Value.End), Label: "= " + label(n)})
+			}
+			return true
+		})
+		if len(unknown) == 0 {
+			break
+		}
+	}
+	slices.SortFunc(hints, func(a, b Hint) int { return cmp.Compare(a.Offset, b.Offset) })
+	return hints
+}
+
+// label is [spell] for a place with little room.
+func label(n *tree.Node) string {
+	if marker := n.Marker(); marker != nil && marker.Kind == tree.String && marker.Masked() == "" {
+		return wording.Printable(wording.Shorten(marker.Text()))
+	}
+	return wording.Shorten(spell(n))
+}

@@ -1,0 +1,145 @@
+package assist
+
+import (
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/regimen/regimen/internal/engine/typed"
+	"github.com/regimen/regimen/internal/syntax/expr"
+	"github.com/regimen/regimen/internal/syntax/tree"
+)
+
+// Definition returns the key that the reference at an offset leads to, in whichever file set it last.
+// At an "@extends" it returns the start of the files that are named.
+func (f File) Definition(offset int) []Place {
+	c, ok := f.cursorAt(offset)
+	switch {
+	case !ok:
+		return nil
+	case slices.Contains(c.path, tree.ExtendsKey):
+		return f.basesAt(f.ownTree().Find(c.path))
+	case c.mention.Kind != expr.OfKey:
+		return nil
+	}
+	key, found := f.referentOf(c.mention, c.path)
+	if !found {
+		return nil
+	}
+	return placeOfKey(key.value.Node)
+}
+
+// placeOfKey returns where the key of n is written, if a file has it. For a default, that is the name of its block.
+func placeOfKey(n *tree.Node) []Place {
+	source := n.Origin.Source
+	if source == nil || source.IsOverride {
+		return nil
+	}
+	return []Place{{Source: source, Span: n.Origin.Key}}
+}
+
+// basesAt returns the files that the strings in n name, as far as they exist.
+func (f File) basesAt(n *tree.Node) (places []Place) {
+	if n == nil {
+		return nil
+	}
+	for _, item := range n.Items {
+		places = append(places, f.basesAt(item)...)
+	}
+	name := f.locate(n.Text())
+	if info, err := os.Stat(name); n.Text() != "" && err == nil && !info.IsDir() {
+		places = append(places, Place{Source: &tree.Source{Name: name, FindDir: func() string { return filepath.Dir(name) }}})
+	}
+	return places
+}
+
+// locate returns the file or folder that a path in f means.
+func (f File) locate(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(f.Source.Dir(), name)
+}
+
+// References returns the references that lead to the key at an offset, or into it, in all the views.
+// At a reference, it returns those of the key that the reference leads to.
+func (f File) References(offset int, withDefinition bool) (places []Place) {
+	c, ok := f.cursorAt(offset)
+	if !ok || (c.mention.Kind != 0 && c.mention.Kind != expr.OfKey) {
+		return nil
+	}
+	seen := map[placeID]bool{}
+	add := func(found []Place) {
+		for _, place := range found {
+			if !seen[place.id()] {
+				seen[place.id()] = true
+				places = append(places, place)
+			}
+		}
+	}
+	for s := range f.scopes() {
+		path, ok := s.inFile(c.path), true
+		if c.mention.Kind == expr.OfKey {
+			path, ok = c.mention.From(path)
+		}
+		key := s.at(path).value
+		if !ok || key == nil {
+			continue
+		}
+		if withDefinition && !s.isTextAlone {
+			add(placeOfKey(key.Node))
+		}
+		add(s.usesOf(key.Node))
+	}
+	return places
+}
+
+// usesOf returns each mention whose path passes through key.
+func (s scope) usesOf(key *tree.Node) (uses []Place) {
+	for holder, q := range referringStrings(s.root.Node) {
+		for _, m := range expr.Mentions(q.text) {
+			if path, ok := m.From(holder.Segments()); ok && m.Kind == expr.OfKey && passesThrough(s.root, path, key) {
+				uses = append(uses, Place{Source: holder.Origin.Source, Span: q.span(m.Start, m.End)})
+			}
+		}
+	}
+	return uses
+}
+
+func passesThrough(from *typed.Value, path []string, key *tree.Node) bool {
+	for _, segment := range path {
+		from = from.Child(segment)
+		if from == nil {
+			return false
+		}
+		if from.Node == key {
+			return true
+		}
+	}
+	return false
+}
+
+// referringStrings yields the nodes below root that a file has written as strings with references, resolved or not.
+func referringStrings(root *tree.Node) iter.Seq2[*tree.Node, quoted] {
+	return func(yield func(*tree.Node, quoted) bool) { walkStrings(root, yield) }
+}
+
+func walkStrings(n *tree.Node, yield func(*tree.Node, quoted) bool) (goOn bool) {
+	source := n.Origin.Source
+	if source == nil || source.IsOverride || n.IsDefault {
+		return true
+	}
+	// The table that a dotted key makes has that key for its value, and the key may be quoted.
+	isDotted := n.Form == tree.Dotted && n.Ref == nil
+	if q, isString := quotedAt(source, n.Origin.Value); isString && !isDotted {
+		// The items of a string are those of the table that it refers to, which is walked where it is written.
+		return source.IsPlain || !expr.HasReference(q.text) || yield(n, q)
+	}
+	for _, item := range n.Items {
+		if !walkStrings(item, yield) {
+			return false
+		}
+	}
+	return true
+}
