@@ -51,7 +51,8 @@ func (s *scanner) document() *tree.Node {
 			break
 		}
 		problem := s.readStatement(root)
-		if problem != nil && !(s.stopsAtEnd && s.atEnd()) {
+		hasReachedCursor := s.stopsAtEnd && s.atEnd()
+		if problem != nil && !hasReachedCursor {
 			s.recoverFrom(problem)
 		}
 		if s.atEnd() {
