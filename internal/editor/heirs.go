@@ -91,20 +91,9 @@ const mostClosedHeirs = 16
 
 // consultedHeirs returns the heirs that are linted for a file's sake: all that are open, and some that are closed.
 func (s *Snapshot) consultedHeirs(id string) []heir {
-	var open, complete, bases []heir
-	for _, h := range s.heirsOf(id) {
-		switch {
-		case s.isOpen(h.id):
-			open = append(open, h)
-		case h.isBase:
-			bases = append(bases, h)
-		default:
-			complete = append(complete, h)
-		}
-	}
+	consulted, closed := s.openAndClosed(s.heirsOf(id))
 	// Only an heir that is no base tells what the file lacks, so those come first.
-	closed := slices.Concat(complete, bases)
-	consulted := open
+	closed = slices.Concat(partition(closed, func(h heir) bool { return !h.isBase }))
 	var sweeps []heir
 	for _, h := range closed[:min(len(closed), mostClosedHeirs)] {
 		if s.analysisOf(h.id).isSweep() {
@@ -119,4 +108,19 @@ func (s *Snapshot) consultedHeirs(id string) []heir {
 		consulted = append(consulted, sweeps[0])
 	}
 	return consulted
+}
+
+func (s *Snapshot) openAndClosed(heirs []heir) (open, closed []heir) {
+	return partition(heirs, func(h heir) bool { return s.isOpen(h.id) })
+}
+
+func partition(heirs []heir, matches func(heir) bool) (matching, others []heir) {
+	for _, h := range heirs {
+		if matches(h) {
+			matching = append(matching, h)
+		} else {
+			others = append(others, h)
+		}
+	}
+	return matching, others
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/regimen/regimen/internal/editor/assist"
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/engine/compose"
 )
@@ -26,8 +27,9 @@ type Snapshot struct {
 	index     *index
 
 	declared func() declared
-	analyses memo[string, *analysis] // by the ID of the top file
-	heirs    memo[string, []heir]    // by the ID of the base
+	analyses memo[string, *analysis]   // by the ID of the top file
+	heirs    memo[string, []heir]      // by the ID of the base
+	uses     memo[string, assist.View] // by the ID of the part
 }
 
 // New returns a workspace with no folder, in which nothing is open.

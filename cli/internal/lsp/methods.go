@@ -15,6 +15,16 @@ func queryFor(method string) query {
 	switch method {
 	case protocol.MethodTextDocumentCodeAction:
 		return typedQuery(state.codeActions)
+	case protocol.MethodTextDocumentCompletion:
+		return typedQuery(state.completion)
+	case protocol.MethodTextDocumentHover:
+		return typedQuery(state.hover)
+	case protocol.MethodTextDocumentDefinition:
+		return typedQuery(state.definition)
+	case protocol.MethodTextDocumentReferences:
+		return typedQuery(state.references)
+	case protocol.MethodTextDocumentInlayHint:
+		return typedQuery(state.inlayHints)
 	}
 	return nil
 }

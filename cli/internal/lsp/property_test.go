@@ -110,7 +110,7 @@ func TestFilesThatAreOpenTogetherGetTheDiagnosticsOfLint(t *testing.T) {
 }
 
 // positionRequests are the methods that ask about one position.
-var positionRequests = []string{}
+var positionRequests = []string{"completion", "hover", "definition", "references"}
 
 // positionsIn returns every position of a text, in characters.
 func positionsIn(text string) (positions []position) {
@@ -126,7 +126,10 @@ func positionsIn(text string) (positions []position) {
 func (c *client) askAll(name string, positions []position) {
 	document := c.document(name)
 	whole := span{End: position{Line: 1 << 30}}
-	ids := []int{c.ask("textDocument/codeAction", object{"textDocument": document, "range": whole})}
+	var ids []int
+	for _, method := range []string{"codeAction", "inlayHint"} {
+		ids = append(ids, c.ask("textDocument/"+method, object{"textDocument": document, "range": whole}))
+	}
 	collect := func() {
 		for _, id := range ids {
 			require.Nil(c.t, c.replyTo(id).Error)
@@ -147,29 +150,22 @@ func (c *client) askAll(name string, positions []position) {
 	c.unread = nil
 }
 
-func TestEveryPrefixAndEveryPosition(t *testing.T) {
+// Package editor tries more positions in each prefix. Through the protocol that would take too long.
+func TestEveryPrefix(t *testing.T) {
 	folder := filepath.Join(repository, "examples")
 	for name, text := range textsIn(t, folder) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(1, uint64(len(text))))
-			isTried := func(oneIn int) bool { return testenv.IsExhaustive() || random.IntN(oneIn) == 0 }
 			c := startIn(t, folder)
 			c.open(name, "")
 			for end := range text + " " {
-				if !isTried(25) {
+				if !testenv.IsExhaustive() && random.IntN(80) != 0 {
 					continue
 				}
-				prefix := text[:end]
-				c.replace(name, prefix)
-				all := positionsIn(prefix)
-				var positions []position
-				for i, at := range all {
-					if i == len(all)-1 || isTried(100) {
-						positions = append(positions, at)
-					}
-				}
-				c.askAll(name, positions)
+				c.replace(name, text[:end])
+				all := positionsIn(text[:end])
+				c.askAll(name, []position{all[len(all)-1], all[random.IntN(len(all))], all[random.IntN(len(all))]})
 			}
 		})
 	}

@@ -59,7 +59,7 @@ func (p *publisher) start(now state, edited string) {
 	go func() {
 		defer close(done)
 		if awaitTurn(ctx, previous) {
-			_ = guard(p.outbox, func() error { return p.round(ctx, now) }) // The guard logs a panic.
+			_ = guard(p.outbox, func() error { return p.round(ctx, now, edited) }) // The guard logs a panic.
 		}
 	}()
 }
@@ -94,7 +94,7 @@ func (p *publisher) stop() {
 }
 
 // round publishes for the open files, then for the closed ones in which those find mistakes, and then clears the rest.
-func (p *publisher) round(ctx context.Context, now state) error {
+func (p *publisher) round(ctx context.Context, now state, edited string) error {
 	places := now.locator()
 	covered := map[string]bool{}
 	for _, d := range now.documents {
@@ -107,7 +107,11 @@ func (p *publisher) round(ctx context.Context, now state) error {
 		covered[d.id] = true
 		p.publish(ctx, d.id, paramsFor(d, places.diagnostics(now.workspace.Findings(ctx, d.id))))
 	}
-	ourOpenFiles := len(covered)
+	// A client asks again for the hints of the file that it has edited, but not for those of the others.
+	coversOthers := len(covered) > 1 || (len(covered) == 1 && !covered[edited])
+	if now.client.refreshesInlayHints && coversOthers && ctx.Err() == nil {
+		p.outbox.ask(protocol.MethodWorkspaceInlayHintRefresh, nil)
+	}
 
 	elsewhere := now.workspace.FindingsElsewhere(ctx)
 	for _, id := range slices.Sorted(maps.Keys(elsewhere)) {
@@ -116,11 +120,6 @@ func (p *publisher) round(ctx context.Context, now state) error {
 		p.publish(ctx, id, paramsFor(places.fileOf(findings[0].Source()), places.diagnostics(findings)))
 	}
 	p.clearOthers(ctx, now, covered)
-
-	// A client asks again for the hints of the file that it has changed, but not for those of the others.
-	if now.client.refreshesInlayHints && ourOpenFiles > 0 && ctx.Err() == nil {
-		p.outbox.ask(protocol.MethodWorkspaceInlayHintRefresh, nil)
-	}
 	return nil
 }
 
