@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"encoding/json"
 	"slices"
 
 	"go.lsp.dev/protocol"
@@ -14,16 +15,36 @@ type abilities struct {
 	watchesFiles, refreshesInlayHints bool
 }
 
-func abilitiesOf(client protocol.ClientCapabilities) abilities {
-	text := orZero(client.TextDocument)
-	workspace := orZero(client.Workspace)
+// capabilities is the part of [protocol.ClientCapabilities] that the server heeds.
+type capabilities struct {
+	General struct {
+		PositionEncodings []protocol.PositionEncodingKind
+	}
+	TextDocument struct {
+		PublishDiagnostics struct{ RelatedInformation bool }
+		Hover              struct{ ContentFormat []protocol.MarkupKind }
+		Completion         struct {
+			CompletionItem struct{ DocumentationFormat []protocol.MarkupKind }
+		}
+	}
+	Workspace struct {
+		DidChangeWatchedFiles struct{ DynamicRegistration bool }
+		InlayHint             struct{ RefreshSupport bool }
+	}
+}
+
+// abilitiesOf reads a client's capabilities. One of the wrong type counts as absent, and is no reason
+// to refuse the client. For example, those written in Lua often send an empty object as [].
+func abilitiesOf(raw json.RawMessage) abilities {
+	var client capabilities
+	_ = json.Unmarshal(raw, &client) // It goes on after a value of the wrong type.
 	return abilities{
-		encoding:            chooseEncoding(orZero(client.General).PositionEncodings),
-		showsRelated:        orZero(orZero(text.PublishDiagnostics).RelatedInformation),
-		markdownInHover:     prefersMarkdown(orZero(text.Hover).ContentFormat),
-		markdownInItems:     prefersMarkdown(orZero(orZero(text.Completion).CompletionItem).DocumentationFormat),
-		watchesFiles:        orZero(orZero(workspace.DidChangeWatchedFiles).DynamicRegistration),
-		refreshesInlayHints: orZero(orZero(workspace.InlayHint).RefreshSupport),
+		encoding:            chooseEncoding(client.General.PositionEncodings),
+		showsRelated:        client.TextDocument.PublishDiagnostics.RelatedInformation,
+		markdownInHover:     prefersMarkdown(client.TextDocument.Hover.ContentFormat),
+		markdownInItems:     prefersMarkdown(client.TextDocument.Completion.CompletionItem.DocumentationFormat),
+		watchesFiles:        client.Workspace.DidChangeWatchedFiles.DynamicRegistration,
+		refreshesInlayHints: client.Workspace.InlayHint.RefreshSupport,
 	}
 }
 
@@ -43,11 +64,4 @@ func chooseEncoding(offered []protocol.PositionEncodingKind) protocol.PositionEn
 // prefersMarkdown takes the client's formats, which are in its order of preference.
 func prefersMarkdown(formats []protocol.MarkupKind) bool {
 	return len(formats) > 0 && formats[0] == protocol.MarkupKindMarkdown
-}
-
-func orZero[T any](optional *T) (value T) {
-	if optional != nil {
-		value = *optional
-	}
-	return value
 }

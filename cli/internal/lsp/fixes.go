@@ -10,9 +10,17 @@ import (
 	"github.com/regimen/regimen/internal/syntax/diag"
 )
 
+// codeActionParams is [protocol.CodeActionParams] without the client's diagnostics, which may be those of an older text.
+type codeActionParams struct {
+	TextDocument protocol.TextDocumentIdentifier `json:"textDocument"`
+	Range        protocol.Range                  `json:"range"`
+	Context      struct {
+		Only []protocol.CodeActionKind `json:"only"`
+	} `json:"context"`
+}
+
 // codeActions returns the fixes of the diagnostics on the lines of a range.
-// It ignores the diagnostics that the client sends, which may be those of an older text.
-func (s state) codeActions(ctx context.Context, params *protocol.CodeActionParams) any {
+func (s state) codeActions(ctx context.Context, params *codeActionParams) any {
 	actions := []protocol.CodeAction{}
 	d := s.asked(params.TextDocument)
 	if d == nil || !wantsQuickFixes(params.Context.Only) {
@@ -28,7 +36,7 @@ func (s state) codeActions(ctx context.Context, params *protocol.CodeActionParam
 			Title:       fix.Message,
 			Kind:        new(protocol.CodeActionKindQuickFix),
 			Diagnostics: []protocol.Diagnostic{places.diagnostic(finding)},
-			IsPreferred: new(true),
+			IsPreferred: new(fix.Safe),
 			Edit:        places.workspaceEdit(fix),
 		})
 	}

@@ -1,10 +1,12 @@
 package lsp
 
 import (
+	"encoding/json"
 	"path/filepath"
 	"slices"
 
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 )
 
 // phase is how far a session has got.
@@ -16,14 +18,23 @@ const (
 	shutDown
 )
 
+// initializeParams is the part of [protocol.InitializeParams] that the server heeds.
+type initializeParams struct {
+	Capabilities     json.RawMessage            `json:"capabilities"`
+	WorkspaceFolders []protocol.WorkspaceFolder `json:"workspaceFolders"`
+	// Older clients name their one folder in one of these ways.
+	RootURI  *uri.URI `json:"rootUri"`
+	RootPath string   `json:"rootPath"`
+}
+
 func (s *server) initialize(raw []byte) (any, error) {
-	params, err := decode[protocol.InitializeParams](raw)
+	params, err := decode[initializeParams](raw)
 	if err != nil {
 		return nil, err
 	}
 	s.phase = running
 	s.state.client = abilitiesOf(params.Capabilities)
-	s.setFolders(foldersOf(params))
+	s.setFolders(params.folders())
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "regimen", Version: protocol.NewOptional(s.version)},
 		Capabilities: protocol.ServerCapabilities{
@@ -46,23 +57,23 @@ func (s *server) initialize(raw []byte) (any, error) {
 	}, nil
 }
 
-// foldersOf returns the paths of the workspace's folders, in whichever of three ways the client names them.
-//
-//nolint:staticcheck // Older clients send only the deprecated fields.
-func foldersOf(params *protocol.InitializeParams) []string {
-	folders, _ := params.WorkspaceFolders.Get()
-	if len(folders) == 0 && params.RootURI != nil {
-		folders = append(folders, protocol.WorkspaceFolder{URI: *params.RootURI})
+// folders returns the paths of the workspace's folders.
+func (p *initializeParams) folders() []string {
+	switch {
+	case len(p.WorkspaceFolders) > 0:
+		return pathsOf(p.WorkspaceFolders)
+	case p.RootURI != nil:
+		return pathsOf([]protocol.WorkspaceFolder{{URI: *p.RootURI}})
+	case filepath.IsAbs(p.RootPath):
+		return []string{p.RootPath}
 	}
-	if path, _ := params.RootPath.Get(); len(folders) == 0 && filepath.IsAbs(path) {
-		return []string{path}
-	}
-	return pathsOf(folders)
+	return nil
 }
 
 func pathsOf(folders []protocol.WorkspaceFolder) (paths []string) {
 	for _, folder := range folders {
-		if folder.URI.IsFile() {
+		// The library reads an empty URI as the root of the file system.
+		if folder.URI.IsFile() && folder.URI.Path() != "/" {
 			paths = append(paths, folder.URI.FsPath())
 		}
 	}

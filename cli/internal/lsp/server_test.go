@@ -119,6 +119,13 @@ func TestTheSessionOutlivesABadMessage(t *testing.T) {
 	}
 }
 
+func TestCapabilitiesOfTheWrongTypeCountAsAbsent(t *testing.T) {
+	c := connect(t, defaultOptions())
+	capabilities := object{"a": 1, "workspace": nil, "textDocument": object{"hover": []int{}}, "general": object{"positionEncodings": []string{"utf-8"}}}
+	reply := c.call("initialize", object{"rootUri": nil, "rootPath": nil, "workspaceFolders": nil, "capabilities": capabilities})
+	assert.Contains(t, string(reply.Result), `"positionEncoding":"utf-8"`)
+}
+
 func TestABadNotificationIsLogged(t *testing.T) {
 	c := start(t, nil, object{})
 	c.open("run.toml", clean)
