@@ -49,7 +49,7 @@ func startIn(t testing.TB, folder string) *client {
 
 // linted returns what lint of the working directory shows in each file that it checks or faults.
 func linted() map[string][]string {
-	result := config.LintAll([]string{"."}, config.Project(), config.Overlays())
+	result := config.LintFiles([]string{"."}, config.Project(), config.Overlays())
 	byFile := map[string][]string{}
 	for _, name := range result.Checked {
 		byFile[filepath.ToSlash(name)] = nil
