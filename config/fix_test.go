@@ -136,6 +136,9 @@ func TestFixesOfKeys(t *testing.T) {
 		"after wide text":  {text: `k = { "@parts" = "knob.v1", label = "é😀", «gian|gain» = 2 }`, safe: true},
 		"a nested key":     {text: dialHeader + "limits.«lowst|lowest» = 2", safe: true},
 		"an inline table":  {text: dialHeader + "«limts|limits» = { lowest = 2 }", safe: true},
+		"dotted keys":      {text: dialHeader + "«limts|limits».lowest = 2\n«'limts'|limits» . widest = 3", safe: true},
+		"a header":         {text: dialHeader + "[d.«limts|limits»]\nlowest = 2", safe: true},
+		"many headers":     {text: dialHeader + "[[d.«stagse|stages»]]\nuntil = 2\n[[ d.«stagse|stages» ]]\nuntil = 3", safe: true},
 		"a loose guess":    {text: knobHeader + "«total_gain|gain» = 2"},
 		"a sibling":        {text: dialHeader + "«beta2|beta1» = 0.5"},
 		"an inherited key": {text: "\"@extends\" = \"b.toml\"\nk.«gian|gain» = 2", others: fileSet{"b.toml": knobHeader + "gain = 1"}, safe: true},
@@ -154,6 +157,43 @@ func TestFixesOfKeys(t *testing.T) {
 		"a plain file's quotes":  {text: `steps = «"1"|1»`, others: plain, safe: true},
 		"a plain file's missing": {text: "mode = 'cosine'«|\nsteps = 1»\n", others: plain},
 	})
+}
+
+func TestFixesOfSyntax(t *testing.T) {
+	runFixCases(t, map[string]fixCase{
+		"a bare marker":          {text: `k.«@parts|"@parts"» = "knob.v1"`, safe: true},
+		"a key in other letters": {text: `«größe|"größe"» = 1`, safe: true},
+		"a key with a space":     {text: `«my key|"my key"» = 1`},
+		"a bare reference":       {text: "a = 1\nb = «${a}/x|\"${a}/x\"» # note", safe: true},
+		"a bare calc":            {text: `b = [«${calc: min(1, 2)}|"${calc: min(1, 2)}"», 1]`, safe: true},
+		"bare arithmetic":        {text: "a = 1\nb = «${a} * 2|\"${a} * 2\"»"},
+		"bare words":             {text: `a = «two, words|"two, words"» # note`},
+		"a curly key":            {text: `k.«“@parts”|"@parts"» = "knob.v1"`, safe: true},
+		"a curly string":         {text: "a = «‘x y’|'x y'»\r\n", safe: true},
+		"a curly end":            {text: `a = «"x”|"x"»`, safe: true},
+		"a colon":                {text: "a«:| =» 1 # note", safe: true},
+		"a tight colon":          {text: `a = { "b"«:| = »[1] }`, safe: true},
+		"a colon and a word":     {text: `a«: adam| = "adam"»`},
+		"a semicolon":            {text: "«;;|#» a = 1\nb = 1", safe: true},
+		"slashes":                {text: "a = 1 «//|#» in steps", safe: true},
+		"slashes in an array":    {text: "a = [\n1, «//|#» the first\n2]", safe: true},
+		"perhaps a division":     {text: "a = 100 «//|#» batch_size"},
+		"perhaps a second key":   {text: "a = 1 «;|#» b = 2"},
+		"no whole part":          {text: "a = «-.50e-3|-0.50e-3»", safe: true},
+		"no fraction":            {text: "a = «5.|5.0»", safe: true},
+		"infinity":               {text: "a = «-Inf|-inf»", safe: true},
+		"a no-break space":       {text: "a =«\u00a01| 1»", safe: true},
+		"too many digits":        {text: "a = «100000000000000000001|1e+20»"},
+		"None":                   {text: `a = «None|"${null}"»`},
+		"a tuple":                {text: "a = «(0.9, 0.99)|[0.9, 0.99]»"},
+		"a backslash":            {text: `a = «"C:\data"|'C:\data'»`},
+	})
+}
+
+func TestNoFixIsSafeWhereTheTextMayBeSomethingElse(t *testing.T) {
+	for _, text := range []string{"a = True story", "a = \"\"\"\nb = True", "Note: see below", "a:b = 1"} {
+		assert.Empty(t, config.FixAll([]string{"main.toml"}, mainOnly(text).inMemory()...).Files, text)
+	}
 }
 
 func TestFixesOfNames(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
-	"github.com/regimen/regimen/internal/wording/suggest"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/runs"
 )
@@ -103,11 +102,8 @@ func (p V1Params) checkStageNames(names []string) error {
 			if _, exists := p.Sources[name]; exists {
 				continue
 			}
-			message := "there is no source " + wording.Brief(name)
-			if closest, found := suggest.Nearest(name, names); found {
-				message += "; did you mean " + wording.Brief(closest) + "?"
-			}
-			return registry.ParamErrorf(tree.JoinPath(stagePath(i)+".weights", name), "%s", message)
+			path := tree.JoinPath(stagePath(i)+".weights", name)
+			return registry.UnknownKeyErrorf(path, names, "there is no source %s", wording.Brief(name))
 		}
 	}
 	return nil

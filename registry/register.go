@@ -9,6 +9,8 @@ import (
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
 // Component is how Go code builds a registered component: a T, from the parameters P.
@@ -121,6 +123,19 @@ func (c *Component[P, T]) New(params P) (T, error) { return build[T](c.set, c.en
 // The key may be a path into a parameter, such as "changes.1".
 func ParamErrorf(key, format string, args ...any) error {
 	return &catalog.ParamError{Key: key, Err: fmt.Errorf(format, args...)}
+}
+
+// UnknownKeyErrorf is [ParamErrorf] for a key that must be one of the known ones, such as a key of a map that
+// names something else in the block. If the last key of the path is like a known one, the error suggests
+// that one, and its diagnostic has the fix.
+func UnknownKeyErrorf(path string, known []string, format string, args ...any) error {
+	err := fmt.Errorf(format, args...)
+	if keys, _ := tree.ParsePath(path); len(keys) > 0 {
+		if meant, ok := suggest.Nearest(keys[len(keys)-1], known); ok {
+			err = fmt.Errorf("%w; did you mean %s?", err, wording.Brief(meant))
+		}
+	}
+	return &catalog.ParamError{Key: path, Err: err, Known: known}
 }
 
 // ErrIncomplete marks the error of a constructor or a function as being about something absent, which a

@@ -14,6 +14,8 @@ var ErrIncomplete = errors.New("the config is incomplete")
 type ParamError struct {
 	Key string
 	Err error
+	// Known has the keys that would have been right, if the fault is that the last key of Key is none of them.
+	Known []string
 }
 
 // Error returns the key and the fault.

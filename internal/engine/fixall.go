@@ -42,7 +42,7 @@ var fixOrder = [][]string{
 	{diag.Syntax},
 	{diag.UnknownRegistry, diag.BadExtends},
 	{diag.UnknownName},
-	{diag.UnknownParameter},
+	{diag.UnknownParameter, diag.BadDeclaration},
 	{diag.BadOverride, diag.DanglingReference, diag.Calc, diag.WrongType, diag.BadValue},
 }
 

@@ -12,9 +12,9 @@ import (
 // Fill returns the text of top with the defaults that its tables lack. Root is the
 // whole config, so that a default is never written over an inherited value.
 func Fill(top *tree.Source, root *typed.Value) string {
-	own, tails, _ := tomlread.Tails(&tree.Source{Text: top.Text}) // It has been read without fault once.
-	f := filler{top: top, tails: tails, newline: mend.Newline(top.Text)}
-	f.walk(own, root, false)
+	layout := tomlread.LayoutOf(top.Text)
+	f := filler{top: top, tails: layout.Tails, newline: mend.Newline(top.Text)}
+	f.walk(layout.Root, root, false)
 	return diag.Apply(top.Text, f.insertions)
 }
 

@@ -3,6 +3,7 @@ package declare
 import (
 	"slices"
 
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/internal/wording/suggest"
@@ -89,7 +90,8 @@ func (r *reader) hasShape(n *tree.Node, allowed shape) bool {
 	}
 	for _, item := range n.Items {
 		if kind, known := wanted[item.Key]; !known {
-			r.fail(item, "this key is unknown").WithHint(suggest.KeyHint(item.Key, keys))
+			problem := r.fail(item, "this key is unknown").WithHint(suggest.KeyHint(item.Key, keys))
+			problem.Fix = mend.UnknownKey(item, keys)
 		} else if kind != anyKind {
 			r.is(item, kind)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
@@ -99,7 +100,10 @@ func place(problem *diag.Problem, table *tree.Node, t *catalog.Type) {
 		problem.Lead = table.Path() + "."
 	}
 	if item := given(table, field.Key); item != nil {
-		item, _ = item.Follow(path[1:])
+		item, left := item.Follow(path[1:])
+		if paramErr, ok := errors.AsType[*catalog.ParamError](problem.Err); ok && len(left) == 0 {
+			problem.Fix = mend.UnknownKey(item, paramErr.Known)
+		}
 		problem.Source = item.Origin.Source
 		problem.Span = item.Origin.Whole()
 		addProvenance(problem, item)

@@ -110,9 +110,3 @@ func (p *Problem) WithRelated(n *tree.Node, message string) *Problem {
 	}
 	return p
 }
-
-// WithFix offers to replace a span of the problem's own source. The fix is safe, so nothing else may have been meant.
-func (p *Problem) WithFix(span tree.Span, newText string) *Problem {
-	p.Fix = Replace(p.Source, newText, span).SafeIf(true)
-	return p
-}

@@ -13,11 +13,11 @@ import (
 // Rename returns the fix that gives n another key, wherever its file spells the old one.
 // It returns nil if the table has the new key in that file already.
 func Rename(n *tree.Node, key string) *diag.Fix {
-	own, _ := asWritten(n)
-	if own == nil || own.Parent == nil || own.Parent.Get(key) != nil || own.Form != tree.Inline {
+	own, o := asWritten(n)
+	if own == nil || len(o.Keys[own]) == 0 || own.Parent.Get(key) != nil {
 		return nil
 	}
-	return diag.Replace(n.Origin.Source, tree.FormatKey(key), own.Origin.Key)
+	return diag.Replace(n.Origin.Source, tree.FormatKey(key), o.Keys[own]...)
 }
 
 // Misspelt is [Rename] for a key that its table may not have. The fix is safe if, of the known keys, only one can be meant.
@@ -78,7 +78,7 @@ func (o *outline) add(source *tree.Source, table *tree.Node, path []string, valu
 	if table == nil || table.Get(path[0]) != nil {
 		return nil
 	}
-	tail, hasTail := o.tails[table]
+	tail, hasTail := o.Tails[table]
 	if !hasTail {
 		return nil
 	}

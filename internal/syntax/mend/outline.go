@@ -9,9 +9,9 @@ import (
 
 // outline is a file as it is written, before anything was merged into it.
 type outline struct {
+	*tomlread.Layout
 	// nodes has nil for a place that two nodes share, as the tables of [a.a] do.
 	nodes   map[keyPlace]*tree.Node
-	tails   map[*tree.Node]tomlread.Tail
 	newline string
 }
 
@@ -24,10 +24,9 @@ type keyPlace struct {
 func placeOf(n *tree.Node) keyPlace { return keyPlace{span: n.Origin.Key, key: n.Key} }
 
 func readOutline(source *tree.Source) *outline {
-	root, tails, _ := tomlread.Tails(&tree.Source{Text: source.Text}) // Its mistakes have been reported.
-	o := &outline{nodes: map[keyPlace]*tree.Node{}, tails: tails, newline: Newline(source.Text)}
-	if root != nil {
-		o.index(root)
+	o := &outline{Layout: tomlread.LayoutOf(source.Text), nodes: map[keyPlace]*tree.Node{}, newline: Newline(source.Text)}
+	if o.Root != nil {
+		o.index(o.Root)
 	}
 	return o
 }

@@ -1,6 +1,7 @@
 package tomlread
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -21,76 +22,125 @@ const (
 
 func isCurlyQuote(r rune) bool { return strings.ContainsRune("“”‘’„", r) }
 
-// keyHint returns a hint for text that stands where a key should, or "".
-func keyHint(rest string) string {
+// adviseOnKey gives its hint and its fix to the problem of text that stands where a key should.
+func (s *scanner) adviseOnKey(problem *diag.Problem) *diag.Problem {
+	rest := s.text[s.pos:]
 	first, _ := utf8.DecodeRuneInString(rest)
 	end := strings.IndexAny(rest, " \t=.]\r\n")
+	problem.Hint = ""
 	switch {
 	case startsForeignComment(rest):
-		return "a comment starts with #"
+		s.adviseOnComment(problem)
 	case first == '\r':
-		return lineEndingHint
+		problem.Hint = lineEndingHint
 	case isCurlyQuote(first):
-		return curlyQuoteHint
+		problem.Hint = curlyQuoteHint
+		problem.Fix = s.straighten(s.pos, endsKey)
 	case end > 0 && (first == '@' || first == '*' || unicode.IsLetter(first)):
-		return "put the key in quotes: " + wording.Brief(rest[:end])
+		problem.Hint = "put the key in quotes: " + wording.Brief(rest[:end])
+		problem.Fix = s.quoteKey(s.pos)
 	}
-	return ""
+	return problem
 }
 
-// separatorHint returns a hint for a byte that stands where the "=" after a key should, or "".
-func separatorHint(found byte) string {
-	switch {
+// adviseOnComment advises on a problem, if that is a comment which starts as in another language.
+func (s *scanner) adviseOnComment(problem *diag.Problem) *diag.Problem {
+	if start := int(problem.Span.Start); startsForeignComment(s.text[start:]) {
+		problem.Hint = "a comment starts with #"
+		problem.Fix = s.hashComment(start)
+	}
+	return problem
+}
+
+// adviseOnSeparator advises on the problem of a byte that stands where the "=" after a key should.
+func (s *scanner) adviseOnSeparator(problem *diag.Problem, last key, inBraces bool) {
+	switch found := s.peek(); {
 	case found == ':':
-		return "write key = value"
+		problem.Hint = "write key = value"
+		problem.Fix = s.equalsSign(s.pos, inBraces)
 	case found > ' ':
-		return "a key with spaces or signs in it needs quotes"
+		problem.Hint = "a key with spaces or signs in it needs quotes"
+		problem.Fix = s.quoteKey(int(last.span.Start))
+		if isQuote(s.text[last.span.Start]) { // A curly quote has failed to close the key.
+			problem.Fix = s.straighten(int(last.span.Start), endsKey)
+		}
 	}
-	return ""
 }
 
-// advise gives the problem of a token that is no value its hint, and a fix where the token can mean only one thing.
-// Rest is the text from the start of the token on.
-func advise(problem *diag.Problem, token, rest string) {
+// adviseOnScalar advises on the problem of a scalar whose token is no value.
+func (s *scanner) adviseOnScalar(problem *diag.Problem, n *tree.Node) {
+	start := int(n.Origin.Value.Start)
+	token := s.source.Slice(n.Origin.Value)
 	first, _ := utf8.DecodeRuneInString(token)
-	line, _, _ := strings.Cut(rest, "\n")
+	line := s.restOfLine(start)
 	lower := strings.ToLower(token)
 	switch {
 	case first == '"' || first == '\'':
 		problem.Hint = backslashHint(token)
+		if problem.Hint != "" {
+			problem.Fix = s.singleQuotes(start, token)
+		}
 	case lower == "true" || lower == "false":
-		problem.WithHint("write "+lower+", in lower case").WithFix(problem.Span, lower)
+		problem.Hint = "write " + lower + ", in lower case"
+		problem.Fix = s.respell(start, token)
 	case lower == "none" || lower == "null" || lower == "nil":
 		problem.Hint = `for no value write "${null}", or leave the key out`
+		problem.Fix = s.replace(start, token, tree.Literal(nil))
 	case strings.HasPrefix(token, "${") && strings.Contains(line, "}"):
-		problem.Hint = "a reference is a string; put it in quotes: " + wording.Brief(bareReference(line))
+		problem.Hint = "a reference is a string; put it in quotes: " + wording.Brief(bareValue(line, isInBrackets(n)))
+		problem.Fix = s.quoteValue(start, isInBrackets(n))
 	case isCurlyQuote(first):
 		problem.Hint = curlyQuoteHint
+		problem.Fix = s.straighten(start, endsValue)
 	case strings.ContainsFunc(token, unicode.IsSpace):
 		problem.Hint = "it has a no-break space, or another that is not the plain one"
+		problem.Fix = s.respell(start, token)
 	case first == '(':
 		problem.Hint = "write an array in square brackets: [1, 2]"
+		problem.Fix = s.squareBrackets(start)
+	case (token == ";" || token == "//") && n.Parent != nil && n.Parent.Kind == tree.Array:
+		s.adviseOnComment(problem)
 	default:
-		problem.Hint, problem.HintIsGuess = wordHint(token)
+		s.adviseOnWord(problem, n)
 	}
 }
 
-// wordHint is for a bare word, which is a number that TOML spells otherwise, or perhaps text.
-func wordHint(token string) (hint string, isGuess bool) {
-	f, err := strconv.ParseFloat(token, 64)
-	if err != nil {
-		return "if it is text, put it in quotes: " + wording.Brief(token), true
-	}
+// adviseOnWord is for a bare word, which is a number that TOML spells otherwise, or perhaps text.
+func (s *scanner) adviseOnWord(problem *diag.Problem, n *tree.Node) {
 	const digitsThatFitInt64 = 18
+	start := int(n.Origin.Value.Start)
+	token := s.source.Slice(n.Origin.Value)
 	writtenAsFloat := strings.ContainsAny(token, ".eEnN") // The n is that of inf and nan.
-	if writtenAsFloat || len(token) > digitsThatFitInt64 {
-		return "write " + tree.FormatFloat(f), false
+	f, err := strconv.ParseFloat(token, 64)
+	switch {
+	case err != nil:
+		problem.Hint = "if it is text, put it in quotes: " + wording.Brief(token)
+		problem.HintIsGuess = true
+		problem.Fix = s.quoteValue(start, isInBrackets(n))
+	case writtenAsFloat || len(token) > digitsThatFitInt64:
+		problem.Hint = "write " + tree.FormatFloat(f)
+		problem.Fix = cmp.Or(s.respell(start, token), s.replace(start, token, tree.FormatFloat(f)))
+	default:
+		problem.Hint = fmt.Sprintf("write %.0f, or put it in quotes if it is text", f)
+		problem.HintIsGuess = true
 	}
-	return fmt.Sprintf("write %.0f, or put it in quotes if it is text", f), true
 }
 
-// bareReference returns the unquoted value that line starts with, without the rest of an array, a table or a comment.
-func bareReference(line string) string {
+// isInBrackets reports whether n is written inside an array or an inline table.
+func isInBrackets(n *tree.Node) bool {
+	holder := n.Parent
+	for holder != nil && holder.Form == tree.Dotted {
+		holder = holder.Parent
+	}
+	return holder != nil && holder.Form == tree.Inline
+}
+
+// bareValue returns the unquoted value that line starts with, without a comment or the rest of an array or a table.
+func bareValue(line string, inBrackets bool) string {
+	ends := "#"
+	if inBrackets {
+		ends = ",]}#"
+	}
 	open := 0
 	for i, r := range line {
 		switch {
@@ -98,7 +148,7 @@ func bareReference(line string) string {
 			open++
 		case r == '}' && open > 0:
 			open--
-		case open == 0 && strings.ContainsRune(",]}#", r):
+		case open == 0 && strings.ContainsRune(ends, r):
 			return strings.TrimSpace(line[:i])
 		}
 	}

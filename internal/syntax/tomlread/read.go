@@ -13,8 +13,8 @@
 // statement, and leaves lost nodes for what it had to skip (recover.go and loose.go). [SpotAt] uses that
 // to tell an editor what is being written at the cursor.
 //
-// A tool that adds keys to a file's own text also needs each table's tail, which is the place where
-// one more key can be written. [Tails] finds those.
+// A tool that edits a file's own text also needs each place where a key is spelt, and each table's
+// tail, which is the place where one more key can be written. [LayoutOf] finds those.
 package tomlread
 
 import (
@@ -79,6 +79,11 @@ func (s *scanner) finish(root *tree.Node) (*tree.Node, diag.List) {
 	for _, n := range s.distrusted {
 		n.Kind = tree.Invalid
 		n.Value = nil
+	}
+	for _, problem := range s.problems {
+		if s.openString != nil && problem.Span.Start > s.openString.Span.Start {
+			problem.Fix.SafeIf(false)
+		}
 	}
 	slices.SortStableFunc(s.problems, func(a, b *diag.Problem) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	if s.stopped {

@@ -61,7 +61,7 @@ func (s *scanner) badScalar(n *tree.Node, err error) *diag.Problem {
 	}
 	problem := diag.In(s.source, n.Origin.Value, diag.Syntax, "%s is not valid TOML: %s", subject, explain(token, err))
 	problem.Path = n.Path()
-	advise(problem, token, s.text[n.Origin.Value.Start:])
+	s.adviseOnScalar(problem, n)
 	return problem
 }
 

@@ -83,7 +83,7 @@ func (s *scanner) readStatement(root *tree.Node) (problem *diag.Problem) {
 	if strings.Contains(s.text[s.pos:endOfLine(s.text, s.pos)], "=") {
 		s.addGap(s.table)
 	}
-	return s.unexpected("the end of the line")
+	return s.adviseOnComment(s.unexpected("the end of the line"))
 }
 
 // header reads [a.b] or [[a.b]], and opens its table.
@@ -132,6 +132,7 @@ func (s *scanner) openTable(root *tree.Node, keys []key, isArray bool, span tree
 			last && !isArray && child.Form != tree.Implied: // [a] may follow [a.b], but no other definition of a.
 			return s.redefined(child, k.span)
 		}
+		s.noteKey(child, k)
 		table = child
 		at = at.below(k.name)
 		if child.Kind == tree.Array { // The name of an array of tables stands for its latest table.
@@ -176,7 +177,7 @@ func (s *scanner) keyValue(table *tree.Node, at place, inBraces bool) *diag.Prob
 	keys, problem := s.dottedKey()
 	if problem == nil && !s.accept("=") {
 		problem = s.unexpected(`"=" after the key`)
-		problem.Hint = cmp.Or(problem.Hint, separatorHint(s.peek()))
+		s.adviseOnSeparator(problem, keys[len(keys)-1], inBraces)
 	}
 	if problem != nil {
 		s.loseKey(table, at, start)
@@ -195,6 +196,7 @@ func (s *scanner) keyValue(table *tree.Node, at place, inBraces bool) *diag.Prob
 			s.distrust(child)
 			return s.redefined(child, k.span)
 		}
+		s.noteKey(child, k)
 		child.Form = tree.Dotted
 		n = child
 		at = at.below(k.name)
@@ -211,7 +213,7 @@ func (s *scanner) keyValue(table *tree.Node, at place, inBraces bool) *diag.Prob
 	if problem := s.value(n, at); problem != nil {
 		return problem
 	}
-	if s.tails != nil {
+	if s.layout != nil {
 		s.moveTails(n, start, starts, inBraces)
 	}
 	return nil
@@ -272,7 +274,7 @@ func (s *scanner) items(n *tree.Node, at place, closer string) *diag.Problem {
 		case s.atEnd():
 			return s.neverClosed(opening)
 		case !separated:
-			return s.unexpected(`"," or ` + wording.Quote(closer))
+			return s.adviseOnComment(s.unexpected(`"," or ` + wording.Quote(closer)))
 		case n.Kind == tree.Table:
 			problem = s.keyValue(n, at, true)
 		default:

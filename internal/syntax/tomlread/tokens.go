@@ -1,6 +1,7 @@
 package tomlread
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -14,11 +15,11 @@ type scanner struct {
 	source  *tree.Source
 	text    string
 	pos     int
-	values  int                 // the number of nodes made so far
-	spare   []tree.Node         // nodes that were allocated in bulk and are not yet used
-	scalars []*tree.Node        // found, and not yet decoded
-	keys    []key               // the buffer of the dotted key in hand
-	tails   map[*tree.Node]Tail // nil unless the caller wants tails
+	values  int          // the number of nodes made so far
+	spare   []tree.Node  // nodes that were allocated in bulk and are not yet used
+	scalars []*tree.Node // found, and not yet decoded
+	keys    []key        // the buffer of the dotted key in hand
+	layout  *Layout      // nil unless the caller wants it
 
 	table     *tree.Node // the table that the latest header opened
 	at        place      // of that table
@@ -27,6 +28,8 @@ type scanner struct {
 	problems   diag.List
 	distrusted []*tree.Node // scalars that become invalid once they are decoded
 	stopped    bool         // by a limit
+	// openString is the problem of the first string of several lines that is never closed. What follows may be its text.
+	openString *diag.Problem
 
 	// These serve [SpotAt].
 	stopsAtEnd    bool // there is no recovery from running out of text
@@ -147,7 +150,7 @@ func (s *scanner) key() (key, *diag.Problem) {
 		s.pos++
 	}
 	if s.pos == start {
-		return key{}, s.unexpected("a key").WithHint(keyHint(s.text[start:]))
+		return key{}, s.adviseOnKey(s.unexpected("a key"))
 	}
 	return key{name: s.text[start:s.pos], span: tree.SpanOf(start, s.pos)}, nil
 }
@@ -218,8 +221,14 @@ func (s *scanner) skipString(quote string) *diag.Problem {
 	if s.passString(quote) {
 		return nil
 	}
-	return diag.In(s.source, tree.SpanOf(start, s.pos), diag.Syntax, "this string is not closed: its ending %s is missing", quote).
-		WithHint(backslashHint(strings.TrimSpace(s.text[start:s.pos])))
+	problem := diag.In(s.source, tree.SpanOf(start, s.pos), diag.Syntax, "this string is not closed: its ending %s is missing", quote)
+	if len(quote) > 1 {
+		s.openString = cmp.Or(s.openString, problem)
+	} else if fix := s.straighten(start, func(rest string) bool { return endsValue(rest) || endsKey(rest) }); fix != nil {
+		problem.Fix = fix
+		return problem.WithHint(curlyQuoteHint)
+	}
+	return problem.WithHint(backslashHint(strings.TrimSpace(s.text[start:s.pos])))
 }
 
 // passString moves past the string that starts here with quote, and reports whether it is closed.

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
@@ -18,23 +17,40 @@ type Tail struct {
 	InBraces, Empty bool
 }
 
-// Tails reads source as [Document] does, and also returns the tail of each table that has one.
-func Tails(source *tree.Source) (*tree.Node, map[*tree.Node]Tail, *diag.Problem) {
-	s := scanner{source: source, text: source.Text, tails: map[*tree.Node]Tail{}}
-	root, problem := strict(s.finish(s.document()))
-	return root, s.tails, problem
+// Layout is the tree of one file, with the places at which its text can be edited.
+type Layout struct {
+	// Root is as [Recover] returns it.
+	Root *tree.Node
+	// Tails has the tail of each table that has one.
+	Tails map[*tree.Node]Tail
+	// Keys has each place where a node's key is spelt. That of a table can be in many headers and dotted keys.
+	Keys map[*tree.Node][]tree.Span
+}
+
+// LayoutOf reads a text, whatever its syntax errors.
+func LayoutOf(text string) *Layout {
+	layout := &Layout{Tails: map[*tree.Node]Tail{}, Keys: map[*tree.Node][]tree.Span{}}
+	s := scanner{source: &tree.Source{Text: text}, text: text, layout: layout}
+	layout.Root, _ = s.finish(s.document())
+	return layout
 }
 
 func (s *scanner) setTail(table *tree.Node, tail Tail) {
-	if s.tails != nil {
-		s.tails[table] = tail
+	if s.layout != nil {
+		s.layout.Tails[table] = tail
+	}
+}
+
+func (s *scanner) noteKey(n *tree.Node, k key) {
+	if s.layout != nil {
+		s.layout.Keys[n] = append(s.layout.Keys[n], k.span)
 	}
 }
 
 // keyStarts returns the offset of each key, if tails are wanted. They must be copied
 // before the value is read, because the keys of an inline table reuse the same buffer.
 func (s *scanner) keyStarts(keys []key) (starts []int32) {
-	if s.tails != nil {
+	if s.layout != nil {
 		for _, k := range keys {
 			starts = append(starts, k.span.Start)
 		}
