@@ -132,19 +132,20 @@ func TestFixesOfKeys(t *testing.T) {
 	schema := `{"properties": {"steps": {"type": "integer"}, "mode": {"enum": ["cosine"]}}, "required": ["steps"], "additionalProperties": false}`
 	plain := fileSet{".regimen.toml": "[[plain]]\nfiles = \"main.toml\"\nschema = \"s.json\"", "s.json": schema}
 	runFixCases(t, map[string]fixCase{
-		"a parameter":      {text: knobHeader + "«gian|gain» = 2", safe: true},
-		"after wide text":  {text: `k = { "@parts" = "knob.v1", label = "é😀", «gian|gain» = 2 }`, safe: true},
-		"a nested key":     {text: dialHeader + "limits.«lowst|lowest» = 2", safe: true},
-		"an inline table":  {text: dialHeader + "«limts|limits» = { lowest = 2 }", safe: true},
-		"dotted keys":      {text: dialHeader + "«limts|limits».lowest = 2\n«'limts'|limits» . widest = 3", safe: true},
-		"a header":         {text: dialHeader + "[d.«limts|limits»]\nlowest = 2", safe: true},
-		"many headers":     {text: dialHeader + "[[d.«stagse|stages»]]\nuntil = 2\n[[ d.«stagse|stages» ]]\nuntil = 3", safe: true},
-		"a loose guess":    {text: knobHeader + "«total_gain|gain» = 2"},
-		"a sibling":        {text: dialHeader + "«beta2|beta1» = 0.5"},
-		"an inherited key": {text: "\"@extends\" = \"b.toml\"\nk.«gian|gain» = 2", others: fileSet{"b.toml": knobHeader + "gain = 1"}, safe: true},
-		"in a base":        {text: `"@extends" = "b.toml"`, others: fileSet{"b.toml": knobHeader + "«gian|gain» = 1"}, safe: true},
-		"a near miss":      {text: "\"@extends\" = \"b.toml\"\n«stpes|steps» = 2", others: fileSet{"b.toml": "steps = 1"}},
-		"only":             {text: `"@extends" = { «onyl|only» = "b.toml" }`, others: fileSet{"b.toml": ""}, safe: true},
+		"a parameter":           {text: knobHeader + "«gian|gain» = 2", safe: true},
+		"after wide text":       {text: `k = { "@parts" = "knob.v1", label = "é😀", «gian|gain» = 2 }`, safe: true},
+		"a nested key":          {text: dialHeader + "limits.«lowst|lowest» = 2", safe: true},
+		"an inline table":       {text: dialHeader + "«limts|limits» = { lowest = 2 }", safe: true},
+		"a key like the marker": {text: `s = { "@schedules" = "sequence.v1", boundaries = [9], «shedules|schedules» = [2, 1] }`, safe: true},
+		"dotted keys":           {text: dialHeader + "«limts|limits».lowest = 2\n«'limts'|limits» . widest = 3", safe: true},
+		"a header":              {text: dialHeader + "[d.«limts|limits»]\nlowest = 2", safe: true},
+		"many headers":          {text: dialHeader + "[[d.«stagse|stages»]]\nuntil = 2\n[[ d.«stagse|stages» ]]\nuntil = 3", safe: true},
+		"a loose guess":         {text: knobHeader + "«total_gain|gain» = 2"},
+		"a sibling":             {text: dialHeader + "«beta2|beta1» = 0.5"},
+		"an inherited key":      {text: "\"@extends\" = \"b.toml\"\nk.«gian|gain» = 2", others: fileSet{"b.toml": knobHeader + "gain = 1"}, safe: true},
+		"in a base":             {text: `"@extends" = "b.toml"`, others: fileSet{"b.toml": knobHeader + "«gian|gain» = 1"}, safe: true},
+		"a near miss":           {text: "\"@extends\" = \"b.toml\"\n«stpes|steps» = 2", others: fileSet{"b.toml": "steps = 1"}},
+		"only":                  {text: `"@extends" = { «olny|only» = "b.toml" }`, others: fileSet{"b.toml": ""}, safe: true},
 		"a block that a variable names": {
 			text: "[k]\n\"@parts\" = \"${env:PART:-knob.v1}\"\n«gian|gain» = 2",
 		},
@@ -233,7 +234,7 @@ func TestFixesOfReferences(t *testing.T) {
 	const keys = "steps = 4\nmax-len = 2\nmodel.width = 8\n"
 	runFixCases(t, map[string]fixCase{
 		"a key":             {text: keys + `a = "stpes/${«stpes|steps»}/${ «stpes|steps» }/$${stpes}"`, safe: true},
-		"a table":           {text: keys + `a = '${«modle|model».width}'`, safe: true},
+		"a table":           {text: keys + `a = '${«mdoel|model».width}'`, safe: true},
 		"a relative path":   {text: keys + `model.a = "${.«widht|width»}"`, safe: true},
 		"in a calc":         {text: keys + `a = "${calc: «stpes|steps» * 2}"`, safe: true},
 		"a key with a dash": {text: keys + `a = "${calc: «max_len|${max-len}» * 2}"`, safe: true},
@@ -243,7 +244,7 @@ func TestFixesOfReferences(t *testing.T) {
 		"two readings":      {text: "step = 1\nsteps = 2\n" + `a = "${«stepz|step»}"`},
 		"a function":        {text: `a = "flor(1) ${calc: «flor|floor»(1.5)}"`, safe: true},
 		"an argument": {
-			text: "run = { \"@runs\" = \"run.v1\", steps = 9, batch_size = 2 }\n" + `a = "${calc: steps(run, «sampels|samples»=4)}"`, safe: true,
+			text: "run = { \"@runs\" = \"run.v1\", steps = 9, batch_size = 2 }\n" + `a = "${calc: steps(run, «smples|samples»=4)}"`, safe: true,
 		},
 		"a sibling":   {text: keys + `model.a = "${«|model.»width}"`},
 		"a variable":  {text: `a = "${«|env:»HOME}"`, options: []config.Option{withVars(map[string]string{"HOME": "x"})}},

@@ -41,7 +41,7 @@ func hasRival(n *tree.Node, meant string, known []string) bool {
 	own, _ := asWritten(n)
 	siblings := own.Parent.Items
 	return len(siblings) > mostCompared || slices.ContainsFunc(siblings, func(other *tree.Node) bool {
-		return other != own && suggest.IsSlip(other.Key, meant) && !slices.Contains(known, other.Key)
+		return other != own && !other.IsMarker() && suggest.IsSlip(other.Key, meant) && !slices.Contains(known, other.Key)
 	})
 }
 
