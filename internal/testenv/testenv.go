@@ -27,6 +27,12 @@ func Tool(t testing.TB, name string) string {
 	return filepath.Join(lookUp(t, "REGIMEN_TOOLS"), name)
 }
 
+// Neovim returns the path of nvim, in the folder that REGIMEN_NEOVIM names.
+func Neovim(t testing.TB) string {
+	t.Helper()
+	return filepath.Join(lookUp(t, "REGIMEN_NEOVIM"), "nvim")
+}
+
 // SARIFSchema returns the path of the JSON Schema of SARIF 2.1.0, in the folder that REGIMEN_SARIF names.
 func SARIFSchema(t testing.TB) string {
 	t.Helper()
