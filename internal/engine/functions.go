@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/bind"
@@ -36,7 +37,11 @@ func (c *caller) Call(name string, args []expr.Argument) (*tree.Node, error) {
 		for _, other := range c.tree.Set.Functions() {
 			registered = append(registered, other.Name)
 		}
-		return nil, expr.UnknownFunction(name, registered)
+		unknown := expr.UnknownFunction(name, registered)
+		if strings.Contains(name, ".") { // Plugins give their names a prefix.
+			unknown.Hint += "; if a plugin provides it, the config needs that plugin's binary"
+		}
+		return nil, unknown
 	}
 	table, err := argumentTable(function, args)
 	if err != nil {

@@ -43,6 +43,10 @@ func Build(ctx context.Context, request Request) error {
 }
 
 func build(ctx context.Context, request Request) (err error) {
+	request.Plugins, err = distinct(request.Plugins)
+	if err != nil {
+		return err
+	}
 	output, err := outputPath(request.Output)
 	if err != nil {
 		return err
@@ -72,7 +76,7 @@ func build(ctx context.Context, request Request) (err error) {
 	if err := tool.forHost().compile(ctx, draft); err != nil {
 		return err
 	}
-	if err := checkRegistrations(ctx, draft, request.Plugins, packages); err != nil {
+	if err := checkRegistrations(ctx, draft, request, packages); err != nil {
 		return err
 	}
 	if tool.isCross() {
@@ -88,16 +92,12 @@ func build(ctx context.Context, request Request) (err error) {
 
 // prepare writes the main module and fetches what it needs. It returns the packages of the build.
 func prepare(ctx context.Context, tool goTool, request Request) (packageSet, error) {
-	plugins, err := distinct(request.Plugins)
-	if err != nil {
-		return nil, err
-	}
 	regimen, err := findRegimen(ctx, tool, request)
 	if err != nil {
 		return nil, err
 	}
 	main := newMainModule(regimen)
-	for _, plugin := range plugins {
+	for _, plugin := range request.Plugins {
 		if err := main.add(plugin); err != nil {
 			return nil, fmt.Errorf("the plugin %s: %w", plugin.Package, err)
 		}
@@ -114,7 +114,7 @@ func prepare(ctx context.Context, tool goTool, request Request) (packageSet, err
 	if err != nil {
 		return nil, err
 	}
-	return packages, errors.Join(packages.checkPlugins(plugins), packages.checkPin(regimen))
+	return packages, errors.Join(packages.checkPlugins(request.Plugins), packages.checkPin(regimen))
 }
 
 // outputPath returns the absolute path of the file to write, which for a link is the file that it leads to.

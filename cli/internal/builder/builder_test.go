@@ -52,6 +52,7 @@ var modules = map[string]string{
 	"helper/go.mod":              "module example.com/helper\ngo 1.26",
 	"helper/helper.go":           strings.Replace(function("two.f"), "func init", "func Register", 1),
 	"other/go.mod":               "module example.com/other\nreplace example.com/helper => ../rival",
+	"other/other.go":             "package other",
 	"bare/bare.go":               "package bare",
 	"go.work":                    "go 1.26\nuse ./absent",
 	"out/acme":                   "the old binary",
@@ -248,4 +249,21 @@ func TestPluginsThatAreFetched(t *testing.T) {
 		assert.Contains(t, run(t, request.Output, "--version"), "\n  example.com/one/v2 "+version+"\n")
 		assert.Contains(t, run(t, request.Output, "list", "calc"), "one."+strings.ReplaceAll(version, ".", "_"))
 	}
+}
+
+func TestARegimenThatCannotBeProbedStillBuilds(t *testing.T) {
+	skipIfShort(t)
+	s := newSite(t)
+	old := t.TempDir()
+	const knowsOnlyVersion = "package cli\nimport \"os\"\nfunc Main() { if os.Args[1] != \"--version\" { os.Exit(2) } }"
+	require.NoError(t, os.CopyFS(old, fstest.MapFS{
+		"go.mod":     {Data: []byte("module " + catalog.Module)},
+		"cli/cli.go": {Data: []byte(knowsOnlyVersion)},
+	}))
+	request := s.request(t, "example.com/other=other")
+	request.RegimenFolder = old
+	var lastNote string
+	request.Note = func(format string, _ ...any) { lastNote = format }
+	require.NoError(t, s.build(t.Context(), t, request))
+	assert.Contains(t, lastNote, "too old to tell")
 }
