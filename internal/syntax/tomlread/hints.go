@@ -149,10 +149,10 @@ func bareValue(line string, inBrackets bool) string {
 		case r == '}' && open > 0:
 			open--
 		case open == 0 && strings.ContainsRune(ends, r):
-			return strings.TrimSpace(line[:i])
+			return strings.TrimRight(line[:i], " \t")
 		}
 	}
-	return strings.TrimSpace(line)
+	return strings.TrimRight(line, " \t")
 }
 
 // backslashHint returns a hint for a bad string that may be a Windows path in double quotes, or "".
