@@ -226,7 +226,7 @@ func TestDeclarations(t *testing.T) {
 }
 
 func TestTheProjectFile(t *testing.T) {
-	w := newWorkspace(t, files{".regimen.toml": "allow_unknwon = true"})
+	w := newWorkspace(t, files{".regimen.toml": "allow_all = true"})
 	w.open("pyproject.toml", "[project]")
 	assert.Empty(t, w.FindingsElsewhere(t.Context()))
 	w.open("run.toml", usesSaw)
