@@ -3,14 +3,27 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { LanguageClient } from "vscode-languageclient/node";
+import { LanguageClient, type MessageSignature } from "vscode-languageclient/node";
 
 import { findBinary } from "./binary";
 import { probe } from "./probe";
 
+class Client extends LanguageClient {
+  /** A request that races a restart is refused by the old server. The user need not hear of that. */
+  override handleFailedRequest<T>(
+    type: MessageSignature,
+    token: vscode.CancellationToken | undefined,
+    error: unknown,
+    defaultValue: T,
+    ...options: boolean[]
+  ): T {
+    return this.isRunning() ? super.handleFailedRequest(type, token, error, defaultValue, ...options) : defaultValue;
+  }
+}
+
 /** The one `regimen lsp` of a window. */
 export class Server {
-  private client: LanguageClient | undefined;
+  private client: Client | undefined;
   /** Starts and stops run one after another, so that two quick restarts cannot leave two servers. */
   private lastTask = Promise.resolve();
 
@@ -45,7 +58,7 @@ export class Server {
     const binary = configuredBinary();
     this.log.info(`Starting ${binary} lsp`);
     await probe(binary);
-    this.client = new LanguageClient(
+    this.client = new Client(
       "regimen",
       "regimen",
       { command: binary, args: ["lsp"] },
