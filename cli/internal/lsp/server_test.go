@@ -152,6 +152,7 @@ func TestAClientThatDoesNotReadHoldsNothingUp(t *testing.T) {
 	assert.NoError(t, <-ended)
 }
 
+// Fuzz this package with -fuzzminimizetime 0. Its goroutines vary what an input covers, so shrinking one takes all the time.
 func FuzzMessages(f *testing.F) {
 	f.Add(openFrame)
 	f.Add(`{"jsonrpc":"2.0","id":1,"result":null}`)
