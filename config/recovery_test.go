@@ -99,6 +99,9 @@ func TestRecoveryAcrossLinesAndFiles(t *testing.T) {
 	}{
 		"each broken line is reported":          {files: mainOnly("a 1\nb 2\nc = None\nd = [True, False]"), want: []string{"1 syntax", "2 syntax", "3 syntax", "4 syntax", "4 syntax"}},
 		"an open array with no header after it": {files: mainOnly("a = [\nb = 1\nc = '${b} ${d}'"), want: []string{"1 syntax", "3 dangling-reference"}},
+		"a fault early in a very long array": {
+			files: mainOnly("a = [\n1 2,\n" + strings.Repeat("3,\n", 50_000) + "]\nb = '${c}'"), want: []string{"2 syntax", "50004 dangling-reference"},
+		},
 		"a bad scalar spoils only itself": {
 			files: mainOnly("lr = { '@schedules' = 'decaying.v1', base_rte = 1, decay = True }"), want: []string{"1 unknown-parameter", "1 syntax"},
 		},

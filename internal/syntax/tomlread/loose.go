@@ -12,6 +12,10 @@ import (
 
 // This file makes what sense it can of text that is not TOML: where a broken statement ends, and which key it names.
 
+// lookahead is how far past a fault a closing bracket is sought. Without a bound, each bracket
+// that is never closed would cost a search through the rest of the file.
+const lookahead = 64 << 10
+
 // endOfBroken returns where the statement at start ends, given that it has a problem at fault. That is the
 // end of its line, unless it has brackets that span several lines, or the next lines can only be the rest of it.
 func endOfBroken(text string, start int, fault tree.Span) int {
@@ -19,7 +23,7 @@ func endOfBroken(text string, start int, fault tree.Span) int {
 	indent := start - (strings.LastIndexByte(text[:start], '\n') + 1)
 	broken := brokenStatement{indent: indent, isHeader: text[start] == '['}
 	if !broken.isHeader {
-		closedAt, isClosed := endOfBrackets(text, start)
+		closedAt, isClosed := endOfBrackets(text, start, int(fault.End)+lookahead)
 		if isClosed {
 			end = closedAt
 		}
@@ -55,9 +59,9 @@ func (b brokenStatement) goesOnWith(line, soFar string) bool {
 	isDeeper := indentOf(line) > b.indent
 	trimmed := strings.TrimSpace(line)
 	switch {
-	case headerLine().MatchString(line):
+	case isHeaderLine(line):
 		return false
-	case keyLine().MatchString(line):
+	case isKeyLine(line):
 		return b.isOpen && (isDeeper || strings.HasSuffix(trimmed, ",")) // It is a key of an inline table.
 	case b.isOpen, isDeeper && !b.isHeader:
 		return true
@@ -69,15 +73,15 @@ func (b brokenStatement) goesOnWith(line, soFar string) bool {
 }
 
 // endOfBrackets returns the first end of a line, from start on, at which no bracket and no string of several lines is open.
-// It gives up at a header.
-func endOfBrackets(text string, start int) (end int, isClosed bool) {
+// It gives up at a header, and past the offset limit.
+func endOfBrackets(text string, start, limit int) (end int, isClosed bool) {
 	s := scanner{source: &tree.Source{}, text: text, pos: start}
 	depth := 0
 	for !s.atEnd() {
 		switch c := s.peek(); {
 		case c == '\n' && depth <= 0:
 			return endOfLine(text, s.pos-1), true
-		case c == '\n' && headerLine().MatchString(text[s.pos+1:endOfLine(text, s.pos+1)]):
+		case c == '\n' && (s.pos > limit || isHeaderLine(text[s.pos+1:endOfLine(text, s.pos+1)])):
 			return 0, false
 		case c == '#':
 			s.pos = endOfLine(text, s.pos)
@@ -102,12 +106,18 @@ func endOfBrackets(text string, start int) (end int, isClosed bool) {
 // hidesStatement reports whether a line of a broken statement, after its first, may have been meant to set a key.
 func hidesStatement(broken string) bool {
 	for _, line := range linesAfter(broken, endOfLine(broken, 0)) {
-		if keyLine().MatchString(line) {
+		if isKeyLine(line) {
 			return true
 		}
 	}
 	return false
 }
+
+// The patterns are slow, so each line passes a cheap test first.
+func isHeaderLine(line string) bool {
+	return strings.Contains(line, "[") && headerLine().MatchString(line)
+}
+func isKeyLine(line string) bool { return strings.Contains(line, "=") && keyLine().MatchString(line) }
 
 var (
 	// A header starts with a letter here, so that the item [1] of an array is not taken for one.
