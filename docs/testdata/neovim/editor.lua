@@ -178,7 +178,8 @@ end
 
 --- Returns the text of the window that hovering opens.
 function M.hover()
-  vim.lsp.buf.hover()
+  -- Neovim may notice only later that `open` moved the cursor, which would close the window.
+  vim.lsp.buf.hover({ close_events = {} })
   local window = await("the hover", function()
     return vim.b.lsp_floating_preview
   end)
