@@ -177,7 +177,16 @@ func TestFixesOfSyntax(t *testing.T) {
 		"a colon and a word":       {text: `a«: adam| = "adam"»`},
 		"a colon and a wide space": {text: "a«:\u00a0x| = \"\\u00A0x\"»"},
 		"a semicolon":              {text: "«;;|#» a = 1\nb = 1", safe: true},
-		"slashes":                  {text: "a = 1 «//|#» in steps", safe: true},
+		"slashes":                  {text: "a = 'x' «//|#» in steps", safe: true},
+		"slashes after a number":   {text: "a = 50000 «//|#» batch size"},
+		"a bare division":          {text: "a = 1\nb = «${a}/2|\"${a}/2\"»"},
+		"arithmetic":               {text: "a = «1000 // 2|\"${calc: 1000 // 2}\"» # note"},
+		"a last comma":             {text: "a = 1«,|» # note"},
+		"two equals signs":         {text: "a =«= |»1"},
+		"a printed minus":          {text: "a = «3e\u22124|3e-4»", safe: true},
+		"an odd space after a key": {text: "a«\u00a0| »= 1", safe: true},
+		"half a header":            {text: "«other]|[other]» # note"},
+		"a round header":           {text: "«(a.b)|[a.b]»"},
 		"slashes in an array":      {text: "a = [\n1, «//|#» the first\n2]", safe: true},
 		"perhaps a division":       {text: "a = 100 «//|#» batch_size"},
 		"perhaps a second key":     {text: "a = 1 «;|#» b = 2"},
@@ -193,7 +202,7 @@ func TestFixesOfSyntax(t *testing.T) {
 }
 
 func TestNoFixIsSafeWhereTheTextMayBeSomethingElse(t *testing.T) {
-	for _, text := range []string{"a = True story", "a = \"\"\"\nb = True", "Note: see below", "a:b = 1"} {
+	for _, text := range []string{"a = True story", "a = \"\"\"\nb = True", "Note: see below", "a:b = 1", "a = \"prose\nb: True\nend\""} {
 		assert.Empty(t, config.FixAll([]string{"main.toml"}, mainOnly(text).inMemory()...).Files, text)
 	}
 }
@@ -219,6 +228,8 @@ func TestFixesOfNames(t *testing.T) {
 func TestFixesOfValues(t *testing.T) {
 	runFixCases(t, map[string]fixCase{
 		"a quoted number":   {text: knobHeader + `size = «"3"|3»`, safe: true},
+		"perhaps thousands": {text: knobHeader + `size = «"10.000"|10.000»`},
+		"a misspelt base":   {text: `"@extends" = «"d/bse.toml"|"d/base.toml"»`, others: fileSet{"d/base.toml": ""}},
 		"its own spelling":  {text: knobHeader + `gain = «'1E-3'|1E-3»`, safe: true},
 		"a quoted boolean":  {text: knobHeader + `on = «"True"|true»`, safe: true},
 		"Python's boolean":  {text: knobHeader + "on = «True|true»", safe: true},

@@ -16,6 +16,8 @@ func TestSyntaxErrorsShowTheRightSpelling(t *testing.T) {
 		`a = [${b}, 1]`:              `"${b}"`,
 		`a = { b = ${c}, d = 1 }`:    `"${c}"`,
 		`a = ${b}/c`:                 `"${b}/c"`,
+		`a = 1,000`:                  "1_000",
+		`<<<<<<< HEAD`:               "conflict",
 		`a = True`:                   "write true",
 		`a = [False]`:                "write false",
 		`a = None`:                   `"${null}"`,

@@ -58,8 +58,7 @@ func isSweep(n *tree.Node, options Options) bool {
 		return false
 	}
 	name, _ := marker.Registry()
-	kind := options.Set.Registry(name)
-	if kind == nil || kind.Type == nil || !kind.Type.Implements(reflect.TypeFor[registry.Sweep]()) {
+	if kind := options.Set.Registry(name); kind == nil || !IsSweepRegistry(kind) {
 		return false
 	}
 	entry := options.Set.EntryOf(n)
@@ -67,6 +66,11 @@ func isSweep(n *tree.Node, options Options) bool {
 		return !options.AllowUnknown // The name is then reported, and the values in the block are not.
 	}
 	return entry.New != nil || entry.AwaitsPlugin() // Any other declared component only shares the registry's name.
+}
+
+// IsSweepRegistry reports whether the components of r are sweeps.
+func IsSweepRegistry(r *catalog.Registry) bool {
+	return r.Type != nil && r.Type.Implements(reflect.TypeFor[registry.Sweep]())
 }
 
 // takeSweep returns the sweep of a composed config, which it takes over, or nil if the config has none.

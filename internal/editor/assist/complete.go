@@ -46,7 +46,7 @@ func (f File) Complete(offset int) []Completion {
 	var all []Completion
 	switch {
 	case spot.Role != tomlread.InValue && (f.isConfig() || strings.HasPrefix(spot.Key, "@")):
-		all = f.completeKey(spot)
+		all = f.completeKey(spot, offset)
 	case spot.Role == tomlread.InValue && f.isConfig():
 		all = f.completeValue(spot, offset)
 	}

@@ -10,26 +10,31 @@ import (
 	"github.com/regimen/regimen/internal/wording"
 )
 
+const equalsSign = " = "
+
 // keyCompleter offers the keys that a table could have next.
 type keyCompleter struct {
 	File
-	spot  tomlread.Spot
-	table site
+	spot   tomlread.Spot
+	offset int
+	table  site
 	// own is the table as this file has it, or nil.
 	own *tree.Node
 }
 
 // completeKey offers first what the table lacks, then what it inherits and may override, and last the keys that start with "@".
-func (f File) completeKey(spot tomlread.Spot) []Completion {
+func (f File) completeKey(spot tomlread.Spot, offset int) []Completion {
 	if slices.Contains(spot.Path, tree.ExtendsKey) {
 		return nil
 	}
-	k := keyCompleter{File: f, spot: spot, table: f.siteOf(spot.Path), own: f.ownTree().Find(spot.Path)}
+	k := keyCompleter{File: f, spot: spot, offset: offset, table: f.siteOf(spot.Path), own: f.ownTree().Find(spot.Path)}
 	switch {
 	case spot.Role == tomlread.InHeader:
 		return slices.Concat(k.parameters(), k.existingKeys())
 	case !f.isConfig():
 		return k.markers()
+	case k.table.holdsKeyPaths():
+		return k.sweptKeys()
 	}
 	return slices.Concat(k.parameters(), k.existingKeys(), k.markers())
 }
@@ -71,6 +76,19 @@ func (k keyCompleter) isSetHere(key string) bool {
 	return n != nil && !n.IsLost()
 }
 
+// sweptKeys offers the key paths of the config, as keys of a table in a sweep.
+func (k keyCompleter) sweptKeys() (all []Completion) {
+	for s := range k.scopes() {
+		for _, key := range keysBelow(s.root, nil, func(key string) (string, bool) { return tree.FormatKey(key), true }) {
+			if !k.isSetHere(key.written) {
+				all = append(all, k.completion(key.written, Key, label(key.value.Node), Text{}))
+			}
+		}
+		break // The sweep's own config is the first.
+	}
+	return all
+}
+
 // takesTable reports whether a parameter can be written under a header of its own.
 func takesTable(t *catalog.Type) bool {
 	t = t.Target()
@@ -101,7 +119,7 @@ func (k keyCompleter) existingKeys() (all []Completion) {
 			c.Doc = describeField(at.field, at.owner)
 		}
 		if n.Kind == tree.Table {
-			c.NewText = tree.FormatKey(n.Key) // A dot is as likely to follow as a value.
+			c.NewText = strings.TrimSuffix(c.NewText, equalsSign) // A dot is as likely to follow as a value.
 		}
 		all = append(all, c)
 	}
@@ -143,11 +161,18 @@ func (k keyCompleter) completion(key string, kind Kind, detail string, doc Text)
 		Label: wording.Printable(key), Detail: wording.Printable(detail), Doc: doc, Kind: kind,
 		Replace: k.spot.Token, NewText: tree.FormatKey(key), FilterText: key,
 	}
-	if q, isQuoted := quotedAt(k.Source, k.spot.Token); isQuoted {
+	q, isQuoted := quotedAt(k.Source, k.spot.Token)
+	if _, isInside := q.index(k.offset); isInside && q.isClosed && needsNoEscape(key) {
+		// The closing quote stays, since some editors replace nothing after the cursor.
+		c.Replace = q.span(0, len(q.text))
+		c.NewText = key
+		return c
+	}
+	if isQuoted {
 		c.FilterText = q.quote + key + q.quote
 	}
 	if k.spot.Role == tomlread.InKey && endsStatement(k.Source.Text[k.spot.Token.End:]) {
-		c.NewText += " = "
+		c.NewText += equalsSign
 	}
 	return c
 }

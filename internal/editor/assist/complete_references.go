@@ -2,10 +2,8 @@ package assist
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
@@ -77,7 +75,7 @@ func (r referenceCompleter) keys() (all []Completion) {
 		if !ok || table == nil {
 			continue
 		}
-		for _, key := range r.keysBelow(table, s.at(holder).value) {
+		for _, key := range keysBelow(table, s.at(holder).value, r.spellSegment) {
 			if !offered[key.written] {
 				offered[key.written] = true
 				c := completionAt(r.segment, key.written, Key)
@@ -87,47 +85,6 @@ func (r referenceCompleter) keys() (all []Completion) {
 		}
 	}
 	return all
-}
-
-// writtenKey is a value with the key path that leads to it, as a reference spells that.
-type writtenKey struct {
-	written string
-	value   *typed.Value
-}
-
-// keysBelow returns the keys of a table or an array, and then those of the tables further down, for as long as the list stays short.
-// It leaves out the string that is being written.
-func (r referenceCompleter) keysBelow(table, writing *typed.Value) []writtenKey {
-	const shortList = 500
-	keys := r.keysOf(writtenKey{value: table}, writing)
-	for i := 0; i < len(keys) && len(keys) < shortList; i++ {
-		if n := keys[i].value.Node; n.Kind == tree.Table && !n.IsAlias() {
-			keys = append(keys, r.keysOf(keys[i], writing)...)
-		}
-	}
-	return keys
-}
-
-func (r referenceCompleter) keysOf(table writtenKey, writing *typed.Value) (keys []writtenKey) {
-	if marker := table.value.Node.Marker(); marker != nil && marker.IsSecret() {
-		return nil // Its defaults would tell the name.
-	}
-	items := table.value.Contents().Items
-	for i := range items {
-		item := &items[i]
-		segment, canBeWritten := r.spellSegment(item.Node.Key)
-		if table.value.Node.Kind == tree.Array {
-			segment, canBeWritten = strconv.Itoa(i), true
-		}
-		if item == writing || !canBeWritten || item.Node.IsLost() || strings.HasPrefix(item.Node.Key, "@") {
-			continue
-		}
-		if table.written != "" {
-			segment = table.written + "." + segment
-		}
-		keys = append(keys, writtenKey{segment, item})
-	}
-	return keys
 }
 
 // spellSegment quotes a key if it needs that, with the kind of quote that the string itself does not use.

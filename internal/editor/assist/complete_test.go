@@ -37,6 +37,7 @@ func TestWhatIsOffered(t *testing.T) {
 		"an item of an array":        {mainOnly("[s]\n'@schedules' = 'phases.v1'\nphases = [{ until = 1, | }]"), "to shape @extends"},
 		"a header":                   {mainOnly(knob + "[k.|"), "limits rate"},
 		"a sweep's block":            {mainOnly("[s]\n'@sweeps' = 'grid.v1'\n|"), "axes @extends"},
+		"the axes of a sweep":        {mainOnly("t = { a = 1, b = 2 }\n[s]\n'@sweeps' = 'grid.v1'\naxes.'t.a' = [1]\naxes.'t.|'"), "t t.b"},
 		"a block of an unknown name": {mainOnly("[k]\n'@parts' = 'nothing'\n|"), "@extends"},
 		"a name that is a reference": {mainOnly("n = 'constant.v1'\n[k]\n'@schedules' = '${n}'\n|"), "rate @extends"},
 		"an inherited name": {
@@ -90,7 +91,9 @@ func TestWhatACompletionWrites(t *testing.T) {
 		{knob + "g|ane = 1 # why", "gain", knob + "gain = 1 # why"},
 		{knob + "li|.low = 1", "limits", knob + "limits.low = 1"},
 		{knob + "[k.r|]", "rate", knob + "[k.rate]"},
-		{"[k]\n\"@|\"", "@parts", "[k]\n\"@parts\" = "},
+		{"[k]\n\"@|\"", "@parts", "[k]\n\"@parts\""},
+		{"[k]\n\"@|", "@parts", "[k]\n\"@parts\" = "},
+		{"t.a = 1\n[s]\n'@sweeps' = 'list.v1'\npoints = [{ t| }]", "t.a", "t.a = 1\n[s]\n'@sweeps' = 'list.v1'\npoints = [{ \"t.a\" =  }]"},
 		{"[k]\n@pa|", "@parts", "[k]\n\"@parts\" = "},
 		{"k.'@parts' = |", "knob.v2", `k.'@parts' = "knob.v2"`},
 		{"k.'@parts' = 'kn|ub.v1'", "knob.v2", "k.'@parts' = 'knob.v2'"},

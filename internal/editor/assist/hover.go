@@ -20,7 +20,7 @@ type cursor struct {
 	tomlread.Spot
 	// path leads to the value that is written there, or that the key is the key of.
 	path []string
-	// mention is the name in a reference that the cursor is at. Its kind is zero if there is none.
+	// mention is the name in a reference that the cursor is at, or the key path that a sweep names there. Its kind is zero if there is none.
 	mention expr.Mention
 }
 
@@ -31,7 +31,11 @@ func (f File) cursorAt(offset int) (cursor, bool) {
 		return cursor{}, false
 	}
 	if spot.Role != tomlread.InValue {
-		return cursor{Spot: spot, path: slices.Concat(spot.Path, []string{spot.Key})}, true
+		c := cursor{Spot: spot, path: slices.Concat(spot.Path, []string{spot.Key})}
+		if swept, _ := tree.ParsePath(spot.Key); swept != nil && f.siteOf(spot.Path).holdsKeyPaths() {
+			c.mention = expr.Mention{Kind: expr.OfKey, Path: swept}
+		}
+		return c, true
 	}
 	c := cursor{Spot: spot, path: spot.Path}
 	if q, isString := quotedAt(f.Source, spot.Token); isString && f.hasReferences() {

@@ -19,6 +19,7 @@ func TestDefinition(t *testing.T) {
 		"through a reference":       {bases + "u = '${t}'\nr = '${u.|y}'", []string{"a.toml:3 y"}},
 		"a default":                 {"r = '${k.|gain}'\n" + knob, []string{"main.toml:3 '@parts'"}},
 		"a key with a broken value": {"r = '${|z}'\nz = True", []string{"main.toml:2 z"}},
+		"the axis of a sweep":       {bases + "[s]\n'@sweeps' = 'grid.v1'\naxes.'t.|x' = [1]", []string{"b.toml:2 x"}},
 		"one base":                  {"'@extends' = ['a.toml', 'b.|toml']", []string{"b.toml:1"}},
 		"all the bases":             {"'@ext|ends' = { only = ['a.toml', 'none.toml', 'b.toml'] }", []string{"a.toml:1", "b.toml:1"}},
 		"a dangling reference":      {"r = '${|z}'", nil},

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
@@ -54,13 +55,20 @@ type site struct {
 	// field is the parameter that the site is, or is an item of, and owner is the struct that has the field.
 	field *catalog.Field
 	owner *catalog.Type
+	// inSweep is set among the parameters of a sweep.
+	inSweep bool
 }
 
 // at follows a path from the root. Where the config ends, it goes on by the types.
 func (s scope) at(path []string) site {
 	reached := site{value: s.root}
 	for _, segment := range path {
+		inSweep := reached.inSweep
+		if entry := reached.entry(); entry != nil {
+			inSweep = engine.IsSweepRegistry(entry.Registry)
+		}
 		reached = reached.child(segment)
+		reached.inSweep = inSweep
 	}
 	return reached
 }
@@ -105,6 +113,11 @@ func (s site) holds() *catalog.Type {
 		return s.wanted.Target()
 	}
 	return nil
+}
+
+// holdsKeyPaths reports whether the keys of the site are key paths of the config, as those of a sweep's axes are.
+func (s site) holdsKeyPaths() bool {
+	return s.inSweep && s.holds() != nil && s.holds().Kind == catalog.Map
 }
 
 // marker returns the "@" key of the block at the site, or nil.

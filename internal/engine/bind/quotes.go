@@ -24,7 +24,7 @@ func adviseOnQuotes(problem *diag.Problem, n *tree.Node, wanted catalog.Kind) {
 	case n.Kind == tree.String && isBare(n.Def()):
 		problem.Hint = bareTextHint(text, wanted)
 	case spells(unquoted, wanted):
-		problem.Hint = "drop the quotes: " + wording.Shorten(unquoted)
+		problem.Hint = "drop the quotes: " + wording.Shorten(inTOML(unquoted))
 		problem.Fix = mend.Unquote(n, unquotedKinds[wanted])
 	case wanted == catalog.String && isScalar && n.Kind != tree.String:
 		problem.Hint = "put it in quotes"
@@ -50,6 +50,15 @@ func spells(text string, wanted catalog.Kind) bool {
 		return text == "true" || text == "false"
 	}
 	return false
+}
+
+// inTOML returns a number or a boolean as it is, if TOML reads that, and else as TOML spells it.
+func inTOML(text string) string {
+	number, isNumber := tree.ParseNumber(text)
+	if _, problem := tomlread.Value(&tree.Source{Text: text}, 0); problem != nil && isNumber {
+		return tree.Literal(number)
+	}
+	return text
 }
 
 // isBare reports whether a string was written with no quotes, as only an override can be.

@@ -1,6 +1,8 @@
 package compose
 
 import (
+	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -8,9 +10,11 @@ import (
 	"github.com/regimen/regimen/internal/data/textfile"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/expr"
+	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
 // loader follows the "@extends" of the top file, or of overrides.
@@ -147,8 +151,8 @@ func (l *loader) base(name *tree.Node) *file {
 		data, err := l.read(source)
 		if err != nil {
 			problem := l.fail(name, diag.Unreadable, "cannot extend %s: %v", wording.Brief(shown), err)
-			problem.Hint = "the path starts at the folder of the file that has it"
 			problem.Err = err
+			l.adviseOnBase(problem, name, source)
 			return nil
 		}
 		if !isTop {
@@ -158,6 +162,32 @@ func (l *loader) base(name *tree.Node) *file {
 	}
 	l.checkChain(name, base)
 	return base
+}
+
+// adviseOnBase gives its hint and its fix to the problem of a base that cannot be read, which name names.
+func (l *loader) adviseOnBase(problem *diag.Problem, name *tree.Node, missing *tree.Source) {
+	problem.Hint = "the path starts at the folder of the file that has it"
+	if missing.Name != name.Text() {
+		problem.Hint = fmt.Sprintf("that is where %s leads, since %s", name.Describe(), problem.Hint)
+	}
+	folder, file := path.Split(name.Text())
+	others := slices.DeleteFunc(l.files.tomlFilesIn(missing.Dir()), func(other string) bool {
+		return path.Join(filepath.ToSlash(missing.Dir()), other) == name.Origin.Source.ID()
+	})
+	if nearest, ok := nearestFile(file, others); ok && nearest != file {
+		problem.Hint = fmt.Sprintf("did you mean %s?", wording.Brief(folder+nearest))
+		problem.Fix = mend.Value(name, tree.Literal(folder+nearest))
+	}
+}
+
+// nearestFile compares the names of TOML files without their ending, which would make all of them look alike.
+func nearestFile(file string, others []string) (nearest string, ok bool) {
+	stems := make([]string, len(others))
+	for i, other := range others {
+		stems[i] = strings.TrimSuffix(other, tomlSuffix)
+	}
+	stem, ok := suggest.Nearest(strings.TrimSuffix(file, tomlSuffix), stems)
+	return stem + tomlSuffix, ok
 }
 
 // checkChain counts base, which is nil if the chain was too long to read it, towards the limit on a chain's length.

@@ -75,7 +75,7 @@ func Choice(n *tree.Node, meant string, choices []string) *diag.Fix {
 	return Text(n, meant, suggest.IsSureChoice(n.Text(), meant, choices))
 }
 
-// Unquote returns the fix, which is safe, for a string that spells a value of the wanted kind: Bool, Int or Float.
+// Unquote returns the fix for a string that spells a value of the wanted kind: Bool, Int or Float.
 func Unquote(n *tree.Node, wanted tree.Kind) *diag.Fix {
 	toml := strings.TrimSpace(n.Text())
 	if read(toml) == nil {
@@ -84,7 +84,13 @@ func Unquote(n *tree.Node, wanted tree.Kind) *diag.Fix {
 	if value := read(toml); value == nil || !serves(value, wanted) || strings.Contains(toml, "#") {
 		return nil
 	}
-	return Value(n, toml).SafeIf(true)
+	return Value(n, toml).SafeIf(!mayHaveThousands(toml))
+}
+
+// mayHaveThousands reports whether a number reads as ten thousand to some and as ten to others, as 10.000 does.
+func mayHaveThousands(number string) bool {
+	whole, fraction, _ := strings.Cut(strings.TrimLeft(number, "+-"), ".")
+	return whole != "0" && len(whole) <= 3 && len(fraction) == 3 && !strings.ContainsAny(fraction, "eE")
 }
 
 func serves(value *tree.Node, wanted tree.Kind) bool {

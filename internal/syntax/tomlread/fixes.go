@@ -39,7 +39,6 @@ func isScalar(token string) bool {
 
 var (
 	bareFraction = lazily(`^([+-]?)([\d_]*)\.([\d_]*)([eE][+-]?\d+)?$`)
-	prose        = lazily(`^ *\pL+ \pL+`)
 	flatTuple    = lazily(`^\([^()]*\)`)
 )
 
@@ -47,10 +46,16 @@ func lazily(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
+// printedMinuses are what a number that is copied from a paper may have for "-".
+const printedMinuses = "\u2212\u2013"
+
 // respelt returns TOML's spelling of a token that can mean only one value, such as True or .5, or else "".
 // A number keeps its digits.
 func respelt(token string) string {
 	token = strings.TrimSpace(token)
+	for _, minus := range printedMinuses {
+		token = strings.ReplaceAll(token, string(minus), "-")
+	}
 	switch lower := strings.ToLower(token); strings.TrimLeft(lower, "+-") {
 	case "true", "false", "inf", "nan":
 		token = lower
@@ -82,7 +87,8 @@ func (s *scanner) quoteValue(start int, inBrackets bool) *diag.Fix {
 	value := bareValue(s.restOfLine(start), inBrackets)
 	outside := outsideBraces(value)
 	isOneWord := !strings.ContainsAny(outside, " \t\"',;*+()[]{}")
-	return s.replace(start, value, wording.Quote(value)).SafeIf(strings.HasPrefix(value, "${") && isOneWord)
+	mayCalculate := strings.ContainsAny(outside, "/-%") && !strings.ContainsFunc(outside, unicode.IsLetter)
+	return s.replace(start, value, wording.Quote(value)).SafeIf(strings.HasPrefix(value, "${") && isOneWord && !mayCalculate)
 }
 
 // outsideBraces returns the text that no braces enclose. It ends with a "{" if one is never closed.
@@ -176,7 +182,7 @@ func (s *scanner) hashComment(start int) *diag.Fix {
 		return s.replace(start, mark, "#").SafeIf(true)
 	}
 	followsNumber := strings.ContainsAny(before[len(before)-1:], "0123456789")
-	mayDivide := line[0] == '/' && followsNumber && !prose().MatchString(comment)
+	mayDivide := line[0] == '/' && followsNumber
 	mayGoOn := strings.ContainsAny(comment, "=]}") || !strings.ContainsFunc(comment, unicode.IsLetter)
 	return s.replace(start, mark, "#").SafeIf(!mayDivide && !mayGoOn)
 }

@@ -17,6 +17,7 @@ import (
 
 const (
 	curlyQuoteHint = `TOML takes straight quotes only: " or '`
+	oddSpaceHint   = "it has a no-break space, or another that is not the plain one"
 	lineEndingHint = "save the file with LF or CRLF line endings"
 )
 
@@ -31,6 +32,8 @@ func (s *scanner) adviseOnKey(problem *diag.Problem) *diag.Problem {
 	switch {
 	case startsForeignComment(rest):
 		s.adviseOnComment(problem)
+	case conflictMarker().MatchString(rest):
+		problem.Hint = "a merge has left its conflict here; keep one side, and remove the markers"
 	case first == '\r':
 		problem.Hint = lineEndingHint
 	case isCurlyQuote(first):
@@ -52,9 +55,44 @@ func (s *scanner) adviseOnComment(problem *diag.Problem) *diag.Problem {
 	return problem
 }
 
+var (
+	conflictMarker = lazily(`^(<{7}|={7}|>{7}|\|{7})`)
+	arithmetic     = lazily(`^(\*\*|//|[-+*/%]) *[\d(]`)
+)
+
+// adviseOnRest advises on the problem of text that follows a whole statement on its line. Value is nil after a header.
+func (s *scanner) adviseOnRest(problem *diag.Problem, value *tree.Node) *diag.Problem {
+	rest := bareValue(s.restOfLine(s.pos), false)
+	followsNumber := value != nil && s.endsInDigit(value)
+	switch {
+	case rest == ",":
+		problem.Hint = "a comma stands only between the items in brackets"
+		problem.Fix = s.replace(s.pos, rest, "").Titled("remove the comma")
+	case followsNumber && strings.HasPrefix(rest, ","):
+		problem.Hint = "a number has no comma in it; write 1_000 for a thousand, 0.5 for a half, or [1, 2] for an array"
+	case followsNumber && arithmetic().MatchString(rest):
+		start := int(value.Origin.Value.Start)
+		written := s.text[start : s.pos+len(rest)]
+		problem.Hint = "for arithmetic write " + wording.Brief("${calc: "+written+"}")
+		problem.Fix = s.replace(start, written, wording.Quote("${calc: "+written+"}"))
+	default:
+		s.adviseOnComment(problem)
+	}
+	return problem
+}
+
+func (s *scanner) endsInDigit(value *tree.Node) bool {
+	last, _ := utf8.DecodeLastRuneInString(s.source.Slice(value.Origin.Value))
+	return unicode.IsDigit(last)
+}
+
 // adviseOnSeparator advises on the problem of a byte that stands where the "=" after a key should.
 func (s *scanner) adviseOnSeparator(problem *diag.Problem, last key, inBraces bool) {
-	switch found := s.peek(); {
+	switch found, _ := utf8.DecodeRuneInString(s.text[s.pos:]); {
+	case s.atLineEnd():
+	case found > unicode.MaxASCII && unicode.IsSpace(found):
+		problem.Hint = oddSpaceHint
+		problem.Fix = s.replace(s.pos, string(found), " ").Titled("write a plain space").SafeIf(true)
 	case found == ':':
 		problem.Hint = "write key = value"
 		problem.Fix = s.equalsSign(s.pos, inBraces)
@@ -93,8 +131,14 @@ func (s *scanner) adviseOnScalar(problem *diag.Problem, n *tree.Node) {
 		problem.Hint = curlyQuoteHint
 		problem.Fix = s.straighten(start, endsValue)
 	case strings.ContainsFunc(token, unicode.IsSpace):
-		problem.Hint = "it has a no-break space, or another that is not the plain one"
+		problem.Hint = oddSpaceHint
 		problem.Fix = s.respell(start, token)
+	case strings.ContainsAny(token, printedMinuses) && respelt(token) != "":
+		problem.Hint = "it has a dash or a minus sign that is not the plain -"
+		problem.Fix = s.respell(start, token)
+	case first == '=':
+		problem.Hint = "write one = after a key"
+		problem.Fix = s.replace(start, line[:len(line)-len(strings.TrimLeft(line, "= "))], "").Titled("remove the second =")
 	case first == '(':
 		problem.Hint = "write an array in square brackets: [1, 2]"
 		problem.Fix = s.squareBrackets(start)

@@ -2,9 +2,7 @@ package tomlread
 
 import (
 	"iter"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -29,8 +27,8 @@ func endOfBroken(text string, start int, fault tree.Span) int {
 		}
 		broken.isOpen = !isClosed
 	}
-	if faulty := text[fault.Start:fault.End]; faulty != "" && isQuote(faulty[0]) {
-		broken.openQuote = faulty[:1]
+	if faulty := text[fault.Start:fault.End]; len(faulty) > 0 && isQuote(faulty[0]) {
+		end = endOfString(text, end, faulty[:1])
 	}
 	for lineEnd, line := range linesAfter(text, end) {
 		if isBlank(line) {
@@ -44,14 +42,26 @@ func endOfBroken(text string, start int, fault tree.Span) int {
 	return end
 }
 
+// endOfString returns the end of the line that has the closing quote of a string which was not closed on the line that ends at end.
+// It returns end itself if a line that looks like TOML comes first.
+func endOfString(text string, end int, quote string) int {
+	for lineEnd, line := range linesAfter(text, end) {
+		if isHeaderLine(line) || isKeyLine(line) || lineEnd > end+lookahead {
+			break
+		}
+		if strings.Count(line, quote)%2 == 1 {
+			return lineEnd
+		}
+	}
+	return end
+}
+
 // brokenStatement is what is known of a statement whose end is being sought.
 type brokenStatement struct {
 	indent   int
 	isHeader bool
 	// isOpen is set if a bracket or a string of several lines is never closed.
 	isOpen bool
-	// openQuote is the quote of a string that is not closed on its line, or "".
-	openQuote string
 }
 
 // goesOnWith reports whether a line is more of the statement, of which soFar has been passed.
@@ -66,10 +76,9 @@ func (b brokenStatement) goesOnWith(line, soFar string) bool {
 	case b.isOpen, isDeeper && !b.isHeader:
 		return true
 	}
-	closesQuote := b.openQuote != "" && strings.Count(line, b.openQuote)%2 == 1
 	isLateValue := strings.HasSuffix(strings.TrimSpace(soFar), "=") && !strings.ContainsAny(trimmed, " \t")
 	startsWithSign := strings.IndexAny(trimmed, "]{},.") == 0
-	return closesQuote || isLateValue || startsWithSign
+	return isLateValue || startsWithSign
 }
 
 // endOfBrackets returns the first end of a line, from start on, at which no bracket and no string of several lines is open.
@@ -121,12 +130,8 @@ func isKeyLine(line string) bool { return strings.Contains(line, "=") && keyLine
 
 var (
 	// A header starts with a letter here, so that the item [1] of an array is not taken for one.
-	headerLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[ \t]*\[\[?[ \t]*[A-Za-z_][^,=\[\]]*\]\]?[ \t]*(#.*)?$`)
-	})
-	keyLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[ \t]*(([@\w-]+|"[^"]*"|'[^']*')[ \t]*\.?[ \t]*)+=`)
-	})
+	headerLine = lazily(`^[ \t]*\[\[?[ \t]*[A-Za-z_][^,=\[\]]*\]\]?[ \t]*(#.*)?$`)
+	keyLine    = lazily(`^[ \t]*(([@\w-]+|"[^"]*"|'[^']*')[ \t]*\.?[ \t]*)+=`)
 )
 
 // endOfLine returns where the line that has offset ends, before its "\n" or "\r\n".

@@ -6,6 +6,7 @@ import (
 
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
 )
 
 // This file lets the scanner go on after a syntax error, and marks in the tree what the error has taken.
@@ -144,6 +145,37 @@ func (s *scanner) addLost(table *tree.Node, key string) {
 	}
 }
 
+// lacksOnlyCloser reports whether the header with these keys, which has been read up to its closer, can mean only one thing.
+// The header [[a] may mean a table or an array, unless there is such an array already.
+func (s *scanner) lacksOnlyCloser(root *tree.Node, keys []key) bool {
+	rest, hasOneBracket := strings.CutPrefix(s.restOfLine(s.pos), "]")
+	if !hasOneBracket {
+		return isBlank(rest)
+	}
+	path := make([]string, len(keys))
+	for i, k := range keys {
+		path[i] = k.name
+	}
+	named := root.Find(path)
+	return isBlank(rest) && named != nil && named.Kind == tree.Array
+}
+
+var misspeltHeader = lazily(`^[({<]?([A-Za-z_][\w.-]*)[\])}>]+[ \t]*(#|$)`)
+
+// checkForHeader takes a broken statement such as name] or (name) for a header, so that the keys after it are not blamed on the table before.
+func (s *scanner) checkForHeader(root *tree.Node, problem *diag.Problem) {
+	start := s.statement.start
+	line := s.restOfLine(start)
+	match := misspeltHeader().FindStringSubmatchIndex(line)
+	if match == nil {
+		return
+	}
+	header := "[" + line[match[2]:match[3]] + "]"
+	problem.Hint = "a header is in square brackets: " + wording.Shorten(header)
+	problem.Fix = s.replace(start, bareValue(line, false), header)
+	s.loseHeader(root, start+match[2])
+}
+
 // doubtHeader marks that the header of the table in hand, which lacks its closing bracket, may be half typed.
 func (s *scanner) doubtHeader() {
 	s.table.Form = tree.Implied // A later header may have the same name.
@@ -161,9 +193,18 @@ func (s *scanner) loseHeader(root *tree.Node, keysStart int) {
 	if keys[0].name == "" {
 		s.addGap(s.table) // A stray "[" may have cut that table in two.
 	}
-	named := s.reach(root, place{}, keys)
-	s.addGap(named)
-	s.table = &tree.Node{Kind: tree.Table, Key: named.Key, Index: named.Index, Parent: named.Parent}
+	last := keys[len(keys)-1]
+	holder := s.reach(root, place{}, keys[:len(keys)-1])
+	switch named := holder.Get(last.name); {
+	case last.name == "":
+		s.addGap(holder)
+	case named == nil || named.IsLost():
+		s.addLost(holder, last.name)
+		s.addGapFor(holder, last.name)
+	default:
+		s.distrust(named)
+	}
+	s.table = &tree.Node{Kind: tree.Table, Key: last.name, Parent: holder}
 	s.at = place{}
 }
 

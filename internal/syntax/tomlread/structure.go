@@ -71,6 +71,7 @@ func (s *scanner) readStatement(root *tree.Node) (problem *diag.Problem) {
 		problem = s.keyValue(s.table, s.at, false)
 	}
 	if problem != nil {
+		s.checkForHeader(root, problem)
 		return problem
 	}
 	s.skipComment()
@@ -83,7 +84,7 @@ func (s *scanner) readStatement(root *tree.Node) (problem *diag.Problem) {
 	if strings.Contains(s.text[s.pos:endOfLine(s.text, s.pos)], "=") {
 		s.addGap(s.table)
 	}
-	return s.adviseOnComment(s.unexpected("the end of the line"))
+	return s.adviseOnRest(s.unexpected("the end of the line"), s.statement.value)
 }
 
 // header reads [a.b] or [[a.b]], and opens its table.
@@ -100,8 +101,7 @@ func (s *scanner) header(root *tree.Node) *diag.Problem {
 	keys, problem := s.dottedKey()
 	if problem == nil && !s.accept(closer) {
 		problem = s.unexpected(wording.Quote(closer))
-		lacksOnlyCloser := isBlank(strings.TrimPrefix(s.text[s.pos:endOfLine(s.text, s.pos)], "]"))
-		if lacksOnlyCloser && s.openTable(root, keys, isArray, tree.SpanOf(start, s.pos)) == nil {
+		if s.lacksOnlyCloser(root, keys) && s.openTable(root, keys, isArray, tree.SpanOf(start, s.pos)) == nil {
 			s.doubtHeader()
 			return problem
 		}

@@ -21,6 +21,7 @@ local run = '[run]\n"@runs" = "run.v1"\nsteps = 100\nbatch_size = 8\n'
 
 return {
   ["a registry"] = completes(heir .. '[batches]\n"@sam‸', "@samplers", '"@samplers" = '),
+  ["a registry between closed quotes"] = completes('"@extends" = "base.toml"\n[other]\n"@sche‸"', "@schedules", '"@schedules"'),
   ["a name"] = completes('"@schedules" = "warmup_c‸"', "warmup_cosine.v1", '"@schedules" = "warmup_cosine.v1"'),
   ["a name in an open string"] = completes('"@schedules" = "dec‸', "decaying.v1", '"@schedules" = "decaying.v1"'),
   ["a parameter"] = completes('"@schedules" = "decaying.v1"\nbase‸', "base_rate", "base_rate = "),
