@@ -33,7 +33,10 @@ func newDocument(id, text string) *document {
 		usesLanguage := slices.ContainsFunc(source.Directives, func(comment tree.Span) bool {
 			return directive.MatchString(source.Slice(comment))
 		})
-		return outline{edges: edgesOf(root), usesLanguage: usesLanguage || hasOwnReference(root, root)}
+		if !slices.Contains(ofOtherTools, path.Base(id)) {
+			usesLanguage = usesLanguage || hasOwnReference(root, root)
+		}
+		return outline{edges: edgesOf(root), usesLanguage: usesLanguage}
 	})
 	return d
 }
@@ -55,6 +58,9 @@ func parse(id string, data []byte) (*tree.Source, *tree.Node) {
 	}
 	return source, root
 }
+
+// ofOtherTools are the names of files that many tools keep their settings in, some with references that look like ours.
+var ofOtherTools = []string{"pyproject.toml", "Cargo.toml", "pixi.toml"}
 
 var directive = regexp.MustCompile(`#\s*regimen:`)
 

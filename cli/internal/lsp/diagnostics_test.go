@@ -110,7 +110,7 @@ func TestAddingAndRemovingAFolder(t *testing.T) {
 
 func TestSilenceOnOtherFiles(t *testing.T) {
 	c := start(t, nil, object{})
-	c.open("pyproject.toml", "[project]\nname = \"trainer\"\n")
+	c.open("pyproject.toml", "[project]\nname = \"trainer\"\npath = \"${HOME}/${project.name}\"\n")
 	c.replace("pyproject.toml", "[project\nname = ")
 	c.open("Cargo.toml", "")
 	c.close("Cargo.toml")

@@ -2,6 +2,7 @@ package assist
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -24,15 +25,19 @@ func (f File) Hints() (hints []Hint) {
 	for n := range referringStrings(f.ownTree()) {
 		unknown = append(unknown, n)
 	}
-	// A part may refer to keys that only a config which extends it has.
+	// A part may refer to keys that only a config which extends it has. Another such config may give another value.
 	for s := range f.scopes() {
+		suffix := ""
+		if s.top != nil && s.top.ID() != f.Source.ID() {
+			suffix = " in " + wording.Printable(filepath.Base(s.top.Name))
+		}
 		unknown = slices.DeleteFunc(unknown, func(written *tree.Node) bool {
 			n := s.at(s.inFile(written.Segments())).node()
 			if n == nil || !f.wrote(n) {
 				return false
 			}
 			if n.Masked() == "" && n.Kind != tree.Null {
-				hints = append(hints, Hint{Offset: int(written.Origin.Value.End), Label: "= " + label(n)})
+				hints = append(hints, Hint{Offset: int(written.Origin.Value.End), Label: "= " + label(n) + suffix})
 			}
 			return true
 		})

@@ -87,7 +87,7 @@ func (f File) References(offset int, withDefinition bool) (places []Place) {
 		if !ok || key == nil {
 			continue
 		}
-		if withDefinition && !s.isTextAlone {
+		if withDefinition && s.top != nil {
 			add(placeOfKey(key.Node))
 		}
 		add(s.usesOf(key.Node))

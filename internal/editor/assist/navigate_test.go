@@ -78,6 +78,6 @@ broken =
 warm = "${calc: steps // 10}"<= 100> # why
 list = ["${steps}"<= 1000>, "run-${warm}"<= "run-100">, "${nothing}", "${env:X}", "${null}", "plain"]
 block = "${k}"<= knob.v2>
-later = "${given}"<= 0.5>
+later = "${given}"<= 0.5 in heir.toml>
 `+knob, text)
 }

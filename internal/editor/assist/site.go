@@ -17,8 +17,8 @@ import (
 type scope struct {
 	root  *typed.Value
 	mount []string
-	// isTextAlone marks the scope that belongs to no view.
-	isTextAlone bool
+	// top is the top file of the view, or nil in the scope that belongs to no view.
+	top *tree.Source
 }
 
 // scopes yields the scope of each view, and last that of the file's text alone, with no base and no reference resolved.
@@ -26,11 +26,11 @@ type scope struct {
 func (f File) scopes() iter.Seq[scope] {
 	return func(yield func(scope) bool) {
 		for view := range f.Views {
-			if !yield(scope{root: &view.Config.Typed().Root, mount: view.Mount}) {
+			if !yield(scope{root: &view.Config.Typed().Root, mount: view.Mount, top: view.Config.Top}) {
 				return
 			}
 		}
-		yield(scope{root: &typed.Of(f.ownTree(), f.Set).Root, isTextAlone: true})
+		yield(scope{root: &typed.Of(f.ownTree(), f.Set).Root})
 	}
 }
 
