@@ -164,3 +164,23 @@ func TestACopyOfThePluginBuildsAsItsReadmeSays(t *testing.T) {
 	require.Error(t, err)
 	assert.Contains(t, out, "example.com/acme needs regimen v1.1.0, but this binary is v1.0.0")
 }
+
+func TestAPluginStartsAsTheManualSays(t *testing.T) {
+	testenv.SkipOutsideCI(t)
+	page, err := os.ReadFile("docs/plugins.md")
+	require.NoError(t, err)
+	starts := regexp.MustCompile("(?s)```sh\n(go mod init.*?)```").FindAllStringSubmatch(string(page), -1)
+	require.Len(t, starts, 2)
+	code := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(string(page), 2)
+	require.Len(t, code, 2)
+	checkout := sources(t)
+	publish(t)
+	for _, start := range starts {
+		dir := folderOf(t, fstest.MapFS{"acme": {Mode: fs.ModeDir}})
+		require.NoError(t, os.CopyFS(filepath.Join(dir, "regimen"), checkout))
+		plugin := filepath.Join(dir, "acme")
+		mustRun(t, plugin, start[1])
+		require.NoError(t, os.WriteFile(filepath.Join(plugin, "alternate.go"), []byte(code[0][1]+code[1][1]), 0o600))
+		mustRun(t, plugin, "go mod tidy; go build .")
+	}
+}
