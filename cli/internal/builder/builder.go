@@ -14,7 +14,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -115,24 +114,4 @@ func prepare(ctx context.Context, tool goTool, request Request) (packageSet, err
 		return nil, err
 	}
 	return packages, errors.Join(packages.checkPlugins(request.Plugins), packages.checkPin(regimen))
-}
-
-// outputPath returns the absolute path of the file to write, which for a link is the file that it leads to.
-func outputPath(name string) (string, error) {
-	target := name
-	if resolved, err := filepath.EvalSymlinks(name); err == nil {
-		target = resolved
-	}
-	old, err := os.Stat(target)
-	if (err == nil && !old.Mode().IsRegular()) || os.IsPathSeparator(name[len(name)-1]) {
-		return "", cannotWrite(name, errors.New("it is not a regular file"))
-	}
-	return filepath.Abs(target)
-}
-
-func cannotWrite(name string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err // It would name a temporary file.
-	}
-	return fmt.Errorf("cannot write %s: %w", name, err)
 }

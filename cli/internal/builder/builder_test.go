@@ -25,7 +25,10 @@ import (
 	"github.com/regimen/regimen/internal/testenv"
 )
 
-const checkout = "../../.."
+const (
+	checkout  = "../../.."
+	oldBinary = "\x7fELF, the old binary"
+)
 
 // registering returns a package that runs a statement as it starts.
 func registering(statement string) string {
@@ -55,7 +58,7 @@ var modules = map[string]string{
 	"other/other.go":             "package other",
 	"bare/bare.go":               "package bare",
 	"go.work":                    "go 1.26\nuse ./absent",
-	"out/acme":                   "the old binary",
+	"out/acme":                   oldBinary,
 }
 
 // site is a folder with the plugins and an old binary, on a machine with no network.
@@ -95,7 +98,7 @@ func (s site) build(ctx context.Context, t *testing.T, request builder.Request) 
 	assert.Len(t, outputs, 1)
 	if err != nil {
 		old, _ := os.ReadFile(filepath.Join(s.dir, "out", "acme"))
-		assert.Equal(t, "the old binary\n", string(old))
+		assert.Equal(t, oldBinary+"\n", string(old))
 	}
 	return err
 }
@@ -142,7 +145,7 @@ func TestTwoPluginsThatClaimOneNameAreBothNamed(t *testing.T) {
 }
 
 func TestAPluginThatRegistersNothingIsNamed(t *testing.T) {
-	skipIfShort(t)
+	testenv.SkipOutsideCI(t)
 	s := newSite(t)
 	err := s.build(t.Context(), t, s.request(t, "example.com/two/v2=two", "example.com/two/v2/idle=two"))
 	require.ErrorContains(t, err, "the plugin example.com/two/v2/idle registers nothing")
@@ -155,7 +158,7 @@ func TestFaultyPlugins(t *testing.T) {
 		"example.com/one/absent cannot be loaded":              {"example.com/one/absent=my plugins/one"},
 		"cannot fetch example.com/absent@v1.0.0":               {"example.com/absent@v1.0.0"},
 		"there is no folder":                                   {"example.com/one=absent"},
-		"is in no Go module":                                   {"example.com/bare=bare"},
+		"it has no go.mod; `go mod init` makes one":            {"example.com/bare=bare"},
 		"has the module example.com/two/v2, which has no such": {"example.com/two=two"},
 		"example.com/rival is given twice":                     {"example.com/rival=rival", "example.com/rival@v1.0.0"},
 		"one plugin replaces example.com/helper by":            {"example.com/two/v2=two", "example.com/other=other"},
@@ -185,6 +188,53 @@ func TestARegimenThatCannotBeHadAsksForTheFlag(t *testing.T) {
 		err := s.build(t.Context(), t, request)
 		assert.ErrorContains(t, err, want)
 		assert.ErrorContains(t, err, "--regimen FOLDER")
+	}
+}
+
+func TestAFolderThatIsNoCheckoutAsksForOne(t *testing.T) {
+	for _, folder := range []string{"bare", "rival", "absent"} {
+		s := newSite(t)
+		request := s.request(t, "example.com/rival=rival")
+		request.RegimenFolder = filepath.Join(s.dir, folder)
+		err := s.build(t.Context(), t, request)
+		require.ErrorContains(t, err, "give the folder of a checkout of regimen")
+		assert.NotContains(t, err.Error(), "go mod init")
+	}
+}
+
+func TestATildeIsTheHomeFolder(t *testing.T) {
+	t.Setenv("HOME", "/home/me")
+	for folder, want := range map[string]string{"~": "/home/me", "~/lab": "/home/me/lab", "~lab": "/~lab", "./~/lab": "/~/lab"} {
+		plugin, err := builder.ParsePlugin("example.com/lab="+folder, "/")
+		require.NoError(t, err)
+		assert.Equal(t, want, plugin.Folder)
+	}
+	t.Setenv("HOME", "")
+	_, err := builder.ParsePlugin("example.com/lab=~/lab", "/")
+	assert.ErrorContains(t, err, `cannot expand "~"`)
+}
+
+func TestOnlyAProgramOrAnEmptyFileIsReplaced(t *testing.T) {
+	const refused, passed = "is not an executable program", "there is no folder"
+	dosHeader := "MZ" + strings.Repeat("\x00", 58) + "\x40\x00\x00\x00"
+	for name, c := range map[string]struct{ content, want string }{
+		"config":           {"steps = 1\n", refused},
+		"script":           {"#!/bin/sh\n", refused},
+		"one byte":         {"M", refused},
+		"text with MZ":     {strings.Repeat("MZ = 1\n", 20), refused},
+		"half a PE header": {dosHeader, refused},
+		"empty":            {"", passed},
+		"Linux":            {"\x7fELF\x02", passed},
+		"macOS":            {"\xcf\xfa\xed\xfe\x0c", passed},
+		"Windows":          {dosHeader + "PE\x00\x00", passed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			request := s.request(t, "example.com/one=absent") // The build ends there, before it links anything.
+			request.Output = filepath.Join(s.dir, "old")
+			require.NoError(t, os.WriteFile(request.Output, []byte(c.content), 0o700))
+			assert.ErrorContains(t, s.build(t.Context(), t, request), c.want)
+		})
 	}
 }
 
@@ -252,7 +302,7 @@ func TestPluginsThatAreFetched(t *testing.T) {
 }
 
 func TestARegimenThatCannotBeProbedStillBuilds(t *testing.T) {
-	skipIfShort(t)
+	testenv.SkipOutsideCI(t)
 	s := newSite(t)
 	old := t.TempDir()
 	const knowsOnlyVersion = "package cli\nimport \"os\"\nfunc Main() { if os.Args[1] != \"--version\" { os.Exit(2) } }"

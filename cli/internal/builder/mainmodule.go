@@ -72,6 +72,9 @@ func (m *mainModule) add(plugin Plugin) error {
 		return nil
 	}
 	s, err := findSource(plugin.Folder)
+	if errors.Is(err, errInNoModule) {
+		return fmt.Errorf("%w; `go mod init` makes one", err)
+	}
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package builder
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -52,7 +53,15 @@ func ParsePlugin(text, base string) (Plugin, error) {
 
 // realPath returns the absolute form of a path that starts at base. It first follows
 // the links in base, so that ".." leads where it would for the operating system.
+// A leading "~" is the home folder, which a shell does not expand in the middle of an argument.
 func realPath(base, path string) (string, error) {
+	if first, rest, _ := strings.Cut(filepath.ToSlash(path), "/"); first == "~" {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf(`cannot expand "~": %w`, err)
+		}
+		path = filepath.Join(home, rest)
+	}
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path), nil
 	}

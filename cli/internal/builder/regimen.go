@@ -28,7 +28,7 @@ func findRegimen(ctx context.Context, tool goTool, request Request) (pin, error)
 	if request.RegimenFolder != "" {
 		regimen, err := regimenIn(request.RegimenFolder)
 		if err != nil {
-			return pin{}, fmt.Errorf("--regimen: %w", err)
+			return pin{}, fmt.Errorf("--regimen: %w; give the folder of a checkout of regimen", err)
 		}
 		return regimen, nil
 	}
@@ -58,7 +58,7 @@ func regimenIn(folder string) (pin, error) {
 		return pin{}, err
 	}
 	if found.path() != catalog.Module {
-		return pin{}, fmt.Errorf("%s has the module %s, and is no checkout of regimen", found.folder, found.path())
+		return pin{}, fmt.Errorf("%s has the module %s, which is not regimen", found.folder, found.path())
 	}
 	return pin{source: found, origin: module.Version{Path: found.folder}}, nil
 }

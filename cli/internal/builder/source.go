@@ -20,6 +20,8 @@ type source struct {
 
 func (s source) path() string { return s.goMod.Module.Mod.Path }
 
+var errInNoModule = errors.New("in no Go module, since it has no go.mod")
+
 // findSource returns the module that has a folder, which need not be its top.
 func findSource(folder string) (source, error) {
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
@@ -31,7 +33,7 @@ func findSource(folder string) (source, error) {
 		case !errors.Is(err, fs.ErrNotExist):
 			return found, err
 		case top == filepath.Dir(top):
-			return source{}, fmt.Errorf("%s is in no Go module, since it has no go.mod; `go mod init` makes one", folder)
+			return source{}, fmt.Errorf("%s is %w", folder, errInNoModule)
 		}
 	}
 }
