@@ -45,6 +45,9 @@ func newBuild() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if len(request.Plugins) == 0 {
+			return usagef("there is nothing to build: name a plugin with --with, or under plugins in %s", project.FileName)
+		}
 		request.Running = self()
 		request.Note = notef
 		return buildUntilInterrupted(command.Context(), request)
@@ -63,16 +66,16 @@ func pluginsOfFlags(texts []string) (plugins []builder.Plugin, err error) {
 	return plugins, nil
 }
 
-// pluginsOfProject returns the plugins of the working directory's project.
+// pluginsOfProject returns the plugins of the working directory's project, if there is one.
 func pluginsOfProject() (plugins []builder.Plugin, err error) {
-	// The declarations come from the binary that is to be built, so they may be stale, or not there yet.
+	// The declarations come from the binary that has these plugins, so they may be stale, or not there yet.
 	finder := project.Finder{SkipDeclarations: true}
 	found := finder.Find(compose.Files{}, catalog.Default, project.FileName)
-	switch {
-	case found != nil && found.Problems.HasErrors():
+	if found == nil {
+		return nil, nil
+	}
+	if found.Problems.HasErrors() {
 		return nil, bridge.Diagnostics(found.Source, found.Problems...)
-	case found == nil || len(found.Plugins) == 0:
-		return nil, usagef("there is nothing to build: name a plugin with --with, or under plugins in %s", project.FileName)
 	}
 	for _, n := range found.Plugins {
 		plugin, err := builder.ParsePlugin(n.Text(), found.Source.Dir())

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/catalog/declare"
 	"github.com/regimen/regimen/internal/catalog/manual"
+	"github.com/regimen/regimen/internal/engine/project"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
 )
@@ -58,6 +60,9 @@ func newList() *cobra.Command {
 // printDeclarations declares what plugins have added to one registry, or to all if the name is empty.
 // It reads no declarations, since those that the project names may be the very file that it is to renew.
 func printDeclarations(command *cobra.Command, name string) error {
+	if err := requireProjectPlugins(); err != nil {
+		return err
+	}
 	set := catalog.Default
 	if name != "" && name != catalog.Functions.Name && set.Registry(name) == nil {
 		return usagef("there is no registry %q: %s", name, set.RegistryHint(name))
@@ -69,21 +74,38 @@ func printDeclarations(command *cobra.Command, name string) error {
 	return printResult(command, declarations, nil)
 }
 
+// requireProjectPlugins returns an error if the project file names a plugin that this binary lacks, and so cannot declare.
+func requireProjectPlugins() error {
+	plugins, err := pluginsOfProject()
+	if err != nil {
+		return err
+	}
+	var lacking []string
+	for _, plugin := range plugins {
+		if !self().HasPlugin(plugin.Package) {
+			lacking = append(lacking, plugin.Package)
+		}
+	}
+	if len(lacking) == 0 {
+		return nil
+	}
+	return fmt.Errorf("this binary cannot declare the plugins of %s, since it lacks %s\n"+
+		"run this command with a binary that has them, which `regimen build` makes; if you sent the output to a file, the shell has emptied that file",
+		project.FileName, wording.List(lacking, "and"))
+}
+
 func newDescribe() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "describe [REGISTRY/]NAME",
 		Short:   "Print a component's parameters, with a block to paste",
 		Example: "  regimen describe warmup_cosine.v1\n  regimen describe microbatches/constant.v1",
 		Args:    cobra.ExactArgs(1),
-		ValidArgsFunction: func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
-			for _, e := range listed(registry.Default()) {
-				names = append(names, e.Name, e.Registry+"/"+e.Name)
-			}
-			return names, cobra.ShellCompDirectiveNoFileComp
-		},
 	}
 	var components componentsFlag
 	components.register(command)
+	command.ValidArgsFunction = func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return describableNames(components), cobra.ShellCompDirectiveNoFileComp
+	}
 	format := formatFlag(command, "text", "json", "markdown")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		set, err := components.setWithProject()
@@ -104,6 +126,25 @@ func newDescribe() *cobra.Command {
 		}
 	}
 	return command
+}
+
+// describableNames returns the names that a shell offers after describe.
+func describableNames(components componentsFlag) (names []string) {
+	// For a completion cobra parses the flags twice, which gives each file twice.
+	var files componentsFlag
+	for _, file := range components {
+		if !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	set, err := files.setWithProject()
+	if err != nil {
+		set = registry.Default() // A completion has no place for an error. The command itself will report it.
+	}
+	for _, e := range listed(set) {
+		names = append(names, e.Name, e.Registry+"/"+e.Name)
+	}
+	return names
 }
 
 // listed returns the components of a set, and then its functions.

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+
+	"github.com/regimen/regimen/internal/wording"
 )
 
 // Registry is one kind of component.
@@ -52,6 +54,14 @@ func (e *Entry) FullName() string { return e.Registry.Name + "/" + e.Name }
 // AwaitsPlugin reports whether e is only the declaration of a plugin's component, whose code is in another binary.
 // The entry may be nil.
 func (e *Entry) AwaitsPlugin() bool { return e != nil && e.New == nil && e.Site.Plugin != "" }
+
+// PluginHint says how to get the code of an entry that awaits a plugin. For any other entry, also nil, it is "".
+func (e *Entry) PluginHint() string {
+	if !e.AwaitsPlugin() {
+		return ""
+	}
+	return "use a binary that has the plugin " + wording.Printable(e.Site.Plugin) + "; `regimen build` makes one"
+}
 
 var (
 	registryName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]*$`)

@@ -47,15 +47,11 @@ func (c *caller) Call(name string, args []expr.Argument) (*tree.Node, error) {
 	if err != nil {
 		return nil, &expr.Error{Message: fmt.Sprintf("in %s(), %v", name, err), InCalc: true}
 	}
+	if function.AwaitsPlugin() {
+		return nil, c.checkDeclared(function, args, table)
+	}
 	if slices.ContainsFunc(args, func(arg expr.Argument) bool { return arg.Value.Kind == tree.Invalid }) {
 		return tree.NewInvalid(), nil
-	}
-	if function.AwaitsPlugin() {
-		return nil, &expr.Error{
-			Message: fmt.Sprintf("%s() is only declared, so the config needs the binary that has its code", name),
-			Hint:    pluginHint(function),
-			InCalc:  true,
-		}
 	}
 	arguments := c.tree.As(table, function.Params)
 	number, fault := c.binder.Call(function, &arguments)
@@ -63,17 +59,11 @@ func (c *caller) Call(name string, args []expr.Argument) (*tree.Node, error) {
 		if awaited := c.awaitedBy(&arguments); awaited != nil {
 			return nil, &expr.Error{
 				Message:     fmt.Sprintf("%s() cannot be worked out, since %s is only declared", name, awaited.Name),
-				Hint:        pluginHint(awaited),
+				Hint:        awaited.PluginHint(),
 				NeedsPlugin: true,
 			}
 		}
-		return nil, &expr.Error{
-			Message:    fmt.Sprintf("in %s(), %s", name, fault.Text()),
-			Hint:       fault.Hint,
-			Correction: misspeltArgument(function, args, fault),
-			InCalc:     true,
-			Incomplete: fault.Incomplete,
-		}
+		return nil, callError(function, args, fault)
 	}
 	switch number.(type) {
 	case int64:
@@ -82,6 +72,30 @@ func (c *caller) Call(name string, args []expr.Argument) (*tree.Node, error) {
 		return &tree.Node{Kind: tree.Float, Value: number}, nil
 	}
 	return tree.NewInvalid(), nil
+}
+
+// checkDeclared returns why the call of a function that is only declared has no result: a mistake in its arguments, or else the lack of its code.
+func (c *caller) checkDeclared(function *catalog.Entry, args []expr.Argument, table *tree.Node) *expr.Error {
+	arguments := c.tree.As(table, function.Params)
+	if fault := c.binder.CheckCall(function, &arguments); fault != nil {
+		return callError(function, args, fault)
+	}
+	return &expr.Error{
+		Message:     fmt.Sprintf("%s() cannot be worked out, since it is only declared", function.Name),
+		Hint:        function.PluginHint(),
+		NeedsPlugin: true,
+	}
+}
+
+// callError returns the fault of a call as an error of its calculation.
+func callError(function *catalog.Entry, args []expr.Argument, fault *diag.Problem) *expr.Error {
+	return &expr.Error{
+		Message:    fmt.Sprintf("in %s(), %s", function.Name, fault.Text()),
+		Hint:       fault.Hint,
+		Correction: misspeltArgument(function, args, fault),
+		InCalc:     true,
+		Incomplete: fault.Incomplete,
+	}
 }
 
 // misspeltArgument returns the correction for the first argument that has a name which the function lacks, if that is the fault.

@@ -3,7 +3,6 @@ package engine
 import (
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/bind"
-	"github.com/regimen/regimen/internal/wording"
 )
 
 // This file finds what a config needs of a plugin of which this binary has only the declarations.
@@ -23,8 +22,4 @@ func awaitedIn(blocks []*bind.Block, seen map[*bind.Block]bool) *catalog.Entry {
 		}
 	}
 	return nil
-}
-
-func pluginHint(awaited *catalog.Entry) string {
-	return "use a binary that has the plugin " + wording.Printable(awaited.Site.Plugin) + "; `regimen build` makes one"
 }

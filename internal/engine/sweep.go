@@ -138,7 +138,7 @@ func (s *sweep) build(scratch *compose.Composed) {
 	case s.object == nil && len(s.base.Damage) > 0: // The block may have lost a part.
 	case s.object == nil && awaited != nil:
 		s.fail(s.marker, diag.NeedsPlugin, "the sweep's trials cannot be found or checked, since %s is only declared", awaited.Name).
-			WithHint(pluginHint(awaited))
+			WithHint(awaited.PluginHint())
 	case s.object == nil && resolved.problems.HasErrors():
 		s.problems = resolved.problems // A parameter refers to a faulty value.
 	case s.object == nil:

@@ -74,21 +74,35 @@ func (b Binary) FullVersion() string {
 	return b.Version() + "\nPlugins:" + strings.Join(slices.Compact(lines), "")
 }
 
+// HasPlugin reports whether the binary was built with a plugin's package. Such a package may leave the
+// registering to those that it imports, and Go records only modules, so it is enough that its module is there.
+func (b Binary) HasPlugin(pkg string) bool {
+	if len(b.Plugins) == 0 {
+		return false
+	}
+	return slices.Contains(b.Plugins, pkg) || b.recordedModule(pkg).Path != ""
+}
+
 // moduleOf returns the module that has a package. If none is recorded, the package stands in for it.
 func (b Binary) moduleOf(pkg string) debug.Module {
-	if b.Info == nil {
-		return debug.Module{Path: pkg}
-	}
-	if pkg == "main" {
+	if pkg == "main" && b.Info != nil {
 		pkg = b.Info.Path
 	}
-	found := debug.Module{}
+	found := b.recordedModule(pkg)
+	found.Path = cmp.Or(found.Path, pkg)
+	return found
+}
+
+// recordedModule returns the module that has a package, or the zero module if none is recorded.
+func (b Binary) recordedModule(pkg string) (found debug.Module) {
+	if b.Info == nil {
+		return found
+	}
 	for _, m := range append([]*debug.Module{&b.Info.Main}, b.Info.Deps...) {
 		if strings.HasPrefix(pkg+"/", m.Path+"/") && len(m.Path) > len(found.Path) {
 			found = *m
 		}
 	}
-	found.Path = cmp.Or(found.Path, pkg)
 	return found
 }
 

@@ -57,3 +57,14 @@ Plugins:
 		assert.Equal(t, c.want, c.binary.FullVersion())
 	}
 }
+
+func TestHasPlugin(t *testing.T) {
+	info := &debug.BuildInfo{Deps: []*debug.Module{{Path: "example.com/bundle"}, {Path: "example.com/acme/v2"}}}
+	binary := identity.Binary{Info: info, Plugins: []string{"example.com/acme/v2/schedules"}}
+	assert.True(t, binary.HasPlugin("example.com/acme/v2"))
+	assert.True(t, binary.HasPlugin("example.com/bundle/all"), "it may only import the packages that register")
+	assert.False(t, binary.HasPlugin("example.com/acme"))
+	assert.False(t, binary.HasPlugin("example.com/bundles"))
+	assert.False(t, identity.Binary{Info: info}.HasPlugin("example.com/bundle"), "nothing has registered")
+	assert.True(t, identity.Binary{Plugins: []string{"example.com/acme"}}.HasPlugin("example.com/acme"))
+}

@@ -106,5 +106,6 @@ func setting(n *tree.Node) string { return tree.FormatKey(n.Key) + " = " + wordi
 
 func (r *reader) reportStale(n *tree.Node, difference string) {
 	r.fail(n, "the declaration no longer matches this binary: %s", difference).
-		WithHint("renew the file with the output of this binary's `list --format components`")
+		WithHint("either may be stale: if the file is newer, rebuild the binary with `regimen build`; " +
+			"if the binary is newer, renew the file with its `list --format components`")
 }

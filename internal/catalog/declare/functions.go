@@ -14,7 +14,7 @@ func IsFunction(n *tree.Node) bool {
 
 var resultKinds = map[string]catalog.Kind{"int": catalog.Int, "float": catalog.Float}
 
-// function reads the declaration of a plugin's function, which editors can offer and no config can call.
+// function reads the declaration of a plugin's function, against which the arguments of a call are checked.
 func (r *reader) function(n *tree.Node) {
 	if !r.hasShape(n, functionShape) || r.isLinked(n, r.set.Function(n.Key)) {
 		return

@@ -11,7 +11,8 @@ import (
 	"github.com/regimen/regimen/internal/wording"
 )
 
-const heading = "# The components of a binary's plugins. Do not edit: renew the file with that binary's `list --format components`.\n"
+const heading = "# The components of Go plugins. Do not edit. To renew the file, run `list --format components`\n" +
+	"# with an up-to-date binary that has the plugins, and not with the stock regimen. `regimen build` makes one.\n"
 
 // Plugins returns the declarations of all that plugins have added to set, or "" if they have added nothing. If only is
 // not "", it keeps to the registry of that name, and to the plugins' own registries whose blocks that one's components take.

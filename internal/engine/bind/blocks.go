@@ -158,7 +158,7 @@ func (b *Binder) assign(n *tree.Node, block *Block, s slot, dst reflect.Value) o
 	if b.building && !block.canBeBuilt() {
 		marker := block.Node.Marker()
 		problem := diag.AtValue(marker, diag.BuildFailed, "is needed, but this program has no code that builds %s", marker.Describe())
-		b.Problems.Add(problem).About(block.Node.Label())
+		b.Problems.Add(problem).About(block.Node.Label()).WithHint(block.Entry.PluginHint())
 	}
 	if block.outcome != built {
 		return unbuilt

@@ -30,16 +30,10 @@ func (b *Binder) Call(function *catalog.Entry, arguments *typed.Value) (number a
 		}
 	}
 
-	reported := len(b.Problems)
-	params := reflect.New(function.Params.Go)
-	b.fields(arguments, slot{Type: function.Params}, params.Elem())
-	faults := b.Problems[reported:].Without(func(p *diag.Problem) bool { return p.Warning })
-	b.Problems = b.Problems[:reported]
-	if len(faults) > 0 {
-		faults[0].Incomplete = false // No other file can add an argument.
-		return nil, faults[0]
+	params, fault := b.arguments(function, arguments)
+	if fault != nil {
+		return nil, fault
 	}
-
 	number, err := runConstructor(function, params)
 	if f, isFloat := number.(float64); isFloat && err == nil && (math.IsNaN(f) || math.IsInf(f, 0)) {
 		err = errors.New("its result is not finite")
@@ -49,6 +43,32 @@ func (b *Binder) Call(function *catalog.Entry, arguments *typed.Value) (number a
 		return nil, &diag.Problem{Message: message, Err: err, Incomplete: errors.Is(err, catalog.ErrIncomplete)}
 	}
 	return number, nil
+}
+
+// CheckCall is [Binder.Call] for a function that is only declared. It returns the first fault
+// in the arguments, or nil. The blocks among them need not be built.
+func (b *Binder) CheckCall(function *catalog.Entry, arguments *typed.Value) *diag.Problem {
+	for _, argument := range arguments.Items {
+		if argument.IsBlock() {
+			b.block(argument.Block) // A block's own mistakes have a place, so they must not become the call's.
+		}
+	}
+	_, fault := b.arguments(function, arguments)
+	return fault
+}
+
+// arguments returns a pointer to the parameters of a function, or else the first fault in its arguments.
+func (b *Binder) arguments(function *catalog.Entry, arguments *typed.Value) (params reflect.Value, fault *diag.Problem) {
+	reported := len(b.Problems)
+	params = reflect.New(function.Params.Go)
+	b.fields(arguments, slot{Type: function.Params}, params.Elem())
+	faults := b.Problems[reported:].Without(func(p *diag.Problem) bool { return p.Warning })
+	b.Problems = b.Problems[:reported]
+	if len(faults) > 0 {
+		faults[0].Incomplete = false // No other file can add an argument.
+		return reflect.Value{}, faults[0]
+	}
+	return params, nil
 }
 
 // hasFault reports whether a mistake has been reported in a block, or in one inside it.

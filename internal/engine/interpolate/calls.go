@@ -67,5 +67,11 @@ func (r *Resolver) Call(name string, args []expr.Argument) (*tree.Node, error) {
 		}
 		r.passedOn[def] = true
 	}
-	return r.Functions.Call(name, args)
+	result, err := r.Functions.Call(name, args)
+	if err != nil && expr.AsError(err).NeedsPlugin {
+		// That is no mistake, so the rest of the string is still checked.
+		r.report(err)
+		return tree.NewInvalid(), nil
+	}
+	return result, err
 }

@@ -176,7 +176,14 @@ func (r *Resolver) finish(value *tree.Node) {
 	r.stack = r.stack[:len(r.stack)-1]
 }
 
+// fail ends the task in hand with an error.
 func (r *Resolver) fail(err error) {
+	r.report(err)
+	r.finish(tree.NewInvalid())
+}
+
+// report records an error at the string of the task in hand.
+func (r *Resolver) report(err error) {
 	fault := expr.AsError(err)
 	code := diag.BadReference
 	switch {
@@ -200,7 +207,6 @@ func (r *Resolver) fail(err error) {
 		problem.Fix = rewrite(n, fault.Correction.Apply(n), fault.Correction.IsSure)
 	}
 	problem.Incomplete = fault.Incomplete
-	r.finish(tree.NewInvalid())
 }
 
 func (r *Resolver) breakCycle(first *task) {
