@@ -57,6 +57,7 @@ func (f *configFlags) editorOptions() (editor.Options, error) {
 		Steps:         f.steps.number,
 		StepsPath:     f.steps.path,
 	}}
+	options.WorkDir, _ = os.Getwd() // The editor can do without it.
 	for _, file := range f.components {
 		options.Components = append(options.Components, editor.ID(file))
 	}

@@ -24,6 +24,8 @@ type analysis struct {
 	config *engine.Config
 	// project is the file's own project, and serves is the one of which it is the project file, declarations or an overlay.
 	project, serves *project.Project
+	// inputs has the real path of each file that was read for the config.
+	inputs map[string]bool
 
 	// linting holds a token while a goroutine uses the fields below. Unlike a mutex, it can be given up on.
 	linting  chan struct{}
@@ -69,6 +71,10 @@ func (s *Snapshot) analyse(id string) (a *analysis) {
 	default:
 		a.config = engine.Compose(name, options).ResolveOnce(nil)
 		a.top = a.config.Top
+		a.inputs = map[string]bool{}
+		for read := range options.Files.Snapshot.Texts {
+			a.inputs[realPath(read)] = true
+		}
 		// Under declarations that are half read, the config's own problems could be false ones.
 		if faults := s.declared().problems; len(faults) > 0 {
 			a.conclude(faults)
@@ -148,10 +154,5 @@ func (a *analysis) isOurs() bool { return a.config == nil || a.config.IsOurs() }
 
 func (a *analysis) isSweep() bool { return a.config != nil && a.config.IsSweep() }
 
-// dependsOn reports whether an edit of a file may change the analysis.
-func (a *analysis) dependsOn(id string) bool {
-	if a.config == nil || a.top.ID() == id || a.config.Extends(id) {
-		return true
-	}
-	return a.project != nil && a.project.Uses(id)
-}
+// dependsOn reports whether an edit of the file with a real path may change the analysis.
+func (a *analysis) dependsOn(realPath string) bool { return a.config == nil || a.inputs[realPath] }

@@ -3,11 +3,9 @@ package editor
 import (
 	"path"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
 	"sync"
 
+	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
@@ -15,6 +13,8 @@ import (
 // document is one text of an open file. Snapshots share it until the next edit.
 type document struct {
 	text []byte
+	// realPath is the file's ID, or that of its target if the file is a link.
+	realPath string
 	// outline reads the text on first use.
 	outline func() outline
 }
@@ -22,21 +22,15 @@ type document struct {
 // outline is what a file's own text tells, without its bases or its project.
 type outline struct {
 	edges []edge
-	// usesLanguage is set if the text has a reference or a comment that only a config would have.
+	// usesLanguage is set if the text has a key, a reference or a comment that only a config would have.
 	usesLanguage bool
 }
 
-func newDocument(id, text string) *document {
-	d := &document{text: []byte(text)}
+func newDocument(id, text string, set *catalog.Set) *document {
+	d := &document{text: []byte(text), realPath: realPath(id)}
 	d.outline = sync.OnceValue(func() outline {
 		source, root := parse(id, d.text)
-		usesLanguage := slices.ContainsFunc(source.Directives, func(comment tree.Span) bool {
-			return directive.MatchString(source.Slice(comment))
-		})
-		if !slices.Contains(ofOtherTools, path.Base(id)) {
-			usesLanguage = usesLanguage || hasOwnReference(root, root)
-		}
-		return outline{edges: edgesOf(root), usesLanguage: usesLanguage}
+		return outline{edges: edgesOf(root), usesLanguage: usesLanguage(source, root, set)}
 	})
 	return d
 }
@@ -57,43 +51,4 @@ func parse(id string, data []byte) (*tree.Source, *tree.Node) {
 		root = tree.NewInvalid()
 	}
 	return source, root
-}
-
-// ofOtherTools are the names of files that many tools keep their settings in, some with references that look like ours.
-var ofOtherTools = []string{"pyproject.toml", "Cargo.toml", "pixi.toml"}
-
-var directive = regexp.MustCompile(`#\s*regimen:`)
-
-// hasOwnReference reports whether a string in n has a reference that no shell or other tool would write.
-func hasOwnReference(n, root *tree.Node) bool {
-	for _, reference := range strings.Split(n.Text(), "${")[1:] {
-		if isOwnReference(reference, n, root) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(n.Items, func(item *tree.Node) bool { return hasOwnReference(item, root) })
-}
-
-// isOwnReference judges the text that follows a "${" in the string n.
-func isOwnReference(reference string, n, root *tree.Node) bool {
-	if strings.HasPrefix(reference, "calc:") || strings.HasPrefix(reference, "required:") {
-		return true
-	}
-	start := root
-	afterDots := strings.TrimLeft(reference, ".")
-	if afterDots != reference {
-		start = n
-		for range len(reference) - len(afterDots) {
-			if start.Parent != nil {
-				start = start.Parent
-			}
-		}
-	}
-	segments, rest, err := tree.CutPath(afterDots, tree.IsPathByte)
-	if err != nil || !strings.HasPrefix(rest, "}") {
-		return false
-	}
-	// PATH = "${PATH}:bin" is for a shell.
-	target := start.Find(segments)
-	return target != nil && target != n
 }

@@ -320,3 +320,14 @@ func TestASnapshotServesManyGoroutines(t *testing.T) {
 	readers.Wait()
 	assert.EqualValues(t, 2, w.checks.Load())
 }
+
+func TestHeirsInTheWorkingDirectory(t *testing.T) {
+	const part = "parts/lr/constant.toml"
+	w := newWorkspace(t, files{"run.toml": "'@extends' = '" + part + "'\nlr.rate = 1"})
+	for workDir, codes := range map[string]string{"": "missing-parameter", w.folder: ""} {
+		w.options.WorkDir = workDir
+		w.Snapshot = editor.New(w.options)
+		w.open(part, lacksRate)
+		assert.Equal(t, codes, w.codes(part))
+	}
+}

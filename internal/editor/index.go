@@ -34,15 +34,7 @@ func (s *Snapshot) scansFor(id string) (scans []*scan) {
 	for _, f := range s.folders {
 		scans = append(scans, s.index.scan(f.real))
 	}
-	// Without a top, or under one that is too large, the heirs of configs/model/large.toml are most likely in configs.
-	var widestFirst []string
-	if home, isTop := s.home(id); isTop {
-		widestFirst = append(widestFirst, home)
-	}
-	if above := filepath.Dir(folderOf(id)); !isRoot(above) {
-		widestFirst = append(widestFirst, above)
-	}
-	for _, folder := range append(widestFirst, folderOf(id)) {
+	for _, folder := range s.foldersAround(id) {
 		near := s.index.scan(folder)
 		if !slices.Contains(scans, near) {
 			scans = append(scans, near)
@@ -54,17 +46,36 @@ func (s *Snapshot) scansFor(id string) (scans []*scan) {
 	return scans
 }
 
+// foldersAround returns the folders in which the heirs of a file may lie, the widest first.
+// A narrower one is of use where the one before it is too large to scan.
+func (s *Snapshot) foldersAround(id string) (folders []string) {
+	home, isTop := s.home(id)
+	above := filepath.Dir(folderOf(id))
+	_, isInWorkDir := within(s.options.WorkDir, above)
+	switch {
+	case isTop:
+		folders = append(folders, home)
+	case isInWorkDir && !isRoot(s.options.WorkDir):
+		folders = append(folders, s.options.WorkDir)
+	}
+	// The heirs of configs/model/large.toml are most likely in configs.
+	if !isRoot(above) {
+		folders = append(folders, above)
+	}
+	return append(folders, folderOf(id))
+}
+
 func (x *index) scan(folder string) *scan {
 	return x.scans.get(folder, func() *scan { return scanFolder(folder, x.options) })
 }
 
 func scanFolder(folder string, options engine.Options) *scan {
-	options.Files = compose.Files{Snapshot: &compose.Snapshot{WorkDir: folder}} // It finds the real path of each folder once.
+	// A snapshot finds the real path of each folder only once.
+	options.Files = compose.Files{Snapshot: &compose.Snapshot{WorkDir: folder, ReadFile: readRegular}}
 	options.Projects = &project.Finder{}
 	names, isComplete := engine.Survey(folder, options, mostEntries)
 	found := &scan{byBase: map[string][]edge{}, isComplete: isComplete}
 	for _, name := range names {
-		// Reading a named pipe would never end.
 		if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
@@ -81,7 +92,7 @@ func scanFolder(folder string, options engine.Options) *scan {
 }
 
 func edgesOnDisk(id string) []edge {
-	data, err := compose.ReadFile(nil, id)
+	data, err := readRegular(id)
 	// Every encoding that a config may have spells "@" with this byte.
 	if err != nil || !bytes.Contains(data, []byte(tree.ExtendsKey[:1])) {
 		return nil

@@ -17,6 +17,8 @@ type Options struct {
 	Engine engine.Options
 	// Components has the IDs of the files of declarations that hold for all configs.
 	Components []string
+	// WorkDir is the folder in which the editor was started, or "". The heirs of a file in no workspace are looked for there.
+	WorkDir string
 }
 
 // Snapshot is the workspace at one moment. It is safe for concurrent use.
@@ -34,6 +36,9 @@ type Snapshot struct {
 
 // New returns a workspace with no folder, in which nothing is open.
 func New(options Options) *Snapshot {
+	if options.WorkDir != "" {
+		options.WorkDir = newFolder(options.WorkDir).real
+	}
 	return (&Snapshot{options: options, documents: map[string]*document{}}).Reread()
 }
 
@@ -43,7 +48,7 @@ func ID(path string) string { return compose.Files{}.ID(path) }
 // Open returns a snapshot in which a file reads as text, whether or not it exists.
 func (s *Snapshot) Open(id, text string) *Snapshot {
 	next := s.Reread()
-	next.documents[id] = newDocument(id, text)
+	next.documents[id] = newDocument(id, text, s.options.Engine.Set)
 	return next
 }
 
@@ -61,13 +66,13 @@ func (s *Snapshot) Reread() *Snapshot { return s.successor(&index{options: s.opt
 // the index, and the results of the configs in which the file has no part.
 func (s *Snapshot) Edit(id, text string) *Snapshot {
 	next := s.successor(s.index)
-	next.documents[id] = newDocument(id, text)
+	next.documents[id] = newDocument(id, text, s.options.Engine.Set)
 	// A file that is no TOML may be a schema, of which a config keeps no account.
 	if slices.Contains(s.options.Components, id) || path.Ext(id) != ".toml" {
 		return next
 	}
 	for top, a := range s.analyses.known() {
-		if !a.dependsOn(id) {
+		if !a.dependsOn(next.documents[id].realPath) {
 			next.analyses.put(top, a)
 		}
 	}
@@ -82,14 +87,3 @@ func (s *Snapshot) successor(index *index) *Snapshot {
 
 // OpenFiles returns the sorted IDs of the open files.
 func (s *Snapshot) OpenFiles() []string { return slices.Sorted(maps.Keys(s.documents)) }
-
-// files returns the files with the open texts in their places, and with relative names
-// starting at workDir. The result records what it reads, and so serves one goroutine.
-func (s *Snapshot) files(workDir string) compose.Files {
-	known := &compose.Snapshot{WorkDir: workDir, Texts: map[string][]byte{}, Exists: map[string]bool{}}
-	for id, open := range s.documents {
-		known.Texts[id] = open.text
-		known.Exists[id] = true
-	}
-	return compose.Files{Snapshot: known}
-}

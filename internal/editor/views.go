@@ -14,7 +14,7 @@ import (
 // Assist returns a file as completion, hover and the like need it.
 func (s *Snapshot) Assist(id string) assist.File {
 	a := s.analysisOf(id)
-	return assist.File{Source: a.top, Views: s.views(id), Set: a.set}
+	return assist.File{Source: a.top, Views: s.views(id), Set: a.set, Open: s.OpenFiles(), IsOfOtherTool: isOfOtherTool(id)}
 }
 
 // mostViews bounds the heirs that one request reads. It is above mostClosedHeirs, since a view needs no lint.

@@ -105,3 +105,13 @@ func tryPrefixes(t *testing.T, snapshot *editor.Snapshot, id, text string) {
 		}
 	}
 }
+
+func TestTheDefinitionOfABaseThatWasNeverSaved(t *testing.T) {
+	w := newWorkspace(t, nil)
+	w.open("base.toml", "")
+	w.open("run.toml", extends)
+
+	places := w.Assist(w.id("run.toml")).Definition(len(extends) - 3)
+	require.Len(t, places, 1)
+	assert.Equal(t, w.id("base.toml"), places[0].Source.ID())
+}

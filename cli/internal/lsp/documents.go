@@ -94,6 +94,7 @@ func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) error {
 	if saved == nil {
 		return s.didChangeWatchedFiles(nil)
 	}
+	// Unlike an edit, opening reads the disk anew. Some clients give no other sign that it may have changed.
 	s.state.workspace = s.state.workspace.Open(saved.id, saved.text.content)
 	s.touch(saved)
 	return nil

@@ -48,15 +48,24 @@ func Serve(in io.Reader, out io.Writer, options editor.Options, version string) 
 		switch {
 		case errors.Is(err, errBadHeader):
 			s.outbox.reply(jsonrpc2.ID{}, nil, jsonrpc2.NewError(jsonrpc2.ParseError, err.Error()))
-		case err != nil && !errors.Is(err, io.EOF):
+		case errors.Is(err, io.EOF):
+			return s.outcome()
+		case err != nil:
 			return err
-		case err == nil && s.receive(body):
-		case s.phase == shutDown:
-			return nil
 		default:
-			return ErrNoShutdown
+			if goesOn := s.receive(body); !goesOn {
+				return s.outcome()
+			}
 		}
 	}
+}
+
+// outcome returns the result of a session that the client has ended.
+func (s *server) outcome() error {
+	if s.phase != shutDown {
+		return ErrNoShutdown
+	}
+	return nil
 }
 
 // receive handles one message, and reports whether the session goes on.

@@ -27,6 +27,10 @@ type File struct {
 	Views iter.Seq[View]
 	// Set has the components that the file may use.
 	Set *catalog.Set
+	// Open has the IDs of the files that are open in the editor, which need not exist on disk.
+	Open []string
+	// IsOfOtherTool is set for a file such as pyproject.toml, which is not about to become a config.
+	IsOfOtherTool bool
 }
 
 // View is a config in which a file takes part.
@@ -58,12 +62,12 @@ func (f File) isConfig() bool {
 	return false
 }
 
-// hasReferences reports whether "${" starts a reference in the file. In the config of another program it does not.
+// hasReferences reports whether "${" starts a reference in the file. In the plain config of another program it does not.
 func (f File) hasReferences() bool {
 	for view := range f.Views {
 		return !view.Config.Top.IsPlain
 	}
-	return false
+	return true
 }
 
 // wrote reports whether the file itself has the key of n.

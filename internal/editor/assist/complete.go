@@ -37,20 +37,33 @@ type Completion struct {
 }
 
 // Complete returns what can be written at an offset, in the order in which to show it. It leaves it to the editor to
-// narrow that down by what has been typed. In a file that is no config, it answers only for a key that starts with "@".
+// narrow that down by what has been typed. In a file that is no config yet, it answers only for what would make it one.
 func (f File) Complete(offset int) []Completion {
 	spot, ok := tomlread.SpotAt(f.Source.Text, offset)
 	if !ok {
 		return nil
 	}
+	if !f.isConfig() && !f.wouldMakeConfig(spot) {
+		return nil
+	}
 	var all []Completion
-	switch {
-	case spot.Role != tomlread.InValue && (f.isConfig() || strings.HasPrefix(spot.Key, "@")):
-		all = f.completeKey(spot, offset)
-	case spot.Role == tomlread.InValue && f.isConfig():
+	if spot.Role == tomlread.InValue {
 		all = f.completeValue(spot, offset)
+	} else {
+		all = f.completeKey(spot, offset)
 	}
 	return slices.DeleteFunc(all, func(c Completion) bool {
 		return !c.Replace.Touches(int32(offset)) || strings.ContainsAny(f.Source.Slice(c.Replace), "\r\n")
 	})
+}
+
+// wouldMakeConfig reports whether a key that starts with "@", or a reference, is being written at a spot.
+func (f File) wouldMakeConfig(spot tomlread.Spot) bool {
+	switch {
+	case f.IsOfOtherTool:
+		return false
+	case spot.Role == tomlread.InValue:
+		return strings.Contains(f.Source.Slice(spot.Token), "${")
+	}
+	return strings.HasPrefix(spot.Key, "@")
 }

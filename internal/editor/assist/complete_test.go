@@ -118,10 +118,12 @@ func TestWhatACompletionWrites(t *testing.T) {
 	}
 }
 
-func TestAFileThatIsNoConfigGetsOnlyRegistries(t *testing.T) {
-	for text, offers := range map[string]bool{"[tool]\n\"@|": true, "[tool]\nna|": false, "b = 1\na = '${|}'": false} {
+func TestAFileThatIsNoConfigGetsOnlyWhatWouldMakeItOne(t *testing.T) {
+	for text, offers := range map[string]bool{"[tool]\n\"@|": true, "[tool]\nna|": false, "b = 1\na = '${|}'": true, "b = 1\na = '|'": false} {
 		file, cursor := mainOnly(text).open(t)
 		file.Views = slices.Values([]assist.View(nil))
 		assert.Equal(t, offers, len(file.Complete(cursor)) > 0, text)
+		file.IsOfOtherTool = true
+		assert.Empty(t, file.Complete(cursor), text)
 	}
 }

@@ -18,7 +18,7 @@ type Hint struct {
 // Hints returns the value of each string that has references, to be shown after that string. The hints are in the
 // order of the text. A string gets none if it is at fault, or if it depends on an environment variable.
 func (f File) Hints() (hints []Hint) {
-	if !f.hasReferences() {
+	if !f.isConfig() || !f.hasReferences() {
 		return nil
 	}
 	var unknown []*tree.Node
@@ -31,16 +31,17 @@ func (f File) Hints() (hints []Hint) {
 		if s.top != nil && s.top.ID() != f.Source.ID() {
 			suffix = " in " + wording.Printable(filepath.Base(s.top.Name))
 		}
-		unknown = slices.DeleteFunc(unknown, func(written *tree.Node) bool {
+		var stillUnknown []*tree.Node
+		for _, written := range unknown {
 			n := s.at(s.inFile(written.Segments())).node()
-			if n == nil || !f.wrote(n) {
-				return false
-			}
-			if n.Masked() == "" && n.Kind != tree.Null {
+			switch {
+			case n == nil || !f.wrote(n):
+				stillUnknown = append(stillUnknown, written)
+			case n.Masked() == "" && n.Kind != tree.Null:
 				hints = append(hints, Hint{Offset: int(written.Origin.Value.End), Label: "= " + label(n) + suffix})
 			}
-			return true
-		})
+		}
+		unknown = stillUnknown
 		if len(unknown) == 0 {
 			break
 		}

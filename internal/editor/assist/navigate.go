@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -48,10 +49,19 @@ func (f File) basesAt(n *tree.Node) (places []Place) {
 		places = append(places, f.basesAt(item)...)
 	}
 	name := f.locate(n.Text())
-	if info, err := os.Stat(name); n.Text() != "" && err == nil && !info.IsDir() {
+	if n.Text() != "" && f.isFile(name) {
 		places = append(places, Place{Source: &tree.Source{Name: name, FindDir: func() string { return filepath.Dir(name) }}})
 	}
 	return places
+}
+
+// isFile reports whether an editor can show what is at a path: an open text, or a regular file.
+func (f File) isFile(path string) bool {
+	if slices.Contains(f.Open, compose.Files{}.ID(path)) {
+		return true
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // locate returns the file or folder that a path in f means.

@@ -14,6 +14,9 @@ type Snapshot struct {
 	Texts map[string][]byte `json:"texts"`
 	// Exists has, by ID, what the search for a project file found and did not find.
 	Exists map[string]bool `json:"exists,omitempty"`
+
+	// ReadFile, if it is set, is asked in place of the operating system for a file that Texts lacks.
+	ReadFile func(id string) ([]byte, error) `json:"-"`
 }
 
 func (s *Snapshot) realFolder(folder string) string {
@@ -34,7 +37,7 @@ func (s *Snapshot) read(id string) ([]byte, error) {
 	if text, ok := s.Texts[id]; ok {
 		return text, nil
 	}
-	text, err := ReadFile(nil, id)
+	text, err := s.readAnew(id)
 	if err != nil {
 		return nil, err
 	}
@@ -43,4 +46,11 @@ func (s *Snapshot) read(id string) ([]byte, error) {
 	}
 	s.Texts[id] = text
 	return text, nil
+}
+
+func (s *Snapshot) readAnew(id string) ([]byte, error) {
+	if s.ReadFile != nil {
+		return s.ReadFile(id)
+	}
+	return ReadFile(nil, id)
 }
