@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 	_ "github.com/regimen/regimen/sweeps" // The commands know the built-in sweeps.
@@ -101,7 +102,7 @@ func (s *sweepCommand) run(command *cobra.Command, args []string) error {
 			"--count prints their number, --trial N shows any one, and %s lint checks a sample",
 			file, countTrials(count), wording.Thousands(mostTrialsListed), self().Name())
 	}
-	trials, err := s.checkedTrials(sweep, count)
+	trials, err := s.checkedTrials(sweep, file, count)
 	if err != nil {
 		return err
 	}
@@ -117,7 +118,7 @@ func (s *sweepCommand) run(command *cobra.Command, args []string) error {
 }
 
 // checkedTrials returns the trial of --trial, or else all of them. It prints their warnings.
-func (s *sweepCommand) checkedTrials(sweep *config.Config, count int64) ([]listedTrial, error) {
+func (s *sweepCommand) checkedTrials(sweep *config.Config, file string, count int64) ([]listedTrial, error) {
 	toLint := sweep
 	first := int64(0)
 	if s.trial.given {
@@ -135,6 +136,10 @@ func (s *sweepCommand) checkedTrials(sweep *config.Config, count int64) ([]liste
 	}
 	// If standard error cannot be written, there is nowhere left to report that.
 	_ = diagnostics.Render(os.Stderr, config.RenderOptions{Color: usesColor(os.Stderr)})
+	if count > engine.MostChecked {
+		notef("%s has %s: all are checked for errors, but only a sample of %s for warnings",
+			file, countTrials(count), wording.Thousands(engine.MostChecked))
+	}
 
 	trials := make([]listedTrial, count)
 	for i := range trials {

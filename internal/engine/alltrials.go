@@ -14,13 +14,13 @@ import (
 
 // This file checks and lints all the trials of a sweep.
 
-// mostChecked is the number of trials up to which all are checked, and the size of the sample beyond that.
-const mostChecked = 10_000
+// MostChecked is the number of trials up to which all are checked, and the size of the sample beyond that.
+const MostChecked = 10_000
 
 // checkedTrials returns the trials to check, in order. A sample has the first, the last, and one from each of
 // equal stretches between them. That one is drawn, since a fixed stride could meet only one value of a grid's axis.
 func checkedTrials(count int64) []int64 {
-	size := min(count, mostChecked)
+	size := min(count, MostChecked)
 	stretch := count / size
 	longer := count % size // The first so many stretches have one trial more.
 	noise := rng.NewOwn(0, 0)
@@ -40,10 +40,10 @@ func checkedTrials(count int64) []int64 {
 // Notes returns what a user should know about how the config is checked.
 func (c *Config) Notes() []string {
 	count, _ := c.Trials()
-	if count <= mostChecked {
+	if count <= MostChecked {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s has %d trials, of which a sample of %d was checked", c.Top.Name, count, mostChecked)}
+	return []string{fmt.Sprintf("%s has %d trials, of which a sample of %d was checked", c.Top.Name, count, MostChecked)}
 }
 
 // AllErrors returns the errors of the config or, if it is a sweep, of its trials.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/regimen/regimen/internal/engine/lint"
+	"github.com/regimen/regimen/internal/engine/project"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/registry"
@@ -64,8 +65,12 @@ type Linted struct {
 	Report diag.Report
 	// Checked are the names of the files that were linted, and Skipped of those in a folder that are no configs.
 	Checked, Skipped []string
-	// Notes name the sweeps of which only a sample was checked.
+	// Notes name the sweeps of which only a sample was checked, and the patterns of plain files that match nothing.
 	Notes []string
+
+	// inFolders are the TOML files that were found in folders, and projects are those of the folders and of these files.
+	inFolders []string
+	projects  []*project.Project
 }
 
 // LintAll lints files, and the TOML files in folders, each with the same overrides.
@@ -105,5 +110,6 @@ func LintAll(paths []string, options Options, overrides []string) *Linted {
 		}
 		linted.Report.Add(r.top, r.problems)
 	}
+	linted.noteUnmatchedPatterns(options)
 	return linted
 }

@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/compose"
@@ -58,8 +60,14 @@ func (l *Linted) configsAt(name string, options Options) (configs []string, inFo
 		return files, inFolder
 	}
 	if inFolder {
-		l.reportProject(options.ProjectOf(path.Join(filepath.ToSlash(name), project.FileName)))
+		outer := options.ProjectOf(path.Join(filepath.ToSlash(name), project.FileName))
+		l.reportProject(outer)
+		l.meet(outer)
 		files = withoutExcluded(files, name, options)
+		l.inFolders = append(l.inFolders, files...)
+		for _, file := range files {
+			l.meet(options.ProjectOf(file))
+		}
 	}
 	for _, file := range files {
 		l.reportProject(options.ProjectOf(file))
@@ -83,6 +91,29 @@ func (l *Linted) configsAt(name string, options Options) (configs []string, inFo
 func (l *Linted) reportProject(p *project.Project) {
 	if p != nil {
 		l.Report.Add(p.Source, p.Problems)
+	}
+}
+
+// meet remembers a project that the search of a folder has come to. Of a faulty one, only the mistakes are told.
+func (l *Linted) meet(p *project.Project) {
+	if p != nil && !p.Problems.HasErrors() && !slices.Contains(l.projects, p) {
+		l.projects = append(l.projects, p)
+	}
+}
+
+// noteUnmatchedPatterns tells of the patterns under [[plain]] that match no file, since a slip in one leaves files unchecked.
+func (l *Linted) noteUnmatchedPatterns(options Options) {
+	if len(l.projects) == 0 {
+		return
+	}
+	known := make([]string, len(l.inFolders))
+	for i, file := range l.inFolders {
+		known[i] = options.Files.ID(file)
+	}
+	for _, p := range l.projects {
+		for _, pattern := range p.UnmatchedPatterns(options.Files.FS, known, options.ProjectOf) {
+			l.Notes = append(l.Notes, fmt.Sprintf("%s: the pattern %q under [[plain]] matches no file", p.Source.Name, pattern))
+		}
 	}
 }
 
