@@ -180,7 +180,7 @@ class Callback(_LightningCallback):
         self._config.load_state_dict(checkpoint[_CONFIG_KEY], rebatch=self._rebatch)
         position = None
         if saved["position"] is not None:
-            position = Position(**saved["position"]).accumulating(trainer.accumulate_grad_batches)
+            position = Position.restored(saved["position"]).accumulating(trainer.accumulate_grad_batches)
             rewrite_progress(checkpoint["loops"]["fit_loop"], position)
         self._data.resumed_at = position
         self._scored_step = saved["scored_step"]
