@@ -70,6 +70,8 @@ func TestOneSyntaxErrorHidesNoMistakeAndCausesNone(t *testing.T) {
 		"a name with no quotes":       {"[lr]\n'@schedules' = decaying.v1" + user, 2},
 		"an open header":              {"[lr\n'@schedules' = 'decaying.v1'\ndecay = 0.1\nbase_rate = 0.1" + user, 1},
 		"no opening bracket":          {block + "base_rate = 0.1\nother]\nfoo = 1\n[c]\nd = '${other.foo}'", 5},
+		"a quote before a header":     {block + "base_rate = 0.1\n\"[other] # why\nfoo = 1\n[c]\nd = '${other.foo}'", 5},
+		"a quote inside a header":     {"[ot'her]\nfoo = 1\n[c]\nd = '${other.foo}'", 1},
 		"round brackets":              {block + "base_rate = 0.1\n(other)\nfoo = 1", 5},
 		"a table or an array":         {"[[a]\nb = 1\n[c]\nd = '${a.b} ${a.0.b}'", 1},
 		"prose in a string":           {"a = \"one\ntwo: True\n\nthree\"", 1},

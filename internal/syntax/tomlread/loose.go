@@ -202,5 +202,6 @@ func (s *scanner) looseKey() key {
 	isOfWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-@*", r) }
 	rest := strings.TrimLeftFunc(s.text[start:], func(r rune) bool { return isOfWord(r) || isAnyQuote(r) })
 	s.pos = len(s.text) - len(rest)
-	return key{name: strings.TrimFunc(s.text[start:s.pos], isAnyQuote), span: tree.SpanOf(start, s.pos)}
+	name := strings.Join(strings.FieldsFunc(s.text[start:s.pos], isAnyQuote), "") // A stray quote may be anywhere in the word.
+	return key{name: name, span: tree.SpanOf(start, s.pos)}
 }

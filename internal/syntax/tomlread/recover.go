@@ -160,9 +160,9 @@ func (s *scanner) lacksOnlyCloser(root *tree.Node, keys []key) bool {
 	return isBlank(rest) && named != nil && named.Kind == tree.Array
 }
 
-var misspeltHeader = lazily(`^[({<]?([A-Za-z_][\w.-]*)[\])}>]+[ \t]*(#|$)`)
+var misspeltHeader = lazily(`^((?:[({<]|["'=,.]\[)?([A-Za-z_][\w.-]*)[\])}>]+)[ \t]*(?:#|$)`)
 
-// checkForHeader takes a broken statement such as name] or (name) for a header, so that the keys after it are not blamed on the table before.
+// checkForHeader takes a broken statement such as name], (name) or "[name] for a header, so that the keys after it are not blamed on the table before.
 func (s *scanner) checkForHeader(root *tree.Node, problem *diag.Problem) {
 	start := s.statement.start
 	line := s.restOfLine(start)
@@ -170,10 +170,12 @@ func (s *scanner) checkForHeader(root *tree.Node, problem *diag.Problem) {
 	if match == nil {
 		return
 	}
-	header := "[" + line[match[2]:match[3]] + "]"
+	written := line[match[2]:match[3]]
+	nameStart, nameEnd := match[4], match[5]
+	header := "[" + line[nameStart:nameEnd] + "]"
 	problem.Hint = "a header is in square brackets: " + wording.Shorten(header)
-	problem.Fix = s.replace(start, bareValue(line, false), header)
-	s.loseHeader(root, start+match[2])
+	problem.Fix = s.replace(start, written, header)
+	s.loseHeader(root, start+nameStart)
 }
 
 // doubtHeader marks that the header of the table in hand, which lacks its closing bracket, may be half typed.
