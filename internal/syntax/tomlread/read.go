@@ -5,7 +5,7 @@
 // positions, lets some redefinitions through, and takes time and memory that are
 // quadratic in nesting and in the length of a table's name.
 //
-// So a file is read in two passes. The scanner first builds the tree (structure.go and tokens.go).
+// So a file is read in two passes. The scanner first builds the tree (structure.go, headers.go and tokens.go).
 // Of a scalar, which is a string, number, boolean or date, it notes only where the text starts and
 // ends. The decoder then reads those texts, many at a time, and the nodes get their values (scalars.go).
 //

@@ -6,7 +6,6 @@ import (
 
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
-	"github.com/regimen/regimen/internal/wording"
 )
 
 // This file lets the scanner go on after a syntax error, and marks in the tree what the error has taken.
@@ -143,71 +142,6 @@ func (s *scanner) addLost(table *tree.Node, key string) {
 	if table.Get(key) == nil {
 		s.add(table, key, tree.Invalid, tree.Lost, s.lostSpan())
 	}
-}
-
-// lacksOnlyCloser reports whether the header with these keys, which has been read up to its closer, can mean only one thing.
-// The header [[a] may mean a table or an array, unless there is such an array already.
-func (s *scanner) lacksOnlyCloser(root *tree.Node, keys []key) bool {
-	rest, hasOneBracket := strings.CutPrefix(s.restOfLine(s.pos), "]")
-	if !hasOneBracket {
-		return isBlank(rest)
-	}
-	path := make([]string, len(keys))
-	for i, k := range keys {
-		path[i] = k.name
-	}
-	named := root.Find(path)
-	return isBlank(rest) && named != nil && named.Kind == tree.Array
-}
-
-var misspeltHeader = lazily(`^((?:[({<]|["'=,.]\[)?([A-Za-z_][\w.-]*)[\])}>]+)[ \t]*(?:#|$)`)
-
-// checkForHeader takes a broken statement such as name], (name) or "[name] for a header, so that the keys after it are not blamed on the table before.
-func (s *scanner) checkForHeader(root *tree.Node, problem *diag.Problem) {
-	start := s.statement.start
-	line := s.restOfLine(start)
-	match := misspeltHeader().FindStringSubmatchIndex(line)
-	if match == nil {
-		return
-	}
-	written := line[match[2]:match[3]]
-	nameStart, nameEnd := match[4], match[5]
-	header := "[" + line[nameStart:nameEnd] + "]"
-	problem.Hint = "a header is in square brackets: " + wording.Shorten(header)
-	problem.Fix = s.replace(start, written, header)
-	s.loseHeader(root, start+nameStart)
-}
-
-// doubtHeader marks that the header of the table in hand, which lacks its closing bracket, may be half typed.
-func (s *scanner) doubtHeader() {
-	s.table.Form = tree.Implied // A later header may have the same name.
-	named := s.table
-	if named.Parent.Kind == tree.Array {
-		named = named.Parent
-	}
-	s.addGapFor(named.Parent, named.Key)
-}
-
-// loseHeader marks the table that a header seems to name, where the header could not be read. The keys
-// that follow go into a table of their own, outside the tree, so that they are blamed on no other.
-func (s *scanner) loseHeader(root *tree.Node, keysStart int) {
-	keys := looseKeys(s.text, keysStart)
-	if keys[0].name == "" {
-		s.addGap(s.table) // A stray "[" may have cut that table in two.
-	}
-	last := keys[len(keys)-1]
-	holder := s.reach(root, place{}, keys[:len(keys)-1])
-	switch named := holder.Get(last.name); {
-	case last.name == "":
-		s.addGap(holder)
-	case named == nil || named.IsLost():
-		s.addLost(holder, last.name)
-		s.addGapFor(holder, last.name)
-	default:
-		s.distrust(named)
-	}
-	s.table = &tree.Node{Kind: tree.Table, Key: last.name, Parent: holder}
-	s.at = place{}
 }
 
 // reach follows keys down from table as far as they lead through tables, and adds those that are missing.
