@@ -108,6 +108,7 @@ func TestRecoveryAcrossLinesAndFiles(t *testing.T) {
 		"a fault early in a very long array": {
 			files: mainOnly("a = [\n1 2,\n" + strings.Repeat("3,\n", 50_000) + "]\nb = '${c}'"), want: []string{"2 syntax", "50004 dangling-reference"},
 		},
+		"an open array swallows an indented key": {files: mainOnly("a = [1,\n  b = 2\nc = '${b}'"), want: []string{"2 syntax"}},
 		"a bad scalar spoils only itself": {
 			files: mainOnly("lr = { '@schedules' = 'decaying.v1', base_rte = 1, decay = True }"), want: []string{"1 unknown-parameter", "1 syntax"},
 		},
