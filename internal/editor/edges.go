@@ -2,8 +2,6 @@ package editor
 
 import (
 	"path/filepath"
-	"slices"
-	"strconv"
 
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
@@ -16,9 +14,9 @@ type edge struct {
 }
 
 // edgesOf returns the edges that start in a file's tree.
-func edgesOf(root *tree.Node) []edge { return appendEdges(nil, root, nil) }
+func edgesOf(root *tree.Node) []edge { return appendEdges(nil, root) }
 
-func appendEdges(edges []edge, n *tree.Node, path []string) []edge {
+func appendEdges(edges []edge, n *tree.Node) []edge {
 	for _, name := range baseNames(n.Get(tree.ExtendsKey)) {
 		source := name.Origin.Source
 		file := name.Text()
@@ -28,17 +26,12 @@ func appendEdges(edges []edge, n *tree.Node, path []string) []edge {
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(source.Dir(), file)
 		}
-		edges = append(edges, edge{heir: source.ID(), base: ID(file), mount: slices.Clone(path)})
+		edges = append(edges, edge{heir: source.ID(), base: ID(file), mount: n.Segments()})
 	}
-	for i, item := range n.Items {
-		if !item.IsContainer() {
-			continue
+	for _, item := range n.Items {
+		if item.IsContainer() {
+			edges = appendEdges(edges, item)
 		}
-		segment := item.Key
-		if n.Kind == tree.Array {
-			segment = strconv.Itoa(i)
-		}
-		edges = appendEdges(edges, item, append(path, segment))
 	}
 	return edges
 }

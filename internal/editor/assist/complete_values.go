@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
@@ -18,7 +19,7 @@ func (f File) completeValue(spot tomlread.Spot, offset int) []Completion {
 	if slices.Contains(spot.Path, tree.ExtendsKey) {
 		return f.completeFile(spot.Token, offset)
 	}
-	if q, isString := quotedAt(f.Source, spot.Token); isString && strings.Contains(q.text, "${") {
+	if q, isString := quotedAt(f.Source, spot.Token); isString && expr.HasReference(q.text) {
 		return f.completeReference(q, spot.Path, offset)
 	}
 	_, key := split(spot.Path)

@@ -81,7 +81,7 @@ func (s *scanner) readStatement(root *tree.Node) (problem *diag.Problem) {
 	if value := s.statement.value; value != nil {
 		s.distrust(value)
 	}
-	if strings.Contains(s.text[s.pos:endOfLine(s.text, s.pos)], "=") {
+	if strings.Contains(s.restOfLine(s.pos), "=") {
 		s.addGap(s.table)
 	}
 	return s.adviseOnRest(s.unexpected("the end of the line"), s.statement.value)
