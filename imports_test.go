@@ -19,14 +19,14 @@ func TestImportsRunOneWay(t *testing.T) {
 		"schedules":                 {"registry"},
 		"schedules/microbatches":    {"registry"},
 		"schedules/scheduletest":    {"registry", "schedules"},
-		"runs":                      {"registry", "schedules", "schedules/microbatches"},
-		"mixtures":                  {"registry", "schedules", "schedules/microbatches", "runs"},
+		"runs":                      {"registry", "schedules", "schedules/microbatches", "samplers"},
+		"mixtures":                  {"registry", "schedules", "schedules/microbatches", "samplers", "runs"},
 		"sweeps":                    {"registry"},
 		"samplers":                  {"registry", "schedules"},
 		"samplers/manifest":         {"registry", "schedules", "samplers"},
 		"samplers/manifest/parquet": {"registry", "schedules", "samplers", "samplers/manifest"},
 		"samplers/samplertest":      {"registry", "schedules", "samplers"},
-		"mixtures/mixturetest":      {"registry", "schedules", "schedules/microbatches", "runs", "mixtures"},
+		"mixtures/mixturetest":      {"registry", "schedules", "schedules/microbatches", "samplers", "runs", "mixtures"},
 	}
 	for name, public := range allowed {
 		t.Run(name, func(t *testing.T) {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"os"
 	"runtime/debug"
 	"strconv"
@@ -12,28 +11,26 @@ import (
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/samplers"
-	"github.com/regimen/regimen/samplers/manifest"
 	_ "github.com/regimen/regimen/samplers/manifest/parquet" // The commands read Parquet manifests.
 )
 
 // batchesCommand holds the flags of regimen batches.
 type batchesCommand struct {
 	*configFlags
-	format       *choice
-	dataset      string
-	data, fields []string
-	count        int
-	at           samplers.Position
-	resume       []string
-	stats        bool
-	fromStep     int64
+	format   *choice
+	dataset  string
+	at       samplers.Position
+	resume   []string
+	stats    bool
+	fromStep int64
 }
 
 func newBatches() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "batches FILE [BLOCK]",
-		Short: "Print one rank's batches, from a sampler or a mixture",
+		Short: "Print one rank's batches, from a sampler, a sampled run or a mixture",
 		Long: "Print one rank's batches for one epoch of a sampler, a JSON array of indices a line.\n" +
+			"For a sampled run, the lines are the rank's batches of every step.\n" +
 			"For a mixture, each line is a microbatch: an array of [source, index] pairs.",
 		Example: "  regimen batches run.toml --epoch 3 --rank 0 --world-size 8\n" +
 			"  regimen batches run.toml --data train.jsonl --fields duration --stats\n" +
@@ -43,18 +40,16 @@ func newBatches() *cobra.Command {
 	}
 	b := &batchesCommand{configFlags: newConfigFlags(command), format: formatFlag(command, "text", "json")}
 	flags := command.Flags()
-	flags.StringArrayVar(&b.data, "data", nil, "manifest `FILE`, pattern or - to use in place of the config's dataset; may be repeated")
-	flags.StringSliceVar(&b.fields, "fields", nil, "the `NAMES` of the fields of --data that hold the sizes")
+	b.sizes.register(command)
 	flags.StringVar(&b.dataset, "dataset", "", "the `BLOCK` of @datasets to use, where there are several")
-	flags.IntVar(&b.count, "count", 0, "in place of data, so many samples of equal size")
 	flags.IntVar(&b.at.Epoch, "epoch", 0, "the epoch, from 0")
 	flags.IntVar(&b.at.Rank, "rank", 0, "the data-parallel rank")
 	flags.IntVar(&b.at.WorldSize, "world-size", 1, "the number of data-parallel ranks")
 	flags.StringSliceVar(&b.resume, "resume", nil, "this epoch's earlier legs, each as `RANKS:BATCHES` taken by a rank")
 	flags.BoolVar(&b.at.NoRepeats, "no-repeats", false, "leave out the samples that are repeated to even out the ranks")
 	flags.BoolVar(&b.stats, "stats", false, "print a summary over all ranks, in --format")
-	flags.Int64Var(&b.fromStep, "from-step", 0, "for a mixture: start at this step")
-	flags.Var(&b.steps, "steps", "for a mixture: stop before this step, and not at the run's end")
+	flags.Int64Var(&b.fromStep, "from-step", 0, "for a run or a mixture: start at this step")
+	flags.Var(&b.steps, "steps", "for a run or a mixture: stop before this step, and not at the run's end")
 	command.RunE = b.run
 	return command
 }
@@ -78,26 +73,6 @@ func (b *batchesCommand) checkPosition(command *cobra.Command) error {
 	return nil
 }
 
-// checkData checks the flags that say where the sizes of the samples come from.
-func (b *batchesCommand) checkData(command *cobra.Command) error {
-	given := command.Flags().Changed
-	sources := 0
-	for _, flag := range []string{"data", "dataset", "count"} {
-		if given(flag) {
-			sources++
-		}
-	}
-	switch {
-	case sources > 1:
-		return usagef("give only one of --data, --dataset and --count")
-	case given("count") && b.count < 1:
-		return usagef("--count must be at least 1")
-	case given("fields") && !b.hasData():
-		return usagef("--fields goes with --data; for a block of @datasets, --set its fields")
-	}
-	return nil
-}
-
 // parseResume adds the legs of --resume to the position. A leg is a part of the epoch that ran with one number of ranks.
 func (b *batchesCommand) parseResume() error {
 	for _, text := range b.resume {
@@ -116,15 +91,15 @@ func (b *batchesCommand) run(command *cobra.Command, args []string) error {
 	if err := b.checkPosition(command); err != nil {
 		return err
 	}
-	if err := b.checkData(command); err != nil {
-		return err
-	}
 	if err := b.parseResume(); err != nil {
 		return err
 	}
 	cfg, err := b.loadChecked(args[0])
 	if err != nil {
 		return err
+	}
+	if path, isRun := b.chooseRun(command, cfg, optionalArg(args, 1)); isRun {
+		return b.runSampled(command, cfg, path)
 	}
 	mixture, isMixture, err := chooseMixture(cfg, optionalArg(args, 1))
 	if err != nil {
@@ -133,7 +108,7 @@ func (b *batchesCommand) run(command *cobra.Command, args []string) error {
 	if isMixture {
 		return b.runMixture(command, cfg, mixture)
 	}
-	if err := refuseFlags(command, mixtureFlags, "is for a mixture; a sampler takes --epoch and --resume"); err != nil {
+	if err := refuseFlags(command, mixtureFlags, "is for a mixture or a sampled run; a sampler takes --epoch and --resume"); err != nil {
 		return err
 	}
 	sampler, dataset, err := b.build(cfg, optionalArg(args, 1))
@@ -142,13 +117,9 @@ func (b *batchesCommand) run(command *cobra.Command, args []string) error {
 	}
 	// The heap will be a few large arrays with no pointers, which are cheap to collect and costly to keep.
 	debug.SetGCPercent(10)
-	bar := newProgressBar()
-	ctx := manifest.WithNotes(context.Background(), func(note string) {
-		bar.clear()
-		notef("%s", note)
-	})
-	prepared, err := samplers.Prepare(manifest.WithProgress(ctx, bar.update), sampler, dataset)
-	bar.clear()
+	ctx, done := readingContext()
+	prepared, err := samplers.Prepare(ctx, sampler, dataset)
+	done()
 	if err != nil {
 		return err
 	}
@@ -157,9 +128,7 @@ func (b *batchesCommand) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	warnOfRankChange(sampler, b.at)
-	for _, group := range plan.Dropped() {
-		notef("dropped %s: %s", wording.Samples(group.Samples), group.Reason)
-	}
+	noteDropped(plan)
 	if b.stats {
 		return printStats(command.OutOrStdout(), plan, b.format.value)
 	}
@@ -172,24 +141,36 @@ func (b *batchesCommand) build(cfg *config.Config, named string) (samplers.Sampl
 	if err != nil {
 		return nil, nil, err
 	}
-	var sampler samplers.Sampler
-	var dataset samplers.Dataset
-	destinations := map[string]any{samplerPath: &sampler}
-	switch {
-	case b.count > 0:
-		dataset, err = samplers.EqualSizes(b.count)
-	case b.hasData():
-		dataset, err = b.dataFromFlags()
-	default:
-		var datasetPath string
-		datasetPath, err = b.chooseDataset(cfg, samplerPath)
-		destinations[datasetPath] = &dataset
-	}
+	fromFlags, err := b.sizes.datasets(cfg)
 	if err != nil {
 		return nil, nil, err
 	}
+	var sampler samplers.Sampler
+	destinations := map[string]any{samplerPath: &sampler}
+	dataset := fromFlags[""]
+	switch {
+	case dataset != nil && b.dataset != "":
+		return nil, nil, usagef("give only one of --data, --dataset and --count")
+	case dataset == nil:
+		datasetPath, err := b.chooseDataset(cfg, samplerPath)
+		if err != nil {
+			return nil, nil, err
+		}
+		destinations[datasetPath] = &dataset
+		if len(fromFlags) > 0 {
+			if cfg, err = b.sizes.readData(cfg); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
 	_, err = cfg.ResolveEach(destinations)
 	return sampler, dataset, err
+}
+
+func noteDropped(plan *samplers.Plan) {
+	for _, group := range plan.Dropped() {
+		notef("dropped %s: %s", wording.Samples(group.Samples), group.Reason)
+	}
 }
 
 // chooseDataset returns the path of the config's block that gives the sizes.

@@ -11,6 +11,7 @@ import (
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/mixtures"
+	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/samplers"
 )
 
@@ -59,18 +60,28 @@ func (b *batchesCommand) runMixture(command *cobra.Command, cfg *config.Config, 
 	if err := refuseFlags(command, samplerFlags, reason); err != nil {
 		return err
 	}
-	end, err := b.lengthOf(cfg, mixture.Run())
-	switch {
+	switch end, err := b.endOf(cfg, mixture.Run()); {
 	case err != nil:
 		return err
-	case b.fromStep < 0:
-		return usagef("--from-step must be at least 0")
-	case b.fromStep >= end:
-		return b.steps.refuseStart(b.fromStep, end)
 	case b.stats:
 		return b.printMixtureStats(command.OutOrStdout(), mixture, end)
+	default:
+		return b.printMicrobatches(command.OutOrStdout(), mixture, end)
 	}
-	return b.printMicrobatches(command.OutOrStdout(), mixture, end)
+}
+
+// endOf returns the step to stop before, and checks that --from-step comes before it.
+func (b *batchesCommand) endOf(cfg *config.Config, run *runs.Run) (int64, error) {
+	end, err := b.lengthOf(cfg, run)
+	switch {
+	case err != nil:
+		return 0, err
+	case b.fromStep < 0:
+		return 0, usagef("--from-step must be at least 0")
+	case b.fromStep >= end:
+		return 0, b.steps.refuseStart(b.fromStep, end)
+	}
+	return end, nil
 }
 
 // printMicrobatches prints a line for each microbatch of the steps before end. It holds one step at a time.

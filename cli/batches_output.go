@@ -14,19 +14,25 @@ func printBatches(out io.Writer, plan *samplers.Plan) (err error) {
 	defer memory.Catch(&err)
 	var line []byte
 	for _, batch := range plan.All() {
-		line = append(line[:0], '[')
-		for i, index := range batch {
-			if i > 0 {
-				line = append(line, ',')
-			}
-			const longestEntry = len("2147483647]\n")
-			line = strconv.AppendInt(memory.Grow(line, longestEntry), int64(index), 10)
-		}
-		if _, err := out.Write(append(line, ']', '\n')); err != nil {
+		line = appendBatch(line[:0], batch)
+		if _, err := out.Write(line); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// appendBatch appends a line such as [38,47,10].
+func appendBatch(line []byte, batch []int) []byte {
+	line = append(line, '[')
+	for i, index := range batch {
+		if i > 0 {
+			line = append(line, ',')
+		}
+		const longestEntry = len("2147483647]\n")
+		line = strconv.AppendInt(memory.Grow(line, longestEntry), int64(index), 10)
+	}
+	return append(line, ']', '\n')
 }
 
 func printStats(out io.Writer, plan *samplers.Plan, format string) (err error) {

@@ -39,6 +39,7 @@ func newEval() *cobra.Command {
 	scoreFieldFlag(command, &e.scoreField)
 	flags.Int64Var(&e.fromStep, "from-step", 0, "start at this step")
 	flags.Int64Var(&e.consumed, "consumed", 0, "for a calculator: the samples consumed before --from-step")
+	e.sizes.register(command)
 	command.RunE = e.run
 	return command
 }
@@ -48,11 +49,15 @@ func (e *evalCommand) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	cfg, err := e.loadChecked(args[0])
+	cfg, err := e.loadWithData(args[0])
 	if err != nil {
 		return err
 	}
-	src, err := e.chooseSource(command, findRuns(cfg), optionalArg(args, 1))
+	found, err := findRuns(cfg)
+	if err != nil {
+		return err
+	}
+	src, err := e.chooseSource(command, found, optionalArg(args, 1))
 	if err != nil {
 		return err
 	}

@@ -143,6 +143,8 @@ type configFlags struct {
 	// steps is registered only by the commands that need the run's length.
 	steps stepsFlag
 	trial trialFlag
+	// sizes is registered only by the commands that read the data.
+	sizes sizesFlags
 	// warned has the warnings that have been printed, which several files may share.
 	warned []string
 	// command is the one that has the flags.
@@ -222,4 +224,13 @@ func (f *configFlags) loadChecked(file string) (*config.Config, error) {
 		return nil, err
 	}
 	return cfg, cfg.Check()
+}
+
+// loadWithData is [configFlags.loadChecked] for commands that need the values which the data gives.
+func (f *configFlags) loadWithData(file string) (*config.Config, error) {
+	cfg, err := f.load(file)
+	if err != nil {
+		return nil, err
+	}
+	return f.sizes.readData(cfg)
 }

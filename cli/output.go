@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/wording"
 )
 
@@ -43,6 +44,11 @@ func notef(format string, args ...any) {
 		lines[i] = wording.Printable(strings.TrimPrefix(line, "\t"))
 	}
 	fmt.Fprintln(os.Stderr, self().Name()+":", strings.Join(lines, "\n  "))
+}
+
+func printWarnings(warnings config.Diagnostics) {
+	// If standard error cannot be written, there is nowhere left to report that.
+	_ = warnings.Render(os.Stderr, config.RenderOptions{Color: usesColor(os.Stderr)})
 }
 
 func isTerminal(file *os.File) bool {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -29,6 +30,7 @@ func newPlan() *cobra.Command {
 	flags.Var(&p.steps, "steps", "the run's length, in place of the run block's")
 	flags.StringVar(&p.scoresFile, "scores", "", "CSV `FILE` of step,score")
 	scoreFieldFlag(command, &p.scoreField)
+	p.sizes.register(command)
 	command.RunE = p.run
 	return command
 }
@@ -53,7 +55,7 @@ type planRow struct {
 }
 
 func (p *planCommand) run(command *cobra.Command, args []string) error {
-	cfg, err := p.loadChecked(args[0])
+	cfg, err := p.loadWithData(args[0])
 	if err != nil {
 		return err
 	}
@@ -68,7 +70,14 @@ func (p *planCommand) run(command *cobra.Command, args []string) error {
 }
 
 func (p *planCommand) planOf(cfg *config.Config, named string) (runPlan, error) {
-	found := findRuns(cfg)
+	found, err := findRuns(cfg)
+	if err != nil {
+		return runPlan{}, err
+	}
+	// Lint opens no data, so this is the first command that can judge the schedules by a sampled run's length.
+	if slices.ContainsFunc(found.blocks, runBlock.IsSampled) {
+		printWarnings(cfg.Lint())
+	}
 	var run runBlock
 	if named != "" || len(found.blocks) > 0 {
 		chosen, err := found.choose(named)

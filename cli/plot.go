@@ -49,6 +49,7 @@ func newPlot() *cobra.Command {
 	p.x = choiceFlag(command, "x", "what the horizontal axis counts",
 		string(runs.Steps), string(runs.Samples), string(runs.Tokens), string(runs.Epochs))
 	flags.BoolVar(&p.log, "log", false, "use a logarithmic axis for the values")
+	p.sizes.register(command)
 	command.RunE = p.run
 	return command
 }
@@ -99,7 +100,8 @@ func (p *plotCommand) run(command *cobra.Command, files []string) error {
 
 // contentsOf returns what a file has to draw: its curves, and the panels of its mixtures.
 func (p *plotCommand) contentsOf(cfg *config.Config, file string, scores []schedules.Score) (curves []curve, shares []chart.Panel, _ error) {
-	if err := cfg.Check(); err != nil {
+	cfg, err := p.sizes.readData(cfg)
+	if err != nil {
 		return nil, nil, err
 	}
 	toDraw, err := p.mixturesToDraw(cfg)
@@ -122,7 +124,10 @@ func (p *plotCommand) curvesOf(cfg *config.Config, file string, scores []schedul
 	if err != nil {
 		return nil, err
 	}
-	found := findRuns(cfg)
+	found, err := findRuns(cfg)
+	if err != nil {
+		return nil, err
+	}
 	paths, err := p.pathsToDraw(found, drawsMixture)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)

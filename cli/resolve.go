@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/engine/project"
 	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/registry"
 )
 
 func newResolve() *cobra.Command {
@@ -27,10 +29,15 @@ func newResolve() *cobra.Command {
 	var options config.ExportOptions
 	command.Flags().BoolVar(&options.Origins, "origins", false, "say where each value came from")
 	command.Flags().BoolVar(&options.KeepEnv, "keep-env", false, "leave env references as written")
+	flags.sizes.register(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		cfg, err := flags.load(args[0])
+		cfg, err := flags.loadWithData(args[0])
 		if err != nil {
 			return err
+		}
+		if len(givenBlocks(cfg)) > 0 && lacksSizes(cfg) {
+			notef("the values that need the sizes of %s stay references; give those with --data or --count",
+				wording.List(givenBlocks(cfg), "or"))
 		}
 		export := cfg.TOML
 		if format.value == "json" {
@@ -40,6 +47,12 @@ func newResolve() *cobra.Command {
 		return printResult(command, text, err)
 	}
 	return command
+}
+
+// lacksSizes reports whether a run of the config needs sizes that were not given.
+func lacksSizes(cfg *config.Config) bool {
+	_, err := findRuns(cfg)
+	return errors.Is(err, registry.ErrNeedsData)
 }
 
 func newFill() *cobra.Command {

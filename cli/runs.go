@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,17 +26,19 @@ type fileRuns struct {
 	blocks []runBlock
 }
 
-// findRuns builds the runs of a config that has passed its checks.
-func findRuns(cfg *config.Config) fileRuns {
+// findRuns builds the runs of a config that has passed its checks. It fails if one of them lacks its sizes.
+func findRuns(cfg *config.Config) (fileRuns, error) {
 	found := fileRuns{cfg: cfg}
 	for _, path := range outermost(cfg, runs.Registry.Name()) {
 		var run *runs.Run
 		// A user's own registry or declaration may be named "runs" too. Its blocks do not resolve to a run.
 		if _, err := cfg.ResolveAt(path, &run); err == nil {
 			found.blocks = append(found.blocks, runBlock{path: path, Run: run})
+		} else if errors.Is(err, registry.ErrNeedsData) || constructorFailed(err) {
+			return found, err
 		}
 	}
-	return found
+	return found, nil
 }
 
 // at returns the run that a key path defines or refers to, or nil.

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -134,8 +133,7 @@ func (s *sweepCommand) checkedTrials(sweep *config.Config, file string, count in
 	if diagnostics.HasErrors() {
 		return nil, diagnostics
 	}
-	// If standard error cannot be written, there is nowhere left to report that.
-	_ = diagnostics.Render(os.Stderr, config.RenderOptions{Color: usesColor(os.Stderr)})
+	printWarnings(diagnostics)
 	if count > engine.MostChecked {
 		notef("%s has %s: all are checked for errors, but only a sample of %s for warnings",
 			file, countTrials(count), wording.Thousands(engine.MostChecked))

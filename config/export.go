@@ -15,15 +15,16 @@ type ExportOptions struct {
 	KeepEnv bool
 }
 
-func (c *Config) meaning(path string) (*export.Value, error) {
-	value, errs := c.engine.Check().Meaning(path)
+func (c *Config) meaning() (*export.Value, error) {
+	value, errs := c.engine.Check().Meaning("")
 	return value, c.errorOf(errs)
 }
 
 // TOML returns the checked config with files merged, references resolved, defaults filled in and
 // path parameters absolute. It keeps references to blocks, so it loads again, alone, to the same graph.
+// A value that needs data is its expression, until [Config.WithData] has read that.
 func (c *Config) TOML(options ExportOptions) ([]byte, error) {
-	v, err := c.meaning("")
+	v, err := c.meaning()
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +33,7 @@ func (c *Config) TOML(options ExportOptions) ([]byte, error) {
 
 // JSON is [Config.TOML] as JSON, with shared blocks spelt out. Dates, nan and inf become strings.
 func (c *Config) JSON(options ExportOptions) ([]byte, error) {
-	v, err := c.meaning("")
+	v, err := c.meaning()
 	if err != nil {
 		return nil, err
 	}
@@ -58,19 +59,19 @@ func (c *Config) Fill() ([]byte, error) {
 //
 // It is the same in every release and checkout. Key order, layout, the split into
 // files, spelt-out defaults and 1 for 1.0 in a parameter do not change it. Path
-// parameters count relative to the top file.
+// parameters count relative to the top file. It opens no data: a value that needs some counts as its expression.
 func (c *Config) Fingerprint(path string) (string, error) {
-	v, err := c.meaning(path)
-	if err != nil {
-		return "", err
+	value, errs := c.engine.WithoutData().Check().Meaning(path)
+	if len(errs) > 0 {
+		return "", c.errorOf(errs)
 	}
-	return v.Fingerprint(), nil
+	return value.Fingerprint(), nil
 }
 
 // FingerprintIgnoring is [Config.Fingerprint] with some keys left out, such as those that differ between clusters.
 // Their paths start at the root of the config, whatever path is. A key that the config lacks is an error.
 func (c *Config) FingerprintIgnoring(path string, ignore ...string) (string, error) {
-	fingerprint, errs := c.engine.Check().Fingerprint(path, ignore)
+	fingerprint, errs := c.engine.WithoutData().Check().Fingerprint(path, ignore)
 	return fingerprint, c.errorOf(errs)
 }
 
@@ -86,7 +87,7 @@ type Change struct {
 func Diff(a, b *Config) ([]Change, error) {
 	var report diag.Report
 	meaningOf := func(c *Config) *export.Value {
-		value, errs := c.engine.Check().Meaning("")
+		value, errs := c.engine.WithoutData().Check().Meaning("")
 		report.Add(c.engine.Top, errs)
 		return value
 	}

@@ -1,7 +1,11 @@
 package config
 
 import (
+	"context"
 	"fmt"
+	"slices"
+
+	"github.com/regimen/regimen/internal/syntax/diag"
 )
 
 // Resolve checks the whole config, and fills what dst points to from its root.
@@ -21,6 +25,11 @@ func (c *Config) ResolveAt(path string, dst any) (*Graph, error) {
 func (c *Config) ResolveEach(dsts map[string]any) (*Graph, error) {
 	checked := c.engine.Check()
 	used, err := checked.Build(dsts)
+	// The first try stops before any constructor that is not pure, so the data is read only if the values need it.
+	if !c.engine.HasData() && slices.ContainsFunc(checked.Errors(), func(p *diag.Problem) bool { return p.Code == diag.NeedsData }) {
+		checked = c.engine.Check().WithData(context.Background(), nil)
+		used, err = checked.Build(dsts)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("config: %w", err)
 	}

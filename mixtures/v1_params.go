@@ -70,6 +70,9 @@ func (s StageV1) Validate() error {
 
 // Validate checks that the sources agree on having weights, and that the stages name only sources.
 func (p V1Params) Validate() error {
+	if p.Run != nil && p.Run.IsSampled() {
+		return registry.ParamErrorf("run", "a mixture draws its own samples, so it needs a run.v1, and not a run over a sampler")
+	}
 	names := p.names()
 	if len(names) == 0 {
 		return registry.ParamErrorf("sources", "a mixture needs at least one source")

@@ -19,6 +19,6 @@ type Stateful interface {
 // Timeline is an object that knows how long the run is, as a run block does. Where all those
 // of a config agree, lint and the commands take the length from them. Only a [Pure] component is asked.
 type Timeline interface {
-	// RunSteps returns the number of steps in the run.
+	// RunSteps returns the number of steps in the run, or 0 if that needs data which has not been read.
 	RunSteps() int64
 }

@@ -8,6 +8,9 @@ import (
 // Events returns the steps before the run's end at which the batch size or the
 // sequence length changes, in order. Of a ramp with many stages it names the first and the last.
 func (r *Run) Events() []schedules.Event {
+	if r.IsSampled() {
+		return nil // The size of its steps varies throughout.
+	}
 	var events []schedules.Event
 	var ramp rampStages
 	var previous Batch

@@ -10,6 +10,11 @@ import (
 
 // Lint implements [registry.Linter]. It judges the run by its own length, whatever span it is given.
 func (r *Run) Lint(pass *registry.Pass) {
+	if r.IsSampled() {
+		// A planned rank takes one batch at each step.
+		pass.Descend("sampler", registry.Span{End: r.Steps()})
+		return
+	}
 	if r.p.Steps > 0 && r.p.Round == "down" {
 		pass.Report(registry.Warning{
 			Code:    "no-effect",

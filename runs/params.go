@@ -49,13 +49,10 @@ var V1 = registry.Register(Registry, "run.v1", "A run's length, in any unit, wit
 
 // Validate checks the parameters that exclude or need each other.
 func (p V1Params) Validate() error {
-	lengths := p.lengths()
+	if err := checkOneLength(p.lengths()); err != nil {
+		return err
+	}
 	switch {
-	case len(lengths) == 0:
-		return registry.ParamErrorf("steps", "the run needs a length: one of steps, samples, tokens and epochs")
-	case len(lengths) > 1:
-		return registry.ParamErrorf(string(lengths[1].Unit), "a run has exactly one length, but this has both %s and %s; "+
-			`to unset an inherited one, write %[1]s = "${null}"`, lengths[0].Unit, lengths[1].Unit)
 	case p.EpochSamples > 0 && p.EpochSteps > 0:
 		return registry.ParamErrorf("epoch_steps", "give only one of epoch_samples and epoch_steps")
 	case p.Batch != nil && p.BatchSize != nil:
@@ -66,9 +63,22 @@ func (p V1Params) Validate() error {
 	return nil
 }
 
-// lengths returns each length that is given.
-func (p V1Params) lengths() []Point {
-	all := []Point{{Steps, float64(p.Steps)}, {Samples, p.Samples}, {Tokens, p.Tokens}, {Epochs, p.Epochs}}
+func checkOneLength(lengths []Point) error {
+	switch {
+	case len(lengths) == 0:
+		return registry.ParamErrorf("steps", "the run needs a length: one of steps, samples, tokens and epochs")
+	case len(lengths) > 1:
+		return registry.ParamErrorf(string(lengths[1].Unit), "a run has exactly one length, but this has both %s and %s; "+
+			`to unset an inherited one, write %[1]s = "${null}"`, lengths[0].Unit, lengths[1].Unit)
+	}
+	return nil
+}
+
+func (p V1Params) lengths() []Point { return givenLengths(p.Steps, p.Samples, p.Tokens, p.Epochs) }
+
+// givenLengths returns each length that is not 0.
+func givenLengths(steps int64, samples, tokens, epochs float64) []Point {
+	all := []Point{{Steps, float64(steps)}, {Samples, samples}, {Tokens, tokens}, {Epochs, epochs}}
 	return slices.DeleteFunc(all, func(length Point) bool { return length.Count == 0 })
 }
 

@@ -2,11 +2,13 @@ package runs
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/regimen/regimen/internal/stepcount"
+	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules/microbatches"
 )
 
@@ -16,11 +18,13 @@ import (
 // of steps. Where a batch size does not tell how long it holds, each step counts as a change.
 // A method fails if it would have to go through more than ten million changes.
 //
-// The zero Run is not usable; build one from a config, or with [V1].
+// The zero Run is not usable; build one from a config, or with [V1] or [SampledV1].
 type Run struct {
 	p        V1Params
 	steps    int64
 	timeline *timeline
+	// sampled is set, in place of the other fields, in a run of [SampledV1].
+	sampled *sampled
 }
 
 // Batch is what one step consumes, over all ranks. A field is 0 if the run does not tell it.
@@ -32,13 +36,30 @@ type Batch struct {
 }
 
 // Params implements [registry.Described]. Its type depends on the component that built the run, so check any type assertion.
-func (r *Run) Params() any { return r.p }
+func (r *Run) Params() any {
+	if r.IsSampled() {
+		return r.sampled.p
+	}
+	return r.p
+}
 
 // Steps returns the run's length. Its last step is one less.
-func (r *Run) Steps() int64 { return r.steps }
+//
+// While a config is linted, a sampled run may not know that. Steps then panics with [registry.ErrNeedsData], which the engine expects.
+func (r *Run) Steps() int64 {
+	if r.RunSteps() == 0 && r.NeedsData() {
+		panic(registry.ErrNeedsData)
+	}
+	return r.RunSteps()
+}
 
 // RunSteps implements [registry.Timeline], through which lint and the commands learn the length.
-func (r *Run) RunSteps() int64 { return r.steps }
+func (r *Run) RunSteps() int64 {
+	if r.IsSampled() {
+		return r.sampled.steps
+	}
+	return r.steps
+}
 
 // Knows reports whether the run's parameters determine the count of a unit.
 func (r *Run) Knows(unit Unit) bool { return r.require(unit) == nil }
@@ -49,7 +70,7 @@ func (r *Run) require(unit Unit) error {
 	switch {
 	case !slices.Contains([]Unit{Steps, Samples, Tokens, Epochs}, unit):
 		return fmt.Errorf("%q is no unit: those are steps, samples, tokens and epochs", unit)
-	case unit == Steps, unit == Epochs && r.p.EpochSteps > 0:
+	case unit == Steps, r.IsSampled(), unit == Epochs && r.p.EpochSteps > 0:
 		return nil
 	case unit == Epochs && r.p.EpochSamples == 0:
 		return &unknownCount{unit, "epoch_samples or epoch_steps"}
@@ -71,6 +92,9 @@ func (r *Run) Tokens(step int64) (int64, error) { return r.count(Tokens, step) }
 
 // Epochs returns the epochs, with their fraction, that the steps before the given one went through.
 func (r *Run) Epochs(step int64) (float64, error) {
+	if r.IsSampled() {
+		return r.sampled.epochsAt(step)
+	}
 	done, perEpoch, err := r.epochFraction(step)
 	if err != nil {
 		return 0, err
@@ -103,10 +127,12 @@ func (r *Run) count(unit Unit, step int64) (int64, error) {
 	if step < 0 {
 		return 0, stepcount.NegativeError(step)
 	}
-	switch unit {
-	case Steps:
+	switch {
+	case unit == Steps:
 		return step, nil
-	case Epochs:
+	case r.IsSampled():
+		return r.sampled.count(unit, step)
+	case unit == Epochs:
 		done, perEpoch, err := r.epochFraction(step)
 		if err != nil {
 			return 0, err
@@ -119,6 +145,9 @@ func (r *Run) count(unit Unit, step int64) (int64, error) {
 
 // StepAt returns the step that a point belongs to: the first whose count is at or past the point.
 func (r *Run) StepAt(p Point) (int64, error) {
+	if r.IsSampled() && p.Unit == Epochs && p.Count >= 0 {
+		return r.sampled.stepAtEpochs(p.Count)
+	}
 	unit, count, err := r.wholeCount(p, math.Ceil)
 	if err != nil {
 		return 0, err
@@ -149,10 +178,12 @@ func (r *Run) wholeCount(p Point, round func(float64) float64) (Unit, int64, err
 
 // firstStepWith returns the first step at which the count of a unit, which the run knows, is at least count.
 func (r *Run) firstStepWith(unit Unit, count int64) (int64, error) {
-	switch unit {
-	case Steps:
+	switch {
+	case unit == Steps:
 		return count, nil
-	case Epochs:
+	case r.IsSampled():
+		return r.sampled.firstStepWith(unit, count)
+	case unit == Epochs:
 		unit, perEpoch := r.epoch()
 		if count > math.MaxInt64/perEpoch {
 			return 0, overflow(unit)
@@ -167,6 +198,9 @@ func (r *Run) Batch(step int64) (Batch, error) {
 	if step < 0 {
 		return Batch{}, stepcount.NegativeError(step)
 	}
+	if r.IsSampled() {
+		return r.sampled.batch(step)
+	}
 	s, err := r.timeline.segmentOf(step)
 	return s.batch, err
 }
@@ -174,6 +208,9 @@ func (r *Run) Batch(step int64) (Batch, error) {
 // Split returns a step's batch as microbatches, for worldSize data-parallel ranks. If the batch cannot be split
 // evenly, the error wraps a [*microbatches.IndivisibleError]. A run that has a calculator must be given that one's number of ranks.
 func (r *Run) Split(step int64, worldSize int) (microbatches.Batch, error) {
+	if r.IsSampled() {
+		return microbatches.Batch{}, errors.New("a sampled run has no microbatches of one size: its sampler makes the batches, and a step has batches_per_step of them")
+	}
 	if worldSize < 1 {
 		return microbatches.Batch{}, fmt.Errorf("the number of ranks must be at least 1, but is %d", worldSize)
 	}

@@ -98,11 +98,33 @@ func (c *Cursor) MoveTo(taken int) error {
 	return nil
 }
 
+// NextPosition returns the start of the next epoch, with the count of batches that a [BatchCounter] goes on from.
+func (c *Cursor) NextPosition() (Position, error) {
+	next := Position{Epoch: c.at.Epoch + 1, Rank: c.at.Rank, WorldSize: c.at.WorldSize, NoRepeats: c.at.NoRepeats}
+	counter, ok := c.prepared.planner.(BatchCounter)
+	if !ok {
+		return next, nil
+	}
+	// The epoch was laid out for the ranks of its first leg.
+	epoch := Epoch{Number: c.at.Epoch, WorldSize: c.at.WorldSize, BatchesBefore: c.at.BatchesBefore}
+	if len(c.earlier) > 0 {
+		epoch.WorldSize = c.earlier[0].Legs[0].WorldSize
+	} else if len(c.at.Done) > 0 {
+		epoch.WorldSize = c.at.Done[0].WorldSize
+	}
+	before, matters, err := counter.BatchesBefore(epoch)
+	if matters {
+		next.BatchesBefore = before + int64(c.takenBefore+c.plan.layout.Steps)
+	}
+	return next, err
+}
+
 // NextEpoch moves to the start of the next epoch.
 func (c *Cursor) NextEpoch() error {
-	at := c.at
-	at.Epoch++
-	at.Done = nil
+	at, err := c.NextPosition()
+	if err != nil {
+		return err
+	}
 	next, err := c.prepared.place(at, nil)
 	if err != nil {
 		return err
@@ -118,6 +140,8 @@ func (c *Cursor) NextEpoch() error {
 // To learn what is owed, the cursor builds the old sampler again from the parameters in the state. The old sampler
 // must be [registry.Described] and registered in set. A nil set means [registry.Default]. Later states of the same
 // epoch restore without this call, unless it takes a set of your own to find the old sampler.
+//
+// A state that was saved on as many samples of [EqualSizes] restores in the same way.
 func (c *Cursor) AllowRebatch(set *registry.Set) {
 	c.mayRebatch = true
 	c.components = set

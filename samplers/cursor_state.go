@@ -19,17 +19,21 @@ import (
 // because its sampler has changed, and [Cursor.AllowRebatch] was not called.
 var ErrOtherSampler = errors.New("the cursor was saved with another sampler, or other parameters")
 
-var errOtherBatches = errors.New("the cursor was saved with a sampler that gave other batches")
+var (
+	errOtherBatches = errors.New("the cursor was saved with a sampler that gave other batches")
+	errOtherData    = errors.New("the cursor was saved on other data")
+)
 
 // cursorState has the fields of the epoch's last phase among its own.
 type cursorState struct {
-	Epoch   int       `json:"epoch"`
-	Legs    savedLegs `json:"legs"`
-	Data    string    `json:"data"`
-	Sampler string    `json:"sampler"`
-	Batches string    `json:"batches"`
-	Recipe  recipe    `json:"params,omitzero"`
-	Earlier []phase   `json:"earlier,omitempty"`
+	Epoch         int       `json:"epoch"`
+	Legs          savedLegs `json:"legs"`
+	Data          string    `json:"data"`
+	Sampler       string    `json:"sampler"`
+	Batches       string    `json:"batches"`
+	Recipe        recipe    `json:"params,omitzero"`
+	Earlier       []phase   `json:"earlier,omitempty"`
+	BatchesBefore int64     `json:"batches_before,omitzero"`
 }
 
 // phase is the legs of an epoch that ran with one sampler. Sampler and Batches are digests.
@@ -38,6 +42,8 @@ type phase struct {
 	Sampler string    `json:"sampler"`
 	Batches string    `json:"batches"`
 	Recipe  recipe    `json:"params"`
+	// EqualSizes is set if the sampler had not been given the sizes yet.
+	EqualSizes bool `json:"equal_sizes,omitzero"`
 }
 
 func (p *phase) UnmarshalJSON(data []byte) error {
@@ -80,13 +86,14 @@ func (c *Cursor) SaveState() ([]byte, error) {
 		legs = append(legs, Leg{WorldSize: c.at.WorldSize, Batches: c.taken})
 	}
 	return json.Marshal(cursorState{
-		Epoch:   c.at.Epoch,
-		Legs:    legs,
-		Data:    c.prepared.dataDigest(),
-		Sampler: paramsDigest(c.prepared.sampler),
-		Batches: c.epochDigest(),
-		Recipe:  c.prepared.recipe(),
-		Earlier: c.earlier,
+		Epoch:         c.at.Epoch,
+		Legs:          legs,
+		Data:          c.prepared.dataDigest(),
+		Sampler:       paramsDigest(c.prepared.sampler),
+		Batches:       c.epochDigest(),
+		Recipe:        c.prepared.recipe(),
+		Earlier:       c.earlier,
+		BatchesBefore: c.at.BatchesBefore,
 	})
 }
 
@@ -98,23 +105,47 @@ func (c *Cursor) PrepareRestore(state []byte) (commit func(), err error) {
 	if err := statejson.Decode(state, &saved); err != nil {
 		return nil, err
 	}
-	switch {
-	case len(saved.Legs) == 0:
+	if len(saved.Legs) == 0 {
 		return nil, errors.New("the state is damaged: it has no legs")
-	case saved.Data != c.prepared.dataDigest():
-		return nil, errors.New("the cursor was saved on other data")
 	}
-	restored, err := c.restore(saved)
+	restore := c.restore
+	if saved.Data != c.prepared.dataDigest() {
+		restore = c.restoreWithSizes
+	}
+	restored, err := restore(saved)
 	if err != nil {
 		return nil, err
 	}
 	return func() { c.place = restored }, nil
 }
 
+func (s cursorState) lastPhase() phase {
+	return phase{Legs: s.Legs, Sampler: s.Sampler, Batches: s.Batches, Recipe: s.Recipe}
+}
+
+// restoreWithSizes takes on a state that was saved before the sampler was given the sizes, and refuses one of other data.
+func (c *Cursor) restoreWithSizes(saved cursorState) (place, error) {
+	switch {
+	case saved.Data != c.prepared.sizes.equalized().digest():
+		return place{}, errOtherData
+	case !c.mayRebatch:
+		return place{}, fmt.Errorf("%w: it took every sample to have the size 1", ErrOtherSampler)
+	}
+	last := saved.lastPhase()
+	if last.Recipe == nil && last.Sampler == paramsDigest(c.prepared.sampler) {
+		last.Recipe = c.prepared.recipe()
+	}
+	phases := append(saved.Earlier, last)
+	for i := range phases {
+		phases[i].EqualSizes = true
+	}
+	return c.placeAfter(saved, phases, nil)
+}
+
 func (c *Cursor) restore(saved cursorState) (place, error) {
-	last := phase{Legs: saved.Legs, Sampler: saved.Sampler, Batches: saved.Batches, Recipe: saved.Recipe}
+	last := saved.lastPhase()
 	if last.Sampler == paramsDigest(c.prepared.sampler) {
-		restored, err := c.placeAfter(saved.Epoch, saved.Earlier, last.Legs)
+		restored, err := c.placeAfter(saved, saved.Earlier, last.Legs)
 		if err == nil && restored.epochDigest() != last.Batches {
 			err = errOtherBatches
 		}
@@ -133,9 +164,9 @@ func (c *Cursor) restore(saved cursorState) (place, error) {
 	case !c.mayRebatch:
 		return place{}, c.refusal(last.Recipe)
 	case last.Recipe != nil:
-		return c.placeAfter(saved.Epoch, append(saved.Earlier, last), nil)
+		return c.placeAfter(saved, append(saved.Earlier, last), nil)
 	case len(saved.Earlier) == 0 && !slices.ContainsFunc(last.Legs, func(leg Leg) bool { return leg.Batches != 0 }):
-		return c.placeAfter(saved.Epoch, nil, nil) // The epoch has not begun, so the old sampler does not matter.
+		return c.placeAfter(saved, nil, nil) // The epoch has not begun, so the old sampler does not matter.
 	}
 	return place{}, errors.New("the cursor cannot rebatch, because the state has only a digest of the old sampler's parameters; " +
 		"restore it with those parameters and save it again, or change them between two epochs")
@@ -146,7 +177,12 @@ func (c *Cursor) refusal(saved recipe) error {
 	if saved == nil {
 		return fmt.Errorf("%w: the state has only a digest of them, which does not tell what has changed", ErrOtherSampler)
 	}
-	changed := saved.changesTo(c.prepared.recipe())
+	return otherSampler(saved, c.prepared.recipe())
+}
+
+// otherSampler returns the error that names what has changed between two recipes.
+func otherSampler(saved, current recipe) error {
+	changed := saved.changesTo(current)
 	if len(changed) == 0 {
 		return ErrOtherSampler
 	}
@@ -158,41 +194,47 @@ func (c *Cursor) rebuilder() rebuilder {
 }
 
 // placeAfter returns the place that follows an epoch's earlier phases, and then some legs of the cursor's own sampler.
-func (c *Cursor) placeAfter(epoch int, earlier []phase, legs []Leg) (place, error) {
+func (c *Cursor) placeAfter(saved cursorState, earlier []phase, legs []Leg) (place, error) {
 	var from *handover
 	for _, past := range earlier {
 		var err error
-		from, err = c.replay(epoch, past, from)
+		from, err = c.replay(saved, past, from)
 		if err != nil {
 			return place{}, err
 		}
 	}
 	at := c.at
-	at.Epoch = epoch
+	at.Epoch = saved.Epoch
+	at.BatchesBefore = saved.BatchesBefore
 	at.Done = legs
-	restored, err := c.prepared.place(at, from)
+	restored, err := c.prepared.place(at, from.among(c.prepared.sizes))
 	restored.earlier = earlier
 	return restored, err
 }
 
 // replay goes through a phase with the sampler that it had, and returns what the phase left. From is nil for the first.
-func (c *Cursor) replay(epoch int, past phase, from *handover) (*handover, error) {
+func (c *Cursor) replay(saved cursorState, past phase, from *handover) (*handover, error) {
 	sampler, err := c.rebuilder().sampler(past.Recipe, past.Sampler)
 	if err != nil {
 		return nil, fmt.Errorf("the sampler that the epoch ran with cannot be built again: %w", err)
 	}
-	prepared, err := Prepare(context.Background(), sampler, c.prepared.sizes)
+	sizes := c.prepared.sizes
+	if past.EqualSizes {
+		sizes = sizes.equalized()
+	}
+	from = from.among(sizes)
+	prepared, err := Prepare(context.Background(), sampler, sizes)
 	if err != nil {
 		return nil, fmt.Errorf("the sampler that the epoch ran with cannot be prepared again: %w", err)
 	}
-	plan, whole, err := prepared.plan(Position{Epoch: epoch, WorldSize: 1, Done: past.Legs}, from)
+	plan, whole, err := prepared.plan(Position{Epoch: saved.Epoch, WorldSize: 1, Done: past.Legs, BatchesBefore: saved.BatchesBefore}, from)
 	if err != nil {
 		return nil, err
 	}
 	if whole.digest() != past.Batches {
 		return nil, errOtherBatches
 	}
-	left := &handover{owed: memory.Make[bool](c.prepared.sizes.Len()), taken: countBatches(past.Legs)}
+	left := &handover{owed: memory.Make[bool](sizes.Len()), taken: countBatches(past.Legs)}
 	if from != nil {
 		copy(left.owed, from.owed)
 		left.taken += from.taken

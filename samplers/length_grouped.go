@@ -30,6 +30,8 @@ func newLengthGrouped(p LengthGroupedV1Params) (Sampler, error) { return &length
 
 func (s *lengthGrouped) Params() any { return s.p }
 
+func (s *lengthGrouped) FixedBatchSize() (int, bool) { return s.p.BatchSize, s.p.DropLast }
+
 func (s *lengthGrouped) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
 	return &lengthGroupedPlanner{LengthGroupedV1Params: s.p, sizes: sizes}, nil
 }

@@ -68,6 +68,8 @@ type Position struct {
 	// A batch that becomes empty is left out, so the ranks may get unequal numbers of batches.
 	// The legs of Done still count batches with their repeats, and what they took does not come again.
 	NoRepeats bool
+	// BatchesBefore is as in [Epoch]. [Cursor.NextPosition] gives it.
+	BatchesBefore int64
 }
 
 // Leg is a stretch of an epoch that was run on one number of ranks.
@@ -99,6 +101,8 @@ func (at Position) check() error {
 	switch {
 	case at.Epoch < 0:
 		return fmt.Errorf("the epoch must be at least 0, but is %d", at.Epoch)
+	case at.BatchesBefore < 0:
+		return fmt.Errorf("the count of earlier batches must be at least 0, but is %d", at.BatchesBefore)
 	case at.Rank < 0 || at.Rank >= at.WorldSize:
 		return fmt.Errorf("the rank must be from 0 to %d, but is %d", at.WorldSize-1, at.Rank)
 	}
@@ -142,7 +146,7 @@ func (p *Prepared) plan(at Position, from *handover) (plan, whole *Plan, err err
 	}
 	// The leg that starts here comes last. The epoch is always laid out for the ranks of the first.
 	legs := slices.Concat(at.Done, []Leg{{WorldSize: at.WorldSize}})
-	layout, err := p.layout(Epoch{Number: at.Epoch, WorldSize: legs[0].WorldSize}, from)
+	layout, err := p.layout(Epoch{Number: at.Epoch, WorldSize: legs[0].WorldSize, BatchesBefore: at.BatchesBefore}, from)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -188,6 +192,36 @@ func (p *Plan) Batch(i int) []int {
 		panic(fmt.Sprintf("samplers: batch %d of a plan that has %d", i, p.Len()))
 	}
 	return p.sizes.toIndices(p.layout.Batch(nil, p.stepOf(i), p.rank))
+}
+
+// OfRank returns the same plan as another of its ranks sees it. It panics if there is no such rank.
+func (p *Plan) OfRank(rank int) *Plan {
+	if rank < 0 || rank >= p.worldSize {
+		panic(fmt.Sprintf("samplers: rank %d of a plan that has %d", rank, p.worldSize))
+	}
+	other := *p
+	other.rank = rank
+	return &other
+}
+
+// StepTotals yields what each step delivers over all ranks: its samples, and the sum of their first sizes.
+func (p *Plan) StepTotals() iter.Seq2[int, float64] {
+	return func(yield func(int, float64) bool) {
+		var batch []int
+		for step := range p.layout.Steps {
+			samples, size := 0, 0.0
+			for rank := range p.worldSize {
+				batch = p.layout.Batch(batch[:0], step, rank)
+				samples += len(batch)
+				for _, sample := range batch {
+					size += p.sizes.first(sample)
+				}
+			}
+			if !yield(samples, size) {
+				return
+			}
+		}
+	}
 }
 
 // All yields each batch with its number. The caller may keep the batches.

@@ -22,7 +22,8 @@ type RandomV1Params struct {
 }
 
 // RandomV1 is torch's DistributedSampler under BatchSampler. DropLast is that of the BatchSampler.
-// A batch-size schedule counts earlier epochs as if they had run on the same number of ranks.
+// A batch-size schedule goes on from the batches that a cursor has counted. A plan that is made
+// without that count takes the earlier epochs to have run on the same number of ranks.
 var RandomV1 = registry.Register(Registry, "random.v1", "Samples in random order, in batches whose size can follow a schedule.",
 	newRandom, registry.Pure(),
 	registry.Example("batch_size = 32"))
@@ -47,6 +48,14 @@ func (s *random) RankChangeWarning() string {
 		"because random.v1 counts the batches of all earlier epochs as if they had run on the new number of ranks"
 }
 
+func (s *random) FixedBatchSize() (int, bool) {
+	size, err := s.p.BatchSize.At(schedules.Progress{})
+	if err != nil || math.IsNaN(size) || !neverChanges(s.p.BatchSize) {
+		return 0, false
+	}
+	return int(min(max(size, 1), maxSamples)), s.p.DropLast
+}
+
 // neverChanges reports whether a schedule is known to have one value at every step.
 func neverChanges(s schedules.Schedule) bool {
 	piecewise, ok := s.(schedules.Piecewise)
@@ -64,9 +73,9 @@ type randomPlanner struct {
 	continuesAt *int64
 
 	mu sync.Mutex
-	// latest is the epoch that was last asked for, and firstStep the schedule's step at its start.
-	latest    Epoch
-	firstStep int64
+	// firstSteps has the schedule's step at the start of each epoch so far, on worldSize ranks.
+	firstSteps []int64
+	worldSize  int
 }
 
 func (p *randomPlanner) Layout(epoch Epoch) (Layout, error) {
@@ -91,6 +100,11 @@ func (p *randomPlanner) Layout(epoch Epoch) (Layout, error) {
 		return Layout{}, err
 	}
 	return samples.strided(len(starts)-1, func(step int) int { return int(starts[step]) }), nil
+}
+
+func (p *randomPlanner) BatchesBefore(epoch Epoch) (int64, bool, error) {
+	count, err := p.startOf(epoch, ceilDiv(p.count, epoch.WorldSize))
+	return count, !neverChanges(p.BatchSize), err
 }
 
 // Continue lets the schedule of the batch size go on from where the run stands.
@@ -140,30 +154,39 @@ func (p *randomPlanner) startOf(epoch Epoch, perRank int) (step int64, err error
 	if neverChanges(p.BatchSize) {
 		return 0, nil // The size never changes, so any step will do.
 	}
+	if epoch.BatchesBefore > 0 {
+		return epoch.BatchesBefore, nil
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.latest.WorldSize != epoch.WorldSize || p.latest.Number > epoch.Number {
-		p.latest = Epoch{WorldSize: epoch.WorldSize}
-		p.firstStep = 0
+	if p.worldSize != epoch.WorldSize {
+		p.worldSize = epoch.WorldSize
+		p.firstSteps = []int64{0}
 	}
-	const mostSteps = 1 << 28 // some seconds of counting
+	const (
+		mostSteps = 1 << 28 // some seconds of counting
+		mostKept  = 1 << 20
+	)
+	number := min(epoch.Number, len(p.firstSteps)-1)
+	step = p.firstSteps[number]
 	var starts []int32
-	for p.latest.Number < epoch.Number && p.firstStep <= mostSteps {
-		starts, err = p.cut(starts[:0], p.firstStep, perRank)
+	for ; number < epoch.Number && step <= mostSteps; number++ {
+		starts, err = p.cut(starts[:0], step, perRank)
 		if err != nil {
 			return 0, err
 		}
-		batches := len(starts) - 1
-		p.firstStep += int64(batches)
-		p.latest.Number++
-		if batches == 0 {
+		if len(starts) == 1 {
 			break // The step has not moved, so every later epoch is empty too.
 		}
+		step += int64(len(starts) - 1)
+		if len(p.firstSteps) < mostKept {
+			p.firstSteps = append(p.firstSteps, step)
+		}
 	}
-	if p.firstStep > mostSteps {
+	if step > mostSteps {
 		return 0, fmt.Errorf("batch_size: epoch %d starts past the limit of %d batches", epoch.Number, mostSteps)
 	}
-	return p.firstStep, nil
+	return step, nil
 }
 
 func (s *random) Lint(pass *registry.Pass) {

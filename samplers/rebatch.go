@@ -34,6 +34,18 @@ type handover struct {
 	taken int
 }
 
+// among returns the handover for some sizes. An earlier sampler that had none also knew the samples that these leave out.
+func (h *handover) among(sizes *Sizes) *handover {
+	if h == nil || len(h.owed) <= sizes.Len() {
+		return h
+	}
+	kept := &handover{owed: memory.Make[bool](sizes.Len()), taken: h.taken}
+	for sample := range kept.owed {
+		kept.owed[sample] = h.owed[sizes.Index(sample)]
+	}
+	return kept
+}
+
 // layoutRest lays out the owed samples, by running the sampler on them as if they were the whole dataset.
 // The epoch has already decided which samples it uses, so what the sampler drops or repeats this time is undone.
 func (p *Prepared) layoutRest(epoch Epoch, from *handover) (Layout, error) {

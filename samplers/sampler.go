@@ -24,6 +24,19 @@ type RankSensitive interface {
 	RankChangeWarning() string
 }
 
+// FixedSize is a [Sampler] that may have one size for its batches. A run then counts its steps without laying them out.
+type FixedSize interface {
+	// FixedBatchSize returns 0, or else promises this of every epoch: each rank gets the samples divided by the ranks,
+	// rounded up, in batches of the size. A last batch with fewer is dropped if dropsShort is set.
+	FixedBatchSize() (size int, dropsShort bool)
+}
+
+// BatchCounter is a [Planner] whose epochs may depend on [Epoch.BatchesBefore]. A cursor then keeps that count.
+type BatchCounter interface {
+	// BatchesBefore returns the count that the planner uses for an epoch, and false if no epoch depends on it.
+	BatchesBefore(Epoch) (count int64, matters bool, err error)
+}
+
 // Planner is a sampler that has been prepared for one dataset.
 type Planner interface {
 	// Layout depends on its argument alone, and is safe for concurrent use.
@@ -36,6 +49,9 @@ type Epoch struct {
 	Number int
 	// WorldSize is the number of data-parallel ranks, at least 1.
 	WorldSize int
+	// BatchesBefore is how many batches a rank had in the earlier epochs, for a [BatchCounter].
+	// If it is 0, those epochs count as if they had run on WorldSize ranks.
+	BatchesBefore int64
 }
 
 // Layout is one epoch's batches for all ranks. It numbers samples as [Sizes] does, from 0 to Len()-1.
@@ -59,4 +75,5 @@ type Group struct {
 var Registry = registry.New[Sampler]("samplers", "A way of cutting a dataset into batches for each rank.")
 
 // Datasets holds datasets. Package manifest has one that reads files.
-var Datasets = registry.New[Dataset]("datasets", "The sizes of a dataset's samples.")
+var Datasets = registry.New[Dataset]("datasets", "The sizes of a dataset's samples.",
+	registry.Shorthand("equal_sizes.v1", "samples"))

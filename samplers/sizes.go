@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/regimen/regimen/internal/data/memory"
 )
@@ -22,6 +23,8 @@ type Sizes struct {
 	chunks  [][]float64
 	indices []int32 // nil if nothing was left out
 	leftOut []Group
+	// wasAsked is set by any question about a size. It is nil except in [LooksAtSizes].
+	wasAsked *atomic.Bool
 }
 
 const (
@@ -66,11 +69,30 @@ func (s *Sizes) SourceLen() int {
 }
 
 // Dims returns how many sizes each sample has.
-func (s *Sizes) Dims() int { return s.dims }
+func (s *Sizes) Dims() int {
+	s.noteQuestion()
+	return s.dims
+}
+
+// AreEqual reports whether s is a result of [EqualSizes].
+func (s *Sizes) AreEqual() bool {
+	s.noteQuestion()
+	return s.chunks == nil
+}
+
+func (s *Sizes) noteQuestion() {
+	if s.wasAsked != nil {
+		s.wasAsked.Store(true)
+	}
+}
+
+// equalized returns the user's data with every size taken as 1, and no sample left out.
+func (s *Sizes) equalized() *Sizes { return &Sizes{count: s.SourceLen(), dims: 1} }
 
 // Size returns one size of a sample. It is finite, and not negative.
 func (s *Sizes) Size(sample, dim int) float64 {
 	if s.chunks == nil {
+		s.noteQuestion()
 		return 1
 	}
 	inChunk := sample & (1<<chunkBits - 1)

@@ -32,6 +32,8 @@ func newSortagrad(p SortagradV1Params) (Sampler, error) { return &sortagrad{p}, 
 
 func (s *sortagrad) Params() any { return s.p }
 
+func (s *sortagrad) FixedBatchSize() (int, bool) { return s.p.BatchSize, s.p.DropLast }
+
 func (s *sortagrad) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
 	return &sortagradPlanner{SortagradV1Params: s.p, sorted: bysize.Ascending(sizes.Len(), sizes.first)}, nil
 }

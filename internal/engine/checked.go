@@ -22,10 +22,10 @@ type Checked struct {
 	binder *bind.Binder
 }
 
-// Check types the config and checks every block of it. It opens no data.
+// Check types the config and checks every block of it. It opens no data, unless the config came from [Checked.WithData].
 func (c *Config) Check() *Checked {
 	checked := &Checked{config: c, tree: c.Typed()}
-	checked.binder = &bind.Binder{Set: c.options.Set, AllowUnknown: c.options.AllowUnknown, Problems: slices.Clip(c.problems)}
+	checked.binder = &bind.Binder{Set: c.options.Set, AllowUnknown: c.options.AllowUnknown, Problems: slices.Clip(c.problems), Data: c.data}
 	checked.binder.Check(&checked.tree.Root)
 	return checked
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/engine/interpolate"
 	"github.com/regimen/regimen/internal/engine/project"
@@ -93,7 +94,13 @@ func (c *Composition) ResolveOnceWith(overrides []compose.Override) *Config {
 
 // resolveOrdinary is [resolve] for a config that is no sweep.
 func resolveOrdinary(composed *compose.Composed, options Options) *Config {
+	var unresolved *compose.Composed
+	if composed.Root != nil && mayReadData(composed.Root, options.Set) {
+		unresolved = composed.Clone()
+		options.LookupEnv = remembering(options.LookupEnv)
+	}
 	config := resolve(composed, options)
+	config.unresolved = unresolved
 	if config.root != nil {
 		config.problems = append(config.problems, straySweeps(config.root, options)...)
 	}
@@ -102,14 +109,19 @@ func resolveOrdinary(composed *compose.Composed, options Options) *Config {
 
 // resolve resolves the references of a composed tree, in place.
 func resolve(composed *compose.Composed, options Options) *Config {
+	return resolveWith(&bind.Data{}, composed, options)
+}
+
+func resolveWith(data *bind.Data, composed *compose.Composed, options Options) *Config {
 	defaults := &typed.Preview{Set: options.Set, AllowUnknown: options.AllowUnknown}
-	functions := newCaller(options)
+	functions := newCaller(options, data)
 	resolver := interpolate.Resolver{Defaults: defaults, Functions: functions, LookupEnv: options.LookupEnv}
 	usable := composed.Root != nil && composed.WithinLimits() && resolver.Resolve(composed.Root)
 	config := &Config{
 		Top:      composed.Top,
 		Encoding: composed.Encoding,
 		options:  options,
+		data:     data,
 		problems: slices.Concat(composed.AllProblems(), composed.Violations, resolver.Problems, functions.errors()),
 		broken:   composed.IsBroken(),
 		damaged:  len(composed.Damage) > 0,

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/regimen/regimen/internal/data/textfile"
+	"github.com/regimen/regimen/internal/engine/bind"
+	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/engine/lint"
 	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
@@ -32,6 +34,12 @@ type Config struct {
 
 	bases  []string
 	merges [][]*tree.Node
+
+	data *bind.Data
+	// unresolved is the tree before its references were resolved. It is nil if none of them can need data.
+	unresolved *compose.Composed
+	// withoutData is set if this is that config with its data read.
+	withoutData *Config
 
 	sweep *sweep // set if the config is a sweep of which no trial is chosen
 	trial *trial // set if the config is a trial

@@ -25,8 +25,9 @@ type caller struct {
 	binder *bind.Binder
 }
 
-func newCaller(options Options) *caller {
-	return &caller{tree: typed.New(options.Set), binder: &bind.Binder{Set: options.Set, AllowUnknown: options.AllowUnknown}}
+func newCaller(options Options, data *bind.Data) *caller {
+	binder := &bind.Binder{Set: options.Set, AllowUnknown: options.AllowUnknown, Data: data}
+	return &caller{tree: typed.New(options.Set), binder: binder}
 }
 
 // Call implements [interpolate.Functions].
@@ -70,6 +71,9 @@ func (c *caller) Call(name string, args []expr.Argument) (*tree.Node, error) {
 		return &tree.Node{Kind: tree.Int, Value: number}, nil
 	case float64:
 		return &tree.Node{Kind: tree.Float, Value: number}, nil
+	}
+	if block := c.binder.AwaitedIn(&arguments); block != nil {
+		return &tree.Node{Kind: tree.Invalid, Ref: &tree.Ref{Awaited: &tree.Awaited{Block: block}}}, nil
 	}
 	return tree.NewInvalid(), nil
 }

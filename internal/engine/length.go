@@ -57,7 +57,7 @@ func (k *Checked) ownLength() Length {
 // lengthMismatch warns if the options tell another length than the config's run block.
 func (k *Checked) lengthMismatch(used Length) diag.List {
 	own := k.ownLength()
-	if own.from == nil || used.Steps == 0 || used.Steps == own.Steps {
+	if own.from == nil || own.Steps == 0 || used.Steps == 0 || used.Steps == own.Steps {
 		return nil
 	}
 	given := fmt.Sprintf("--steps is %d", used.Steps)

@@ -113,3 +113,9 @@ func LintAll(paths []string, options Options, overrides []string) *Linted {
 	linted.noteUnmatchedPatterns(options)
 	return linted
 }
+
+// LintSpanning returns the warnings of the blocks for a job of so many steps, whatever else tells the length.
+func (c *Config) LintSpanning(steps int64) diag.List {
+	warnings := lint.Components(c.Check().binder, lint.Run{Span: registry.Span{End: steps}})
+	return c.trial.attribute(c.forLint(warnings))
+}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/export/recipe"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -16,5 +17,8 @@ func (k *Checked) Recipe(path string) (recipe.Recipe, diag.List) {
 	}
 	segments, _ := tree.ParsePath(path) // It has been found.
 	value, _ := k.tree.Root.Follow(segments)
+	if awaited := k.binder.AwaitedIn(value); awaited != nil {
+		return recipe.Recipe{}, diag.List{bind.NeedsData(value.Node, awaited)}
+	}
 	return recipe.Of(k.tree.Set, value)
 }

@@ -109,6 +109,12 @@ func token(scalar any) string {
 		return fmt.Sprintf("s%d:%s", len(s), s)
 	case time.Time:
 		return "m" + tree.ScalarText(s) + ";"
+	case *tree.Awaited:
+		text := "e" + token(s.Expression)
+		for _, value := range s.Variables {
+			text += token(value)
+		}
+		return text + ";"
 	}
 	return "n"
 }

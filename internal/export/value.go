@@ -63,7 +63,9 @@ func (s *speller) value(source *typed.Value, referred bool) *Value {
 		return s.container(source, referred)
 	}
 	v := &Value{Key: n.Key, Kind: n.Kind, Scalar: n.Value, Node: n, extent: tree.ExtentOf(n)}
-	if source.Type != nil && n.Kind != tree.Null {
+	if awaited := n.Awaited(); awaited != nil {
+		v.Scalar = awaited
+	} else if source.Type != nil && n.Kind != tree.Null {
 		s.applyType(v, source.Type)
 	}
 	return v

@@ -11,7 +11,7 @@ from typing import Any
 
 from ._errors import EngineError, exception_of
 
-PROTOCOL = 1
+PROTOCOL = 2
 
 # POSIX writes this many bytes to a pipe whole or not at all.
 _ATOMIC_WRITE = 512

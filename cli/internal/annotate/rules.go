@@ -39,6 +39,7 @@ var summaries = map[string]string{
 	"limit":              "A config goes past a limit on its size.",
 	"missing-parameter":  "A required parameter is absent.",
 	"near-miss":          "A new key or name is one keystroke from a known one.",
+	"needs-data":         "A value needs sizes that the program has not given.",
 	"needs-plugin":       "A value can be worked out only by a binary that has a plugin's code.",
 	"negative-value":     "A schedule drops below zero during the run.",
 	"never-reached":      "A part of a schedule lies past the end of the run.",

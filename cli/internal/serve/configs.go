@@ -15,6 +15,7 @@ import (
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
 )
 
 func init() {
@@ -46,6 +47,8 @@ type loadParams struct {
 	Project bool `json:"project"`
 	// Trial chooses one trial of a sweep. It is nil for any other config.
 	Trial *int64 `json:"trial"`
+	// Sizes has the sizes that the client gives, by the key path of the block that stands for them.
+	Sizes map[string]givenSizes `json:"sizes"`
 	// Lint asks for the warnings.
 	Lint bool `json:"lint"`
 }
@@ -56,6 +59,8 @@ type loadResult struct {
 	// EnvRead has the names of the variables that the config asked for.
 	EnvRead  []string     `json:"env_read"`
 	Warnings []diagnostic `json:"warnings"`
+	// Notes tell what had to be assumed in reading the data.
+	Notes []string `json:"notes"`
 }
 
 func load(s *session, p loadParams) (*loadResult, error) {
@@ -63,7 +68,7 @@ func load(s *session, p loadParams) (*loadResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &loadResult{Snapshot: &p.Snapshot, EnvRead: []string{}, Warnings: []diagnostic{}}
+	result := &loadResult{Snapshot: &p.Snapshot, EnvRead: []string{}, Warnings: []diagnostic{}, Notes: []string{}}
 	lookupEnv := func(name string) (string, bool) {
 		name = envName(name)
 		result.EnvRead = append(result.EnvRead, name)
@@ -79,7 +84,14 @@ func load(s *session, p loadParams) (*loadResult, error) {
 	if count, problems := resolved.Trials(); resolved.IsSweep() && len(problems) == 0 {
 		return nil, fmt.Errorf("%s is a sweep; choose one of its trials with trial=N, from 0 to %d", p.File, count-1)
 	}
-	c := &loaded{set: resolved.Set(), resolved: resolved, checked: resolved.Check(), objects: map[objectKey]any{}, kept: map[any]any{}}
+	given := map[string]any{}
+	for path, sizes := range p.Sizes {
+		if given[path], err = sizes.decode(); err != nil {
+			return nil, fmt.Errorf("the sizes of %s: %w", wording.Brief(path), err)
+		}
+	}
+	checked := resolved.Check().WithData(noting(&result.Notes), given)
+	c := &loaded{set: resolved.Set(), resolved: checked.Config(), checked: checked, objects: map[objectKey]any{}, kept: map[any]any{}}
 	if err := c.errorOf(c.checked.Errors()); err != nil {
 		return nil, err
 	}
@@ -135,7 +147,13 @@ func closeConfig(s *session, p handleParams) (nothing, error) {
 	return nothing{}, c.close()
 }
 
-func (c *loaded) close() error { return bind.Close(c.checked.Blocks()) }
+func (c *loaded) close() error {
+	err := bind.Close(c.checked.Blocks())
+	if unscored, ok := c.kept[unscoredKey{}].(*engine.Checked); ok {
+		err = errors.Join(err, bind.Close(unscored.Blocks()))
+	}
+	return err
+}
 
 // errorOf returns problems of the config as an error of kindConfig, or nil if there are none.
 func (c *loaded) errorOf(problems diag.List) error {

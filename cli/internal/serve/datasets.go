@@ -36,8 +36,7 @@ func (c *loaded) readDataset(path string) (*samplers.Sizes, []string, error) {
 		return nil, nil, err
 	}
 	notes := []string{}
-	ctx := manifest.WithNotes(context.Background(), func(note string) { notes = append(notes, note) })
-	sizes, err := dataset.Sizes(ctx)
+	sizes, err := dataset.Sizes(noting(&notes))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -47,29 +46,64 @@ func (c *loaded) readDataset(path string) (*samplers.Sizes, []string, error) {
 	return sizes, notes, nil
 }
 
-// sizesParams describe the client's dataset. Without Dataset and Sizes, its samples are of equal size.
-type sizesParams struct {
+// noting returns a context under which a manifest adds its notes to a list.
+func noting(notes *[]string) context.Context {
+	return manifest.WithNotes(context.Background(), func(note string) { *notes = append(*notes, note) })
+}
+
+// givenSizes are those of a client's dataset. Without Sizes, its samples have the size 1.
+type givenSizes struct {
 	// Count is the length of the client's dataset.
 	Count int `json:"count"`
-	// Dataset is the key path of a block that has the sizes.
-	Dataset *string `json:"dataset"`
 	// Sizes are Dims little-endian floats of 64 bits for each sample.
 	Sizes []byte `json:"sizes"`
 	Dims  int    `json:"dims"`
+}
+
+func (g givenSizes) decode() (*samplers.Sizes, error) {
+	if g.Sizes == nil {
+		return samplers.EqualSizes(g.Count)
+	}
+	return decodeSizes(g.Sizes, g.Dims)
+}
+
+// sizesParams say where a loader's sizes come from.
+type sizesParams struct {
+	givenSizes
+	// Dataset is the key path of a block that has the sizes.
+	Dataset *string `json:"dataset"`
+}
+
+// onlyDataset returns the key path of the config's one block that has sizes, for a sampler that was given none.
+func (c *loaded) onlyDataset(samplerPath string) (*string, error) {
+	var paths []string
+	for _, block := range c.resolved.Blocks() {
+		// A program may register its own datasets, which have samples and no sizes, under the same registry's name.
+		entry := c.set.Entry(block.Registry, block.Name)
+		if block.Outermost && block.Registry == samplers.Datasets.Name() && entry != nil && entry.New != nil {
+			paths = append(paths, block.Path)
+		}
+	}
+	if len(paths) == 1 {
+		return &paths[0], nil
+	}
+	advice := "the config has no block of @datasets; give the loader sizes=, with a number for each sample"
+	if len(paths) > 1 {
+		advice = fmt.Sprintf("the config has several blocks of @datasets (%s); give the loader one, as in sizes=config.build(%q)",
+			wording.List(paths, "and"), paths[0])
+	}
+	return nil, fmt.Errorf("the sampler %s looks at the sizes of the samples, and %s", samplerPath, advice)
 }
 
 // sizesOf returns the sizes of the client's dataset, and refuses those of another number of samples.
 func (c *loaded) sizesOf(p sizesParams) (sizes *samplers.Sizes, notes []string, err error) {
 	source := "sizes"
 	notes = []string{}
-	switch {
-	case p.Dataset != nil:
+	if p.Dataset != nil {
 		source = "the block " + *p.Dataset
 		sizes, notes, err = c.readDataset(*p.Dataset)
-	case p.Sizes != nil:
-		sizes, err = decodeSizes(p.Sizes, p.Dims)
-	default:
-		sizes, err = samplers.EqualSizes(p.Count)
+	} else {
+		sizes, err = p.decode()
 	}
 	if err != nil {
 		return nil, nil, err

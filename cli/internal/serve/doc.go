@@ -5,8 +5,8 @@
 // The protocol is JSON-RPC 2.0 on the standard streams, with one message on each line, parameters
 // by name and no batches. Requests are answered one at a time, in order. Blank lines mean nothing.
 //
-//	→ {"jsonrpc":"2.0","id":1,"method":"hello","params":{"protocol":1}}
-//	← {"jsonrpc":"2.0","id":1,"result":{"protocol":1,"version":"v1.2.0"}}
+//	→ {"jsonrpc":"2.0","id":1,"method":"hello","params":{"protocol":2}}
+//	← {"jsonrpc":"2.0","id":1,"result":{"protocol":2,"version":"v1.2.0"}}
 //
 // A reply always starts a line, with "jsonrpc" and "id" as above. A client can therefore find its
 // reply among those of calls that it gave up, and among what a plugin printed before the command began.
@@ -20,6 +20,7 @@
 //
 //	config    The config is at fault. The data has "diagnostics", and the message is their report.
 //	state     Saved state was refused, and nothing has changed.
+//	job       The job does not fit its run.
 //	value     An argument cannot be used.
 //	protocol  The request is malformed, or this binary is too old or too new for it.
 //	panic     A component, or regimen itself, panicked.

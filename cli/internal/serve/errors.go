@@ -12,6 +12,7 @@ import (
 const (
 	kindConfig   = "config"
 	kindState    = "state"
+	kindJob      = "job"
 	kindValue    = "value"
 	kindProtocol = "protocol"
 	kindPanic    = "panic"

@@ -8,25 +8,26 @@ import (
 )
 
 func init() {
-	mixtureMethod("mixture.describe", describeMixture)
+	configMethod("mixture.describe", describeMixture)
 	mixtureMethod("mixture.count", countMicrobatches)
-	mixtureMethod("mixture.samples", samplesBefore)
+	mixtureMethod("mixture.splits", listSplits)
 	mixtureMethod("mixture.steps", mixtureSteps)
 	mixtureMethod("mixture.save", saveMixture)
 	mixtureMethod("mixture.restore", restoreMixture)
 }
 
-// mixtureParams name a mixture and a place in it. Each method reads the fields that it needs.
-type mixtureParams struct {
+// stepParams name an object and a place in its steps. Each method reads the fields that it needs.
+type stepParams struct {
 	pathParams
-	Step      int64  `json:"step"`
-	Rank      int    `json:"rank"`
-	WorldSize int    `json:"world_size"`
-	State     string `json:"state"`
+	Step       int64  `json:"step"`
+	Rank       int    `json:"rank"`
+	WorldSize  int    `json:"world_size"`
+	State      string `json:"state"`
+	WantsNotes bool   `json:"wants_notes"`
 }
 
-func mixtureMethod[R any](name string, run func(mixtures.Mixture, mixtureParams) (R, error)) {
-	configMethod(name, func(c *loaded, p mixtureParams) (result R, err error) {
+func mixtureMethod[R any](name string, run func(mixtures.Mixture, stepParams) (R, error)) {
+	configMethod(name, func(c *loaded, p stepParams) (result R, err error) {
 		mixture, err := objectAt[mixtures.Mixture](c, p.Path)
 		if err != nil {
 			return result, err
@@ -37,7 +38,9 @@ func mixtureMethod[R any](name string, run func(mixtures.Mixture, mixtureParams)
 
 type mixtureDescription struct {
 	Sources []mixtureSource `json:"sources"`
-	Steps   int64           `json:"steps"`
+	// Run has no path if the mixture made its run by itself.
+	Run *runFacts `json:"run"`
+	batchFacts
 }
 
 type mixtureSource struct {
@@ -45,8 +48,12 @@ type mixtureSource struct {
 	Samples int64  `json:"samples"`
 }
 
-func describeMixture(m mixtures.Mixture, _ mixtureParams) (mixtureDescription, error) {
-	description := mixtureDescription{Steps: m.Run().Steps()}
+func describeMixture(c *loaded, p pathParams) (*mixtureDescription, error) {
+	m, err := objectAt[mixtures.Mixture](c, p.Path)
+	if err != nil {
+		return nil, err
+	}
+	description := &mixtureDescription{Run: c.factsOf(m.Run()), batchFacts: batchFactsOf(m)}
 	for _, source := range m.Sources() {
 		description.Sources = append(description.Sources, mixtureSource(source))
 	}
@@ -55,7 +62,7 @@ func describeMixture(m mixtures.Mixture, _ mixtureParams) (mixtureDescription, e
 
 // countMicrobatches returns how many microbatches a rank gets from a step to the run's end. It
 // does not walk the steps, so a later one that cannot be split is an error only when it is reached.
-func countMicrobatches(m mixtures.Mixture, p mixtureParams) (int64, error) {
+func countMicrobatches(m mixtures.Mixture, p stepParams) (int64, error) {
 	run := m.Run()
 	if p.Step >= run.Steps() {
 		return 0, nil
@@ -75,20 +82,33 @@ func countMicrobatches(m mixtures.Mixture, p mixtureParams) (int64, error) {
 	return (all - before) / (first.MicroSize * first.DataParallelSize), err
 }
 
-// samplesBefore returns how many samples the steps before a step consume, over all ranks.
-func samplesBefore(m mixtures.Mixture, p mixtureParams) (int64, error) {
-	return m.Run().Samples(p.Step)
+// listSplits returns each way in which some step is split over the ranks, from a step to the run's
+// end. A framework that accumulates a fixed number of microbatches checks them before it trains.
+func listSplits(m mixtures.Mixture, p stepParams) ([]stepSplit, error) {
+	splits := []stepSplit{}
+	for step := p.Step; step < m.Run().Steps(); step++ {
+		batch, err := m.Run().Split(step, p.WorldSize)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", p.Path, err)
+		}
+		if split := stepSplitOf(batch); len(splits) == 0 || splits[len(splits)-1] != split {
+			splits = append(splits, split)
+		}
+	}
+	return splits, nil
 }
 
 // microbatch has the source's number and the index of each draw.
 type microbatch struct {
 	Sources []int   `json:"sources"`
 	Indices []int64 `json:"indices"`
+	// SeqLength is that of the step, or 0.
+	SeqLength int64 `json:"seq_length"`
 }
 
 // mixtureSteps returns a rank's microbatches for the next steps. The
 // steps end before one that fails, which is an error only if it is the first.
-func mixtureSteps(m mixtures.Mixture, p mixtureParams) ([][]microbatch, error) {
+func mixtureSteps(m mixtures.Mixture, p stepParams) ([][]microbatch, error) {
 	steps := [][]microbatch{}
 	samples := 0
 	for step := p.Step; step < m.Run().Steps() && samples < samplesAtOnce; step++ {
@@ -100,7 +120,9 @@ func mixtureSteps(m mixtures.Mixture, p mixtureParams) ([][]microbatch, error) {
 			break
 		}
 		microbatches := make([]microbatch, len(rounds))
+		batch, _ := m.Run().Batch(step) // The step has been split.
 		for i, draws := range rounds {
+			microbatches[i].SeqLength = batch.SeqLength
 			for _, draw := range draws {
 				microbatches[i].Sources = append(microbatches[i].Sources, draw.Source)
 				microbatches[i].Indices = append(microbatches[i].Indices, draw.Index)
@@ -113,7 +135,7 @@ func mixtureSteps(m mixtures.Mixture, p mixtureParams) ([][]microbatch, error) {
 }
 
 // saveMixture returns the state of a cursor at a step. It is that of any rank.
-func saveMixture(m mixtures.Mixture, p mixtureParams) (string, error) {
+func saveMixture(m mixtures.Mixture, p stepParams) (string, error) {
 	cursor, err := mixtures.NewCursor(m, 0, 1)
 	if err != nil {
 		return "", err
@@ -126,7 +148,7 @@ func saveMixture(m mixtures.Mixture, p mixtureParams) (string, error) {
 }
 
 // restoreMixture checks a state, and returns its step.
-func restoreMixture(m mixtures.Mixture, p mixtureParams) (int64, error) {
+func restoreMixture(m mixtures.Mixture, p stepParams) (int64, error) {
 	cursor, err := mixtures.NewCursor(m, 0, 1)
 	if err != nil {
 		return 0, err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/samplers"
 )
@@ -67,6 +68,28 @@ type prepareParams struct {
 type prepareResult struct {
 	Prepared int64    `json:"prepared"`
 	Notes    []string `json:"notes"`
+	batchFacts
+}
+
+// batchFacts is what a job is checked by, of the block that makes its batches.
+type batchFacts struct {
+	// BatchSize is 0 unless a rank's batches have one size.
+	BatchSize int64 `json:"batch_size"`
+	// Seed is nil if the block has no such parameter.
+	Seed *int64 `json:"seed"`
+}
+
+func batchFactsOf(object any) (facts batchFacts) {
+	if fixed, ok := object.(samplers.FixedSize); ok {
+		size, _ := fixed.FixedBatchSize()
+		facts.BatchSize = int64(size)
+	}
+	if params, t, ok := catalog.ParamsOf(object); ok && t.Field("seed") != nil {
+		if seed := params.FieldByIndex(t.Field("seed").Index); seed.CanInt() {
+			facts.Seed = new(seed.Int())
+		}
+	}
+	return facts
 }
 
 func prepareSampler(c *loaded, p prepareParams) (*prepareResult, error) {
@@ -78,6 +101,11 @@ func prepareSampler(c *loaded, p prepareParams) (*prepareResult, error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.Dataset == nil && p.Sizes == nil && samplers.LooksAtSizes(context.Background(), sampler) {
+		if p.Dataset, err = c.onlyDataset(p.Path); err != nil {
+			return nil, err
+		}
+	}
 	sizes, notes, err := c.sizesOf(p.sizesParams)
 	if err != nil {
 		return nil, err
@@ -88,7 +116,7 @@ func prepareSampler(c *loaded, p prepareParams) (*prepareResult, error) {
 	}
 	all.lastHandle++
 	all.byHandle[all.lastHandle] = &preparedSampler{sampler: sampler, prepared: prepared}
-	return &prepareResult{Prepared: all.lastHandle, Notes: notes}, nil
+	return &prepareResult{Prepared: all.lastHandle, Notes: notes, batchFacts: batchFactsOf(sampler)}, nil
 }
 
 // place is where one rank's batches begin: at the start of Epoch or, if there is a State, where that was saved.
@@ -99,6 +127,8 @@ type place struct {
 	Rank      int    `json:"rank"`
 	WorldSize int    `json:"world_size"`
 	NoRepeats bool   `json:"no_repeats"`
+	// BatchesBefore goes with Epoch. It is what the description of the epoch before gave, or 0.
+	BatchesBefore int64 `json:"batches_before"`
 }
 
 type placedCursor struct {
@@ -115,7 +145,9 @@ func (p *preparedSampler) cursorAt(at place) (placedCursor, error) {
 		return p.recent[0], nil
 	}
 	p.recent = slices.Delete(p.recent, min(len(p.recent), cursorsKept-1), len(p.recent))
-	cursor, err := p.prepared.Cursor(samplers.Position{Epoch: at.Epoch, Rank: at.Rank, WorldSize: at.WorldSize, NoRepeats: at.NoRepeats})
+	cursor, err := p.prepared.Cursor(samplers.Position{
+		Epoch: at.Epoch, Rank: at.Rank, WorldSize: at.WorldSize, NoRepeats: at.NoRepeats, BatchesBefore: at.BatchesBefore,
+	})
 	if err != nil {
 		return placedCursor{}, err
 	}
@@ -167,6 +199,8 @@ type placeDescription struct {
 	Taken int    `json:"taken"`
 	Left  int    `json:"left"`
 	Notes []note `json:"notes"`
+	// BatchesAfter is the BatchesBefore of the next epoch's place.
+	BatchesAfter int64 `json:"batches_after"`
 }
 
 // note is a warning for a person. Notes of one kind differ only in details, such as the samples that they name.
@@ -180,15 +214,27 @@ func describePlace(c *loaded, p placeParams) (*placeDescription, error) {
 	if err != nil {
 		return nil, err
 	}
-	notes := []note{}
-	for _, group := range cursor.Dropped() {
-		text := fmt.Sprintf("epoch %d drops %s: %s", cursor.Epoch(), wording.Samples(group.Samples), group.Reason)
-		notes = append(notes, note{Kind: group.Reason, Text: text})
+	next, err := cursor.NextPosition()
+	if err != nil {
+		return nil, err
 	}
-	if warning := rankChangeWarning(prepared.sampler, p.Place); warning != "" {
+	notes := droppedNotes(cursor.Epoch(), cursor.Dropped())
+	// A sampler that goes on from the count of batches does not go astray.
+	if warning := rankChangeWarning(prepared.sampler, p.Place); warning != "" && next.BatchesBefore == 0 {
 		notes = append(notes, note{Kind: warning, Text: "the number of ranks has changed: " + warning})
 	}
-	return &placeDescription{Epoch: cursor.Epoch(), Taken: cursor.Taken(), Left: cursor.Remaining(), Notes: notes}, nil
+	return &placeDescription{
+		Epoch: cursor.Epoch(), Taken: cursor.Taken(), Left: cursor.Remaining(), Notes: notes, BatchesAfter: next.BatchesBefore,
+	}, nil
+}
+
+func droppedNotes(epoch int, dropped []samplers.Group) []note {
+	notes := []note{}
+	for _, group := range dropped {
+		text := fmt.Sprintf("epoch %d drops %s: %s", epoch, wording.Samples(group.Samples), group.Reason)
+		notes = append(notes, note{Kind: group.Reason, Text: text})
+	}
+	return notes
 }
 
 // rankChangeWarning returns the sampler's warning, if it has one and the place was saved on another number of ranks.

@@ -83,8 +83,10 @@ type scheduleFacts struct {
 	FollowsScores bool `json:"follows_scores"`
 	// IsScored is set once the schedule, or one that shares state with it, has been given a score.
 	IsScored bool `json:"is_scored"`
-	// RunSteps is the length of the config's longest run, or 0 if it has none.
-	RunSteps int64 `json:"run_steps"`
+	// Stateful has the key paths of the schedule's blocks that have state.
+	Stateful []string `json:"stateful"`
+	// Runs has the key paths of the runs that the schedule holds or refers to.
+	Runs []string `json:"runs"`
 	// HigherIsBetter has the answer of each [schedules.ScoreDirection] in the schedule, by the path of its block.
 	HigherIsBetter map[string]bool `json:"higher_is_better,omitempty"`
 }
@@ -100,16 +102,14 @@ func describeSchedule(c *loaded, p pathParams) (*scheduleFacts, error) {
 	}
 	facts := &scheduleFacts{FollowsScores: schedule.followsScores(), IsScored: len(scored) > 0}
 	facts.HigherIsBetter = map[string]bool{}
+	facts.Stateful = []string{}
 	for _, block := range schedule.stateful {
+		facts.Stateful = append(facts.Stateful, block.Node.Path())
 		if direction, ok := block.Object.(schedules.ScoreDirection); ok {
 			facts.HigherIsBetter[block.Node.Path()] = direction.HigherIsBetter()
 		}
 	}
-	for _, block := range c.checked.Blocks() {
-		if run, ok := block.Object.(registry.Timeline); ok {
-			facts.RunSteps = max(facts.RunSteps, run.RunSteps())
-		}
-	}
+	facts.Runs = c.runsUsedBy(p.Path)
 	return facts, nil
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // protocol is the version of the methods as a whole. It rises when a released client would misread a reply.
-const protocol = 1
+const protocol = 2
 
 // session is all that one client has loaded.
 type session struct {

@@ -10,6 +10,7 @@ import (
 func init() {
 	configMethod("save", save)
 	configMethod("restore", restore)
+	configMethod("unscored", unscoredState)
 }
 
 // graph returns all the blocks of the config. Those with pure constructors, such as
@@ -24,6 +25,12 @@ func (c *loaded) graph() *config.Graph {
 // save returns the state of the config's blocks, as the text that [config.Graph.Save] writes.
 func save(c *loaded, _ nothing) (string, error) {
 	state, err := c.graph().Save()
+	return string(state), withKind(kindState, err)
+}
+
+// unscoredState is [save] for the blocks as they are before any score. A schedule that starts anew takes its part.
+func unscoredState(c *loaded, _ nothing) (string, error) {
+	state, err := bridge.Graph(c.unscored().Blocks()).(*config.Graph).Save()
 	return string(state), withKind(kindState, err)
 }
 

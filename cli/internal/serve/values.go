@@ -64,7 +64,7 @@ type fingerprintParams struct {
 // fingerprint and lint check the config anew, so that their answers are those of the
 // commands, whatever has been built since and whatever scores it has been given.
 func fingerprint(c *loaded, p fingerprintParams) (string, error) {
-	hash, errs := c.resolved.Check().Fingerprint(p.Path, p.Ignore)
+	hash, errs := c.resolved.WithoutData().Check().Fingerprint(p.Path, p.Ignore)
 	return hash, c.errorOf(errs)
 }
 

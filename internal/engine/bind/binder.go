@@ -23,6 +23,8 @@ type Binder struct {
 	Problems     diag.List
 	// Blocks are those met so far, children before their parents.
 	Blocks []*Block
+	// Data is nil for values that come from no config.
+	Data *Data
 
 	byIndex      []*Block // by the index of the typed block; nil for one that has not been met
 	building     bool     // impure constructors may run
@@ -118,6 +120,11 @@ func (b *Binder) FillMore(target Target) diag.List {
 
 func (b *Binder) fill(targets []Target) []*Block {
 	d := b.check(targets)
+	for i := range targets {
+		if awaited := b.awaitedBy(&targets[i]); awaited != nil && !b.Problems.HasErrors() {
+			b.Problems.Add(NeedsData(targets[i].From.Node, awaited))
+		}
+	}
 	if d.outcome != built && !b.Problems.HasErrors() {
 		d = b.build(targets)
 	}

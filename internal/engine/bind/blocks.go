@@ -22,6 +22,8 @@ type Block struct {
 	Children []*Block
 	// Aliases are the references to the block from outside any block.
 	Aliases []*tree.Node
+	// Awaits is the block whose data this one needs and lacks, or nil. It may be this block itself.
+	Awaits *tree.Node
 
 	outcome outcome
 	// triedToBuild is set once all constructors were allowed. If that did not build the block, another try will not.
@@ -95,10 +97,12 @@ func (b *Binder) construct(block *Block) {
 	entry := block.Entry
 	if entry == nil {
 		b.checkItems(block.Params)
+		block.Awaits = b.AwaitedIn(block.Params)
 		return
 	}
 	params := reflect.New(entry.Params.Go)
 	block.outcome = b.fields(block.Params, slot{Type: entry.Params}, params.Elem())
+	block.Awaits = b.AwaitedIn(block.Params)
 	if block.outcome != built {
 		return
 	}
@@ -107,7 +111,11 @@ func (b *Binder) construct(block *Block) {
 		block.outcome = unbuilt
 		return
 	}
-	object, err := runConstructor(entry, params)
+	object, err := b.makeObject(block, func() (any, error) { return runConstructor(entry, params) })
+	if needsData(err) && block.Awaits != nil {
+		block.outcome = unbuilt
+		return
+	}
 	if err != nil {
 		block.outcome = faulty
 		b.reportOwnErrors(block.Node, entry.Params, split(err), diag.BuildFailed)
@@ -130,7 +138,10 @@ func runConstructor(entry *catalog.Entry, params reflect.Value) (object any, err
 // guard turns a panic in a component's code into an error.
 func guard(run func() error) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if lack, ok := cause.(error); ok && needsData(lack) {
+			err = lack
+		} else if cause != nil {
 			err = fmt.Errorf("the component panicked: %v", cause)
 		}
 	}()

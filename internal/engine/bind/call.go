@@ -14,6 +14,7 @@ import (
 // Call binds the table of a function's arguments, and runs the function. It returns an int64 or a float64.
 //
 // If a block among the arguments is at fault, it adds that to [Binder.Problems], and returns nothing.
+// It also returns nothing if the result awaits data.
 // Any other fault is returned as a problem, which has no place, since the arguments are written in a string.
 func (b *Binder) Call(function *catalog.Entry, arguments *typed.Value) (number any, fault *diag.Problem) {
 	for _, argument := range arguments.Items {
@@ -21,7 +22,7 @@ func (b *Binder) Call(function *catalog.Entry, arguments *typed.Value) (number a
 			continue
 		}
 		block := b.block(argument.Block)
-		if hasFault(block, map[*Block]bool{}) {
+		if hasFault(block, map[*Block]bool{}) || block.Awaits != nil && block.Object == nil {
 			return nil, nil
 		}
 		if block.outcome != built {
@@ -37,6 +38,9 @@ func (b *Binder) Call(function *catalog.Entry, arguments *typed.Value) (number a
 	number, err := runConstructor(function, params)
 	if f, isFloat := number.(float64); isFloat && err == nil && (math.IsNaN(f) || math.IsInf(f, 0)) {
 		err = errors.New("its result is not finite")
+	}
+	if needsData(err) && b.AwaitedIn(arguments) != nil {
+		return nil, nil
 	}
 	if err != nil {
 		message := NewConcealer(arguments.Node).Message(err.Error())

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -17,7 +18,7 @@ func Build(set *catalog.Set, entry *catalog.Entry, params any) (any, error) {
 	n := fromGo(reflect.ValueOf(params), entry.Params, 0)
 	n.Kind = tree.Table
 	n.Add(&tree.Node{Kind: tree.String, Key: "@" + entry.Registry.Name, Value: entry.Name})
-	b := &Binder{Set: set, building: true}
+	b := &Binder{Set: set, building: true, Data: &Data{Context: context.Background()}}
 	block := b.block(typed.New(set).BlockOf(entry, n))
 	if block.Object == nil {
 		b.abandon()

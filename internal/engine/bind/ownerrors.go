@@ -21,7 +21,7 @@ func (b *Binder) validate(n *tree.Node, t *catalog.Type, dst reflect.Value, sofa
 	if !ok {
 		return built
 	}
-	errs := split(guard(validator.Validate))
+	errs := slices.DeleteFunc(split(guard(validator.Validate)), needsData)
 	if sofar != built {
 		// With nil in place of unbuilt blocks, only a complaint about a plain parameter can be trusted.
 		errs = slices.DeleteFunc(errs, func(err error) bool {

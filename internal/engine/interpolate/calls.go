@@ -7,7 +7,8 @@ import (
 
 // Functions runs the functions that calc does not have itself.
 type Functions interface {
-	// Call gets arguments in which no reference is left. It returns a number, or an invalid node if a fault has been reported.
+	// Call gets arguments in which no reference is left. It returns a number, or an
+	// invalid node if a fault has been reported or the result awaits data.
 	Call(name string, args []expr.Argument) (*tree.Node, error)
 }
 
@@ -73,5 +74,8 @@ func (r *Resolver) Call(name string, args []expr.Argument) (*tree.Node, error) {
 		r.report(err)
 		return tree.NewInvalid(), nil
 	}
-	return result, err
+	if err != nil {
+		return nil, err
+	}
+	return r.noteAwaited(result), nil
 }

@@ -54,7 +54,9 @@ type task struct {
 	template expr.Template
 	needs    []expr.Need // the keys that are still to be made ready
 	started  bool
-	*search  // nil unless a function is given a table or an array
+	// awaits is a block whose data one of the string's parts needs, or nil.
+	awaits  *tree.Node
+	*search // nil unless a function is given a table or an array
 }
 
 // Resolve gives every string with references its value. It returns false if the tree has grown past a limit.
@@ -158,6 +160,9 @@ func (r *Resolver) evaluate(t *task) {
 	if err != nil {
 		r.fail(err)
 		return
+	}
+	if t.awaits != nil && value.Kind == tree.Invalid && ref.Def == nil {
+		ref.Awaited = expr.Await(r, t.node, t.awaits)
 	}
 	t.node.Ref = ref
 	r.finish(value)

@@ -64,7 +64,7 @@ func (r *Resolver) follow(path []string) trail {
 func (r *Resolver) Key(path []string, written string) *tree.Node {
 	end := r.follow(path)
 	if !end.gaveOut() {
-		return end.node
+		return r.noteAwaited(end.node)
 	}
 	followed := len(path) - len(end.left)
 	cause := fmt.Sprintf("there is no key %s", tree.FormatPath(path[:followed+1]))
@@ -77,4 +77,12 @@ func (r *Resolver) Key(path []string, written string) *tree.Node {
 	r.Problems.Add(problem).About(user.Path())
 	problem.Hint, problem.Fix = r.adviseOnDangling(user, path, end)
 	return tree.NewInvalid()
+}
+
+// noteAwaited returns a value that the task in hand uses. If that awaits data, so does the task.
+func (r *Resolver) noteAwaited(value *tree.Node) *tree.Node {
+	if awaited := value.Awaited(); awaited != nil {
+		r.top().awaits = awaited.Block
+	}
+	return value
 }

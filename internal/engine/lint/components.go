@@ -69,7 +69,7 @@ func (l *linter) visit(block *bind.Block, span registry.Span) {
 	l.judged[block] = append(judged, span)
 
 	var descended map[*bind.Block]bool
-	if own, ok := block.Object.(registry.Linter); ok {
+	if own, ok := block.Object.(registry.Linter); ok && block.Awaits == nil {
 		descended = l.consult(block, own.Lint, span)
 	}
 	for _, child := range block.Children {
@@ -85,7 +85,7 @@ func (l *linter) visit(block *bind.Block, span registry.Span) {
 
 	// The common rules see only an outcome, so they give way to any rule that has named a cause.
 	endsWithRun := span.Bounded() && span.Offset+span.End == l.run.Span.End
-	if !endsWithRun || l.warned[block] || block.Object == nil {
+	if !endsWithRun || l.warned[block] || block.Object == nil || block.Awaits != nil {
 		return
 	}
 	if rules, _ := block.Entry.Registry.CommonRules.(func(any, *registry.Pass)); rules != nil {

@@ -23,6 +23,7 @@ const (
 	BadValue          = "bad-value"
 	BuildFailed       = "build-failed"
 	NeedsPlugin       = "needs-plugin"
+	NeedsData         = "needs-data"
 	BadDeclaration    = "bad-declaration"
 	Unconvertible     = "unconvertible"
 	Deprecated        = "deprecated"

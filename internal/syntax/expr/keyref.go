@@ -145,3 +145,15 @@ func portableText(n *tree.Node) string {
 	}
 	return p.portable(0)
 }
+
+// Await returns what stands for the string n, whose value needs the data of a block.
+func Await(scope Scope, n, block *tree.Node) *tree.Awaited {
+	awaited := &tree.Awaited{Block: block, Expression: portableText(n)}
+	for _, mention := range Mentions(n.Text()) {
+		if mention.Kind == OfVariable {
+			value, _ := scope.Env(n.Text()[mention.Start:mention.End], false)
+			awaited.Variables = append(awaited.Variables, value)
+		}
+	}
+	return awaited
+}

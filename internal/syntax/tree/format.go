@@ -37,6 +37,8 @@ func ScalarText(value any) string {
 		return FormatFloat(v)
 	case time.Time:
 		return v.Format(timeLayout(v))
+	case *Awaited:
+		return v.Expression
 	}
 	return fmt.Sprint(value)
 }
@@ -61,6 +63,8 @@ func Literal(value any) string {
 		return `"${null}"`
 	case string:
 		return wording.Quote(Escape(v))
+	case *Awaited:
+		return wording.Quote(v.Expression)
 	case float64:
 		if math.IsNaN(v) && math.Signbit(v) {
 			return "-nan"

@@ -108,6 +108,26 @@ type Ref struct {
 	Untyped bool
 	// FromWorkDir marks text that starts with a variable's, so that as a path it starts at the working directory.
 	FromWorkDir bool
+	// Awaited is set on an invalid node that is not at fault, but needs data that has not been read.
+	Awaited *Awaited
+}
+
+// Awaited stands for a value that only data can tell.
+type Awaited struct {
+	// Block is the block whose data it is.
+	Block *Node
+	// Expression is the string that gives the value, with every key path starting at the root.
+	Expression string
+	// Variables has the values of the environment variables that the expression names, in order.
+	Variables []string
+}
+
+// Awaited returns what stands for the value of n if that needs data, and otherwise nil.
+func (n *Node) Awaited() *Awaited {
+	if n.Ref == nil {
+		return nil
+	}
+	return n.Ref.Awaited
 }
 
 // maxSearched is the length up to which scanning a table beats a map.

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/mixtures"
+	"github.com/regimen/regimen/runs"
+	"github.com/regimen/regimen/samplers"
+)
+
+// epochFlags are the flags of batches that only a sampler by itself takes.
+var epochFlags = []string{"dataset", "epoch", "resume", "no-repeats"}
+
+// chooseRun returns the key path of the run whose batches to print, or false if the command is about another kind of block.
+// With no block named, a config's one sampled run is meant, since a job takes its batches, unless a flag is for the sampler.
+func (b *batchesCommand) chooseRun(command *cobra.Command, cfg *config.Config, named string) (path string, ok bool) {
+	if named != "" {
+		block, _ := cfg.BlockAt(named)
+		return block.Path, block.Registry == runs.Registry.Name()
+	}
+	given := command.Flags().Changed
+	replacesData := (given("data") || given("count")) && len(givenBlocks(cfg)) == 0
+	paths := outermost(cfg, runs.Registry.Name(), mixtures.Registry.Name())
+	if replacesData || slices.ContainsFunc(epochFlags, given) || len(paths) != 1 || len(outermost(cfg, samplers.Registry.Name())) > 1 {
+		return "", false
+	}
+	block, _ := cfg.BlockAt(paths[0])
+	return block.Path, block.Name == runs.SampledV1.Name()
+}
+
+// runSampled prints a rank's batches of a sampled run, or the summary of all ranks.
+func (b *batchesCommand) runSampled(command *cobra.Command, cfg *config.Config, path string) error {
+	if err := refuseFlags(command, epochFlags, "is for a sampler; --from-step and --steps choose a part of a run"); err != nil {
+		return err
+	}
+	cfg, err := b.sizes.readData(cfg)
+	if err != nil {
+		return err
+	}
+	var run *runs.Run
+	if _, err := cfg.ResolveAt(path, &run); err != nil {
+		return err
+	}
+	if _, err := runs.NewCursor(run, b.at.Rank, b.at.WorldSize); err != nil {
+		return fmt.Errorf("%s: %w", blockName(path), err)
+	}
+	end, err := b.endOf(cfg, run)
+	if err != nil {
+		return err
+	}
+	epochs, err := run.Epochs(b.fromStep)
+	if err != nil {
+		return err
+	}
+	plan, err := run.Plan(int(epochs))
+	if err != nil {
+		return err
+	}
+	noteDropped(plan)
+	if b.stats {
+		return b.printRunStats(command.OutOrStdout(), run, end)
+	}
+	return b.printSteps(command.OutOrStdout(), run, end)
+}
+
+// printSteps prints a line for each of the rank's batches in the steps before end.
+func (b *batchesCommand) printSteps(out io.Writer, run *runs.Run, end int64) error {
+	var lines []byte
+	for step := b.fromStep; step < end; step++ {
+		batches, err := run.Batches(step, b.at.Rank, b.at.WorldSize)
+		if err != nil {
+			return err
+		}
+		lines = lines[:0]
+		for _, batch := range batches {
+			lines = appendBatch(lines, batch)
+		}
+		if _, err := out.Write(lines); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runStats is what all ranks together take in some steps of a sampled run.
+type runStats struct {
+	Steps   int64 `json:"steps"`
+	Samples int64 `json:"samples"`
+	Tokens  int64 `json:"tokens"`
+}
+
+func (b *batchesCommand) printRunStats(out io.Writer, run *runs.Run, end int64) error {
+	before, errBefore := momentAt(run, b.fromStep)
+	after, errAfter := momentAt(run, end)
+	if err := cmp.Or(errBefore, errAfter); err != nil {
+		return err
+	}
+	stats := runStats{Steps: end - b.fromStep, Samples: *after.samples - *before.samples, Tokens: *after.tokens - *before.tokens}
+	if b.format.value == "json" {
+		return printJSON(out, stats)
+	}
+	_, err := io.WriteString(out, layOut(
+		column{cells: []string{"steps", "samples", "tokens"}, alignLeft: true},
+		column{cells: []string{wording.Thousands(stats.Steps), wording.Thousands(stats.Samples), wording.Thousands(stats.Tokens)}},
+	))
+	return err
+}

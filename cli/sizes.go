@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"context"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/registry"
+	"github.com/regimen/regimen/samplers"
+	"github.com/regimen/regimen/samplers/manifest"
+)
+
+// sizesFlags give the sizes of samples on the command line.
+type sizesFlags struct {
+	data, counts, fields []string
+}
+
+func (s *sizesFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVar(&s.data, "data", nil, "manifest `[KEY=]FILE`, pattern or - with the sizes of the samples; may be repeated")
+	flags.StringSliceVar(&s.fields, "fields", nil, "the `NAMES` of the fields of --data that hold the sizes")
+	flags.StringArrayVar(&s.counts, "count", nil, "in place of --data, `[KEY=]N` samples of size 1")
+}
+
+// datasets returns what the flags give, by the key path of the block that each names. Those that name none are under "".
+func (s *sizesFlags) datasets(cfg *config.Config) (map[string]samplers.Dataset, error) {
+	// A script may pass an empty name for "use the config's dataset".
+	names := slices.DeleteFunc(slices.Clone(s.data), func(name string) bool { return name == "" })
+	switch {
+	case len(names) == 0 && s.fields != nil:
+		return nil, usagef("--fields goes with --data; for a block of @datasets, --set its fields")
+	case len(names) > 0 && len(names) < len(s.data):
+		return nil, usagef("one of the names given to --data is empty")
+	}
+	paths := map[string][]registry.Path{}
+	for _, text := range names {
+		key, name := cutKey(cfg, text)
+		paths[key] = append(paths[key], dataPath(name))
+	}
+	datasets := map[string]samplers.Dataset{}
+	for _, text := range s.counts {
+		key, number := cutKey(cfg, text)
+		count, isCount := parseCount(number)
+		switch {
+		case !isCount || count < 1:
+			return nil, usagef("--count must be at least 1, as N or as KEY=N with the key path of a block, but is %q", text)
+		case paths[key] != nil:
+			return nil, usagef("give only one of --data, --dataset and --count")
+		case datasets[key] != nil:
+			notef("--count is given more than once, so %s replaces the earlier one", text)
+		}
+		sizes, err := samplers.EqualSizes(int(count))
+		if err != nil {
+			return nil, err
+		}
+		datasets[key] = sizes
+	}
+	for key := range paths {
+		dataset, err := manifest.V2.New(manifest.V2Params{Paths: paths[key], Fields: s.fields})
+		if err != nil {
+			return nil, err
+		}
+		datasets[key] = dataset
+	}
+	return datasets, nil
+}
+
+// cutKey takes KEY= off a flag's value, if KEY is a block. A file's name may have "=" in it too, as in split=train/0.parquet.
+func cutKey(cfg *config.Config, text string) (path, rest string) {
+	key, rest, hasKey := strings.Cut(text, "=")
+	if block, isBlock := cfg.BlockAt(key); hasKey && isBlock && block.Registry == samplers.Datasets.Name() {
+		return block.Path, rest
+	}
+	return "", text
+}
+
+// givenBlocks returns the key paths of the blocks that stand for sizes which the program has.
+func givenBlocks(cfg *config.Config) (paths []string) {
+	for _, block := range cfg.Blocks() {
+		if block.Registry == samplers.Datasets.Name() && block.Name == samplers.GivenV1.Name() {
+			paths = append(paths, block.Path)
+		}
+	}
+	return paths
+}
+
+// readData returns a config with its data read, and with the sizes of the flags given to its blocks.
+func (s *sizesFlags) readData(cfg *config.Config) (*config.Config, error) {
+	datasets, err := s.datasets(cfg)
+	if err != nil {
+		return nil, err
+	}
+	sizes := map[string]any{}
+	for key, dataset := range datasets {
+		if key == "" {
+			switch paths := givenBlocks(cfg); {
+			case len(paths) == 0:
+				return nil, usagef("--data and --count are for a block of given.v1, and the config has none; change its data with --set")
+			case len(paths) > 1 || datasets[paths[0]] != nil:
+				return nil, usagef("say which sizes --data or --count gives, as in --count %s=N; the blocks of given.v1 are %s",
+					paths[0], wording.List(paths, "and"))
+			default:
+				key = paths[0]
+			}
+		}
+		sizes[key] = dataset
+	}
+	ctx, done := readingContext()
+	defer done()
+	return cfg.WithData(ctx, sizes)
+}
+
+// readingContext returns a context under which a manifest shows its progress and its notes. Call done once it is read.
+func readingContext() (_ context.Context, done func()) {
+	bar := newProgressBar()
+	ctx := manifest.WithNotes(context.Background(), func(note string) {
+		bar.clear()
+		notef("%s", note)
+	})
+	return manifest.WithProgress(ctx, bar.update), bar.clear
+}
+
+// dataPath returns the path for one name of --data, where "-" is standard input unless a file has that name.
+func dataPath(name string) registry.Path {
+	if name != "-" {
+		return registry.NewPath(nil, name)
+	}
+	if _, err := os.Stat(name); err == nil {
+		notef(`took "-" for the file of that name, and not for standard input`)
+		return registry.NewPath(nil, name)
+	}
+	return registry.NewPath(stdinFS{}, "stdin")
+}
+
+// stdinFS is a file system in which every name opens standard input.
+type stdinFS struct{}
+
+func (stdinFS) Open(string) (fs.File, error) { return keptOpen{os.Stdin}, nil }
+
+// keptOpen is a file that closing leaves open, so that it can be looked at first and read later.
+type keptOpen struct{ *os.File }
+
+func (keptOpen) Close() error { return nil }
