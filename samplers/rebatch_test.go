@@ -173,18 +173,20 @@ func TestRebatchingUsesTheNewParameters(t *testing.T) {
 	for _, test := range []struct {
 		to   setting
 		want [][]int
+		// counted is where a schedule of the batch size stands in the next epoch.
+		counted int64
 	}{
-		{inOrderBy(6), [][]int{{8, 9, 10, 11, 12, 13}, {14, 15, 16, 17, 18}}},
-		{inOrderBy(ramp(t, 1, 11, 10)), [][]int{{8, 9, 10}, {11, 12, 13, 14}, {15, 16, 17, 18}}},
-		{setting{"random.v1", params{"batch_size": 7, "shuffle": false, "drop_last": true}}, [][]int{{8, 9, 10, 11, 12, 13, 14}, {15, 16, 17, 18}}},
-		{setting{"random.v1", params{"batch_size": 12, "drop_last": true}}, [][]int{upTo(19)[8:]}},
+		{inOrderBy(6), [][]int{{8, 9, 10, 11, 12, 13}, {14, 15, 16, 17, 18}}, 0},
+		{inOrderBy(ramp(t, 1, 11, 10)), [][]int{{8, 9, 10}, {11, 12, 13, 14}, {15, 16, 17, 18}}, 2 + 3},
+		{setting{"random.v1", params{"batch_size": 7, "shuffle": false, "drop_last": true}}, [][]int{{8, 9, 10, 11, 12, 13, 14}, {15, 16, 17, 18}}, 0},
+		{setting{"random.v1", params{"batch_size": 12, "drop_last": true}}, [][]int{upTo(19)[8:]}, 0},
 	} {
 		prepared := test.to.prepare(t, data)
 		cursor := rebatched(t, prepared, 0, 1, state, nil)
 		assert.Equal(t, test.want, drain(cursor), test.to)
-		fresh := newCursor(t, prepared, 0, 1)
+		fresh, err := prepared.Cursor(samplers.Position{Epoch: 1, WorldSize: 1, BatchesBefore: test.counted})
+		require.NoError(t, err)
 		require.NoError(t, cursor.NextEpoch())
-		require.NoError(t, fresh.NextEpoch())
 		assert.Equal(t, save(t, fresh), save(t, cursor), "the next epoch is an ordinary one")
 	}
 }

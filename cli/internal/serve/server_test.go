@@ -119,7 +119,8 @@ func loadOf(t *testing.T, text string) string {
 func TestErrorsHaveKindsAndTheServerGoesOn(t *testing.T) {
 	steps := []struct{ line, kind, words string }{
 		{`{"jsonrpc":"2.0","id":1,"meth`, "protocol", "no request"},
-		{requestOf("hello", `{"protocol":2}`), "protocol", "v-test speaks protocol 1"},
+		{requestOf("hello", `{"protocol":1}`), "protocol", "v-test speaks protocol 2"},
+		{requestOf("hello", `{"protocol":2}`), "", ""},
 		{requestOf("absent", `{}`), "protocol", `no method "absent"`},
 		{requestOf("save", `{"config":1}`), "value", "no open config"},
 		{requestOf("save", `{"config":"one"}`), "value", "config"},

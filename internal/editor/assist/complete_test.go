@@ -21,7 +21,7 @@ func labels(completions []assist.Completion) string {
 
 func TestWhatIsOffered(t *testing.T) {
 	const (
-		registries = "@microbatches @parts @runs @schedules @sweeps @extends"
+		registries = "@datasets @microbatches @parts @runs @samplers @schedules @sweeps @extends"
 		otherKinds = "calc: env: required: null"
 	)
 	for name, c := range map[string]struct {
