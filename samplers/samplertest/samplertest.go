@@ -17,6 +17,7 @@ import (
 //   - two preparations give the same batches, in whatever order these are asked for;
 //   - every rank has a batch at every step, and Batch appends to what it is given;
 //   - every sample is used once, or is reported as dropped or repeated, with a reason;
+//   - the batches have the sizes that a [samplers.FixedSize] promises;
 //   - a cursor that is saved mid-epoch restores on another number of ranks.
 //
 // With no datasets it makes its own, whose samples have one size, from 1 to 100.
@@ -76,6 +77,9 @@ func checkOn(sampler samplers.Sampler, sizes *samplers.Sizes) error {
 		layout, err := a.Layout(epoch)
 		if err == nil {
 			err = checkLayout(layout, others[i], epoch.WorldSize, sizes.Len())
+		}
+		if fixed, ok := sampler.(samplers.FixedSize); ok && err == nil {
+			err = checkFixedSize(fixed, layout, epoch.WorldSize, sizes.Len())
 		}
 		if err != nil {
 			return fmt.Errorf("epoch %d on %d ranks: %w", epoch.Number, epoch.WorldSize, err)
@@ -146,6 +150,29 @@ func checkAccounts(layout samplers.Layout, uses []int) error {
 		if uses[sample] != reported[sample] {
 			return fmt.Errorf("sample %d is used %d times, but what is reported as dropped and repeated makes that %d",
 				sample, uses[sample], reported[sample])
+		}
+	}
+	return nil
+}
+
+// checkFixedSize compares a layout with the sizes that a run counts on, without laying the epoch out.
+func checkFixedSize(fixed samplers.FixedSize, layout samplers.Layout, worldSize, count int) error {
+	size, dropsShort := fixed.FixedBatchSize()
+	if size < 1 {
+		return nil
+	}
+	perRank := (count + worldSize - 1) / worldSize
+	steps := perRank / size
+	if perRank%size != 0 && !dropsShort {
+		steps++
+	}
+	if layout.Steps != steps {
+		return fmt.Errorf("its FixedBatchSize promises %d steps, but there are %d", steps, layout.Steps)
+	}
+	for i := range steps * worldSize {
+		step, rank := i/worldSize, i%worldSize
+		if got, want := len(layout.Batch(nil, step, rank)), min(size, perRank-step*size); got != want {
+			return fmt.Errorf("its FixedBatchSize promises rank %d a batch of %d at step %d, but that has %d samples", rank, want, step, got)
 		}
 	}
 	return nil

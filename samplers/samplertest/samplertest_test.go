@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/regimen/regimen/samplers"
 	"github.com/regimen/regimen/samplers/samplertest"
@@ -86,4 +87,22 @@ func TestCheckFindsTheBrokenPromise(t *testing.T) {
 	} {
 		assert.ErrorContains(t, samplertest.Check(sampler), want)
 	}
+}
+
+// promising is a sampler with another's batches, and a promise of its own.
+type promising struct {
+	samplers.Sampler
+	size       int
+	dropsShort bool
+}
+
+func (p promising) FixedBatchSize() (int, bool) { return p.size, p.dropsShort }
+
+func TestCheckHoldsASamplerToItsFixedSize(t *testing.T) {
+	byFour, err := samplers.LengthGroupedV1.New(samplers.LengthGroupedV1Params{BatchSize: 4})
+	require.NoError(t, err)
+	assert.NoError(t, samplertest.Check(promising{byFour, 4, false}))
+	assert.NoError(t, samplertest.Check(promising{byFour, 0, true}))
+	assert.ErrorContains(t, samplertest.Check(promising{byFour, 4, true}), "promises 0 steps, but there are 1")
+	assert.ErrorContains(t, samplertest.Check(promising{byFour, 3, false}), "promises rank 0 a batch of 3 at step 0, but that has 4")
 }
