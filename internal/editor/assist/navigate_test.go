@@ -57,6 +57,24 @@ func TestReferences(t *testing.T) {
 	assert.Equal(t, []string{"main.toml:1 x", "main.toml:2 x"}, shown(file.References(cursor, true)))
 }
 
+func TestTheEditorShowsNoValueThatNeedsData(t *testing.T) {
+	const rest = `
+run = { "@runs" = "sampled.v1", data = "${data}", sampler = { "@samplers" = "random.v1", batch_size = 4 }, epochs = 2 }
+total = "${calc: steps(run)}"
+alias = "${total}"`
+	for data, want := range map[string][]string{
+		`data = 10`:                           {"= 10", "= 6", "= 6"},
+		`data = { "@datasets" = "given.v1" }`: {"= given.v1"},
+	} {
+		file, _ := mainOnly(data + rest).open(t)
+		var labels []string
+		for _, hint := range file.Hints() {
+			labels = append(labels, hint.Label)
+		}
+		assert.Equal(t, want, labels)
+	}
+}
+
 func TestHints(t *testing.T) {
 	file, _ := files{
 		"main.toml": `steps = 1000

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -17,15 +18,38 @@ import (
 
 // Data is what all the binders of one config share about its data. The zero Data leaves the data unread.
 type Data struct {
-	// Context is that of reading. Without one, nothing is read or received.
+	// Context is that of reading. Without one, a check reads and receives nothing.
 	Context context.Context
 	// Given has what the program gives, by the key path of the block that receives it.
 	Given map[string]any
 
-	// readers has the object of each block that is a [catalog.DataReader], so that its data is read and counted once.
-	readers sync.Map
+	// made has the [product] of each block that is a [catalog.DataReader], and of those that it read from, by [blockID].
+	// So the data is read and counted once, even if that fails.
+	made sync.Map
 	// isAwaited is set once any block awaits data. Until then, no value has to be searched.
 	isAwaited atomic.Bool
+}
+
+// blockID tells a block in every binder of its config.
+type blockID struct {
+	node  *tree.Node
+	entry *catalog.Entry
+}
+
+// product is what came of making a block's object.
+type product struct {
+	object any
+	err    error
+}
+
+// keep lets the other binders have the object of a [catalog.DataReader].
+func (d *Data) keep(reader *Block, made product) {
+	d.made.Store(blockID{reader.Node, reader.Entry}, made)
+	for _, child := range reader.Children {
+		if _, isReceiver := child.Object.(catalog.Receiver); !isReceiver && d.IsOpen() {
+			d.made.LoadOrStore(blockID{child.Node, child.Entry}, product{object: child.Object})
+		}
+	}
 }
 
 // IsOpen reports whether the data is to be read.
@@ -83,11 +107,13 @@ func (b *Binder) makeObject(block *Block, construct func() (any, error)) (object
 	if b.Data == nil {
 		return construct()
 	}
-	object, isKnown := b.Data.readers.Load(block.Node)
-	if !isKnown {
-		if object, err = construct(); err != nil {
-			return nil, err
-		}
+	if known, ok := b.Data.made.Load(blockID{block.Node, block.Entry}); ok {
+		object, err = known.(product).object, known.(product).err
+	} else {
+		object, err = construct()
+	}
+	if err != nil {
+		return nil, err
 	}
 	switch needy := object.(type) {
 	case catalog.Receiver:
@@ -100,14 +126,15 @@ func (b *Binder) makeObject(block *Block, construct func() (any, error)) (object
 	case catalog.DataReader:
 		switch {
 		case !needy.NeedsData():
-		case !b.Data.IsOpen():
+		case !b.Data.IsOpen() && !b.building:
 			b.await(block)
 		case block.Awaits == nil:
-			err = guard(func() error { return needy.ReadData(b.Data.Context) })
+			// An object that holds one which is not pure is first met while building, and the program gets it at once.
+			err = guard(func() error { return needy.ReadData(cmp.Or(b.Data.Context, context.Background())) })
 		}
 		// While building, the object may hold one that is not pure, which its graph will close.
-		if err == nil && !b.building {
-			b.Data.readers.Store(block.Node, object)
+		if !b.building {
+			b.Data.keep(block, product{object, err})
 		}
 	}
 	return object, err

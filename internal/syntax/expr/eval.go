@@ -236,6 +236,8 @@ func (r *envRef) eval(e *evaluation) (*tree.Node, error) {
 	defer e.want(WantsAnything)() // The mask has to mean the same at a key of any type.
 	value, err := r.fallback.eval(e)
 	switch {
+	case err == nil && value.Awaited() != nil:
+		return invalid, nil // As an alias of its default, the value would lose the variable.
 	case err != nil || value.Kind == tree.Invalid:
 		return value, err
 	case value.IsContainer():
