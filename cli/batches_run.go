@@ -97,8 +97,8 @@ type runStats struct {
 }
 
 func (b *batchesCommand) printRunStats(out io.Writer, run *runs.Run, end int64) error {
-	before, errBefore := momentAt(run, b.fromStep)
-	after, errAfter := momentAt(run, end)
+	before, errBefore := countsAt(run, b.fromStep)
+	after, errAfter := countsAt(run, end)
 	if err := cmp.Or(errBefore, errAfter); err != nil {
 		return err
 	}

@@ -44,6 +44,8 @@ type runPlan struct {
 	rows      []planRow
 	// sources is what the run takes from each source of its mixtures.
 	sources []sourceUse
+	// isSampled says that the batch of a row holds for that step alone.
+	isSampled bool
 }
 
 // planRow is a step at which something happens.
@@ -113,7 +115,8 @@ func (p *planCommand) planOf(cfg *config.Config, named string) (runPlan, error) 
 	if err != nil {
 		return runPlan{}, err
 	}
-	return runPlan{end: rows[len(rows)-1].moment, schedules: group.names, rows: rows, sources: sources}, nil
+	isSampled := run.Run != nil && run.IsSampled()
+	return runPlan{end: rows[len(rows)-1].moment, schedules: group.names, rows: rows, sources: sources, isSampled: isSampled}, nil
 }
 
 // schedulesOf builds the schedules that the plan of a run shows.
@@ -149,16 +152,15 @@ func planRows(run runBlock, group *scheduleGroup, events []planEvent, end int64)
 }
 
 func newPlanRow(run runBlock, group *scheduleGroup, step, end int64) (planRow, error) {
-	m, err := momentAt(run.Run, step)
+	at := momentAt
+	if step == end {
+		at = countsAt
+	}
+	m, err := at(run.Run, step)
 	if err != nil {
 		return planRow{}, fmt.Errorf("%s: %w", blockName(run.path), err)
 	}
 	row := planRow{moment: m}
-	if step == end {
-		// That step is never taken, so it has no batch.
-		row.batchSize = nil
-		row.seqLength = nil
-	}
 	if len(group.members) == 0 {
 		return row, nil
 	}

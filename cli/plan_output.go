@@ -86,7 +86,11 @@ func (p runPlan) timeline() string {
 	add("epochs", func(row planRow) string { return groupedEpochs(row.epochs) })
 	add("samples", func(row planRow) string { return grouped(row.samples) })
 	add("tokens", func(row planRow) string { return grouped(row.tokens) })
-	add("batch size", func(row planRow) string { return grouped(row.batchSize) })
+	batchTitle := "batch size"
+	if p.isSampled {
+		batchTitle = "samples in step"
+	}
+	add(batchTitle, func(row planRow) string { return grouped(row.batchSize) })
 	add("seq length", func(row planRow) string { return grouped(row.seqLength) })
 	for i, name := range p.schedules {
 		add(wording.Printable(name), func(row planRow) string {

@@ -145,8 +145,8 @@ type moment struct {
 	batchSize, seqLength *int64
 }
 
-// momentAt returns what is known of a run at a step. Of a nil run, only the step is known.
-func momentAt(run *runs.Run, step int64) (moment, error) {
+// countsAt is [momentAt] without the batch, for a step that is never taken and so need not have one.
+func countsAt(run *runs.Run, step int64) (moment, error) {
 	m := moment{step: step}
 	if run == nil {
 		return m, nil
@@ -161,7 +161,13 @@ func momentAt(run *runs.Run, step int64) (moment, error) {
 		return m, err
 	}
 	m.epochs, err = ifKnown(run.Knows(runs.Epochs), run.Epochs, step)
-	if err != nil {
+	return m, err
+}
+
+// momentAt returns what is known of a run at a step. Of a nil run, only the step is known.
+func momentAt(run *runs.Run, step int64) (moment, error) {
+	m, err := countsAt(run, step)
+	if err != nil || run == nil {
 		return m, err
 	}
 	batch, err := run.Batch(step)

@@ -1,14 +1,14 @@
 package cli
 
 import (
-	"strings"
-
-	"github.com/spf13/cobra"
-
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/wording"
@@ -20,9 +20,12 @@ import (
 // sizesFlags give the sizes of samples on the command line.
 type sizesFlags struct {
 	data, counts, fields []string
+	// manifests has each manifest by its names, so that several configs share one reading, as standard input requires.
+	manifests map[string]samplers.Dataset
 }
 
 func (s *sizesFlags) register(command *cobra.Command) {
+	s.manifests = map[string]samplers.Dataset{}
 	flags := command.Flags()
 	flags.StringArrayVar(&s.data, "data", nil, "manifest `[KEY=]FILE`, pattern or - with the sizes of the samples; may be repeated")
 	flags.StringSliceVar(&s.fields, "fields", nil, "the `NAMES` of the fields of --data that hold the sizes")
@@ -39,10 +42,10 @@ func (s *sizesFlags) datasets(cfg *config.Config) (map[string]samplers.Dataset, 
 	case len(names) > 0 && len(names) < len(s.data):
 		return nil, usagef("one of the names given to --data is empty")
 	}
-	paths := map[string][]registry.Path{}
+	paths := map[string][]string{}
 	for _, text := range names {
 		key, name := cutKey(cfg, text)
-		paths[key] = append(paths[key], dataPath(name))
+		paths[key] = append(paths[key], name)
 	}
 	datasets := map[string]samplers.Dataset{}
 	for _, text := range s.counts {
@@ -63,13 +66,25 @@ func (s *sizesFlags) datasets(cfg *config.Config) (map[string]samplers.Dataset, 
 		datasets[key] = sizes
 	}
 	for key := range paths {
-		dataset, err := manifest.V2.New(manifest.V2Params{Paths: paths[key], Fields: s.fields})
+		dataset, err := s.manifestOf(paths[key])
 		if err != nil {
 			return nil, err
 		}
 		datasets[key] = dataset
 	}
 	return datasets, nil
+}
+
+func (s *sizesFlags) manifestOf(names []string) (_ samplers.Dataset, err error) {
+	id := fmt.Sprintf("%q", names)
+	if s.manifests[id] == nil {
+		params := manifest.V2Params{Fields: s.fields}
+		for _, name := range names {
+			params.Paths = append(params.Paths, dataPath(name))
+		}
+		s.manifests[id], err = manifest.V2.New(params)
+	}
+	return s.manifests[id], err
 }
 
 // cutKey takes KEY= off a flag's value, if KEY is a block. A file's name may have "=" in it too, as in split=train/0.parquet.
