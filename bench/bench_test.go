@@ -67,6 +67,8 @@ func BenchmarkManifest(b *testing.B) { run(b, "jsonl", reading(writeManifest(b.T
 
 func BenchmarkParquet(b *testing.B) { run(b, "column", reading(writeParquet(b.TempDir(), million))) }
 
+func BenchmarkSampledRun(b *testing.B) { run(b, "resume", resumingSampled()) }
+
 func BenchmarkMixture(b *testing.B) {
 	run(b, "start", startingMixture())
 	run(b, "1000 draws", drawing(1000))

@@ -115,7 +115,7 @@ func running(command ...string) work {
 
 func (b *bench) printSpeeds() error {
 	fmt.Print("| Work | regimen | Peer | Its time | Times faster | Goal |\n|---|---|---|---|---|---|\n")
-	for _, r := range slices.Concat(b.configRows(), b.dataRows(), mixingRows()) {
+	for _, r := range slices.Concat(b.configRows(), b.dataRows(), b.sampledRows(), mixingRows()) {
 		ours, theirs, err := b.timeBoth(r)
 		if err != nil {
 			return fmt.Errorf("%s, beside %s: %w", r.what, r.peer, err)

@@ -93,7 +93,8 @@ func (r *Run) ReadData(ctx context.Context) (err error) {
 	s.prepared = sync.OnceValues(func() (*samplers.Prepared, error) {
 		return samplers.Prepare(context.WithoutCancel(ctx), s.p.Sampler, sizes)
 	})
-	s.tally = newTally(s.plan, max(sizes.Len(), s.p.BatchesPerStep)) // Each planned rank gets a sample, if only a repeat.
+	// Each planned rank gets a sample in every epoch, if only a repeat.
+	s.tally = newTally(s.plan, max(sizes.Len(), s.p.BatchesPerStep))
 	if s.uniform, err = uniformEpochsOf(s.p, sizes.Len()); err == nil && s.uniform == nil {
 		_, err = s.tally.firstStepWith(Epochs, 1)
 	}

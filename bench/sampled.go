@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+
+	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/runs"
+)
+
+// sampledConfig takes the data, the sampler and the number of epochs.
+const sampledConfig = `[run]
+"@runs" = "sampled.v1"
+data = %s
+sampler = %s
+batches_per_step = 8
+epochs = %d
+
+[lr]
+"@schedules" = "warmup_cosine.v1"
+max_rate = 1e-3
+warmup_steps = "${calc: steps(run, epochs=0.1)}"
+total_steps = "${calc: steps(run)}"
+`
+
+func budgetConfig() []byte {
+	sampler := fmt.Sprintf(`{ "@samplers" = "token_budget.v1", max_tokens = %v }`, samplerParams["token_budget.v1"]["max_tokens"])
+	return fmt.Appendf(nil, sampledConfig, `{ "@datasets" = "given.v1" }`, sampler, 100)
+}
+
+// sampledRows returns the comparisons for runs over a sampler.
+func (b *bench) sampledRows() []row {
+	const epochPeer = "one epoch of that sampler"
+	epoch := func() work { return anEpoch("token_budget.v1", lengths(million)) }
+	return []row{
+		{
+			what: "A process that plans 100 epochs of `token_budget.v1`, on one core", peer: epochPeer, goal: "0.00833",
+			ours: func() work { return b.planningBudget("GOMAXPROCS=1") }, yardstick: epoch,
+		},
+		{
+			what: "The same on all cores", peer: epochPeer, goal: "0.00833",
+			ours: func() work { return b.planningBudget() }, yardstick: epoch,
+		},
+		{
+			what: "A process that plans 100 epochs of a fixed batch size", peer: "the same for 1 epoch", goal: "0.5",
+			ours:      func() work { return b.planningFixed(100) },
+			yardstick: func() work { return b.planningFixed(1) },
+		},
+		{
+			what: "The first batch after a resume in epoch 100 of `token_budget.v1`", peer: epochPeer, goal: "0.333",
+			ours: resumingSampled, yardstick: epoch,
+		},
+	}
+}
+
+// planningBudget runs the plan command, with some more variables, on sizes that it reads from a file.
+func (b *bench) planningBudget(env ...string) work {
+	sizes := lengths(million)
+	var lines []byte
+	for sample := range sizes.Len() {
+		lines = fmt.Appendln(lines, sizes.Size(sample, 0))
+	}
+	file, data := writeFile(b.dir, "budget.toml", budgetConfig()), writeFile(b.dir, "lengths.txt", lines)
+	return func() error {
+		plan := exec.Command(b.binary, "plan", file, "--data", data)
+		plan.Env = append(os.Environ(), env...)
+		return plan.Run()
+	}
+}
+
+// planningFixed runs the plan command on so many epochs of random.v1, where the data is a number.
+func (b *bench) planningFixed(epochs int) work {
+	text := fmt.Appendf(nil, sampledConfig, fmt.Sprint(million), `{ "@samplers" = "random.v1", batch_size = 32 }`, epochs)
+	return running(b.binary, "plan", writeFile(b.dir, fmt.Sprint("fixed-", epochs, ".toml"), text))
+}
+
+// resumingSampled restores a cursor at the first step of the last epoch, and takes its batch.
+// That is the slowest place, since the check of the state lays out the epoch before too.
+func resumingSampled() work {
+	cfg := must(config.Parse("budget.toml", budgetConfig()))
+	cfg = must(cfg.WithData(context.Background(), map[string]any{"run.data": lengths(million)}))
+	var run *runs.Run
+	must(cfg.ResolveAt("run", &run))
+	// A run keeps its two latest epochs, so resumes at two places take turns.
+	var states [2][]byte
+	for i, epoch := range []float64{97, 99} {
+		cursor := must(runs.NewCursor(run, 0, 8))
+		check(cursor.MoveTo(must(run.StepAt(runs.Point{Unit: runs.Epochs, Count: epoch}))))
+		states[i] = must(cursor.SaveState())
+		must(cursor.Next())
+	}
+	return func() error {
+		cursor := must(runs.NewCursor(run, 0, 8))
+		commit := must(cursor.PrepareRestore(states[0]))
+		commit()
+		states[0], states[1] = states[1], states[0]
+		_, err := cursor.Next()
+		return err
+	}
+}
