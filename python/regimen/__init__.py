@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ._config import Config, load
 from ._data import Dataset, Mixture, Sampler
-from ._errors import ConfigError, ConfigWarning, Diagnostic, EngineError, StateError
+from ._errors import ConfigError, ConfigWarning, Diagnostic, EngineError, JobError, StateError
 from ._registry import Registry, adopt
 from ._schedule import Schedule
 
@@ -32,6 +32,7 @@ __all__ = [
     "Dataset",
     "Diagnostic",
     "EngineError",
+    "JobError",
     "MicrobatchCalculator",
     "Microbatches",
     "Mixture",

@@ -2,44 +2,73 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 import threading
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from . import _registry
+from ._objects import Built, Owner
 from ._shapes import Chosen, Ready, plain
 from ._signature import Component
 from ._values import parse_time
 
-if TYPE_CHECKING:
-    from ._config import Config
-
 Block = dict[str, Any]
 
+# The module and the class of each registry's handles. A module is imported when its first block is built.
+_HANDLES = {
+    "schedules": ("._schedule", "Schedule"),
+    "runs": ("._run", "Run"),
+    "microbatches": ("._run", "MicrobatchCalculator"),
+    "samplers": ("._data", "Sampler"),
+    "datasets": ("._data", "Dataset"),
+    "mixtures": ("._data", "Mixture"),
+}
 
-def build(config: Config, path: str, given: dict[str, Any]) -> Any:
-    """Returns the object at a key path, or a plain value with its blocks built."""
-    recipe = config._call("recipe", path=path)
-    blocks = recipe["blocks"]
-    components = [_component_of(config, block) if "params" in block else None for block in blocks]
-    _check_given(path, blocks, components, given)
-    builder = _Builder(config, given)
-    # A fork may copy a lock that another thread holds, so each process has its own.
-    with config._building_locks.setdefault(os.getpid(), threading.RLock()):
-        for block, component in zip(blocks, components, strict=True):
-            builder.add(block, component)
-    return plain(builder.read(recipe["value"]))
+
+class Objects:
+    """All that has been built from one config, so that a shared block is one object."""
+
+    def __init__(self, config: Owner) -> None:
+        self._config = config
+        self._handles: dict[tuple[str, str], Built] = {}
+        # The objects of Python blocks by key path, and by process id the lock that guards them.
+        self.of_python: dict[str, Any] = {}
+        self._locks: dict[int, threading.RLock] = {}
+
+    def handle(self, path: str, registry: str) -> Built:
+        """Returns the one handle of the block that a key path defines."""
+        if (registry, path) not in self._handles:
+            module, name = _HANDLES.get(registry, ("._objects", "Built"))
+            kind = getattr(importlib.import_module(module, __package__), name)
+            self._handles.setdefault((registry, path), kind(self._config, path, registry))
+        return self._handles[registry, path]
+
+    def build(self, path: str, given: dict[str, Any]) -> Any:
+        """Returns the object at a key path, or a plain value with its blocks built."""
+        session = self._config._session
+        recipe = session.call("recipe", path=path)
+        blocks = recipe["blocks"]
+        declared = session.source["declarations"]
+        components = [_component_of(declared, block) if "params" in block else None for block in blocks]
+        _check_given(path, blocks, components, given)
+        builder = _Builder(self, given)
+        # A fork may copy a lock that another thread holds, so each process has its own.
+        with self._locks.setdefault(os.getpid(), threading.RLock()):
+            for block, component in zip(blocks, components, strict=True):
+                builder.add(block, component)
+        return plain(builder.read(recipe["value"]))
 
 
 def _place(block: Block) -> str:
     return f"{block['path'] or 'the top table'} ({block['name']}, at {block['origin']})"
 
 
-def _component_of(config: Config, block: Block) -> Component:
+def _component_of(declarations: str, block: Block) -> Component:
     component = _registry.find(block["registry"], block["name"])
     if component is None:
         raise LookupError(f"{_place(block)} is not registered in this process; import the module that has it")
-    if component.declaration not in config._source["declarations"]:
+    if component.declaration not in declarations:
         raise TypeError(f"{_place(block)} was checked against another signature; load the config again")
     return component
 
@@ -65,8 +94,8 @@ def _check_given(
 class _Builder:
     """Makes the objects of one recipe, in its order."""
 
-    def __init__(self, config: Config, given: dict[str, Any]) -> None:
-        self._config = config
+    def __init__(self, known: Objects, given: dict[str, Any]) -> None:
+        self._known = known
         self._given = given
         self._objects: list[Any] = []
         # The positions of the blocks that take given values, or hold one that does. They are never kept.
@@ -74,10 +103,10 @@ class _Builder:
         self._has_read_fresh = False
 
     def add(self, block: Block, component: Component | None) -> None:
-        kept = self._config._python_objects
+        kept = self._known.of_python
         path = block["path"]
         if component is None:
-            self._objects.append(self._config._handle(path, block["registry"]))
+            self._objects.append(self._known.handle(path, block["registry"]))
         elif path in kept:
             self._objects.append(kept[path])
         else:

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import warnings
 
-from ._config import _is_rank_zero
-from ._objects import Built, handle_of
+from ._job.ranks import is_rank_zero
+from ._objects import Built
 
 
-@handle_of("samplers")
 class Sampler(Built):
     """A way of cutting a dataset into batches. `regimen.torch.DataLoader` takes it."""
 
 
-@handle_of("datasets")
 class Dataset(Built):
     """The sizes of a dataset's samples, such as a manifest's. A loader takes it as `sizes`."""
 
     def __len__(self) -> int:
         """Reads the sizes, and returns the number of samples, with those that the block leaves out."""
-        reply = self.config._call("dataset.count", path=self.path)
-        if _is_rank_zero():
+        reply = self._call("dataset.count")
+        if is_rank_zero():
             for note in reply["notes"]:
                 warnings.warn(note, stacklevel=2)
         return int(reply["samples"])
@@ -30,17 +28,16 @@ class Dataset(Built):
         return True
 
 
-@handle_of("mixtures")
 class Mixture(Built):
     """An endless stream of samples from weighted sources. `regimen.torch.DataLoader` takes it."""
 
     @property
     def sources(self) -> dict[str, int]:
         """The number of samples of each source, in the order of their names."""
-        sources = self.config._call("mixture.describe", path=self.path)["sources"]
+        sources = self._call("mixture.describe")["sources"]
         return {source["name"]: source["samples"] for source in sources}
 
     @property
     def steps(self) -> int:
         """The length of the mixture's run."""
-        return int(self.config._call("mixture.describe", path=self.path)["steps"])
+        return int(self._call("mixture.describe")["run"]["steps"])

@@ -41,6 +41,12 @@ class StateError(ValueError):
     __module__ = "regimen"
 
 
+class JobError(ValueError):
+    """A job that does not follow its config, such as one whose steps have another size than its run's."""
+
+    __module__ = "regimen"
+
+
 class EngineError(RuntimeError):
     """The engine cannot answer: its binary is missing or too old, it has died, or the config is closed."""
 
@@ -64,5 +70,5 @@ def exception_of(error: dict[str, Any]) -> Exception:
     message, data = error["message"], error["data"]
     if data["kind"] == "config":
         return ConfigError(message, diagnostics_of(data["diagnostics"]))
-    classes: dict[str, type[Exception]] = {"state": StateError, "value": ValueError}
+    classes: dict[str, type[Exception]] = {"state": StateError, "job": JobError, "value": ValueError}
     return classes.get(data["kind"], EngineError)(message)

@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
-import importlib
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Protocol
 
-if TYPE_CHECKING:
-    from ._config import Config
+from ._parts import Parts
+from ._session import Session
+
+
+class Owner(Protocol):
+    """What the objects of a config need from it. `regimen.Config` is the only one."""
+
+    _session: Session
+    _parts: Parts
+    _warned: frozenset[tuple[str, str]]
+    """The code and the key path of each warning that loading gave."""
+    _job: Any
+    """The config's `Job`, or None until `job_of` has made it."""
+
+    def _handle(self, defining_path: str, registry: str) -> Built:
+        """Return the one handle of a block."""
 
 
 class Built:
@@ -16,11 +28,15 @@ class Built:
     `path` is the key path that defines the block.
     """
 
-    _registry = ""
-
-    def __init__(self, config: Config, path: str) -> None:
+    def __init__(self, config: Owner, path: str, registry: str) -> None:
         self.config = config
         self.path = path
+        self._registry = registry
+        self._session = config._session
+
+    def _call(self, method: str, /, **params: Any) -> Any:
+        """Call a method of the engine for this block."""
+        return self._session.call(method, path=self.path, **params)
 
     def __repr__(self) -> str:
         return f"<regimen.{type(self).__name__} at {self.path!r}>"
@@ -29,38 +45,6 @@ class Built:
         return _handle_again, (self.config, self.path, self._registry)
 
 
-def _handle_again(config: Config, path: str, registry: str) -> Built:
+def _handle_again(config: Owner, path: str, registry: str) -> Built:
+    """Return the handle of an unpickled config. Stored pickles name this function."""
     return config._handle(path, registry)
-
-
-_B = TypeVar("_B", bound=type[Built])
-
-_classes: dict[str, type[Built]] = {}
-
-# The module that has the class of each registry. It is imported when its first block is built.
-_MODULES = {
-    "schedules": "._schedule",
-    "runs": "._run",
-    "microbatches": "._run",
-    "samplers": "._data",
-    "datasets": "._data",
-    "mixtures": "._data",
-}
-
-
-def handle_of(registry: str) -> Callable[[_B], _B]:
-    """Make a subclass of `Built` the class of a registry's blocks."""
-
-    def decorate(cls: _B) -> _B:
-        cls._registry = registry
-        _classes[registry] = cls
-        return cls
-
-    return decorate
-
-
-def class_of(registry: str) -> type[Built]:
-    """Return the class of a registry's blocks, which is `Built` itself if Python has no methods for them."""
-    if registry in _MODULES:
-        importlib.import_module(_MODULES[registry], __package__)
-    return _classes.get(registry, Built)

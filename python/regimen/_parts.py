@@ -5,10 +5,30 @@ from __future__ import annotations
 import gc
 import warnings
 import weakref
-from collections.abc import Callable
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from ._errors import StateError
+
+
+class Leeway(NamedTuple):
+    """Which differences between a saved state and the config the user has accepted."""
+
+    rebatch: bool = False
+    reschedule: bool = False
+    fresh: frozenset[str] = frozenset()
+    allows_new_loaders: bool = False
+    """Set by a framework, whose loaders for validation exist before it tells what they are for."""
+
+    @classmethod
+    def of(cls, rebatch: bool, reschedule: bool, fresh: Iterable[str]) -> Leeway:
+        if isinstance(fresh, str):
+            raise TypeError(f"fresh must be a list of names; write [{fresh!r}]")
+        names = frozenset(fresh)
+        if not all(isinstance(name, str) for name in names):
+            raise TypeError('fresh must be a list of names, such as ["sampler"]')
+        return cls(rebatch, reschedule, names)
 
 
 class Part(Protocol):
@@ -20,15 +40,18 @@ class Part(Protocol):
     def _save(self) -> Any:
         """Return the state, as JSON can hold it."""
 
-    def _prepare(self, saved: Any, *, rebatch: bool) -> Callable[[], None]:
+    def _prepare(self, saved: Any, leeway: Leeway) -> Callable[[], None]:
         """Check a state and change nothing. Return the function that takes the state on, which must not fail."""
+
+    def _start_afresh(self, saved: Any) -> None:
+        """Start anew, since the saved state does not fit, or is None."""
 
 
 # A part's kind and name.
 Key: TypeAlias = tuple[str, str]
 
-# The frames below the program's: `_warn_of_restart`, `attach`, two methods named `_attach`, and the constructor.
-_LEVEL_OF_PROGRAM = 6
+# The frames below the program's: `_warn_of_restart`, `attach`, `_attach`, and the constructor.
+_LEVEL_OF_PROGRAM = 5
 
 
 def by_key(saved: Any) -> dict[Key, Any]:
@@ -64,46 +87,87 @@ class Parts:
         # The restored state that the newest part took, which a replacement gets until that part advances.
         self._taken: dict[Key, tuple[Any, _Watched]] = {}
         self.waiting: dict[Key, Any] = {}
-        self.rebatch = False
+        self.leeway = Leeway()
+        # The parts that got nothing from a restored state, with their keys.
+        self._stateless: weakref.WeakKeyDictionary[Part, Key] = weakref.WeakKeyDictionary()
+        self._takes_loaders = True
 
-    def attach(self, key: Key, part: Part) -> None:
+    def attach(self, key: Key, part: Part, *, is_copy: bool = False) -> None:
         """Make a part the newest of its name, with the restored state. If it refuses that, nothing changes."""
         previous = self._newest.get(key)
-        if part is previous or any(part is each for each in self._older_parts(key)):
+        is_known = part is previous or any(part is each for each in self._older_parts(key))
+        if is_known or key[0] == "loader" and not self._takes_loaders:
             return
         if key in self.waiting:
             self._hand(key, part, self.waiting[key])
             del self.waiting[key]
         elif key in self._taken and not self._taken[key][1].has_advanced():
             self._hand(key, part, self._taken[key][0])
-        else:
+        elif self._taken.pop(key, None) is not None:
             self._warn_of_restart(key)
-            self._taken.pop(key, None)
+        elif is_copy:
+            pass  # It stands where its original did.
+        elif key[1] in self.leeway.fresh:
+            part._start_afresh(None)
+        else:
+            self._stateless[part] = key
         if previous is not None:
             living = [each for each in self._older.get(key, []) if each.part() is not None]
             self._older[key] = [*living, _Watched(previous)]
         self._newest[key] = part
 
+    def detach(self, key: Key, part: Part) -> None:
+        """Forget a part that turns out to have no state, as a loader for validation."""
+        older = [each for each in self._older.pop(key, []) if each.part() not in (None, part)]
+        if self._newest.get(key) is part:
+            del self._newest[key]
+            if older and (previous := older.pop().part()) is not None:
+                self._newest[key] = previous
+        self._older[key] = older
+
+    @contextmanager
+    def ignoring_loaders(self) -> Iterator[None]:
+        """Leave out the loaders that are made in this block."""
+        self._takes_loaders = False
+        try:
+            yield
+        finally:
+            self._takes_loaders = True
+
     def _hand(self, key: Key, part: Part, saved: Any) -> None:
-        _prepare(key, part, saved, self.rebatch)()
+        prepare_part(key, part, saved, self.leeway)()
         self._taken[key] = (saved, _Watched(part))
 
     def _warn_of_restart(self, key: Key) -> None:
         kind, name = key
-        unused = [repr(other) for other_kind, other in self.waiting if other_kind == kind]
-        if key in self._taken:
-            reason = (
-                f"an earlier {kind} of that name took the restored state and has moved on; "
-                "load that one's state_dict() into this one to go on, or give this one its own name="
-            )
-        elif unused:
-            reason = (
-                f"the restored state has nothing for it; the state of {', '.join(unused)} is still unused"
-            )
-        else:
+        warnings.warn(
+            f"the {kind} {name!r} starts from the beginning, since an earlier {kind} of that name took the restored "
+            "state and has moved on; load that one's state_dict() into this one to go on, or give this one its own name=",
+            stacklevel=_LEVEL_OF_PROGRAM,
+        )
+
+    def refuse_if_renamed(self, part: Part, *, needs_state: bool = False) -> None:
+        """Refuse the first use of a part that got no state, while the state of another of its kind is unclaimed.
+
+        With `needs_state`, as when a framework has resumed, the part is refused even if there is no such state.
+        """
+        if part not in self._stateless:
             return
-        message = f"the {kind} {name!r} starts from the beginning, since {reason}"
-        warnings.warn(message, stacklevel=_LEVEL_OF_PROGRAM)
+        kind, name = self._stateless[part]
+        unclaimed = [other for other_kind, other in self.waiting if other_kind == kind]
+        if unclaimed:
+            raise StateError(
+                f"the {kind} {name!r} would start from the beginning: the restored state has nothing for it, and the "
+                f"state of {', '.join(map(repr, unclaimed))} is unclaimed. If its block was renamed, pass "
+                f"name={unclaimed[0]!r} to the {kind}; to start it anew, restore with fresh=[{name!r}]"
+            )
+        if needs_state:
+            raise _lacking((kind, name), self._taken)
+        del self._stateless[part]
+
+    def note_own_state(self, part: Part) -> None:
+        """Learn that the program has loaded a part's own state into it."""
+        self._stateless.pop(part, None)
 
     def _older_parts(self, key: Key) -> list[Part]:
         return [part for each in self._older.get(key, []) if (part := each.part()) is not None]
@@ -136,26 +200,37 @@ class Parts:
         noted = {key: _note(part) for key, part in self._newest.items()}
         return lambda: _by_kind(waiting | {key: state() for key, state in noted.items()})
 
-    def prepare(self, saved: dict[Key, Any], rebatch: bool) -> Callable[[], None]:
+    def prepare(self, saved: dict[Key, Any], leeway: Leeway) -> Callable[[], None]:
         """Check the state of every part and change nothing. Return the function that takes it all on."""
         commits = []
-        for key, newest in self._newest.items():
-            if key not in saved:
+        # Schedulers go first, since a loader that starts anew takes their step.
+        for key, newest in sorted(self._newest.items(), key=lambda item: item[0][0] != "scheduler"):
+            if key not in saved and key[1] not in leeway.fresh:
+                if key[0] == "loader" and leeway.allows_new_loaders:
+                    continue
                 raise _lacking(key, saved)
             for part in self._older_parts(key):
                 try:
-                    commits.append(part._prepare(saved[key], rebatch=rebatch))
+                    commits.append(prepare_part(key, part, saved.get(key), leeway))
                 except StateError:
                     continue  # It was replaced by one of other data. If it advances, saving is an error.
             # The newest goes last, so that it has the last word on an optimizer that it shares.
-            commits.append(_prepare(key, newest, saved[key], rebatch))
+            commits.append(prepare_part(key, newest, saved.get(key), leeway))
 
         def commit() -> None:
+            self.waiting = {key: state for key, state in saved.items() if key not in self._newest}
+            self.leeway = leeway
             for each in commits:
                 each()
-            self.waiting = {key: state for key, state in saved.items() if key not in self._newest}
-            self.rebatch = rebatch
-            self._taken = {key: (saved[key], _Watched(part)) for key, part in self._newest.items()}
+            restored = {key: part for key, part in self._newest.items() if key in saved}
+            self._stateless = weakref.WeakKeyDictionary(
+                {
+                    part: key
+                    for key, part in self._newest.items()
+                    if key not in saved and key[1] not in leeway.fresh
+                }
+            )
+            self._taken = {key: (saved[key], _Watched(part)) for key, part in restored.items()}
             self._older = {key: [_Watched(part) for part in self._older_parts(key)] for key in self._older}
 
         return commit
@@ -177,10 +252,13 @@ def _note(part: Part) -> Callable[[], Any]:
     return lambda: state
 
 
-def _prepare(key: Key, part: Part, saved: Any, rebatch: bool) -> Callable[[], None]:
+def prepare_part(key: Key, part: Part, saved: Any, leeway: Leeway) -> Callable[[], None]:
+    """Return the function that gives a part its state or, if that does not fit and the user allows it, a new start."""
     try:
-        return part._prepare(saved, rebatch=rebatch)
+        return part._prepare(saved, leeway)
     except StateError as error:
+        if key[1] in leeway.fresh:
+            return lambda: part._start_afresh(saved)
         raise StateError(f"cannot restore the {key[0]} {key[1]!r}: {error}") from None
 
 
@@ -189,5 +267,5 @@ def _lacking(key: Key, saved: dict[Key, Any]) -> StateError:
     has = ", ".join(f"the {kind} {name!r}" for kind, name in saved) or "no loader or scheduler"
     return StateError(
         f"cannot restore: the state has nothing for the {kind} {name!r}; it has {has}. "
-        f"To start a new {kind} afresh, make it after restoring"
+        f"If its block was renamed, pass the old name as name=; to start it anew, restore with fresh=[{name!r}]"
     )

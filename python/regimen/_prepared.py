@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import base64
 import os
-import sys
 import weakref
-from array import array
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from . import _sizes
 from ._data import Dataset, Sampler
 from ._errors import StateError
 
@@ -20,6 +18,8 @@ class Start(NamedTuple):
     epoch: int
     state: str | None = None
     rebatch: bool = False
+    batches_before: int = 0
+    """A rank's batches in the earlier epochs, if the sampler goes on from that count and it is known."""
 
 
 class Stretch(NamedTuple):
@@ -35,6 +35,11 @@ class Stretch(NamedTuple):
     left: int
     notes: list[tuple[str, str]]
     """The kind and the text of each warning."""
+    batches_after: int
+    """The `batches_before` of the next epoch."""
+
+    def next_start(self) -> Start:
+        return Start(self.epoch + 1, batches_before=self.batches_after)
 
 
 # The ids of prepared samplers that are no longer used, by config. The next one to be prepared
@@ -46,18 +51,20 @@ class Prepared:
     """No call changes what a later call returns, so a copy in another process only has to prepare again."""
 
     def __init__(self, sampler: Sampler, sizes: Any, count: int) -> None:
-        self._sampler = sampler
+        self.sampler = sampler
+        self.samples = count
         self._data = _describe_sizes(sampler, sizes, count)
         self._pid: int | None = None
         self.notes = [(note, note) for note in self._prepare_in_engine()]
 
     def _prepare_in_engine(self) -> list[str]:
-        config = self._sampler.config
-        unused = _unused.setdefault(config, [])
+        unused = _unused.setdefault(self.sampler._session, [])
         released = [unused.pop() for _ in range(len(unused))]
         release = [handle for pid, handle in released if pid == os.getpid()]
-        reply = config._call("sampler.prepare", path=self._sampler.path, release=release, **self._data)
+        reply = self.sampler._call("sampler.prepare", release=release, **self._data)
         self._handle: int = reply["prepared"]
+        self.batch_size: int = reply["batch_size"]
+        self.seed: int | None = reply["seed"]
         self._pid = os.getpid()
         weakref.finalize(self, unused.append, (self._pid, self._handle))
         notes: list[str] = reply["notes"]
@@ -69,7 +76,7 @@ class Prepared:
     def _call(self, method: str, **params: Any) -> Any:
         if self._pid != os.getpid():
             self._prepare_in_engine()
-        return self._sampler.config._call(method, prepared=self._handle, **params)
+        return self.sampler._session.call(method, prepared=self._handle, **params)
 
     def describe(self, start: Start, rank: int, world_size: int, *, repeats: bool) -> Stretch:
         """Lays out a rank's batches. It refuses a state of other data or of another sampler."""
@@ -77,13 +84,23 @@ class Prepared:
             "epoch": start.epoch if start.state is None else 0,
             "state": start.state or "",
             "rebatch": start.rebatch,
+            "batches_before": start.batches_before,
             "rank": rank,
             "world_size": world_size,
             "no_repeats": not repeats,
         }
         reply = self._call("sampler.describe", place=place)
         notes = [(note["kind"], note["text"]) for note in reply["notes"]]
-        return Stretch(place, rank, world_size, reply["epoch"], reply["taken"], reply["left"], notes)
+        return Stretch(
+            place,
+            rank,
+            world_size,
+            reply["epoch"],
+            reply["taken"],
+            reply["left"],
+            notes,
+            reply["batches_after"],
+        )
 
     def batches(self, stretch: Stretch, skip: int) -> Iterator[list[int]]:
         """Yields the batches of a stretch after the first `skip`, and fetches many at a time."""
@@ -119,29 +136,4 @@ def _describe_sizes(sampler: Sampler, sizes: Any, count: int) -> dict[str, Any]:
         if sizes.config is not sampler.config:
             raise ValueError("sizes and sampler must be built from the same config")
         return {"count": count, "dataset": sizes.path}
-    numbers, dims = _flatten(sizes)
-    if sys.byteorder == "big":
-        numbers.byteswap()
-    return {"count": count, "sizes": base64.b64encode(numbers).decode("ascii"), "dims": dims}
-
-
-def _flatten(sizes: Any) -> tuple[array[float], int]:
-    """Returns all the sizes in a row, and how many each sample has."""
-    if isinstance(sizes, str | bytes | Mapping | set | frozenset) or not hasattr(sizes, "__len__"):
-        raise TypeError(
-            f"sizes must be a built dataset block, a sequence or an array, but is a {type(sizes).__name__}"
-        )
-    rows = sizes.tolist() if hasattr(sizes, "tolist") else sizes
-    first: Any = next(iter(rows), 0)
-    has_rows = hasattr(first, "__len__") and getattr(first, "ndim", 1) > 0
-    try:
-        if not has_rows:
-            return array("d", rows), 1
-        numbers = array("d")
-        for index, row in enumerate(rows):
-            if len(row) != len(first):
-                raise ValueError(f"sample 0 has {len(first)} sizes, but sample {index} has {len(row)}")
-            numbers.extend(iter(row))
-    except TypeError as error:
-        raise TypeError(f"sizes must hold a number, or a row of numbers, for each sample: {error}") from None
-    return numbers, len(first)
+    return {"count": count, **_sizes.encode(sizes)}

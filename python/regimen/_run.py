@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, SupportsFloat, SupportsIndex
 
 from ._ahead import Ahead, as_count
-from ._objects import Built, handle_of
+from ._objects import Built
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,18 +43,18 @@ def _microbatches_of(reply: dict[str, int]) -> Microbatches:
     )
 
 
-@handle_of("runs")
 class Run(Built):
     """A built `@runs` block, which converts between steps, samples, tokens and epochs.
 
     Steps count from 0, and the counts at a step are what the steps before it consumed. Asking for a
     count that the run's parameters do not determine raises a ValueError that names what is missing.
+    `regimen.torch.DataLoader` takes a run of sampled.v1 as its sampler.
     """
 
     @cached_property
     def steps(self) -> int:
         """The run's length. Its last step is one less."""
-        return int(self.config._call("run.steps", path=self.path))
+        return int(self._call("run.steps"))
 
     @cached_property
     def samples(self) -> int:
@@ -98,7 +98,7 @@ class Run(Built):
         unit, count = given[0]
         if not isinstance(count, SupportsFloat):
             raise TypeError(f"{unit} must be a number, but is {count!r}")
-        return int(self.config._call("run.step_at", path=self.path, unit=unit, count=repr(float(count))))
+        return int(self._call("run.step_at", unit=unit, count=repr(float(count))))
 
     def batch_at(self, step: SupportsIndex) -> Batch:
         """Return what a step consumes."""
@@ -115,12 +115,11 @@ class Run(Built):
 
     def _at(self, method: str, step: SupportsIndex, ranks: int = 0) -> Any:
         def fetch(start: int, count: int) -> Any:
-            return self.config._call(method, path=self.path, start=start, count=count, ranks=ranks)
+            return self._call(method, start=start, count=count, ranks=ranks)
 
         return self._fetched[method, ranks].at(step, fetch)
 
 
-@handle_of("microbatches")
 class MicrobatchCalculator(Built):
     """A built `@microbatches` block. A batch that cannot be split is a ValueError when it is asked for."""
 
@@ -136,7 +135,7 @@ class MicrobatchCalculator(Built):
         consumed = as_count(samples, "samples")
         stage = self._stage
         if stage is None or consumed not in stage[0]:
-            reply = self.config._call("calculator.stage", path=self.path, consumed=consumed)
+            reply = self._call("calculator.stage", consumed=consumed)
             stage = (range(consumed, reply["until"]), _microbatches_of(reply["microbatches"]))
             self._stage = stage
         return stage[1]
@@ -146,4 +145,4 @@ class MicrobatchCalculator(Built):
         return Ahead()
 
     def _fetch(self, start: int, count: int) -> Any:
-        return self.config._call("calculator.microbatches", path=self.path, start=start, count=count)
+        return self._call("calculator.microbatches", start=start, count=count)

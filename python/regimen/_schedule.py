@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, SupportsFloat, SupportsIndex
 
 from ._ahead import Ahead, as_count
-from ._objects import Built, handle_of
+from ._objects import Built
 
 
 def as_score(score: SupportsFloat) -> float:
@@ -24,7 +24,6 @@ def as_score(score: SupportsFloat) -> float:
     return float(number)
 
 
-@handle_of("schedules")
 class Schedule(Built):
     """A built `@schedules` block. Its values are those of `regimen eval` with the same scores."""
 
@@ -36,7 +35,7 @@ class Schedule(Built):
 
         Any step may be asked for, except one before the latest score of a schedule that follows scores.
         """
-        generation = self.config._generation
+        generation = self._session.generation
         fetched = self._fetched
         if fetched is None or fetched[0] != generation:
             fetched = (generation, Ahead())
@@ -54,24 +53,29 @@ class Schedule(Built):
         if not self._follows_scores:
             return
         try:
-            self.config._call("schedule.observe", path=self.path, step=step, score=repr(number))
+            self._call("schedule.observe", step=step, score=repr(number))
         finally:  # The engine may have taken the score even if the call was interrupted.
-            self.config._generation += 1
+            self._session.generation += 1
 
     @cached_property
+    def _facts(self) -> Any:
+        """What `_describe` gives, for the members that never change."""
+        return self._describe()
+
+    @property
     def _follows_scores(self) -> bool:
-        return bool(self._describe()["follows_scores"])
+        return bool(self._facts["follows_scores"])
 
     def _describe(self) -> Any:
-        return self.config._call("schedule.describe", path=self.path)
+        return self._call("schedule.describe")
 
     def _fetch(self, start: int, count: int) -> Any:
-        return self.config._call("schedule.values", path=self.path, start=start, count=count)
+        return self._call("schedule.values", start=start, count=count)
 
     def _first_step(self) -> int:
         """Return the step of the latest score that a plateau in the schedule has had, or 0."""
         if not self._follows_scores:
             return 0
-        saved = json.loads(self.config._call("schedule.save", paths=[self.path]))
+        saved = json.loads(self._session.call("schedule.save", paths=[self.path]))
         scores = saved.get("attached", {}).get("scores") or {}
         return max((int(score["step"]) for score in scores.values()), default=0)

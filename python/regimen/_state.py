@@ -51,3 +51,8 @@ def unpack_kind(kind: str, state: object, *required: str) -> dict[str, Any]:
         if member not in saved:
             raise StateError(f"the state is damaged: it has no {member!r}")
     return dict(saved)
+
+
+def pack_config(blocks: str, parts: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a config's state, from what the engine's "save" and `Parts.save` gave."""
+    return pack_kind("config", {"blocks": json.loads(blocks), "parts": parts})

@@ -4,32 +4,43 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import torch
 import transformers
 from transformers.trainer_utils import seed_worker
 
-from regimen._config import Config
+from regimen import _versions
 from regimen._data import Mixture, Sampler
 from regimen._errors import StateError
+from regimen._job.job import job_of
+from regimen._objects import Owner
+from regimen._parts import Leeway
+from regimen._run import Run
 from regimen._schedule import Schedule
 from regimen._state import pack_kind
-from regimen._transformers import arguments, checkpoint, configs, length, scores
+from regimen._transformers import arguments, checkpoint, configs, data, scores
+from regimen._transformers.settings import Settings, own_batches
 from regimen.torch import DataLoader, LRScheduler
-from regimen.torch._mixture_feed import MixtureFeed
+from regimen.torch._step_feed import StepFeed
 
 __all__ = ["Trainer"]
 
-# The Trainer has no public way to give each epoch its own length, or to add a file to a checkpoint.
-# If one of these methods were renamed, our version of it would be passed over in silence.
-_OVERRIDDEN = ("_inner_training_loop", "_run_epoch", "_evaluate", "_save_optimizer_and_scheduler")
-if not all(hasattr(transformers.Trainer, name) for name in _OVERRIDDEN):
-    raise ImportError(
-        f"regimen.transformers does not know the Trainer of transformers {transformers.__version__}; "
-        "install transformers 5.17"
-    )
+_versions.require("transformers", transformers.__version__, "regimen.transformers")
+
+
+def _require_methods(*names: str) -> None:
+    """Refuse a Trainer that has renamed a method which we override, since ours would be passed over in silence."""
+    if missing := [name for name in names if not hasattr(transformers.Trainer, name)]:
+        raise ImportError(
+            f"regimen.transformers does not know the Trainer of transformers {transformers.__version__}, "
+            f"which has no {missing[0]}; install transformers 5.17"
+        )
+
+
+# The Trainer has no public way to add a file to a checkpoint, or to tell why it evaluates.
+_require_methods("_inner_training_loop", "_evaluate", "_save_optimizer_and_scheduler")
 
 
 class Trainer(transformers.Trainer):
@@ -38,18 +49,21 @@ class Trainer(transformers.Trainer):
     For another kind of trainer, inherit from this class first and from that class second.
 
     Args:
-        sampler: A sampler or a mixture, from `Config.build`. For a mixture, `train_dataset`
+        sampler: A sampled run, a sampler or a mixture, from `Config.build`. For a mixture, `train_dataset`
             maps each source's name to a dataset. Without it, the batches are the Trainer's own.
         sizes: The sizes of the samples, as for `regimen.torch.DataLoader`.
         schedule: A schedule from `Config.build`, or one for each parameter group.
             Its score is `metric_for_best_model`, or else the evaluation's loss.
-        rebatch: Whether a checkpoint may be resumed although the sampler's parameters have changed.
+        rebatch, reschedule, fresh: What a resume accepts after an edit, as for `Config.load_state_dict`.
+        check: Whether a job that does not follow the config's run raises `regimen.JobError`.
+            Either way, the run fills in a length and an accumulation that are at their defaults.
         args, kwargs: Those of `transformers.Trainer`.
     """
 
     # The base class sets these. They are declared so that the types hold where transformers is not installed.
     control: transformers.TrainerControl
     lr_scheduler: Any
+    train_dataset: Any
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -62,28 +76,55 @@ class Trainer(transformers.Trainer):
     def __init__(
         self,
         *args: Any,
-        sampler: Sampler | Mixture | None = None,
+        sampler: Run | Sampler | Mixture | None = None,
         sizes: Any = None,
         schedule: Schedule | Sequence[Schedule] | None = None,
         rebatch: bool = False,
+        reschedule: bool = False,
+        fresh: Iterable[str] = (),
+        check: bool = True,
         **kwargs: Any,
     ) -> None:
         if sampler is None and (sizes is not None or rebatch):
             raise ValueError("sizes and rebatch are for a sampler, but no sampler is given")
+        if sampler is not None:
+            _versions.require(
+                "transformers for a sampler", transformers.__version__, "the Trainer's sampler="
+            )
+            _require_methods("_run_epoch", "set_initial_training_values")
         self.__sampler = sampler
         self.__sizes = sizes
         self.__schedule = schedule
-        self.__rebatch = rebatch
+        self.__leeway = Leeway.of(rebatch, reschedule, fresh)
+        self.__check = check
+        self.__scheduler_lag = 0
+        self.__evaluation_arguments: tuple[Any, Any] = (None, None)
         self.__rewind_schedule: Callable[[], None] | None = None
         self.__resumed: checkpoint.Saved | None = None
         self.__scored_step = 0
         self.__loader: DataLoader | None = None
         self.__place_before_step: dict[int, Callable[[], Any]] = {}
+        # TRL's trainers look into one dataset as they are made, so they get a mixture's first source.
+        self.__sources: dict[str, Any] = {}
+        if isinstance(sampler, Mixture) and hasattr(super(), "_prepare_dataset"):
+            args, self.__sources = data.take_first_source(args, kwargs)
         super().__init__(*args, **kwargs)
+        if self.__sources:
+            self.train_dataset = self.__sources
         if schedule is not None and self.lr_scheduler is not None:
             raise ValueError("pass either schedule or a scheduler in optimizers, not both")
         # It comes first, so that the other callbacks see what it corrects.
-        self.callback_handler.callbacks.insert(0, _Hooks(self.__before_training, self.__after_step))
+        self.callback_handler.callbacks.insert(
+            0, _Hooks(self.__before_training, self.__before_epoch, self.__after_step)
+        )
+
+    def _prepare_dataset(self, dataset: Any, *args: Any, **kwargs: Any) -> Any:
+        """Have a trainer of TRL prepare each source of a mixture, when it asks for the first."""
+        prepare = super()._prepare_dataset  # type: ignore[misc]
+        if dataset is not next(iter(self.__sources.values()), None):
+            return prepare(dataset, *args, **kwargs)
+        self.__sources = {name: prepare(each, *args, **kwargs) for name, each in self.__sources.items()}
+        return next(iter(self.__sources.values()))
 
     def get_train_dataloader(self) -> torch.utils.data.DataLoader[Any]:
         """Return a loader of this rank's batches. accelerate does not prepare it, since it is sharded already."""
@@ -104,7 +145,7 @@ class Trainer(transformers.Trainer):
             sizes=self.__sizes,
             rank=rank,
             world_size=args.world_size // processes_per_rank,
-            collate_fn=self._get_collator_with_removed_columns(self.data_collator, description="Training"),
+            collate_fn=data.collator(self, job_of(self.__sampler.config)),
             num_workers=args.dataloader_num_workers,
             pin_memory=args.dataloader_pin_memory,
             persistent_workers=args.dataloader_persistent_workers,
@@ -113,6 +154,7 @@ class Trainer(transformers.Trainer):
             in_order=args.dataloader_in_order,
             worker_init_fn=functools.partial(seed_worker, num_workers=args.dataloader_num_workers, rank=rank),
         )
+        loader._feed.is_driven = True
         configs.leave_out(loader._feed)
         return loader
 
@@ -125,7 +167,7 @@ class Trainer(transformers.Trainer):
         if self.__rewind_schedule is not None:
             self.__rewind_schedule()
         optimizer = self.optimizer if optimizer is None else optimizer
-        scheduler: Any = LRScheduler(optimizer, self.__schedule)
+        scheduler: Any = LRScheduler(optimizer, self.__schedule, check=self.__check)
         self.__rewind_schedule = functools.partial(scheduler.load_state_dict, scheduler.state_dict())
         self.lr_scheduler = scheduler
         self._created_lr_scheduler = True
@@ -135,12 +177,32 @@ class Trainer(transformers.Trainer):
         folder = kwargs["resume_from_checkpoint"]
         self.__resumed = None if folder is None else checkpoint.read(folder)
         self.__scored_step = self.__resumed.scored_step if self.__resumed else 0
+        self.__scheduler_lag = self.__resumed.scheduler_lag if self.__resumed else 0
         self.__place_before_step = {}
+        self.__evaluation_arguments = (kwargs.get("trial"), kwargs.get("ignore_keys_for_eval"))
         if self.args.device.type == "cpu":
             checkpoint.allow_numbered_cpu()
-        return super()._inner_training_loop(*args, **kwargs)
+        for config in self.__configs():
+            job_of(config).begin_framework(check=self.__check)
+            if self.__resumed is not None:
+                job_of(config).framework_step = self.__resumed.step
+                config._parts.leeway = self.__leeway  # The Trainer loads the scheduler's state by itself.
+        given_max_steps = self.args.max_steps
+        try:
+            if self.__sampler is None and (length := self.__settings().for_own_batches(self)) is not None:
+                self.args.max_steps = length
+            return super()._inner_training_loop(*args, **kwargs)
+        finally:
+            self.args.max_steps = given_max_steps
 
-    def set_initial_training_values(self, args: transformers.TrainingArguments, dataloader: Any) -> Any:
+    def __settings(self) -> Settings:
+        jobs = [job_of(config) for config in self.__configs()]
+        done = self.__resumed.step if self.__resumed else 0
+        return Settings(self.args, jobs, self.__schedules(), done=done, lag=self.__scheduler_lag)
+
+    def set_initial_training_values(
+        self, args: transformers.TrainingArguments, dataloader: Any, *more: Any
+    ) -> Any:
         """Return the job's length, as one pass. `_run_epoch` goes through the real epochs within that pass."""
         loader = self.__loader = dataloader if isinstance(dataloader, DataLoader) else None
         if loader is None and self.__sampler is not None:
@@ -149,34 +211,21 @@ class Trainer(transformers.Trainer):
             )
         self.__restore_loader()
         if loader is None:
-            return super().set_initial_training_values(args, dataloader)
+            return super().set_initial_training_values(args, dataloader, *more)
 
-        arguments.check_for_sampler(args)
-        accumulate = args.gradient_accumulation_steps
-        if isinstance(loader._feed, MixtureFeed):
-            run_steps = loader.count_steps()
-            arguments.check_for_mixture(args, steps=run_steps, counts=set(loader._feed.accumulations()))
-            steps = args.max_steps if args.max_steps > 0 else run_steps
-            epochs = 1.0
-            samples = loader._feed.samples_before(steps)
-        else:
-            if args.max_steps > 0:
-                steps = args.max_steps
-                epochs = steps / max(1, loader.count_steps(1, accumulate))
-            else:
-                epochs = args.num_train_epochs
-                steps_done = self.__resumed.step if self.__resumed else 0
-                steps = steps_done + length.steps_left(loader, epochs, accumulate)
-            samples = round(epochs * self.num_examples(loader))
-        # The Trainer divides by the length of the pass. The counts of samples are only logged.
-        steps_in_pass = max(1, steps)
+        arguments.check_for_sampler(args, loader._feed)
+        settings = self.__settings()
+        steps = settings.for_feed(loader._feed)
+        epochs, samples = settings.totals(loader._feed, steps)
+        # The Trainer divides its step by the length of the pass, to find the pass that it is in.
+        steps_in_pass = max(steps, settings.done + 1)
         return (
-            math.ceil(epochs),
+            max(1, math.ceil(epochs)),
             steps_in_pass,
             self.num_examples(loader),
             samples,
             samples // steps_in_pass,
-            steps_in_pass * accumulate,
+            steps_in_pass * args.gradient_accumulation_steps,
             steps,
         )
 
@@ -185,27 +234,35 @@ class Trainer(transformers.Trainer):
             return
         saved = self.__resumed.loader
         if saved is not None and self.__loader is not None:
-            self.__loader.load_state_dict(saved, rebatch=self.__rebatch)
+            self.__loader.load_state_dict(saved, self.__leeway.rebatch, fresh=self.__leeway.fresh)
         elif saved is not None:
             raise StateError("the checkpoint was saved with a sampler, so pass that sampler to resume it")
-        elif self.__loader is not None:
-            raise StateError("the checkpoint was saved with the Trainer's own batches, so pass no sampler")
+        elif self.__loader is not None and self.__loader._key[1] not in self.__leeway.fresh:
+            raise StateError(
+                "the checkpoint was saved with the Trainer's own batches, so pass no sampler, "
+                f"or start it anew with fresh=[{self.__loader._key[1]!r}]"
+            )
 
     def _run_epoch(self, *args: Any, **loop: Any) -> None:
-        if self.state.global_step >= self.state.max_steps and self.__loader is not None:
+        if self.__loader is None:
+            super()._run_epoch(*args, **loop)  # type: ignore[no-untyped-call]
+        elif self.state.global_step >= self.state.max_steps:
             self.control.should_training_stop = True
-            return
-        if self.__loader is not None:
+        else:
             # Without the folder the Trainer skips no batches, but it also does not restore the random state.
             self._load_rng_state(loop["resume_from_checkpoint"])
             loop["resume_from_checkpoint"] = None
-        # A checkpoint can be saved between a step and the evaluation that follows the step.
-        if self.__lacks_score() and scores.is_due(self.args, self.state):
-            self._evaluate(loop["trial"], loop["ignore_keys_for_eval"])
-        if self.__loader is None:
-            super()._run_epoch(*args, **loop)  # type: ignore[no-untyped-call]
-        else:
+            self.__evaluate_if_due()
             self.__run_epochs(self.__loader, loop)
+
+    def __before_epoch(self) -> None:
+        if self.__loader is None:
+            self.__evaluate_if_due()
+
+    def __evaluate_if_due(self) -> None:
+        """Make up for an evaluation, since a checkpoint can be saved between a step and the one that follows it."""
+        if self.__lacks_score() and scores.is_due(self.args, self.state):
+            self._evaluate(*self.__evaluation_arguments)
 
     def __before_training(self) -> None:
         self.__check_scheduler()
@@ -215,20 +272,30 @@ class Trainer(transformers.Trainer):
             configs.leave_out(self.lr_scheduler)
             if self.args.eval_strategy != "no":
                 scores.check_direction(self.args, self.lr_scheduler._schedules)
+            supply = own_batches(self) if self.__loader is None else self.__loader._feed
+            self.__settings().check_scheduler(self.lr_scheduler, supply, self.state.max_steps)
         if self.__resumed is not None:
-            configs.restore(self.__configs(), self.__resumed.configs, rebatch=self.__rebatch)
+            configs.restore(self.__configs(), self.__resumed.configs, self.__leeway)
 
-    def __configs(self) -> list[Config]:
+    def __schedules(self) -> list[Schedule]:
+        if self.__schedule is None:
+            return self.lr_scheduler._schedules if isinstance(self.lr_scheduler, LRScheduler) else []
+        given = self.__schedule if isinstance(self.__schedule, Sequence) else [self.__schedule]
+        return [each for each in dict.fromkeys(given) if isinstance(each, Schedule)]
+
+    def __configs(self) -> list[Owner]:
         """Return the configs of the loader and the scheduler, which are usually one."""
-        found = [] if self.__loader is None else [self.__loader._block.config]
-        if isinstance(self.lr_scheduler, LRScheduler):
-            found += [schedule.config for schedule in self.lr_scheduler._schedules]
-        return list(dict.fromkeys(found))
+        sampler = self.__sampler if self.__loader is None else self.__loader._feed.block
+        return list(dict.fromkeys(each.config for each in [sampler, *self.__schedules()] if each is not None))
 
     def __check_scheduler(self) -> None:
         scheduler = self.lr_scheduler
         if isinstance(scheduler, LRScheduler):
-            if scheduler.last_epoch != self.state.global_step:
+            if self.__resumed is not None and scheduler._has_started_afresh and scheduler.last_epoch == 0:
+                self.__scheduler_lag = self.state.global_step
+                if self.__loader is not None:
+                    self.state.max_steps = self.__settings().for_feed(self.__loader._feed)
+            if scheduler.last_epoch + self.__scheduler_lag != self.state.global_step:
                 raise StateError(
                     f"the scheduler is at step {scheduler.last_epoch}, but the Trainer at {self.state.global_step}; "
                     "resume from a checkpoint that has its optimizer and scheduler, or make a new scheduler"
@@ -242,10 +309,10 @@ class Trainer(transformers.Trainer):
     def __run_epochs(self, loader: DataLoader, loop: dict[str, Any]) -> None:
         """Has the Trainer run each epoch that is left, with that epoch's own length."""
         args = self.args
-        has_epoch_limit = args.max_steps <= 0 and isinstance(loader._block, Sampler)
+        feed = loader._feed
         while True:
             epoch = loader.epoch
-            batches = len(loader) - loader._feed.taken
+            batches = len(loader) - feed.taken
             # Starting a pass draws the workers' seed. From torch's global generator, that
             # draw would give a job that resumes in mid-epoch other dropout than it would have had.
             loader.generator = torch.Generator().manual_seed(args.seed + self.state.global_step)
@@ -255,9 +322,10 @@ class Trainer(transformers.Trainer):
             super()._run_epoch(**loop)  # type: ignore[no-untyped-call]
             if self.control.should_training_stop:
                 return
-            # The loader has not moved on by itself if a callback ended the epoch early.
-            loader.set_epoch(epoch + 1)
-            if has_epoch_limit and loader.epoch >= args.num_train_epochs:
+            # A callback may have ended the epoch early. A run's steps then go on, since its length counts on them.
+            if not isinstance(feed, StepFeed):
+                loader.set_epoch(epoch + 1)
+            if feed.is_at_runs_end() or self.__settings().has_used_epochs(feed):
                 self.control.should_training_stop = True
                 return
             self.control = self.callback_handler.on_epoch_begin(args, self.state, self.control)
@@ -270,7 +338,7 @@ class Trainer(transformers.Trainer):
 
     def __after_step(self) -> None:
         if self.__loader is not None:
-            self.state.epoch = self.__loader.epoch + self.__loader._feed.taken / len(self.__loader)
+            self.state.epoch = self.__loader._feed.epochs_done()
         # After an fp16 overflow the Trainer counts the step and holds the scheduler back, but the data has moved on.
         if isinstance(self.lr_scheduler, LRScheduler) and self.accelerator.optimizer_step_was_skipped:
             self.lr_scheduler.step()
@@ -304,16 +372,27 @@ class Trainer(transformers.Trainer):
             place = pack_kind("loader", self.__place_before_step[step]())
         elif self.__loader is not None:
             place = self.__loader.state_dict()
-        saved = checkpoint.Saved(step, self.__scored_step, place, configs.save(self.__configs()))
+        saved = checkpoint.Saved(
+            step, self.__scored_step, place, configs.save(self.__configs()), self.__scheduler_lag
+        )
         checkpoint.write(output_dir, saved)
 
 
 class _Hooks(transformers.TrainerCallback):
-    """Calls one function when training begins, and another after each optimizer step."""
+    """Calls a function when training begins, when an epoch begins, and after each optimizer step."""
 
-    def __init__(self, before_training: Callable[[], None], after_step: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        before_training: Callable[[], None],
+        before_epoch: Callable[[], None],
+        after_step: Callable[[], None],
+    ) -> None:
         self._before_training = before_training
+        self._before_epoch = before_epoch
         self._after_step = after_step
+
+    def on_epoch_begin(self, *args: Any, **kwargs: Any) -> None:
+        self._before_epoch()
 
     def on_train_begin(self, *args: Any, **kwargs: Any) -> None:
         self._before_training()

@@ -18,7 +18,7 @@ class Counter:
         self.count = count
         self.rebatch = None
         self._advances = 0
-        config._attach("loader", name, self)
+        config._parts.attach(("loader", name), self)
 
     def advance(self):
         self.count += 1
@@ -27,10 +27,10 @@ class Counter:
     def _save(self):
         return self.count
 
-    def _prepare(self, saved, *, rebatch):
+    def _prepare(self, saved, leeway):
         if saved < 0:
             raise regimen.StateError("it is of other data")
-        return lambda: vars(self).update(count=saved, rebatch=rebatch)
+        return lambda: vars(self).update(count=saved, rebatch=leeway.rebatch)
 
 
 def load(overrides=()):
@@ -87,7 +87,7 @@ def test_a_refused_state_changes_nothing(counts, overrides, words):
 
 def test_an_interrupted_restore_changes_nothing(monkeypatch):
     config = load()
-    before, state, call = config.state_dict(), state_after_a_plateau(), config._call
+    before, state, call = config.state_dict(), state_after_a_plateau(), config._session.call
 
     def interrupted(method, **params):
         result = call(method, **params)
@@ -96,7 +96,7 @@ def test_an_interrupted_restore_changes_nothing(monkeypatch):
             raise KeyboardInterrupt
         return result
 
-    monkeypatch.setattr(config, "_call", interrupted)
+    monkeypatch.setattr(config._session, "call", interrupted)
     with pytest.raises(KeyboardInterrupt):
         config.load_state_dict(state)
     assert config.state_dict() == before

@@ -23,7 +23,7 @@ def load(*overrides):
     return regimen.load({str(CONFIG)!r}, *overrides)
 
 def pid_of(config):
-    return config._lease.child._process.pid
+    return config._session._lease.child._process.pid
 
 def runs(pid):
     try:
@@ -126,7 +126,7 @@ def test_the_child_outlives_the_signals_of_a_job(run):
 def test_the_child_ends_after_kill_9_though_a_worker_holds_its_pipes(start):
     job = start("""
         config = load()
-        os.dup(config._lease.child._requests.fileno())  # As after a fork that Python's hooks do not see.
+        os.dup(config._session._lease.child._requests.fileno())  # As after a fork that Python's hooks do not see.
         worker = os.fork()
         if worker:
             print(pid_of(config), worker, flush=True)

@@ -179,13 +179,13 @@ def test_a_step_takes_only_its_first_score_and_the_untrained_model_none(folder):
 @pytest.mark.parametrize("data", ONE_RANK)
 def test_a_step_does_not_ask_the_engine_for_state(folder, monkeypatch, data):
     methods = []
-    call = regimen.Config._call
+    call = regimen._session.Session.call
 
     def noting(config, method, /, **params):
         methods.append(method)
         return call(config, method, **params)
 
-    monkeypatch.setattr(regimen.Config, "_call", noting)
+    monkeypatch.setattr(regimen._session.Session, "call", noting)
     assert len(job.fit(folder, **ONE_RANK[data], max_steps=6, limit_val_batches=0)) == 24
     # Setting up saves a few times. A save at each step would make at least six.
     assert 0 < sum(method.endswith("save") for method in methods) < 6

@@ -270,7 +270,7 @@ def test_a_copy_keeps_the_place_and_belongs_to_its_own_config(clone):
     batches = iter(loader)
     next(batches)
     copied = clone(loader)
-    assert copied._block.config.state_dict() == loader._block.config.state_dict()
+    assert copied._feed.block.config.state_dict() == loader._feed.block.config.state_dict()
     assert list(copied) == printed("budget", "--epoch=1")
     assert list(batches) == printed("budget", "--epoch=1")[1:]
 
@@ -278,12 +278,12 @@ def test_a_copy_keeps_the_place_and_belongs_to_its_own_config(clone):
 def test_the_engine_frees_what_a_dropped_loader_prepared():
     config = regimen.load(CONFIG)
     loader = DataLoader(range(9), config.build("random"), repeats=False)
-    handle = loader._feed._prepared._handle
+    handle = loader._feed.prepared._handle
     del loader
     gc.collect()
     DataLoader(range(9), config.build("random"), repeats=False)
     with pytest.raises(ValueError, match="no prepared sampler"):
-        config._call("sampler.describe", prepared=handle)
+        config._session.call("sampler.describe", prepared=handle)
 
 
 @pytest.mark.parametrize(

@@ -75,9 +75,9 @@ def evaluate(file, *arguments):
 
 def count_calls(monkeypatch, config):
     calls = []
-    call = config._call
+    call = config._session.call
     monkeypatch.setattr(
-        config, "_call", lambda method, **params: calls.append(method) or call(method, **params)
+        config._session, "call", lambda method, **params: calls.append(method) or call(method, **params)
     )
     return calls
 

@@ -391,13 +391,13 @@ def test_the_rest_of_the_config_resumes_too(tmp_path):
 @pytest.mark.parametrize(("data", "accumulate"), [("sampler", 2), ("mixture", 4)])
 def test_a_step_does_not_ask_the_engine_for_state(tmp_path, monkeypatch, data, accumulate):
     methods = []
-    call = regimen.Config._call
+    call = regimen._session.Session.call
 
     def noting(config, method, /, **params):
         methods.append(method)
         return call(config, method, **params)
 
-    monkeypatch.setattr(regimen.Config, "_call", noting)
+    monkeypatch.setattr(regimen._session.Session, "call", noting)
     jobs.train(tmp_path, "job", data, max_steps=6, gradient_accumulation_steps=accumulate, eval_strategy="no")
     # Setting up saves a few times. A save at each step would make at least six.
     assert 0 < sum(method.endswith("save") for method in methods) < 6

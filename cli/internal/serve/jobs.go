@@ -13,6 +13,7 @@ import (
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/mixtures"
 	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/schedules"
 )
@@ -36,6 +37,7 @@ type runFacts struct {
 	BatchesPerStep int     `json:"batches_per_step"`
 	HasBatchSize   bool    `json:"has_batch_size"`
 	HasSeqLength   bool    `json:"has_seq_length"`
+	HasMixture     bool    `json:"has_mixture"`
 	// ChangesSeqLength is set if the steps before the run's end have more than one length.
 	ChangesSeqLength bool `json:"changes_seq_length"`
 	// Changes has steps at which the batch changes. Of a long ramp it has the first and the last.
@@ -67,6 +69,11 @@ func (c *loaded) factsOf(run *runs.Run) *runFacts {
 	for path, other := range c.runBlocks() {
 		if other == run {
 			facts.Path = path
+		}
+	}
+	for _, block := range c.checked.Blocks() {
+		if mixture, ok := block.Object.(mixtures.Mixture); ok && mixture.Run() == run {
+			facts.HasMixture = true
 		}
 	}
 	switch params := run.Params().(type) {

@@ -22,6 +22,7 @@ type stepParams struct {
 	Step       int64  `json:"step"`
 	Rank       int    `json:"rank"`
 	WorldSize  int    `json:"world_size"`
+	End        int64  `json:"end"`
 	State      string `json:"state"`
 	WantsNotes bool   `json:"wants_notes"`
 }
@@ -82,14 +83,14 @@ func countMicrobatches(m mixtures.Mixture, p stepParams) (int64, error) {
 	return (all - before) / (first.MicroSize * first.DataParallelSize), err
 }
 
-// listSplits returns each way in which some step is split over the ranks, from a step to the run's
-// end. A framework that accumulates a fixed number of microbatches checks them before it trains.
+// listSplits returns each way in which some step is split over the ranks, from Step up to
+// End. A framework that accumulates a fixed number of microbatches checks them before it trains.
 func listSplits(m mixtures.Mixture, p stepParams) ([]stepSplit, error) {
 	splits := []stepSplit{}
-	for step := p.Step; step < m.Run().Steps(); step++ {
+	for step := p.Step; step < min(p.End, m.Run().Steps()); step++ {
 		batch, err := m.Run().Split(step, p.WorldSize)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", p.Path, err)
+			return nil, withKind(kindJob, fmt.Errorf("%s: %w", p.Path, err))
 		}
 		if split := stepSplitOf(batch); len(splits) == 0 || splits[len(splits)-1] != split {
 			splits = append(splits, split)

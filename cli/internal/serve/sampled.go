@@ -1,14 +1,13 @@
 package serve
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/regimen/regimen/runs"
 )
 
 func init() {
-	sampledMethod("sampled.describe", describeSampled)
+	configMethod("sampled.describe", describeSampled)
 	sampledMethod("sampled.steps", sampledSteps)
 	sampledMethod("sampled.save", saveSampled)
 	sampledMethod("sampled.restore", restoreSampled)
@@ -33,18 +32,20 @@ func sampledMethod[R any](name string, call func(*runs.Run, *runs.Cursor, stepPa
 }
 
 type sampledDescription struct {
-	// Samples includes those that the dataset leaves out.
-	Samples int `json:"samples"`
+	Run *runFacts `json:"run"`
 	batchFacts
 }
 
-func describeSampled(run *runs.Run, _ *runs.Cursor, _ stepParams) (*sampledDescription, error) {
-	params := run.Params().(runs.SampledV1Params)
-	sizes, err := params.Data.Sizes(context.Background())
+func describeSampled(c *loaded, p pathParams) (*sampledDescription, error) {
+	run, err := objectAt[*runs.Run](c, p.Path)
 	if err != nil {
 		return nil, err
 	}
-	return &sampledDescription{Samples: sizes.SourceLen(), batchFacts: batchFactsOf(params.Sampler)}, nil
+	params, isSampled := run.Params().(runs.SampledV1Params)
+	if !isSampled {
+		return nil, fmt.Errorf("%s is a run that has no sampler; give the loader a sampler, a mixture or a run of sampled.v1", p.Path)
+	}
+	return &sampledDescription{Run: c.factsOf(run), batchFacts: batchFactsOf(params.Sampler)}, nil
 }
 
 type sampledStepsResult struct {

@@ -48,16 +48,21 @@ def rewrite_progress(fit_loop: dict[str, Any], position: Position) -> None:
     """Set the counters in a checkpoint's state of the fit loop to a position."""
     epochs = _counter(position.epoch, in_progress=position.batches > 0)
     fit_loop["epoch_progress"] = {"total": epochs, "current": dict(epochs)}
-    fit_loop["epoch_loop.batch_progress"] = {
-        "total": _counter(position.total_batches),
-        "current": _counter(position.batches),
-        "is_last_batch": position.exhausted,
-    }
+    fit_loop["epoch_loop.batch_progress"] = batch_progress_at(position)
     # Before its first step, a resumed fit runs a validation that is due only if one seems to be under way.
     fit_loop["epoch_loop.val_loop.batch_progress"] = {
         "total": _counter(0, in_progress=not position.validated),
         "current": _counter(0),
         "is_last_batch": False,
+    }
+
+
+def batch_progress_at(position: Position) -> dict[str, Any]:
+    """Return the state of Lightning's counter of batches at a position."""
+    return {
+        "total": _counter(position.total_batches),
+        "current": _counter(position.batches),
+        "is_last_batch": position.exhausted,
     }
 
 

@@ -29,6 +29,8 @@ class Saved:
     """The loader's state before that step, or None if the batches were the Trainer's own."""
     configs: list[dict[str, Any]] = field(default_factory=list)
     """The rest of the state of the sampler's config, and then of the schedule's if that is another."""
+    scheduler_lag: int = 0
+    """The Trainer's step at which the scheduler started anew, or 0."""
 
 
 def write(folder: str, saved: Saved) -> None:
@@ -54,8 +56,8 @@ def read(folder: str) -> Saved:
             "scored_step": int(scored_step),
             "loader": dict() | None as loader,
             "configs": list(configs),
-        }:
-            return Saved(step, scored_step, loader, configs)
+        } if type(lag := fields.get("scheduler_lag", 0)) is int:
+            return Saved(step, scored_step, loader, configs, lag)
     raise StateError(f"{path} is not the state of a regimen.transformers.Trainer")
 
 

@@ -5,9 +5,8 @@ import weakref
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from regimen._config import Config
 from regimen._errors import StateError
-from regimen._parts import Part
+from regimen._parts import Leeway, Part
 
 # Those of every Trainer count, since an earlier Trainer of the same config may still be alive.
 _trainers_parts: weakref.WeakSet[Part] = weakref.WeakSet()
@@ -18,7 +17,7 @@ def leave_out(part: Part) -> None:
     _trainers_parts.add(part)
 
 
-def save(configs: Sequence[Config]) -> list[dict[str, Any]]:
+def save(configs: Sequence[Any]) -> list[dict[str, Any]]:
     """Return the state of each config."""
     states = []
     for config in configs:
@@ -27,7 +26,7 @@ def save(configs: Sequence[Config]) -> list[dict[str, Any]]:
     return states
 
 
-def restore(configs: Sequence[Config], states: Sequence[dict[str, Any]], *, rebatch: bool) -> None:
+def restore(configs: Sequence[Any], states: Sequence[dict[str, Any]], leeway: Leeway) -> None:
     """Take on what `save` returned."""
     if len(states) != len(configs):
         raise StateError(
@@ -36,11 +35,11 @@ def restore(configs: Sequence[Config], states: Sequence[dict[str, Any]], *, reba
         )
     for config, state in zip(configs, states):
         with _without_trainers_parts(config):
-            config.load_state_dict(state, rebatch=rebatch)
+            config._restore(state, leeway)
 
 
 @contextlib.contextmanager
-def _without_trainers_parts(config: Config) -> Iterator[None]:
+def _without_trainers_parts(config: Any) -> Iterator[None]:
     newest = config._parts._newest
     config._parts._newest = {key: part for key, part in newest.items() if part not in _trainers_parts}
     try:

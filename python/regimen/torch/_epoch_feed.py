@@ -2,153 +2,250 @@
 
 from __future__ import annotations
 
+import itertools
 import warnings
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from regimen._errors import StateError
+from regimen._job.ranks import ALONE, RankReader, Ranks
+from regimen._job.terms import steps_in
+from regimen._parts import Leeway
 from regimen._prepared import Prepared, Start, Stretch
 
-from ._ranks import ALONE, RankReader, Ranks
+from ._feed import Feed, Indices
+
+# An estimate lays out epochs of about so many samples in all, which takes a second or two. A call costs as much as
+# the second number of them.
+_SAMPLES_FOR_ESTIMATE = 20_000_000
+_SAMPLES_FOR_CALL = 10_000
 
 
-class EpochFeed:
-    """The `Feed` of a sampler.
+class _Place(NamedTuple):
+    start: Start
+    stretch: Stretch | None = None
+    """The batches from the start on, once they have been laid out for some ranks."""
+    received: int = 0
+    stays_in_epoch: bool = False
+    """Set if the next pass is over what is left of a finished epoch, which is nothing."""
+    has_begun: bool = False
 
-    An epoch that is finished stays in `_start` until a pass begins the next one. So looking
+
+class EpochFeed(Feed):
+    """The feed of a sampler.
+
+    An epoch that is finished stays the feed's place until a pass begins the next one. So looking
     at the next epoch's length, as only one rank may do, does not change the state.
     """
 
-    def __init__(self, prepared: Prepared, ranks: RankReader, *, repeats: bool) -> None:
-        self._prepared = prepared
-        self._ranks = ranks
-        self._repeats = repeats
-        self._warned: set[str] = set()
-        self._in_pass = False
-        self.jumps = 0
-        self._advances = 0
-        self._move_to(Start(epoch=0))
+    _place: _Place
 
-    def _move_to(self, start: Start, stretch: Stretch | None = None) -> None:
-        self._start = start
-        self._stretch = stretch
-        self._received = 0
-        # A state that was saved after an epoch's last batch is at the end of that epoch.
-        self._finished = start.state is not None and stretch is not None and stretch.left == 0
-        self._stays_in_epoch = False
-        self.jumps += 1
+    def __init__(self, prepared: Prepared, ranks: RankReader, *, repeats: bool) -> None:
+        super().__init__(prepared.sampler, ranks, repeats=repeats)
+        self.prepared = prepared
+        self.batch_size = prepared.batch_size
+        self.seed = prepared.seed
+        self.samples = prepared.samples
+        self._warned: set[str] = set()
+        self._lengths: dict[tuple[Ranks, int], int] = {}
+        self._accumulations: Iterator[int] | None = None
+        self._settle_at(self._first_place())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_accumulations": None, "_pass": None, "_lengths": {}}
+
+    def _first_place(self) -> _Place:
+        return _Place(Start(epoch=0))
 
     def _describe(self, start: Start, ranks: Ranks) -> Stretch:
-        return self._prepared.describe(start, *ranks, repeats=self._repeats)
+        return self.prepared.describe(start, *ranks, repeats=self.evens_out_ranks)
 
     def _placed(self) -> Stretch:
-        """Returns the batches from the start on, and lays them out anew if a process group has appeared."""
-        if self._stretch is not None and (self._in_pass or self._was_finished_here()):
-            return self._stretch
-        ranks = self._ranks.read()
-        if self._stretch is None or (self._stretch.rank, self._stretch.world_size) != ranks:
-            self._stretch = self._describe(self._start, ranks)
-            self._received = 0
-        return self._stretch
+        """Return the batches from the start on, and lay them out anew if a process group has appeared."""
+        place = self._place
+        if place.stretch is not None and (self.is_in_pass or place.received == place.stretch.left > 0):
+            return place.stretch
+        ranks = self.ranks.read()
+        if place.stretch is not None and (place.stretch.rank, place.stretch.world_size) == ranks:
+            return place.stretch
+        stretch = self._describe(place.start, ranks)
+        self._place = place._replace(stretch=stretch, received=0)
+        return stretch
 
-    def _was_finished_here(self) -> bool:
-        """Tells an epoch whose last batch this loader handed over from one that was restored at its end."""
-        return self._finished and self._received > 0
+    def is_at_epochs_end(self) -> bool:
+        start, stretch, received, _, has_begun = self._place
+        # A loader for evaluation has no state, so it must give the same epoch before and after a resume.
+        return (
+            self.repeats
+            and stretch is not None
+            and received == stretch.left
+            and (has_begun or bool(start.state))
+        )
 
     def _is_between_epochs(self) -> bool:
-        return self._finished and not self._in_pass and not self._stays_in_epoch
+        return self.is_at_epochs_end() and not self.is_in_pass and not self._place.stays_in_epoch
+
+    def _start_of(self, epoch: int) -> Start:
+        """Return the start of an epoch. The next one goes on from the batches that this one has counted."""
+        start, stretch = self._place[:2]
+        return stretch.next_start() if stretch is not None and epoch == start.epoch + 1 else Start(epoch)
 
     @property
     def epoch(self) -> int:
-        return self._start.epoch + self._is_between_epochs()
+        return self._place.start.epoch + self._is_between_epochs()
 
     @property
     def taken(self) -> int:
-        if self._is_between_epochs() or self._stretch is None:
+        if self._is_between_epochs() or self._place.stretch is None:
             return 0
-        return self._stretch.taken + self._received
+        return self._place.stretch.taken + self._place.received
+
+    def _current(self) -> Stretch:
+        if self._is_between_epochs():
+            return self._describe(self._start_of(self.epoch), self.ranks.read())
+        return self._placed()
 
     def length(self) -> int:
-        if self._is_between_epochs():
-            return self._describe(Start(self.epoch), self._ranks.read()).left
-        stretch = self._placed()
+        stretch = self._current()
         return stretch.taken + stretch.left
 
-    def count_steps(self, epochs: int, accumulate: int) -> int:
-        ranks = self._ranks.read()
-        lengths = (self._describe(Start(epoch), ranks).left for epoch in range(epochs))
-        return sum((length + accumulate - 1) // accumulate for length in lengths)
+    def _length_of(self, epoch: int) -> int:
+        """Return the length of an epoch in a job that has always had the present ranks."""
+        key = (self.ranks.read(), 0 if self.batch_size else epoch)
+        if key not in self._lengths:
+            self._lengths[key] = self._describe(Start(key[1]), key[0]).left
+        return self._lengths[key]
+
+    def _estimated_lengths(self, first: int) -> Iterator[int]:
+        last = first + _SAMPLES_FOR_ESTIMATE // (self.samples + _SAMPLES_FOR_CALL)
+        return (self._length_of(min(epoch, last)) for epoch in itertools.count(first))
+
+    def epoch_lengths(self) -> Iterator[int]:
+        return self._estimated_lengths(0)
+
+    def lengths_ahead(self, *, is_exact: bool = False) -> Iterator[int]:
+        stretch = self._current()
+        yield stretch.taken + stretch.left - self.taken
+        # The count of earlier batches matters only to a batch size that follows a schedule.
+        while stretch.batches_after and is_exact:
+            stretch = self._describe(stretch.next_start(), self.ranks.read())
+            yield stretch.left
+        first = stretch.epoch + 1
+        yield from (
+            map(self._length_of, itertools.count(first)) if is_exact else self._estimated_lengths(first)
+        )
+
+    def epochs_left(self) -> range:
+        facts = self.job.run_of(supply=self)
+        if facts is None or not facts.epochs or facts.epochs % 1:
+            raise ValueError(
+                "a sampler does not know where its run ends, unless the run has a whole number of epochs; "
+                "give the loader a sampled.v1 run, or count the epochs yourself"
+            )
+        return range(self.epoch, int(facts.epochs))
+
+    def count_steps(self, epochs: int, accumulate: int | None) -> int:
+        lengths = map(self._length_of, range(epochs))
+        if accumulate is not None:
+            return steps_in(lengths, accumulate)
+        accumulations = self.job.accumulations(self, 0)
+        steps = 0
+        for left in lengths:
+            while left > 0:
+                left -= next(accumulations)
+                steps += 1
+        return steps
 
     def set_epoch(self, epoch: int) -> None:
         if epoch == self.epoch:
             return
-        restored_at_end = self._finished and self._start.state is not None and not self._received
-        if restored_at_end and epoch == self._start.epoch:
+        place = self._place
+        if (
+            self.is_at_epochs_end()
+            and place.start.state
+            and not place.received
+            and epoch == place.start.epoch
+        ):
             # A loop that saved its own epoch with that epoch's last batch must not get the epoch again.
-            self._stays_in_epoch = True
+            self._place = place._replace(stays_in_epoch=True)
         else:
-            self._move_to(Start(epoch))
+            self._jump(_Place(self._start_of(epoch)))
 
-    def begin_pass(self) -> None:
-        self._in_pass = False
+    def _begin(self, *, hands_steps: bool) -> None:
         if self._is_between_epochs():
-            self._move_to(Start(self.epoch))
-        self._received = 0
+            self._jump(_Place(self._start_of(self.epoch)))
         stretch = self._placed()
-        self._in_pass = True
-        self._stays_in_epoch = False
-        self._finished = self._repeats and stretch.left == 0
+        self._place = self._place._replace(stays_in_epoch=False, has_begun=True)
+        self._accumulations = None
         if stretch.rank == 0:
             self._warn(stretch)
 
     def _warn(self, stretch: Stretch) -> None:
-        """Gives each kind of warning once, since a sampler that drops samples does so in every epoch."""
-        for kind, text in [*self._prepared.notes, *stretch.notes]:
+        """Give each kind of warning once, since a sampler that drops samples does so in every epoch."""
+        for kind, text in [*self.prepared.notes, *stretch.notes]:
             if kind not in self._warned:
                 self._warned.add(kind)
                 warnings.warn(text, stacklevel=_LEVEL_OF_LOOP)
 
-    def end_pass(self) -> None:
-        self._in_pass = False
+    def _step(self) -> int:
+        """Return the job's step. If nothing counts steps, the samples so far tell it."""
+        job = self.job
+        facts = job.run_of(supply=self)
+        if job.step is not None or facts is None or not facts.has_batch_size:
+            return job.step or 0
+        samples = self.epoch * self.samples + self.taken * self.samples // max(1, self.length())
+        return job.handle_of(facts).step_at(samples=samples + 1) - 1
 
-    def batches(self) -> Iterator[list[int]]:
-        return self._prepared.batches(self._placed(), self._received)
+    def batches(self) -> Iterator[Indices]:
+        batches = self.prepared.batches(self._placed(), self._place.received)
+        return zip(batches, self._seq_lengths(self._step()) if self.tells_seq_length else itertools.repeat(0))
+
+    def _seq_lengths(self, first: int) -> Iterator[int]:
+        """Yield the sequence length of each batch, from the start of a step on."""
+        job = self.job
+        facts = job.run_of(supply=self)
+        counts = job.accumulations(self, first) if self.repeats else itertools.repeat(self.length())
+        for step, count in enumerate(counts, first):
+            length = job.handle_of(facts).batch_at(step).seq_length if facts else None
+            yield from itertools.repeat(length or 0, count)
 
     def is_done(self) -> bool:
-        return self._received == self._placed().left
+        stretch = self._placed()
+        return self._place.received == stretch.left
 
-    def step_length(self, accumulate: int) -> int:
-        return min(accumulate, self._placed().left - self._received)
+    def step_length(self, accumulate: int | None) -> int:
+        if accumulate is None and self.repeats:
+            self._accumulations = self._accumulations or self.job.accumulations(self, self._step())
+            accumulate = next(self._accumulations)
+        return min(accumulate or 1, self._placed().left - self._place.received)
 
-    def receive(self, count: int) -> None:
-        self._advances += 1
-        self._received += count
-        # A loader for evaluation has no state, so it must give the same epoch before and after a resume.
-        self._finished = self._repeats and self.is_done()
-
-    def _save(self) -> Any:
-        return self._save_later()()
+    def _advance(self, count: int) -> None:
+        start, stretch, received, *_ = self._place
+        self._place = _Place(start, stretch, received + count, False, True)
 
     def _save_later(self) -> Callable[[], Any]:
-        start = self._start
-        received = self._received
-        if start.state is not None and not received and not start.rebatch:
+        start = self._place.start
+        if start.state is not None and not self._place.received and not start.rebatch:
             return lambda: {"sampler": start.state}
         stretch = self._placed()
-        return lambda: {"sampler": self._prepared.save(stretch, received)}
+        received = self._place.received
+        return lambda: {"sampler": self.prepared.save(stretch, received)}
 
-    def _prepare(self, saved: Any, *, rebatch: bool) -> Callable[[], None]:
+    def _prepare(self, saved: Any, leeway: Leeway) -> Callable[[], None]:
         state = saved.get("sampler") if isinstance(saved, dict) else None
         if not state or not isinstance(state, str):
             raise StateError("the state is not that of a loader with a sampler")
         # Any ranks will do for the check, and the process group may not exist yet.
-        stretch = self._describe(Start(0, state, rebatch), self._ranks.known() or ALONE)
-        return lambda: self._move_to(Start(stretch.epoch, state, rebatch), stretch)
+        stretch = self._describe(Start(0, state, leeway.rebatch), self.ranks.known() or ALONE)
+        return lambda: self._settle_at(_Place(Start(stretch.epoch, state, leeway.rebatch), stretch))
+
+    def _start_afresh(self, saved: Any) -> None:
+        self._settle_at(self._first_place())
 
     def from_adapter(self, state: dict[str, Any]) -> Any:
-        """Returns the state of a copied `regimen_torch.BatchSampler` as `_save` would have given it."""
-        return {"sampler": self._prepared.from_adapter(state)}
+        """Return the state of a copied `regimen_torch.BatchSampler` as `_save` would have given it."""
+        return {"sampler": self.prepared.from_adapter(state)}
 
 
-# The frames from `_warn` up to the user's loop: `begin_pass`, `Pass._begin` and `Pass.__next__`.
-_LEVEL_OF_LOOP = 5
+# The frames from `_warn` up to the user's loop: `_begin`, `begin_pass`, `Pass._begin` and `Pass.__next__`.
+_LEVEL_OF_LOOP = 6

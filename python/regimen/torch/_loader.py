@@ -1,10 +1,11 @@
-"""A torch DataLoader whose batches come from a sampler or a mixture of a config."""
+"""A torch DataLoader whose batches come from a sampled run, a sampler or a mixture of a config."""
 
 from __future__ import annotations
 
+import functools
 import operator
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import torch.distributed as dist
@@ -12,17 +13,20 @@ import torch.utils.data
 
 from regimen import _state
 from regimen._data import Mixture, Sampler
+from regimen._errors import JobError
+from regimen._job.ranks import RankReader
+from regimen._parts import Leeway, prepare_part
 from regimen._prepared import Prepared
+from regimen._run import Run
 
-from . import _workers
+from . import _seq_length, _workers
 from ._accelerate_guard import Unpreparable
 from ._epoch_feed import EpochFeed
-from ._feed import Feed
-from ._mixture_feed import MixtureFeed
+from ._feed import Feed, Indices
 from ._pass import Pass
-from ._ranks import RankReader
 from ._samplers import BatchSampler, EpochSampler
 from ._sources import join_sources, length_of
+from ._step_feed import MixtureFeed, SampledFeed
 
 _OPTIONS_OF_THE_CONFIG = ("batch_size", "shuffle", "drop_last", "batch_sampler")
 _KEYS_OF_ADAPTER = {"epoch", "legs", "digest"}
@@ -34,16 +38,19 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
     Args:
         dataset: A dataset with a length and samples by index. For a mixture, a mapping from
             each source's name to such a dataset, or the bare dataset if there is one source.
-        sampler: A sampler or a mixture, from `Config.build`.
-        sizes: The size of each sample: a dataset block from `Config.build`, a sequence or an array.
-            A row of several numbers gives, for example, a width and a height. By default the sizes are equal.
+        sampler: A sampled run, a sampler or a mixture, from `Config.build`.
+        sizes: For a sampler, the size of each sample: a dataset block from `Config.build`, a sequence or an array.
+            A row of several numbers gives, for example, a width and a height.
+            A sampler that looks at sizes takes those of the config's only dataset block by default.
         rank, world_size: The data-parallel rank and the number of ranks. By default
             they are read at first use, from `group` or the default process group.
         group: The data-parallel group, where there is also tensor or pipeline parallelism.
         repeats: False leaves out the samples that even out the ranks, for evaluation.
             Such a loader has no state, and gives the same epoch until `set_epoch` is called.
+            By default there are repeats, except where Lightning validates or tests.
         name: The loader's name in the config's state. By default it is the sampler's key path.
         options: Those of torch's DataLoader, such as `num_workers` and `collate_fn`.
+            A `collate_fn` that has a parameter `seq_length` gets that of its step in the run.
     """
 
     sampler: EpochSampler
@@ -51,18 +58,19 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
 
     # These are torch's own attributes. They are named here for a type checker that runs without torch.
     worker_init_fn: Any
+    collate_fn: Any
     multiprocessing_context: Any
 
     def __init__(
         self,
         dataset: Any,
-        sampler: Sampler | Mixture,
+        sampler: Run | Sampler | Mixture,
         *,
         sizes: Any = None,
         rank: int | None = None,
         world_size: int | None = None,
         group: dist.ProcessGroup | None = None,
-        repeats: bool = True,
+        repeats: bool | None = None,
         name: str | None = None,
         **options: Any,
     ) -> None:
@@ -70,37 +78,30 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
         if not isinstance(name, str | None):
             raise TypeError(f"name must be a string, but is a {type(name).__name__}")
         ranks = RankReader(rank, world_size, group)
-        self._feed: Feed
-        if isinstance(sampler, Sampler):
-            prepared = Prepared(sampler, sizes, length_of(dataset, "the dataset"))
-            self._feed = EpochFeed(prepared, ranks, repeats=repeats)
-        elif isinstance(sampler, Mixture):
-            if sizes is not None:
-                raise ValueError("sizes is for a sampler; a mixture's run sets the size of its batches")
-            if not repeats:
-                raise ValueError(
-                    "repeats=False is for a sampler; a mixture is an endless stream that repeats"
-                )
-            dataset = join_sources(dataset, sampler.sources)
-            self._feed = MixtureFeed(sampler, ranks)
-        else:
-            raise TypeError(
-                "sampler must be what config.build gives for a block of @samplers or @mixtures, "
-                f"but is a {type(sampler).__name__}"
-            )
-        self._block = sampler
-        self._name = sampler.path if name is None else name
-        self._repeats = repeats
+        self._feed, dataset = _feed_of(dataset, sampler, sizes, ranks, repeats=repeats is None or repeats)
+        self._key = ("loader", sampler.path if name is None else name)
+        self._wants_repeats = bool(repeats)
         self._latest_pass: weakref.ref[Pass] | None = None
-        epoch_sampler = EpochSampler(self._feed, ranks)
+        epoch_sampler = EpochSampler(self._feed)
         super().__init__(dataset, batch_sampler=BatchSampler(self._feed, epoch_sampler), **options)
         # torch takes no sampler beside a batch sampler, and refuses to set one later.
         self.__dict__["sampler"] = epoch_sampler
         self._attach()
 
-    def _attach(self) -> None:
-        if self._repeats:
-            self._block.config._attach("loader", self._name, self._feed)
+    def _attach(self, *, is_copy: bool = False) -> None:
+        feed = self._feed
+        if feed.repeats:
+            feed.block.config._parts.attach(self._key, feed, is_copy=is_copy)
+        feed.job.add_feed(feed)
+
+    def _for_validation(self) -> DataLoader:
+        """Returns a copy that has no state, and starts again at each pass. Unless the user asked, it has no repeats."""
+        twin = object.__new__(type(self))
+        feed = self._feed.for_validation(keeps_repeats=self._wants_repeats)
+        sampler = EpochSampler(feed)
+        replaced = {"_feed": feed, "sampler": sampler, "batch_sampler": BatchSampler(feed, sampler)}
+        vars(twin).update(self.__getstate__() | replaced)
+        return twin
 
     @property
     def epoch(self) -> int:
@@ -117,27 +118,39 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
 
     def __iter__(self) -> Iterator[Any]:  # type: ignore[override]
         """Returns a pass over the current epoch, or over a mixture's microbatches until the run ends."""
-        return self._new_pass(accumulate=None)
+        return self._new_pass(hands_steps=False, accumulate=None)
 
-    def steps(self, accumulate: int = 1) -> Iterator[list[Any]]:
-        """Returns a pass that gives a list of batches for each optimizer step.
+    def epochs(self) -> range:
+        """Returns the numbers of the epochs that the run has left. A mixture has one."""
+        return self._feed.epochs_left()
 
-        A sampler's steps have `accumulate` batches, the last perhaps fewer. A mixture's are those of its run.
+    def steps(self, accumulate: int | None = None) -> Iterator[list[Any]]:
+        """Returns a pass that gives a list of batches for each optimizer step, as many as the run says.
+
+        For a sampler, `accumulate` gives that number in its place, and an epoch's last step may have fewer.
         """
-        return self._new_pass(self._checked_accumulate(accumulate))
+        return self._new_pass(hands_steps=True, accumulate=self._checked_accumulate(accumulate))
 
-    def count_steps(self, epochs: int = 1, accumulate: int = 1) -> int:
+    def count_steps(self, epochs: int = 1, accumulate: int | None = None) -> int:
         """Returns how many steps `steps` gives in the first epochs, wherever the loader stands."""
         if operator.index(epochs) < 0:
             raise ValueError(f"epochs must be at least 0, but is {epochs}")
         return self._feed.count_steps(epochs, self._checked_accumulate(accumulate))
 
-    def _checked_accumulate(self, accumulate: int) -> int:
+    def _checked_accumulate(self, accumulate: int | None) -> int | None:
+        if accumulate is None:
+            return None
         if operator.index(accumulate) < 1:
             raise ValueError(f"accumulate must be at least 1, but is {accumulate}")
-        if accumulate != 1 and isinstance(self._block, Mixture):
+        feed = self._feed
+        if accumulate != 1 and isinstance(feed, MixtureFeed):
             raise ValueError(
                 "a mixture's run groups its microbatches; set its micro_batch_size, and not accumulate"
+            )
+        if isinstance(feed, SampledFeed) and accumulate != feed.accumulation:
+            raise JobError(
+                f"each step of the run has {feed.accumulation} batches on each rank, but accumulate is {accumulate}; "
+                f"leave it out, or set batches_per_step to {accumulate * feed.world_size}"
             )
         return operator.index(accumulate)
 
@@ -146,10 +159,18 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
         self._require_state()
         return _state.pack_kind("loader", self._feed._save())
 
-    def load_state_dict(self, state: Mapping[str, Any], rebatch: bool = False) -> None:
+    def load_state_dict(
+        self,
+        state: Mapping[str, Any],
+        rebatch: bool = False,
+        *,
+        reschedule: bool = False,
+        fresh: Iterable[str] = (),
+    ) -> None:
         """Moves to a place that was saved on any number of ranks. After an error the loader is where it was.
 
         With `rebatch`, the sampler may differ from the saved one, and batches what the epoch still owes.
+        If `fresh` names the loader, it starts anew where the state does not fit. `reschedule` is for schedulers.
         It also takes the state of the `BatchSampler` in a copied `regimen_torch.py`.
         """
         self._require_state()
@@ -161,30 +182,48 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
             saved = self._feed.from_adapter(dict(state))
         else:
             saved = _state.unpack_kind("loader", state)
-        self._feed._prepare(saved, rebatch=rebatch)()
+        prepare_part(self._key, self._feed, saved, Leeway.of(rebatch, reschedule, fresh))()
+        self._feed.block.config._parts.note_own_state(self._feed)
         self._feed._advances += 1
 
     def _require_state(self) -> None:
-        if not self._repeats:
+        if not self._feed.repeats:
             raise RuntimeError(
                 "a loader with repeats=False has no state, because its ranks do not keep in step"
             )
 
-    def _new_pass(self, accumulate: int | None) -> Pass:
-        _check_options({"in_order": getattr(self, "in_order", True)})
+    def _end_pass(self) -> None:
         if self._latest_pass is not None and (earlier := self._latest_pass()) is not None:
             earlier.give_way()
-        new = Pass(self._feed, self._fetch, accumulate)
+
+    def _new_pass(self, *, hands_steps: bool, accumulate: int | None) -> Pass:
+        _check_options({"in_order": self.in_order})
+        self._end_pass()
+        run = self._feed.job.run_of(supply=self._feed)
+        self._feed.tells_seq_length = (
+            run is not None
+            and run.has_seq_length
+            and _seq_length.takes_seq_length(self.collate_fn, is_needed=run.changes_seq_length)
+        )
+        new = Pass(self._feed, self._fetch, hands_steps=hands_steps, accumulate=accumulate)
         self._latest_pass = weakref.ref(new)
         return new
 
-    def _fetch(self, indices: Iterator[list[Any]]) -> Iterator[Any]:
+    def _fetch(self, batches: Iterator[Indices]) -> Iterator[Any]:
         """Has torch fetch the batches that have these indices."""
-        self.batch_sampler.offered = indices
+        # torch reads these two as it starts a pass. Users read them too, so they are ours only for the moment.
+        users = {"dataset": self.dataset, "collate_fn": self.collate_fn}
+        if self._feed.tells_seq_length:
+            self.batch_sampler.offered = batches
+            vars(self)["dataset"] = _seq_length.WithLength(self.dataset)
+            vars(self)["collate_fn"] = functools.partial(_seq_length.collate_with_length, self.collate_fn)
+        else:
+            self.batch_sampler.offered = (indices for indices, _ in batches)
         try:
             return super().__iter__()
         finally:
             self.batch_sampler.offered = None
+            vars(self).update(users)
 
     def _get_iterator(self) -> Any:
         """Starts torch's workers so that they outlive the signals to the process group."""
@@ -211,7 +250,39 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         self.__dict__.update(attributes)
-        self._attach()
+        self._attach(is_copy=True)
+
+
+def _feed_of(
+    dataset: Any, block: object, sizes: Any, ranks: RankReader, *, repeats: bool
+) -> tuple[Feed, Any]:
+    """Returns the feed of a built block, and the dataset that takes its indices."""
+    if isinstance(block, Sampler):
+        return EpochFeed(
+            Prepared(block, sizes, length_of(dataset, "the dataset")), ranks, repeats=repeats
+        ), dataset
+    if not isinstance(block, Run | Mixture):
+        raise TypeError(
+            "sampler must be what config.build gives for a sampled.v1 run or a block of @samplers or @mixtures, "
+            f"but is a {type(block).__name__}"
+        )
+    if sizes is not None:
+        raise ValueError(
+            "sizes is for a sampler; a mixture's run sets the size of its batches, and a sampled run has its own data"
+        )
+    if not repeats:
+        raise ValueError(
+            "repeats=False is for a sampler; the steps of a mixture or a sampled run include repeats"
+        )
+    if isinstance(block, Mixture):
+        return MixtureFeed(block, ranks), join_sources(dataset, block.sources)
+    feed = SampledFeed(block, ranks)
+    if (length := length_of(dataset, "the dataset")) != feed.samples:
+        raise JobError(
+            f"the data of the run {block.path!r} has {feed.samples} samples, but the dataset has {length}; "
+            "give the run the sizes, or the number, of this dataset's samples"
+        )
+    return feed, dataset
 
 
 def _check_options(options: Mapping[str, Any]) -> None:

@@ -5,21 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
-from ._feed import Feed
-from ._lightning_guard import refuse_bare_loader
+from ._callers import refuse_bare_loader
+from ._feed import Feed, Indices
 
-Fetch = Callable[[Iterator[list[Any]]], Iterator[Any]]
+Fetch = Callable[[Iterator[Indices]], Iterator[Any]]
 """Turns the indices of batches into the batches, perhaps ahead of time and in workers."""
 
 
 class Pass:
-    """Hands a loop its batches, or with `accumulate` its steps, and has the feed count them.
+    """Hands a loop its batches, or with `hands_steps` lists of them, and has the feed count them.
 
+    Such a list has `accumulate` batches, or if that is None, as many as the run says.
     It begins at the first `next`, because Lightning calls `iter` before `set_epoch`.
     If the loader is moved in mid-pass, as by restoring a state, the pass goes on from the new place.
     """
 
-    def __init__(self, feed: Feed, fetch: Fetch, accumulate: int | None) -> None:
+    def __init__(self, feed: Feed, fetch: Fetch, *, hands_steps: bool, accumulate: int | None) -> None:
+        self._hands_steps = hands_steps
         self._feed = feed
         self._fetch = fetch
         self._accumulate = accumulate
@@ -33,7 +35,7 @@ class Pass:
         return self
 
     def __len__(self) -> int:
-        if self._accumulate is not None:
+        if self._hands_steps:
             raise TypeError("steps() has no length; count_steps counts the steps")
         return self._feed.length()
 
@@ -51,11 +53,11 @@ class Pass:
         if self._jumps != feed.jumps:
             self._begin()
         if self._fetched is None and feed.is_done():
-            self._end()
+            self._end(is_complete=True)
             raise StopIteration
         try:
             batches = [self._next_batch()]
-            if self._accumulate is not None:
+            if self._hands_steps:
                 batches += [self._next_batch() for _ in range(feed.step_length(self._accumulate) - 1)]
         except BaseException:
             # torch would skip a batch that failed, behind the back of the state. Here another `next` tries it again.
@@ -66,12 +68,12 @@ class Pass:
             self._fetched = (
                 None  # This ends the workers, which a loop that never asks for more would leave running.
             )
-        return batches[0] if self._accumulate is None else batches
+        return batches if self._hands_steps else batches[0]
 
     def _begin(self) -> None:
         refuse_bare_loader()
         self._fetched = None
-        self._feed.begin_pass()
+        self._feed.begin_pass(hands_steps=self._hands_steps)
         self._jumps = self._feed.jumps
 
     def _next_batch(self) -> Any:
@@ -87,10 +89,10 @@ class Pass:
                 "the dataset or collate_fn raised StopIteration in the middle of a pass"
             ) from stop
 
-    def _end(self) -> None:
+    def _end(self, *, is_complete: bool = False) -> None:
         self._fetched = None
         if not self._is_over and self._jumps is not None:
-            self._feed.end_pass()
+            self._feed.end_pass(is_complete=is_complete)
         self._is_over = True
 
     def give_way(self) -> None:
@@ -102,7 +104,7 @@ class Pass:
         self._end()
 
 
-def _until_failure(indices: Iterator[list[Any]], failures: list[Exception]) -> Iterator[list[Any]]:
+def _until_failure(indices: Iterator[Indices], failures: list[Exception]) -> Iterator[Indices]:
     """Keeps an error back, so that the loop first gets the batches that workers fetched before it."""
     try:
         yield from indices

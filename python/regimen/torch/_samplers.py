@@ -8,8 +8,8 @@ from typing import Any
 
 import torch.utils.data
 
+from ._callers import is_lightnings_epoch
 from ._feed import Feed
-from ._ranks import RankReader
 
 _OTHER_LOADER = (
     "the batches of a regimen.torch.DataLoader can only be read by iterating that loader: they are already "
@@ -21,18 +21,17 @@ _OTHER_LOADER = (
 class EpochSampler(torch.utils.data.DistributedSampler[int]):
     """Tells frameworks that the loader is already sharded, and passes their `set_epoch` on. It samples nothing."""
 
-    def __init__(self, feed: Feed, ranks: RankReader) -> None:
+    def __init__(self, feed: Feed) -> None:
         # The base's constructor would read the ranks too early.
         self._feed = feed
-        self._ranks = ranks
 
     @property
     def rank(self) -> int:  # type: ignore[override]
-        return self._ranks.read().rank
+        return self._feed.ranks.read().rank
 
     @property
     def num_replicas(self) -> int:  # type: ignore[override]
-        return self._ranks.read().world_size
+        return self._feed.ranks.read().world_size
 
     @property
     def epoch(self) -> int:  # type: ignore[override]
@@ -41,7 +40,8 @@ class EpochSampler(torch.utils.data.DistributedSampler[int]):
     def set_epoch(self, epoch: int) -> None:
         if operator.index(epoch) < 0:
             raise ValueError(f"the epoch must be at least 0, but is {epoch}")
-        self._feed.set_epoch(operator.index(epoch))
+        if not is_lightnings_epoch():
+            self._feed.set_epoch(operator.index(epoch))
 
     def __iter__(self) -> Iterator[int]:
         raise RuntimeError(_OTHER_LOADER)
@@ -56,7 +56,7 @@ class BatchSampler(torch.utils.data.Sampler[list[Any]]):
     def __init__(self, feed: Feed, sampler: EpochSampler) -> None:
         self.sampler = sampler
         self._feed = feed
-        self.offered: Iterator[list[Any]] | None = None
+        self.offered: Iterator[Any] | None = None
 
     def __iter__(self) -> Iterator[list[Any]]:
         if self.offered is None:

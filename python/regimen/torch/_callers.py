@@ -1,4 +1,4 @@
-"""Notices that Lightning drives a loader or a scheduler without `regimen.lightning.Callback`.
+"""Notices what Lightning does with a loader or a scheduler, outside `regimen.lightning.Callback`.
 
 Lightning tells these objects nothing about itself, so the checks look at who is calling.
 They import nothing of Lightning.
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from types import FrameType
 
 _ADVICE = "add regimen.lightning.Callback(config) to the Trainer's callbacks"
-_PACKAGES = ("lightning.pytorch.", "pytorch_lightning.")
+_PACKAGES = ("lightning.pytorch.", "pytorch_lightning.", "lightning.fabric.", "lightning_fabric.")
 
 
 def refuse_bare_loader() -> None:
@@ -27,6 +27,11 @@ def refuse_steps_by_epoch() -> None:
             raise RuntimeError(
                 f"Lightning moves this scheduler once an epoch, but it counts steps; {_ADVICE}"
             )
+
+
+def is_lightnings_epoch() -> bool:
+    """Tell whether Lightning is setting the epoch. Fabric's count starts at 0 in a resumed job too."""
+    return any(frame.f_code.co_name == "_set_sampler_epoch" for frame in _lightning_callers())
 
 
 def _lightning_callers() -> Iterator[FrameType]:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import operator
 import os
-from typing import NamedTuple
-
-import torch.distributed as dist
+import sys
+from typing import Any, NamedTuple
 
 
 class Ranks(NamedTuple):
@@ -19,10 +18,29 @@ class Ranks(NamedTuple):
 ALONE = Ranks(0, 1)
 
 
+def _distributed() -> Any:
+    """Return `torch.distributed` if it has a process group, and otherwise None. It imports nothing."""
+    module = sys.modules.get("torch.distributed")
+    return module if module is not None and module.is_available() and module.is_initialized() else None
+
+
+def is_rank_zero() -> bool:
+    """Tell whether this is the one process of a job that gives warnings."""
+    if distributed := _distributed():
+        return bool(distributed.get_rank() == 0)
+    # torchrun's RANK settles it. Other launchers each tell a part, and one may run inside another.
+    names = ["LOCAL_RANK", "NODE_RANK", "SLURM_PROCID", "OMPI_COMM_WORLD_RANK"]
+    if "RANK" in os.environ:
+        names = ["RANK"]
+    ranks = (os.environ.get(name, "").strip() for name in names)
+    return not any(rank.isdecimal() and int(rank) > 0 for rank in ranks)
+
+
 class RankReader:
     """Reads the ranks as late as it can, because a framework makes the process group after the loader."""
 
-    def __init__(self, rank: int | None, world_size: int | None, group: dist.ProcessGroup | None) -> None:
+    def __init__(self, rank: int | None, world_size: int | None, group: Any) -> None:
+        self._is_given = rank is not None or group is not None
         self._group = group
         self._known: Ranks | None = None
         if rank is None and world_size is None:
@@ -37,9 +55,14 @@ class RankReader:
         if not 0 <= rank < world_size:
             raise ValueError(f"rank must be from 0 to {world_size - 1}, but is {rank}")
 
+    def take_from_framework(self, rank: int, world_size: int) -> None:
+        """Use a framework's data-parallel ranks in place of those of the process group, unless the user gave any."""
+        if not self._is_given:
+            self._known = Ranks(rank, world_size)
+
     def known(self) -> Ranks | None:
         """Returns the ranks that were given or that a process group has told, or else None."""
-        if self._known is None and dist.is_available() and dist.is_initialized():
+        if self._known is None and (dist := _distributed()):
             rank = dist.get_rank(self._group)
             if rank < 0:
                 raise ValueError("this process is not a member of the group that the loader was given")

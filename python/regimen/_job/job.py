@@ -1,0 +1,281 @@
+"""The one object of a config that knows its job."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import warnings
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import fields
+from functools import cached_property
+from typing import Any, Protocol, cast
+
+from regimen._errors import ConfigWarning, JobError, diagnostics_of
+from regimen._objects import Owner
+from regimen._run import Run
+from regimen._schedule import Schedule
+
+from .ranks import is_rank_zero
+from .terms import RunFacts, Supply, Terms
+from .watch import Watch, Watched
+
+# The warnings of lint that stop a job whose length only its framework knows.
+_FATAL_CODES = ("ends-early", "negative-value")
+
+
+class Feed(Watched, Protocol):
+    """What the job needs from the object that keeps a loader's place."""
+
+    repeats: bool
+
+    def start_with_scheduler(self, step: int, *, is_first: bool) -> None:
+        """Learn that a scheduler has been made or restored at a step, and whether it is the job's first."""
+
+    def reconsider_look(self, steps_taken: int) -> None:
+        """Learn that the job has taken its first or its second step."""
+
+
+class Scheduler(Protocol):
+    """What the job needs from a scheduler."""
+
+    last_epoch: int
+    _schedules: list[Schedule]
+    _is_checked: bool
+    _steps_taken: int
+
+
+def job_of(config: Owner) -> Job:
+    """Return the job of a config."""
+    if config._job is None:
+        config._job = Job(config)
+    return cast(Job, config._job)
+
+
+def read_facts(reply: dict[str, Any]) -> RunFacts:
+    return RunFacts(**{field.name: reply[field.name] for field in fields(RunFacts)})
+
+
+class Job:
+    """Knows a config's runs, the feeds and schedulers that were made from it, and how far they have come."""
+
+    def __init__(self, config: Owner) -> None:
+        self._config = config
+        self._feeds: weakref.WeakSet[Feed] = weakref.WeakSet()
+        # Each scheduler, with the watch that has seen its latest steps and their number.
+        self._schedulers: weakref.WeakKeyDictionary[Scheduler, tuple[Watch | None, int]]
+        self._schedulers = weakref.WeakKeyDictionary()
+        # The schedulers of one run share a watch, so that only the one that steps most often counts.
+        self._watches: dict[RunKey, Watch] = {}
+        self._has_warned_of_end = False
+        self._framework_checks = True
+        self._is_driven = False
+        self.length: int | None = None
+        """The scheduler's step at which a framework will stop, if one has told."""
+        self.framework_step: int | None = None
+        """The step that a framework has resumed at."""
+
+    @cached_property
+    def runs(self) -> dict[str, RunFacts]:
+        """The config's runs by key path, without those that wait for their sizes."""
+        return {each["path"]: read_facts(each) for each in self._config._session.call("job.runs")}
+
+    @property
+    def schedulers(self) -> list[Scheduler]:
+        return list(self._schedulers)
+
+    @property
+    def is_checked(self) -> bool:
+        return self._framework_checks and all(each._is_checked for each in self._schedulers)
+
+    @property
+    def steps_taken(self) -> int:
+        """How often the busiest scheduler has moved in this process."""
+        return max((each._steps_taken for each in self._schedulers), default=0)
+
+    @property
+    def step(self) -> int | None:
+        """The step of the scheduler, even if only its saved state exists yet, or else that of the framework."""
+        steps = [each.last_epoch for each in self._schedulers]
+        if not steps:
+            waiting = self._config._parts.waiting.items()
+            steps = [state["step"] for (kind, _), state in waiting if kind == "scheduler"]
+        return max(steps, default=self.framework_step)
+
+    def run_of(
+        self, schedules: Iterable[Schedule] | None = None, supply: Supply | None = None
+    ) -> RunFacts | None:
+        """Return the run that a supply decides by, or else the one that the schedules use, or else the only one.
+
+        By default the schedules are those of all the job's schedulers.
+        """
+        if supply is not None and supply.run is not None:
+            return supply.run
+        if schedules is None:
+            schedules = [schedule for each in self._schedulers for schedule in each._schedules]
+        used = {path for each in schedules if each.config is self._config for path in each._facts["runs"]}
+        if not used and len(self.runs) == 1:
+            (only,) = self.runs.values()
+            # The run of a mixture tells the mixture's batches, and says nothing of any other loader's.
+            return None if only.has_mixture and supply is not None else only
+        return self.runs[used.pop()] if len(used) == 1 else None
+
+    def terms(self, supply: Supply, schedules: Iterable[Schedule] | None = None) -> Terms | None:
+        """Return what the job's run asks of it, or None if it has no run."""
+        facts = self.run_of(schedules, supply)
+        if facts is None:
+            return None
+        return Terms(facts, self.handle_of(facts), supply, is_checked=self.is_checked)
+
+    def handle_of(self, facts: RunFacts) -> Run:
+        return cast(Run, self._config._handle(facts.path, "runs"))
+
+    # Feeds
+
+    def add_feed(self, feed: Feed) -> None:
+        self._feeds.add(feed)
+
+    def is_only_feed(self, feed: Feed) -> bool:
+        return all(other is feed or not other.repeats for other in self._feeds)
+
+    def batches_of_others(self, feed: Feed) -> int:
+        """Return how many batches the feeds that may train have handed over, apart from one."""
+        return sum(other.tally.batches for other in self._feeds if other is not feed and other.repeats)
+
+    def allows_look(self, *, has_looked: bool) -> bool:
+        """Tell whether a pass that is left after its first batch is only a look at the data."""
+        return self.steps_taken == 0 if self._schedulers else not has_looked
+
+    def accumulations(self, supply: Supply, step: int) -> Iterator[int]:
+        """Yield the accumulation of each step from one on, which is 1 where the run does not tell it."""
+        terms = self.terms(supply)
+        count = 1
+        for later in itertools.count(step):
+            if terms is not None and (later == step or terms.facts.changes):
+                count = max(terms.accumulations(later, later + 1), default=1)
+            yield count
+
+    # Schedulers
+
+    def place_scheduler(self, scheduler: Scheduler) -> None:
+        """Learn that a scheduler has been made or restored. What came before says nothing of its steps."""
+        is_first = not self._schedulers
+        self._schedulers[scheduler] = (None, 0)
+        for feed in self._feeds:
+            feed.start_with_scheduler(scheduler.last_epoch, is_first=is_first)
+        self._begin_watch(scheduler, scheduler.last_epoch)
+
+    def _begin_watch(self, scheduler: Scheduler, step: int) -> None:
+        watch = Watch(step, self._training_feeds())
+        self._watches[self._key_of(scheduler)] = watch
+
+    def _key_of(self, scheduler: Scheduler) -> RunKey:
+        facts = self.run_of(scheduler._schedules)
+        return None if facts is None else facts.path
+
+    def _training_feeds(self) -> list[Feed]:
+        return [feed for feed in self._feeds if feed.repeats]
+
+    def _run_followed_by(self, scheduler: Scheduler) -> RunFacts | None:
+        """Return the run whose end is a scheduler's."""
+        used = [feed for feed in self._training_feeds() if feed.tally.batches]
+        own = self.run_of(scheduler._schedules)
+        decided = [feed.run for feed in used if feed.run is not None]
+        if decided:
+            return own if own in decided else decided[0] if len(decided) == 1 else None
+        return self.run_of(scheduler._schedules, used[0]) if used else own
+
+    def is_over(self, scheduler: Scheduler, step: int) -> bool:
+        """Tell whether a step is at or past the end of the job's run, so that it is not meant to be taken."""
+        facts = self._run_followed_by(scheduler)
+        end = facts.steps if facts else self.length
+        return end is not None and step >= end
+
+    def check_step(self, scheduler: Scheduler, step: int) -> float:
+        """Check the loop as a scheduler is about to move to a step. Return the next step at which to ask."""
+        if self.steps_taken < 2:
+            for feed in self._feeds:
+                feed.reconsider_look(self.steps_taken + 1)
+        soonest = step + 1 if scheduler._steps_taken == 0 else math.inf
+        if not self.is_checked or self._is_driven:
+            return soonest
+        if self._watch_step(scheduler):
+            soonest = step + 1
+        facts = self._run_followed_by(scheduler)
+        if facts is None:
+            return soonest
+        if step > facts.steps and not self._has_warned_of_end and is_rank_zero():
+            self._has_warned_of_end = True
+            warnings.warn(
+                f"the loop has taken {step} steps, but its run ended after {facts.steps}; "
+                "stop the loop there, or make the run longer",
+                ConfigWarning,
+                stacklevel=3,
+            )
+        if step in facts.changes and self._key_of(scheduler) not in self._watches:
+            self._begin_watch(scheduler, step)  # The loop must follow each change of the batch size too.
+            return step + 1
+        return min([soonest, *(later for later in [*facts.changes, facts.steps + 1] if later > step)])
+
+    def _watch_step(self, scheduler: Scheduler) -> bool:
+        """Tell the watch of a step, unless another scheduler has. Return whether it wants to hear of the next."""
+        key = self._key_of(scheduler)
+        watch = self._watches.get(key)
+        if watch is None:
+            return False
+        seen_by, steps = self._schedulers[scheduler]
+        steps = steps + 1 if seen_by is watch else 1
+        self._schedulers[scheduler] = (watch, steps)
+        if steps > watch.steps:
+            del self._watches[key]  # After an error, it stays ended.
+            terms_of: Callable[[Supply], Terms | None] = lambda feed: self.terms(feed, scheduler._schedules)
+            if watch.add_step(self._training_feeds(), terms_of):
+                self._watches[key] = watch
+        return key in self._watches
+
+    def counts_at(self, schedules: Sequence[Schedule], step: int, path: str | None = None) -> dict[str, Any]:
+        """Return what the run of some schedules has consumed before a step, with the run's key path.
+
+        Where the config has several runs, `path` is that of the one to prefer.
+        """
+        decided = [feed.run for feed in self._training_feeds() if feed.run and feed.run.path in self.runs]
+        facts = self.runs.get(path) if path is not None else None
+        facts = facts or self.run_of(schedules) or (decided[0] if len(decided) == 1 else None)
+        if facts is None:
+            return {}
+        counts: dict[str, Any] = {"run": facts.path}
+        for unit in ("samples", "tokens"):
+            try:
+                (counts[unit],) = self.handle_of(facts)._call(f"run.{unit}", start=step, count=1)
+            except ValueError:
+                continue  # The run does not count this unit.
+        return counts
+
+    # Frameworks
+
+    def begin_framework(self, *, check: bool, watches: bool = False) -> None:
+        """Learn that a framework runs the job. With `watches`, the user's own code steps the schedulers in it."""
+        self._framework_checks = check
+        self._is_driven = not watches
+        self.length = None
+
+    def lint(self, schedules: Sequence[Schedule], steps: int, mend: str) -> None:
+        """Judge the schedules of a job that has no run by the length that its framework has."""
+        self.length = steps
+        if not self.is_checked or not schedules or steps < 1:
+            return
+        paths = [schedule.path for schedule in schedules]
+        found = diagnostics_of(self._config._session.call("job.lint", paths=paths, steps=steps))
+        fatal = [str(each) for each in found if each.code in _FATAL_CODES]
+        if fatal:
+            raise JobError(
+                f"the job has {steps} steps, which its schedule does not fit; follow the hint, or {mend}\n"
+                + "\n".join(fatal)
+            )
+        for each in found:
+            if (each.code, each.path) not in self._config._warned and is_rank_zero():
+                warnings.warn(f"the job has {steps} steps:\n{each}", ConfigWarning, stacklevel=2)
+
+
+# The key path of a run, or None for the schedulers that use none.
+RunKey = str | None

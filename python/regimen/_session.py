@@ -1,0 +1,117 @@
+"""One config in the engine. Every other module reaches the engine through this class."""
+
+from __future__ import annotations
+
+import os
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from ._binary import find_binary
+from ._engine import Lease, engine
+from ._errors import EngineError
+
+
+class Session:
+    """Owns a config's place in the engine's process, and the snapshot that gives the same config in any other.
+
+    A forked or unpickled copy loads itself into its own process's engine at its first call.
+    """
+
+    def __init__(self, source: dict[str, Any], env_read: frozenset[str], blocks: str | None = None) -> None:
+        # The parameters of the engine's method "load" that give this very config.
+        self.source = source
+        self.env_read = env_read
+        self.is_closed = False
+        # Whatever changes a block's state raises the generation, so that handles drop what they have cached.
+        self.generation = 0
+        self._lease: Lease | None = None
+        # The blocks' state as it was in some generation, from which a copy starts.
+        self._blocks = blocks
+        self._blocks_generation = 0
+        _sessions.add(self)
+
+    def call(self, method: str, /, **params: Any) -> Any:
+        """Call a method of the engine for this config."""
+        with engine.lock:
+            self.refuse_if_closed()
+            lease = self._lease
+            if lease is None or lease.is_inherited():
+                lease = self._load_again()
+            return engine.call(lease, method, params)
+
+    def own(self, lease: Lease) -> None:
+        """Take over a config that the engine has loaded, and free it when this object is dropped."""
+        self._lease = lease
+        # The engine has its own exit handler, which runs after those that the program registers.
+        weakref.finalize(self, engine.drop, lease).atexit = False  # type: ignore[misc]
+
+    def close(self) -> None:
+        self.is_closed = True
+        self.generation += 1
+        if self._lease is not None:
+            engine.close(self._lease)
+
+    def refuse_if_closed(self) -> None:
+        if self.is_closed:
+            raise EngineError(f"the config {self.source['file']} is closed")
+
+    def binary(self) -> str:
+        """Return the binary that loaded the config. An unpickled copy may be on another machine."""
+        return find_binary() if self._lease is None else self._lease.child.binary
+
+    @contextmanager
+    def blocks_restored(self, method: str, /, **params: Any) -> Iterator[None]:
+        """Restore blocks by a method of the engine, and undo that if the call or the body fails."""
+        before = self.call("save")
+        try:
+            self.call(method, **params)
+            self.generation += 1
+            yield
+        except BaseException:  # The engine carries out even a call that Ctrl-C interrupted.
+            try:
+                with suppress(EngineError):  # A dead engine has nothing to undo.
+                    self.call("restore", state=before)
+            finally:
+                self.generation += 1
+            raise
+
+    def captured_blocks(self) -> str | None:
+        """Return the blocks' state for a copy, or None if they are as they were loaded."""
+        generation = self.generation
+        is_ours = self._lease is not None and not self._lease.is_inherited()
+        if is_ours and generation != self._blocks_generation:
+            self._blocks = None
+            self._blocks = self.call("save")
+            self._blocks_generation = generation
+        return self._blocks
+
+    def _load_again(self) -> Lease:
+        lease, _ = engine.load(self.binary(), self.source)
+        try:
+            if self._blocks is None and self._blocks_generation != self.generation:
+                raise EngineError("the engine had died before this process was forked, and its state is lost")
+            if self._blocks is not None:
+                engine.call(lease, "restore", {"state": self._blocks})
+        except BaseException:
+            engine.close(lease)
+            raise
+        self.own(lease)
+        return lease
+
+
+_sessions: weakref.WeakSet[Session] = weakref.WeakSet()
+
+
+def _before_fork() -> None:
+    """Capture the state of all blocks, since a forked process cannot ask its parent's engine."""
+    for session in list(_sessions):
+        try:
+            session.captured_blocks()
+        except (EngineError, ValueError):
+            continue  # The fork may have no use for this config. If it has, its first call raises an error.
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork)
