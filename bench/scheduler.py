@@ -1,8 +1,10 @@
 """Prints the table that compares a step of regimen's scheduler with one of torch's: scheduler.py CONFIG."""
 
+import itertools
 import math
 import sys
 import time
+from collections.abc import Iterator
 
 import torch
 from torch.optim.lr_scheduler import LambdaLR, LRScheduler
@@ -12,6 +14,7 @@ import regimen.torch
 
 STEPS = 100_000
 WARMUP_STEPS = 1000
+STEPS_WITH_BATCHES = 20
 ROUNDS = 10
 
 
@@ -25,24 +28,30 @@ def new_optimizer() -> torch.optim.Optimizer:
     return torch.optim.SGD([torch.zeros(1, requires_grad=True)], lr=1e-3)
 
 
-def microseconds_a_step(scheduler: LRScheduler) -> float:
+def microseconds_a_step(scheduler: LRScheduler, batches: Iterator[object]) -> float:
+    """Only the first steps take a batch, since the check of the job looks at those, and loading is not timed here."""
     scheduler.optimizer.step()
-    start = time.perf_counter()
-    for _ in range(STEPS):
-        scheduler.step()
-    return 1e6 * (time.perf_counter() - start) / STEPS
+    seconds = 0.0
+    for steps in [1] * STEPS_WITH_BATCHES + [STEPS - STEPS_WITH_BATCHES]:
+        next(batches)
+        start = time.perf_counter()
+        for _ in range(steps):
+            scheduler.step()
+        seconds += time.perf_counter() - start
+    return 1e6 * seconds / STEPS
 
 
 def main(file: str) -> None:
     ours = theirs = math.inf
     for _ in range(ROUNDS):
-        with regimen.load(file, {"lr.warmup_steps": WARMUP_STEPS, "lr.total_steps": STEPS}) as config:
+        with regimen.load(file, {"lr.warmup_steps": WARMUP_STEPS, "run.steps": STEPS}) as config:
             scheduler = regimen.torch.LRScheduler(new_optimizer(), config.build("lr"))
-            ours = min(ours, microseconds_a_step(scheduler))
-        theirs = min(theirs, microseconds_a_step(LambdaLR(new_optimizer(), cosine)))
+            loader = regimen.torch.DataLoader(range(1000), config.build("sampler"))
+            ours = min(ours, microseconds_a_step(scheduler, iter(loader)))
+        theirs = min(theirs, microseconds_a_step(LambdaLR(new_optimizer(), cosine), itertools.count()))
     print("| Work | regimen | Peer | Its time | Times faster | Goal |\n|---|---|---|---|---|---|")
     print(
-        f"| `scheduler.step()` | {ours:.3g} µs | `LambdaLR` | {theirs:.3g} µs | {theirs / ours:.3g} | 0.667 |"
+        f"| `scheduler.step()`, with the checks of the job | {ours:.3g} µs | `LambdaLR` | {theirs:.3g} µs | {theirs / ours:.3g} | 0.833 |"
     )
 
 

@@ -40,7 +40,7 @@ def main() -> None:
     lightning.seed_everything(0)
     config = regimen.load(Path(__file__).with_name("run.toml"), overrides=sys.argv[1:])
     model = Line(config)
-    loader = regimen.torch.DataLoader(points(256), config.build("sampler"))
+    loader = regimen.torch.DataLoader(points(260), config.build("run"))
     validation = torch.utils.data.DataLoader(points(32), batch_size=16)
     trainer = lightning.Trainer(
         **config.values["trainer"],

@@ -1,11 +1,10 @@
-"""Fits a linear model to padded sequences, on any number of ranks, and resumes in mid-epoch.
+"""Fits a linear model to padded sequences, on 1, 2, 3 or 6 ranks, and resumes in mid-epoch.
 
 torchrun --nproc-per-node 3 train.py --checkpoint run.pt --stop-after 12
 torchrun --nproc-per-node 2 train.py --checkpoint run.pt
 """
 
 import argparse
-import json
 from pathlib import Path
 
 import torch
@@ -18,17 +17,14 @@ import regimen.torch
 
 WEIGHTS = torch.tensor([2.0, -3.0, 0.5, 1.0])
 
-Sample = tuple[int, torch.Tensor]
+
+def make_dataset(manifest: Path) -> list[torch.Tensor]:
+    """Returns random frames for each sample, as many as the manifest says."""
+    return [torch.randn(int(line), len(WEIGHTS)) for line in manifest.read_text().split()]
 
 
-def make_dataset(manifest: Path) -> list[Sample]:
-    """Returns each sample's index with random frames, as many as the manifest says."""
-    lengths = [int(line) for line in manifest.read_text().split()]
-    return [(index, torch.randn(length, len(WEIGHTS))) for index, length in enumerate(lengths)]
-
-
-def collate(samples: list[Sample]) -> tuple[list[int], torch.Tensor]:
-    return [index for index, _ in samples], pad_sequence([x for _, x in samples], batch_first=True)
+def collate(samples: list[torch.Tensor]) -> torch.Tensor:
+    return pad_sequence(samples, batch_first=True)
 
 
 def train(config: regimen.Config, checkpoint: Path, stop_after: int | None) -> None:
@@ -37,33 +33,25 @@ def train(config: regimen.Config, checkpoint: Path, stop_after: int | None) -> N
     model = DistributedDataParallel(torch.nn.Linear(len(WEIGHTS), 1, bias=False))
     optimizer = torch.optim.SGD(model.parameters())
     scheduler = regimen.torch.LRScheduler(optimizer, config.build("optimizer.learn_rate"))
-    loader = regimen.torch.DataLoader(
-        dataset, config.build("data.sampler"), sizes=config.build("data.train"), collate_fn=collate
-    )
+    loader = regimen.torch.DataLoader(dataset, config.build("run"), collate_fn=collate)
     if checkpoint.exists():
         saved = torch.load(checkpoint)
         model.load_state_dict(saved["model"])
         config.load_state_dict(saved["regimen"])
 
-    while loader.epoch < config.values["training"]["epochs"]:
-        for indices, frames in loader:
-            loss = (model(frames).squeeze(-1) - frames @ WEIGHTS).square().mean()
-            loss.backward()
+    for epoch in loader.epochs():
+        for batches in loader.steps():
+            for frames in batches:
+                loss = (model(frames).squeeze(-1) - frames @ WEIGHTS).square().mean()
+                (loss / len(batches)).backward()
             optimizer.step()
             optimizer.zero_grad()
-            report(
-                step=scheduler.last_epoch, rate=scheduler.get_last_lr()[0], loss=loss.item(), batch=indices
-            )
             scheduler.step()
             if dist.get_rank() == 0:
+                print(f"epoch {epoch}, step {scheduler.last_epoch}: loss {loss.item():.4f}")
                 save({"model": model.state_dict(), "regimen": config.state_dict()}, checkpoint)
             if scheduler.last_epoch == stop_after:
                 return
-
-
-def report(**record: object) -> None:
-    # One write for each line, so that those of the ranks do not mix.
-    print(json.dumps({"rank": dist.get_rank(), **record}) + "\n", end="", flush=True)
 
 
 def save(state: dict[str, object], checkpoint: Path) -> None:

@@ -1,6 +1,5 @@
 """Teaches a tiny GPT-2 to count. Run it again after a stop, and it goes on from its last checkpoint."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -17,12 +16,12 @@ def counting(samples: int) -> list[dict[str, torch.Tensor]]:
     return [{"input_ids": row, "labels": row} for row in rows]
 
 
-config = regimen.load(Path(__file__).with_name("run.toml"), overrides=sys.argv[1:])
-run = config.values["run"]
+dataset = counting(260)
+lengths = [len(row["input_ids"]) for row in dataset]
+config = regimen.load(Path(__file__).with_name("run.toml"), sys.argv[1:], sizes={"run.data": lengths})
 
-# The run's batch is shared among the ranks, and each rank accumulates its share.
-ranks = int(os.environ.get("WORLD_SIZE", "1"))
-accumulate = run["batch_size"] // (config.values["sampler"]["batch_size"] * ranks)
+# The Trainer makes its folder only on rank 0, and the other ranks may look into it sooner.
+Path("checkpoints").mkdir(exist_ok=True)
 
 transformers.set_seed(0)
 shape = transformers.GPT2Config(vocab_size=32, n_embd=16, n_layer=1, n_head=2, bos_token_id=0, eos_token_id=0)
@@ -30,16 +29,14 @@ trainer = regimen.transformers.Trainer(
     model=transformers.GPT2LMHeadModel(shape),
     args=transformers.TrainingArguments(
         output_dir="checkpoints",
-        num_train_epochs=run["epochs"],
-        gradient_accumulation_steps=accumulate,
         eval_strategy="epoch",
         save_steps=5,
         logging_steps=1,
         use_cpu=True,
     ),
-    train_dataset=counting(run["epoch_samples"]),
+    train_dataset=dataset,
     eval_dataset=counting(32),
-    sampler=config.build("sampler"),
+    sampler=config.build("run"),
     schedule=config.build("lr"),
 )
 trainer.train(resume_from_checkpoint=get_last_checkpoint("checkpoints"))

@@ -1,7 +1,10 @@
 """What the tests of the loader share."""
 
 import json
+import os
+import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import regimen
@@ -36,3 +39,21 @@ def printed(block, *flags):
 
 def flat(batches):
     return [sample for batch in batches for sample in batch]
+
+
+SECONDS_TO_HANG = 240
+
+
+def torchrun(ranks, *command):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nnodes=1", f"--nproc-per-node={ranks}"]
+    launcher += ["--master-addr=127.0.0.1", f"--master-port={port}"]
+    environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"}
+    # The output ends only when the workers of a killed rank have ended too.
+    with subprocess.Popen([*launcher, *command], env=environment, stdout=subprocess.PIPE, text=True) as job:
+        try:
+            output, _ = job.communicate(timeout=SECONDS_TO_HANG)
+        finally:
+            job.terminate()  # If it hangs, this makes torchrun end its ranks.
+    return job.returncode, output

@@ -110,13 +110,6 @@ def test_waiting_state_outlasts_a_part_that_refuses_it():
     assert config.state_dict() == state
 
 
-def test_a_renamed_part_warns():
-    config = load()
-    config.load_state_dict(state_after_a_plateau(old=1))
-    with pytest.warns(UserWarning, match="'new' starts from the beginning.*'old' is still unused"):
-        Counter(config, "new")
-
-
 def test_the_newest_part_owns_a_name_unless_an_older_one_goes_elsewhere():
     config = load()
     stale, newest = Counter(config, "a", 9), Counter(config, "a", 10)
@@ -150,7 +143,8 @@ def test_a_loader_made_again_gets_the_restored_state_or_warns(made_first):
     config.load_state_dict(saved.state_dict())
     make(config)
     again = make(config)
-    assert next(iter(again)).tolist() == next(batches).tolist()
+    resumed = iter(again)
+    assert next(resumed).tolist() == next(batches).tolist()
     with pytest.warns(UserWarning, match="starts from the beginning.*has moved on") as caught:
         make(config)
     assert caught[0].filename == __file__

@@ -26,8 +26,7 @@ def test_passes_are_the_epochs_that_the_command_prints(options):
     assert isinstance(loader, torch.utils.data.DataLoader)
     epochs = [printed("budget", f"--epoch={epoch}", "--rank=1", "--world-size=3") for epoch in range(3)]
     assert epochs[0] != epochs[1]
-    assert take(loader, 2) == epochs[0][:2]
-    assert [list(loader), list(loader), list(loader)] == epochs
+    assert [take(loader, 2) + list(loader), list(loader), list(loader)] == epochs
     assert loader.epoch == 3
 
 
@@ -220,11 +219,20 @@ def test_samples_that_a_manifest_leaves_out_count_in_its_length():
     assert sorted(seen) == [index for index, length in enumerate(LENGTHS) if length <= 30]
 
 
-def test_a_change_of_ranks_under_a_batch_size_schedule_is_warned_of():
-    loader = loader_of("growing", world_size=2)
-    loader.load_state_dict(loader_of("growing", world_size=3).state_dict())
-    with pytest.warns(UserWarning, match="the number of ranks has changed"):
-        take(loader, 1)
+def test_a_batch_size_schedule_goes_on_after_a_change_of_ranks():
+    sizes = []
+    state = None
+    for world_size in [1, 3, 2]:
+        loader = loader_of("growing", world_size=world_size)
+        if state:
+            loader.load_state_dict(state)
+        for _ in range(2):
+            *whole, _ = map(len, loader)
+            sizes += [*whole, None]  # An epoch's last batch may be short.
+        state = loader.state_dict()
+    schedule = regimen.load(CONFIG).build("growing.batch_size")
+    assert sizes == [size and int(schedule(number)) for number, size in enumerate(sizes)]
+    assert len(set(sizes)) > 4
 
 
 def test_no_other_loader_can_read_the_batches():
@@ -271,7 +279,7 @@ def test_a_copy_keeps_the_place_and_belongs_to_its_own_config(clone):
     next(batches)
     copied = clone(loader)
     assert copied._feed.block.config.state_dict() == loader._feed.block.config.state_dict()
-    assert list(copied) == printed("budget", "--epoch=1")
+    assert list(copied) == printed("budget", "--epoch=1")[1:]
     assert list(batches) == printed("budget", "--epoch=1")[1:]
 
 

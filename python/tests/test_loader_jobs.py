@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -14,7 +13,7 @@ import pytest
 
 pytest.importorskip("torch")
 
-from loader_support import CONFIG, SAMPLES, flat, printed
+from loader_support import CONFIG, SAMPLES, SECONDS_TO_HANG, flat, printed, torchrun
 
 import regimen
 from regimen.torch import DataLoader
@@ -22,24 +21,6 @@ from regimen.torch import DataLoader
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux", reason="the jobs rely on Linux's signals and loopback"
 )
-
-CHECKOUT = Path(os.environ.get("REGIMEN_CHECKOUT") or Path(__file__).parents[2])
-SECONDS_TO_HANG = 240
-
-
-def torchrun(ranks, *command):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        port = listener.getsockname()[1]
-    launcher = [sys.executable, "-m", "torch.distributed.run", "--nnodes=1", f"--nproc-per-node={ranks}"]
-    launcher += ["--master-addr=127.0.0.1", f"--master-port={port}"]
-    environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"}
-    # The output ends only when the workers of a killed rank have ended too.
-    with subprocess.Popen([*launcher, *command], env=environment, stdout=subprocess.PIPE, text=True) as job:
-        try:
-            output, _ = job.communicate(timeout=SECONDS_TO_HANG)
-        finally:
-            job.terminate()  # If it hangs, this makes torchrun end its ranks.
-    return job.returncode, output
 
 
 def test_a_killed_job_resumes_on_the_same_and_on_other_ranks(tmp_path):
@@ -70,20 +51,6 @@ def test_a_killed_job_resumes_on_the_same_and_on_other_ranks(tmp_path):
     records = flat(saved + other)
     assert sorted(flat(column(records, "batch"))) == sorted([*range(SAMPLES)] * 2)
     assert sorted(flat(flat(column(records, "mixed")))) == sorted(flat(printed("mixture")))
-
-
-def test_the_example_learns_and_sees_each_sample_once_over_a_resume(tmp_path):
-    example = [CHECKOUT / "examples" / "pytorch" / "train.py", "--checkpoint", tmp_path / "run.pt"]
-    records = []
-    for ranks, flags in [(2, ["--stop-after=12"]), (1, [])]:
-        status, output = torchrun(ranks, *example, *flags)
-        assert status == 0
-        # gloo prints lines of its own.
-        records += [json.loads(line) for line in output.splitlines() if line.startswith("{")]
-    assert sorted(flat(record["batch"] for record in records)) == list(range(600))
-    steps = [record["step"] for record in records if record["rank"] == 0]
-    assert steps == list(range(len(steps)))
-    assert records[-1]["loss"] < records[0]["loss"] / 100
 
 
 @contextlib.contextmanager

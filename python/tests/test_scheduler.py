@@ -91,7 +91,7 @@ def test_scores_cut_as_in_torch(load):
         ((None, None), None, [1, 1]),
         ((0.3, 0.3), None, [1, 1]),
         ((0.0, 0.0), None, [1, 1]),
-        ((0.0, None, 0.05), None, [0, 1, 0.5]),
+        ((0.0, None, 0.1), None, [0, 1, 1]),
         ((0.3, 0.2), [2, 0], [2, 0]),
     ],
 )
@@ -129,6 +129,7 @@ def test_refuses_what_it_cannot_follow(load):
     line = config.build("line")
     for optimizer, schedule, scales, message in [
         (sgd(0.3, 0.2), line, None, "pass scales"),
+        (sgd(0.0, None, 0.05), line, None, "pass scales"),
         (sgd(None, 0.2, lr=0.0), line, None, "pass scales"),
         (sgd(), line, [1, 2], "scales has 2 numbers"),
         (sgd(), line, [-1], "at least 0"),
@@ -140,7 +141,7 @@ def test_refuses_what_it_cannot_follow(load):
     with pytest.raises(TypeError, match="must be a built one"):
         LRScheduler(sgd(), lambda step: 0.1)
 
-    scheduler = LRScheduler(sgd(), line)
+    scheduler = LRScheduler(sgd(None, None), [line, 0.5])
     scheduler.optimizer.add_param_group({"params": [torch.zeros(1)]})
     with pytest.raises(ValueError, match="add all groups first"):
         scheduler.step()
@@ -219,7 +220,7 @@ def test_refuses_foreign_state_whole(load):
 @pytest.mark.parametrize(("run", "step"), [("", 10_000), ('[run]\n"@runs" = "run.v1"\nsteps = 100', 51)])
 def test_a_plateau_without_scores_warns_once(load, run, step):
     config = load(run)
-    schedulers = [LRScheduler(sgd(), config.build(path)) for path in ["line", "cut", "late"]]
+    schedulers = [LRScheduler(sgd(), config.build(path), check=False) for path in ["line", "cut", "late"]]
     schedulers[2].observe(1.0)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")

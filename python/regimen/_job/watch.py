@@ -7,6 +7,7 @@ refused only for what none of that explains: every step being too large, or the 
 
 from __future__ import annotations
 
+import contextlib
 import math
 import statistics
 import threading
@@ -95,11 +96,13 @@ class Watch:
     def _training(self) -> list[Watched]:
         """Return the feeds that the loop trains on, which hand over batches before most of its steps."""
         intakes = self._intakes
-        feeds = [
-            feed for feed in intakes if 2 * sum(bool(each.batches) for each in intakes[feed]) > self.steps
-        ]
-        if not feeds and len(intakes) == 1:
-            feeds = [feed for feed in intakes if feed.run is not None or feed.hands_steps]
+        fed = {feed: sum(bool(each.batches) for each in intakes[feed]) for feed in intakes}
+        feeds = [feed for feed in fed if 2 * fed[feed] > self.steps]
+        if not feeds and len(fed) == 1:
+            # The scheduler may step several times for each step of the loop.
+            ((feed, steps),) = fed.items()
+            if feed.run is not None or feed.hands_steps or feed.batches_in_pass and 2 * steps == self.steps:
+                feeds = [feed]
         # A loop may validate on a whole loader after each step.
         stepwise = [feed for feed in feeds if not all(each.epochs for each in intakes[feed])]
         return sorted(stepwise or feeds, key=lambda feed: feed.name)
@@ -115,21 +118,17 @@ class Watch:
         """Refuse a loop that steps once an epoch, which would take hours to show ten steps."""
         for feed, terms in loops:
             (intake,) = self._intakes[feed]
-            wanted = terms.accumulations(self.first, self.first + 1)
-            accumulate = max(wanted, default=0)
-            if not accumulate and terms.facts.epochs:
-                accumulate = math.ceil(intake.epoch_batches * terms.facts.epochs / terms.facts.steps)
+            facts = terms.facts
+            is_other_data = feed.run is None and facts.epoch_samples not in (0, feed.samples)
+            has_gone_on = feed.run is None and not feed.is_at_epochs_end()
+            if not intake.epochs or is_other_data or has_gone_on or feed.thread != threading.get_ident():
+                continue
+            accumulate = 0
+            with contextlib.suppress(JobError):  # The feed may only have validated.
+                accumulate = max(terms.accumulations(self.first, self.first + 1), default=0)
+            accumulate = accumulate or math.ceil(intake.epoch_batches * facts.epochs / facts.steps)
             # Fetching ahead, or a few overflows, can use up an epoch of a few steps while its pass stays open.
-            few = accumulate * (4 if feed.batches_in_pass else 1)
-            is_other_data = terms.facts.epoch_samples not in (0, feed.samples)
-            is_stepping = feed.run is None and not feed.is_at_epochs_end()
-            if (
-                intake.epochs
-                and accumulate
-                and intake.batches > few
-                and not is_other_data
-                and not is_stepping
-            ):
+            if 0 < accumulate * (4 if feed.batches_in_pass else 1) < intake.batches:
                 terms.refuse(
                     f"the scheduler's first step comes after a whole epoch of {intake.batches} batches, but a step "
                     f"of the run has {accumulate}; step the scheduler after each step of the optimizer, and make "

@@ -37,14 +37,18 @@ class FirstRates(NamedTuple):
     """The rates that the groups of an optimizer had before any scheduler."""
 
     rates: list[Any]
-    are_factors: bool
+    defaults: set[float | None]
+    """The own rate of each optimizer that the groups are of."""
 
     @classmethod
     def of(cls, optimizer: Optimizer) -> "FirstRates":
         # An earlier scheduler, or a loaded checkpoint, has changed "lr" and left the first rate in "initial_lr".
         rates = [group.get("initial_lr", group["lr"]) for group in first_groups(optimizer)]
         own = default_rate(optimizer)
-        return cls([rate.clone() if isinstance(rate, Tensor) else rate for rate in rates], bool(own == 1))
+        return cls(
+            [rate.clone() if isinstance(rate, Tensor) else rate for rate in rates],
+            {None if own is None else float(own)},
+        )
 
     def scales(self) -> list[float] | None:
         """Return each group's factor of the schedule, or None if the rates do not tell it."""
@@ -52,9 +56,10 @@ class FirstRates(NamedTuple):
         moving = [rate for rate in rates if rate != 0]
         if all(is_same_rate(rate, rates[0]) for rate in rates):
             return [1.0] * len(rates)
-        if self.are_factors:
+        if self.defaults == {1}:
             return [float(rate) for rate in rates]
-        if all(is_same_rate(rate, moving[0]) for rate in moving):
+        # If 0 is the default, a group at 0 may be one that was left to the schedule.
+        if 0 not in self.defaults and all(is_same_rate(rate, moving[0]) for rate in moving):
             return [float(rate != 0) for rate in rates]
         return None
 
@@ -63,7 +68,7 @@ def inferred_scales(own: FirstRates, others: Sequence[tuple[FirstRates, list[flo
     """Return the scales of an optimizer's groups, beside other optimizers that follow the schedule by theirs."""
     taken = [scale for _, scales in others for scale in scales]
     all_rates = [rate for first, _ in others for rate in first.rates] + own.rates
-    scales = FirstRates(all_rates, own.are_factors and all(first.are_factors for first, _ in others)).scales()
+    scales = FirstRates(all_rates, own.defaults.union(*(first.defaults for first, _ in others))).scales()
     if scales is None or scales[: len(taken)] != taken:
         subject = "the optimizers that follow this schedule" if others else "the parameter groups"
         raise ValueError(
