@@ -123,3 +123,49 @@ def test_the_fingerprint_and_the_declarations_of_python_components():
     program = "import regimen, stored_parts; print(regimen.load('run.toml').fingerprint())"
     assert output_of(sys.executable, "-B", "-c", program) == stored
     assert output_of(find_binary(), "fingerprint", "run.toml", "--components", "components.toml") == stored
+
+
+SIZES = [1 + index * 7 % 11 for index in range(100)]
+
+
+def sampled_job(overrides=()):
+    """Returns a config and a function that trains by it, with a second group that was added in mid-run."""
+    torch = pytest.importorskip("torch")
+    from regimen.torch import DataLoader, LRScheduler
+
+    config = regimen.load(STORED / "jobs/run.toml", overrides, sizes={"run.data": SIZES})
+    optimizer = torch.optim.SGD([torch.zeros(1)])
+    scheduler = LRScheduler(optimizer, config.build("lr"))
+    loader = DataLoader(range(100), config.build("run"), collate_fn=list)
+
+    def train(count):
+        steps = []
+        for batches in itertools.islice(loader.steps(), count):
+            if scheduler.last_epoch >= 2 and len(optimizer.param_groups) == 1:
+                optimizer.add_param_group({"params": [torch.zeros(1)], "lr": 0.01})
+            steps.append({"rates": [group["lr"] for group in optimizer.param_groups], "batches": batches})
+            optimizer.step()
+            scheduler.step()
+        return steps
+
+    return config, train
+
+
+def test_the_state_of_a_sampled_run_with_its_past_and_an_added_group():
+    stored = read("jobs/sampled")
+    config, train = sampled_job()
+    config.load_state_dict(stored["config"])
+    assert train(4) == stored["rest"]
+    with pytest.raises(regimen.StateError, match="was taken at the rate"):
+        sampled_job(["lr.max_rate=0.2"])[0].load_state_dict(stored["config"])
+
+
+def test_the_state_of_a_budget_that_had_no_sizes():
+    pytest.importorskip("torch")
+    from regimen.torch import DataLoader
+
+    stored = read("jobs/without_sizes")
+    config = regimen.load(STORED / "jobs/run.toml", sizes={"run.data": SIZES})
+    config.load_state_dict(stored["config"], rebatch=True)
+    rest = DataLoader(range(100), config.build("sampler"), collate_fn=list)
+    assert sorted(itertools.chain(stored["seen"], *rest)) == list(range(100))
