@@ -190,6 +190,20 @@ def test_validation_does_not_hide_a_faulty_loop(load):
         by_hand(loop, 2, after_step=lambda: list(validation))
 
 
+def test_steps_that_are_a_little_too_small_are_refused_although_the_loop_fetches_far_ahead(load):
+    loop = Loop(load(RUNS["sampler"], "run.epoch_samples=2560"), "sampler", samples=2560)
+    with pytest.raises(regimen.JobError, match="the job has 24"):
+        by_hand(loop, 3, fetch=lambda batches: ahead(batches, 20))
+    assert loop.scheduler.last_epoch < 10
+
+
+def test_a_validation_of_one_steps_size_does_not_pass_for_the_training(load):
+    loop = Loop(load(RUNS["sampler"] + VALIDATION, "validation.batch_size=16"), "sampler")
+    validation = DataLoader(range(16), loop.config.build("validation"))
+    with pytest.raises(regimen.JobError, match="the job has 16"):
+        by_hand(loop, 2, after_step=lambda: list(validation))
+
+
 def test_a_loader_that_only_validates_is_not_checked(load):
     loop = Loop(load(RUNS["sampler"]), "sampler", samples=100)
     for step in range(32):
@@ -310,3 +324,31 @@ def test_a_negative_rate_within_the_job_is_refused(load):
     with pytest.raises(regimen.JobError, match="negative rate"):
         advance(scheduler, 200)
     assert scheduler.optimizer.param_groups[0]["lr"] >= 0
+
+
+def test_the_advice_for_a_scheduler_that_steps_for_each_batch_is_a_whole_number(load):
+    with pytest.raises(regimen.JobError, match=r"the job takes 1; .* set run.batches_per_step to 1$"):
+        stepping_each_batch(Loop(load(RUNS["run"]), "run"))
+
+
+@pytest.mark.parametrize("data", RUNS)
+def test_a_scheduler_that_never_steps_is_warned_of(load, data):
+    loop = Loop(load(RUNS[data]), data)
+    forgotten = LRScheduler(sgd(), loop.config.build("lr"), name="second")
+    with pytest.warns(regimen.ConfigWarning, match="scheduler 'second' never has") as caught:
+        by_hand(loop, after_step=forgotten.optimizer.step)
+    assert len(caught) == 1
+
+
+@pytest.mark.parametrize("remade", ["scheduler", "loader"])
+def test_a_scheduler_and_a_loader_that_are_far_apart_are_warned_of(load, remade):
+    loop = Loop(load(RUNS["mixture"]), "mixture")
+    loop.train(20)
+    if remade == "scheduler":
+        loop.scheduler = LRScheduler(sgd(), loop.config.build("lr"))
+    else:
+        loop.loader = DataLoader(range(256), loop.config.build("mixture"))
+    with pytest.warns(
+        regimen.ConfigWarning, match="from step 2?0 of its run, but the scheduler is at step 2?0"
+    ):
+        loop.train(1)

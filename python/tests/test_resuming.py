@@ -6,7 +6,7 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from job_support import BY_EIGHT, LR, RUNS, Loop, advance, sgd
+from job_support import BY_EIGHT, LR, RUNS, SIZES, Loop, advance, sgd
 
 import regimen
 from regimen.torch import DataLoader, LRScheduler
@@ -129,6 +129,22 @@ def test_a_fresh_loader_follows_a_scheduler_that_is_restored_later(load):
     after.loader.load_state_dict(before.loader.state_dict(), fresh=["run"])
     after.scheduler.load_state_dict(before.scheduler.state_dict(), reschedule=True)
     assert after.train() == Loop(load(RUNS["run"], "sampler.seed=1"), "run").train()[5:]
+
+
+def test_a_fresh_loader_whose_run_is_over_is_refused_and_a_new_stage_is_not(load):
+    def resumed(**options):
+        loop = Loop(load(RUNS["run"], sizes={"data": SIZES[:40]}), "run", 40)
+        loop.config.load_state_dict(before.config.state_dict(), **options)
+        return loop
+
+    before = Loop(load(RUNS["run"]), "run")
+    before.train(25)
+    with pytest.raises(regimen.StateError, match="would train nothing"):
+        resumed(fresh=["run"], reschedule=True).train()
+    assert (
+        resumed(fresh=["run", "lr"]).train()
+        == Loop(load(RUNS["run"], sizes={"data": SIZES[:40]}), "run", 40).train()
+    )
 
 
 def test_a_renamed_block_does_not_start_again_unless_asked(load):

@@ -101,12 +101,16 @@ func prepareSampler(c *loaded, p prepareParams) (*prepareResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Dataset == nil && p.Sizes == nil && samplers.LooksAtSizes(context.Background(), sampler) {
+	isImplied := p.Dataset == nil && p.Sizes == nil && samplers.LooksAtSizes(context.Background(), sampler)
+	if isImplied {
 		if p.Dataset, err = c.onlyDataset(p.Path); err != nil {
 			return nil, err
 		}
 	}
 	sizes, notes, err := c.sizesOf(p.sizesParams)
+	if err != nil && isImplied {
+		err = fmt.Errorf("%w; the sampler takes its sizes from the block %s, unless you give the loader sizes=", err, *p.Dataset)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -23,6 +23,8 @@ from .watch import Watch, Watched
 # The warnings of lint that stop a job whose length only its framework knows.
 _FATAL_CODES = ("ends-early", "negative-value")
 
+_MOST_STEPS_AHEAD = 10
+
 
 class Feed(Watched, Protocol):
     """What the job needs from the object that keeps a loader's place."""
@@ -43,6 +45,8 @@ class Scheduler(Protocol):
     _schedules: list[Schedule]
     _is_checked: bool
     _steps_taken: int
+    _name: str
+    optimizer: Any
 
 
 def job_of(config: Owner) -> Job:
@@ -67,7 +71,7 @@ class Job:
         self._schedulers = weakref.WeakKeyDictionary()
         # The schedulers of one run share a watch, so that only the one that steps most often counts.
         self._watches: dict[RunKey, Watch] = {}
-        self._has_warned_of_end = False
+        self._warned: set[str] = set()
         self._framework_checks = True
         self._is_driven = False
         self.length: int | None = None
@@ -130,6 +134,11 @@ class Job:
     def handle_of(self, facts: RunFacts) -> Run:
         return cast(Run, self._config._handle(facts.path, "runs"))
 
+    def _warn_once(self, kind: str, message: str) -> None:
+        if kind not in self._warned and self.is_checked and not self._is_driven and is_rank_zero():
+            self._warned.add(kind)
+            warnings.warn(message, ConfigWarning, stacklevel=4)
+
     # Feeds
 
     def add_feed(self, feed: Feed) -> None:
@@ -145,6 +154,33 @@ class Job:
     def allows_look(self, *, has_looked: bool) -> bool:
         """Tell whether a pass that is left after its first batch is only a look at the data."""
         return self.steps_taken == 0 if self._schedulers else not has_looked
+
+    def warn_of_idle_scheduler(self) -> None:
+        """Warn of a scheduler that has never stepped although its optimizer has, and so holds the first rate."""
+        stepped = [each.optimizer for each in self._schedulers if each._steps_taken]
+        for each in self._schedulers:
+            # torch's schedulers have the optimizer set this attribute.
+            if each.optimizer not in stepped and getattr(each.optimizer, "_opt_called", False):
+                self._warn_once(
+                    "idle",
+                    f"the optimizer has stepped, but its scheduler {each._name!r} never has, so the rate stays at "
+                    f"that of step {each.last_epoch}; call scheduler.step() after each step of the optimizer",
+                )
+
+    def warn_if_apart(self, run: RunFacts, step: int) -> None:
+        """Warn if a feed that a run decides is about to go on from another step than the run's scheduler."""
+        if self._config._parts.leeway.fresh:
+            return
+        newest = {each._name: each for each in self._schedulers if self.run_of(each._schedules) == run}
+        scheduled = max((each.last_epoch for each in newest.values()), default=step)
+        # Skipped steps, and fetching ahead, take the data a little ahead.
+        if not -1 <= step - scheduled <= _MOST_STEPS_AHEAD + step // 20:
+            self._warn_once(
+                "apart",
+                f"the loader goes on from step {step} of its run, but the scheduler is at step {scheduled}; make "
+                "each of them once, restore them together with config.load_state_dict, and use another loader "
+                "for a pass that does not train",
+            )
 
     def accumulations(self, supply: Supply, step: int) -> Iterator[int]:
         """Yield the accumulation of each step from one on, which is 1 where the run does not tell it."""
@@ -204,13 +240,11 @@ class Job:
         facts = self._run_followed_by(scheduler)
         if facts is None:
             return soonest
-        if step > facts.steps and not self._has_warned_of_end and is_rank_zero():
-            self._has_warned_of_end = True
-            warnings.warn(
+        if step > facts.steps:
+            self._warn_once(
+                "end",
                 f"the loop has taken {step} steps, but its run ended after {facts.steps}; "
                 "stop the loop there, or make the run longer",
-                ConfigWarning,
-                stacklevel=3,
             )
         if step in facts.changes and self._key_of(scheduler) not in self._watches:
             self._begin_watch(scheduler, step)  # The loop must follow each change of the batch size too.

@@ -151,29 +151,32 @@ class Terms:
         ranks = self._supply.world_size
         return f"batches of {self._supply.batch_size} on {ranks} rank{'s' * (ranks != 1)}"
 
-    def refuse_accumulation(self, step: int, wanted: int, actual: float, mend: str) -> None:
+    def refuse_accumulation(self, step: int, wanted: int, actual: int, mend: str) -> None:
         """Refuse a job that takes `actual` batches for a step on each rank. `mend` is how it takes `wanted`."""
         supply, facts = self._supply, self.facts
-        mismatch = f"each step of {self._name} has {wanted} of the loader's batches on each rank, but the job takes {actual:g}"
+        mismatch = f"each step of {self._name} has {wanted} of the loader's batches on each rank, but the job takes {actual}"
         if facts.batches_per_step:
-            edit = f"set {self._key}batches_per_step to {actual * supply.world_size:g}"
+            edit = f"set {self._key}batches_per_step to {actual * supply.world_size}"
         elif supply.run is not None:
             edit = f"change {self._key}micro_batch_size"
         else:
             size = actual * supply.batch_size * supply.world_size
             mismatch = (
                 f"{self._name} has {self.batch_size(step)} samples in a step, but the job has "
-                f"{size:.12g} ({self._product()}, with an accumulation of {actual:g})"
+                f"{size} ({self._product()}, with an accumulation of {actual})"
             )
-            edit = f"set {self._key}batch_size to {size:.12g}"
-        self.refuse(f"{mismatch}; {mend}, or {edit}" if actual >= 1 else f"{mismatch}; {mend}")
+            edit = f"set {self._key}batch_size to {size}"
+        if actual == wanted:  # The loop takes the batches of a step, but fewer than all its steps need.
+            self.refuse(f"the scheduler steps more often than the loop has batches for; {mend}")
+        else:
+            self.refuse(f"{mismatch}; {mend}, or {edit}")
 
     def fixed_accumulation(self, step: int, option: str, given: int, *, may_fill: bool = True) -> int:
         """Return the accumulation for a framework that has one for all the steps from `step` on.
 
         `given` is the value of the framework's option. Its default of 1 counts as unset.
         """
-        counts = self.accumulations(step, self.facts.steps) if step < self.facts.steps else set()
+        counts = self.accumulations(min(step, self.facts.steps - 1), self.facts.steps)
         if len(counts) > 1:
             mend = (
                 "leave micro_batch_size out of the run"

@@ -104,7 +104,7 @@ class Watch:
             if feed.run is not None or feed.hands_steps or feed.batches_in_pass and 2 * steps == self.steps:
                 feeds = [feed]
         # A loop may validate on a whole loader after each step.
-        stepwise = [feed for feed in feeds if not all(each.epochs for each in intakes[feed])]
+        stepwise = [feed for feed in feeds if not all(each.epochs for each in intakes[feed][1:])]
         return sorted(stepwise or feeds, key=lambda feed: feed.name)
 
     def _is_last(self, feed: Watched, terms: Terms) -> bool:
@@ -184,8 +184,9 @@ class Watch:
         too_small = 0 < max(sizes) < min(wanted) and sum(excess[1:]) < 0
         outruns = sum(excess) < -(most + self._fetched_ahead.get(feed, 0))
         if too_large or too_small or outruns:
-            actual = self._typical(feed) if all(sizes) else sum(each.batches for each in intakes) / self.steps
-            terms.refuse_accumulation(self.first + self.steps - 1, wanted[-1], round(actual, 2), _MEND)
+            mean = sum(each.batches for each in intakes) / self.steps
+            actual = self._typical(feed) if all(sizes) else max(1, round(mean))
+            terms.refuse_accumulation(self.first + self.steps - 1, wanted[-1], actual, _MEND)
 
     def _check_epochs(self, feed: Watched, terms: Terms, accumulate: int) -> bool:
         """Check the steps in the run's epochs, and return whether that has to wait for an epoch's end."""

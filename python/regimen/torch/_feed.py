@@ -19,6 +19,8 @@ from regimen._parts import Leeway
 Indices = tuple[list[Any], int]
 """The indices of a batch, and the sequence length of its step or 0."""
 
+_ADVANCES_BETWEEN_CHECKS = 256
+
 
 @dataclass
 class _Pass:
@@ -149,6 +151,8 @@ class Feed(abc.ABC):
         self._advances += 1
         self._advance(count)
         batches, epochs, epoch_batches = self.tally
+        if self.repeats and (self.is_done() or self._advances % _ADVANCES_BETWEEN_CHECKS == 0):
+            self.job.warn_of_idle_scheduler()
         if self.is_done():
             epochs += 1
             epoch_batches += self.length()
@@ -199,6 +203,9 @@ class Feed(abc.ABC):
     def epochs_done(self) -> float:
         """Return the epochs that the loop has gone through, with their fraction."""
         return self.epoch + self.taken / self.length()
+
+    def refuse_if_spent(self) -> None:
+        """Refuse a feed that has started anew where its run has no step left."""
 
     def is_at_runs_end(self) -> bool:
         return False

@@ -73,8 +73,19 @@ class StepFeed(Feed):
         elif is_first and self.tally.batches and not self.is_in_pass and step == self._restored.step:
             self.rewind()  # A pass for the data's mean, say, must not use up steps of the run.
 
+    def refuse_if_spent(self) -> None:
+        if self._waits_for_scheduler and self.is_at_runs_end():
+            raise StateError(
+                f"the loader {self.name!r} starts anew at the scheduler's step {self.step}, but its run has only "
+                f"{self.run.steps} steps, so the job would train nothing; make the run longer, or start the schedule "
+                "again too, by naming the scheduler in fresh and leaving out reschedule"
+            )
+
     def _begin(self, *, hands_steps: bool) -> None:
         self.ranks.read()
+        self.refuse_if_spent()
+        if self.repeats and not self.is_at_runs_end():
+            self.job.warn_if_apart(self.run, self.step)
         if hands_steps:
             self._place = self._place._replace(received=0)
         self._pass_end = self._end_of_pass()
@@ -150,6 +161,7 @@ class MixtureFeed(StepFeed):
         yield self.length() - self.taken
 
     def epochs_left(self) -> range:
+        self.refuse_if_spent()
         return range(0 if self.is_at_runs_end() else 1)
 
     def splits(self, first: int, end: int) -> list[dict[str, int]]:
@@ -253,6 +265,7 @@ class SampledFeed(StepFeed):
         yield from self._lengths_from(epoch + 1)
 
     def epochs_left(self) -> range:
+        self.refuse_if_spent()
         return range(self.epoch, self._epochs)
 
     def epochs_done(self) -> float:
