@@ -3,9 +3,14 @@
 import re
 
 OLDEST = {
+    # Earlier loaders have no in_order.
     "torch": (2, 6),
+    # Earlier versions can lose an epoch, or run the start of one again, when they resume.
     "lightning": (2, 5),
-    "transformers": (4, 46),
+    # Earlier versions cannot load their own random state under torch 2.6, and so cannot resume.
+    "transformers": (4, 47),
+    # The Trainer of transformers 5 fails under 1.2, although it accepts that version.
+    "accelerate": (1, 5),
     # The Trainer's own loop can be given each epoch's length only from this version on.
     "transformers for a sampler": (5, 15),
 }

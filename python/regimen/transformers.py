@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+import accelerate
 import torch
 import transformers
 from transformers.trainer_utils import seed_worker
@@ -28,6 +29,7 @@ from regimen.torch._step_feed import StepFeed
 __all__ = ["Trainer"]
 
 _versions.require("transformers", transformers.__version__, "regimen.transformers")
+_versions.require("accelerate", accelerate.__version__, "regimen.transformers")
 
 
 def _require_methods(*names: str) -> None:
@@ -98,6 +100,7 @@ class Trainer(transformers.Trainer):
         self.__leeway = Leeway.of(rebatch, reschedule, fresh)
         self.__check = check
         self.__scheduler_lag = 0
+        self.__given_max_steps = -1
         self.__evaluation_arguments: tuple[Any, Any] = (None, None)
         self.__rewind_schedule: Callable[[], None] | None = None
         self.__resumed: checkpoint.Saved | None = None
@@ -187,18 +190,34 @@ class Trainer(transformers.Trainer):
             if self.__resumed is not None:
                 job_of(config).framework_step = self.__resumed.step
                 config._parts.leeway = self.__leeway  # The Trainer loads the scheduler's state by itself.
-        given_max_steps = self.args.max_steps
+        self.__given_max_steps = self.args.max_steps
         try:
-            if self.__sampler is None and (length := self.__settings().for_own_batches(self)) is not None:
+            settings = self.__settings(is_draft=self.__may_restart_schedule())
+            if self.__sampler is None and (length := settings.for_own_batches(self)) is not None:
                 self.args.max_steps = length
             return super()._inner_training_loop(*args, **kwargs)
         finally:
-            self.args.max_steps = given_max_steps
+            self.args.max_steps = self.__given_max_steps
 
-    def __settings(self) -> Settings:
+    def __may_restart_schedule(self) -> bool:
+        """Tell whether the job's length is open until the Trainer has loaded the scheduler's state."""
+        return self.__resumed is not None and bool(self.__leeway.fresh)
+
+    def __settle_length(self) -> None:
+        """Replace the draft of the job's length, now that the scheduler's step is known."""
+        if self.__loader is not None:
+            self.state.max_steps = self.__settings().for_feed(self.__loader._feed)
+            return
+        draft, self.args.max_steps = self.args.max_steps, self.__given_max_steps
+        length = self.__settings().for_own_batches(self)
+        self.args.max_steps = draft
+        if length is not None:
+            self.state.max_steps = self.args.max_steps = length
+
+    def __settings(self, *, is_draft: bool = False) -> Settings:
         jobs = [job_of(config) for config in self.__configs()]
         done = self.__resumed.step if self.__resumed else 0
-        return Settings(self.args, jobs, self.__schedules(), done=done, lag=self.__scheduler_lag)
+        return Settings(self.args, jobs, self.__schedules(), done, self.__scheduler_lag, is_draft)
 
     def set_initial_training_values(
         self, args: transformers.TrainingArguments, dataloader: Any, *more: Any
@@ -214,7 +233,7 @@ class Trainer(transformers.Trainer):
             return super().set_initial_training_values(args, dataloader, *more)
 
         arguments.check_for_sampler(args, loader._feed)
-        settings = self.__settings()
+        settings = self.__settings(is_draft=self.__may_restart_schedule())
         steps = settings.for_feed(loader._feed)
         epochs, samples = settings.totals(loader._feed, steps)
         # The Trainer divides its step by the length of the pass, to find the pass that it is in.
@@ -267,6 +286,10 @@ class Trainer(transformers.Trainer):
     def __before_training(self) -> None:
         self.__check_scheduler()
         if self.__loader is not None:
+            self.__loader._feed.refuse_if_spent()
+        if self.__may_restart_schedule():
+            self.__settle_length()
+        if self.__loader is not None:
             configs.leave_out(self.__loader._feed)
         if isinstance(self.lr_scheduler, LRScheduler):
             configs.leave_out(self.lr_scheduler)
@@ -293,8 +316,6 @@ class Trainer(transformers.Trainer):
         if isinstance(scheduler, LRScheduler):
             if self.__resumed is not None and scheduler._has_started_afresh and scheduler.last_epoch == 0:
                 self.__scheduler_lag = self.state.global_step
-                if self.__loader is not None:
-                    self.state.max_steps = self.__settings().for_feed(self.__loader._feed)
             if scheduler.last_epoch + self.__scheduler_lag != self.state.global_step:
                 raise StateError(
                     f"the scheduler is at step {scheduler.last_epoch}, but the Trainer at {self.state.global_step}; "
@@ -330,11 +351,15 @@ class Trainer(transformers.Trainer):
                 return
             self.control = self.callback_handler.on_epoch_begin(args, self.state, self.control)
 
-    def get_batch_samples(self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device) -> Any:
+    def get_batch_samples(self, epoch_iterator: Iterator[Any], *args: Any, **kwargs: Any) -> Any:
         """Return the batches of a step, and remember the place before them for a checkpoint in mid-step."""
+        if self.state.global_step >= self.state.max_steps:
+            # The Trainer looks at its length only after a step, so a finished job would take one more.
+            self.control.should_training_stop = True
+            return [], None
         if self.__loader is not None:
             self.__place_before_step = {self.state.global_step: self.__loader._feed._save_later()}
-        return super().get_batch_samples(epoch_iterator, num_batches, device)
+        return super().get_batch_samples(epoch_iterator, *args, **kwargs)
 
     def __after_step(self) -> None:
         if self.__loader is not None:

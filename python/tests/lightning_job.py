@@ -143,9 +143,36 @@ def fit(
         return model.batches
 
 
+def evaluate(folder: Path, **options: Any) -> list[int]:
+    """Return the samples that this rank validates on, of a number that two ranks cannot share evenly."""
+    seen = []
+
+    class Validating(Recorder):
+        def validation_step(self, batch: torch.Tensor) -> None:
+            seen.extend(batch.tolist())
+
+    with load(folder) as config:
+        loader = regimen.torch.DataLoader(range(7), config.build("sampler"))
+        trainer = make_trainer(regimen.lightning.Callback(config), **options)
+        trainer.validate(Validating(config), loader, verbose=False)
+    return seen
+
+
+def under_fabric(folder: Path) -> list[list[int]]:
+    """Return this rank's batches of one epoch, from a loader that Fabric has set up."""
+    fabric = lightning.Fabric(accelerator="cpu", devices=2, strategy="ddp")
+    fabric.launch()
+    with load(folder) as config:
+        return [batch.tolist() for batch in fabric.setup_dataloaders(make_loader(config, "sampler"))]
+
+
 def main(folder: Path) -> None:
     fits = json.loads((folder / "fits.json").read_text())
-    results = {name: fit(folder, devices=2, strategy="ddp", **options) for name, options in fits.items()}
+    results: dict[str, Any] = {
+        name: fit(folder, devices=2, strategy="ddp", **options) for name, options in fits.items()
+    }
+    results["validation"] = evaluate(folder, devices=2, strategy="ddp")
+    results["fabric"] = under_fabric(folder)
     (folder / f"rank{torch.distributed.get_rank()}.json").write_text(json.dumps(results))
 
 

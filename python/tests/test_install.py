@@ -2,6 +2,7 @@
 
 import base64
 import csv
+import email
 import hashlib
 import os
 import shutil
@@ -13,6 +14,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
+
+from regimen._versions import OLDEST
 
 CHECKOUT = Path(os.environ.get("REGIMEN_CHECKOUT", Path(__file__).resolve().parents[2]))
 BUILD_WHEELS = CHECKOUT / "python" / "tools" / "build_wheels.py"
@@ -150,6 +153,25 @@ def test_a_wheel_records_its_files_and_holds_the_binary_once(wheel):
     assert b"CGO_ENABLED=0" in files[binary]
     assert "regimen/py.typed" in files
     assert any(name.endswith("/licenses/github.com/spf13/cobra/LICENSE.txt") for name in files)
+
+
+def test_the_extras_and_ci_have_the_oldest_versions_that_the_package_accepts(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        [name] = [name for name in archive.namelist() if name.endswith("/METADATA")]
+        metadata = email.message_from_bytes(archive.read(name))
+    oldest = {use: "{}.{}".format(*version) for use, version in OLDEST.items()}
+    extras = {
+        "torch": ["torch"],
+        "lightning": ["torch", "lightning"],
+        "transformers": ["torch", "transformers", "accelerate"],
+    }
+    assert metadata.get_all("Provides-Extra") == list(extras)
+    assert metadata.get_all("Requires-Dist") == [
+        f'{name}>={oldest[name]}; extra == "{extra}"' for extra, names in extras.items() for name in names
+    ]
+    script = (CHECKOUT / ".ci" / "run").read_text().replace("pytorch-cpu", "torch")
+    for use, version in oldest.items():
+        assert f" {use.split()[0]}={version}." in script
 
 
 def test_a_wheel_for_another_system_has_the_tag_that_its_binary_needs(fresh):

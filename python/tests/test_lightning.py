@@ -2,8 +2,6 @@
 
 import json
 import os
-import runpy
-import shutil
 import socket
 import subprocess
 import sys
@@ -98,7 +96,7 @@ def two_ranks(folder: Path) -> dict[str, list[Batches]]:
     ]
     command(sys.executable, "-m", *torchrun, job.__file__, folder, cwd=folder)
     ranks = [json.loads((folder / f"rank{rank}.json").read_text()) for rank in range(2)]
-    return {name: [rank[name] for rank in ranks] for name in fits}
+    return {name: [rank[name] for rank in ranks] for name in ranks[0]}
 
 
 def test_every_sample_comes_once_an_epoch_and_epochs_differ(two_ranks):
@@ -107,6 +105,16 @@ def test_every_sample_comes_once_an_epoch_and_epochs_differ(two_ranks):
         epochs.setdefault(epoch, []).extend(samples)
     assert [sorted(samples) for samples in epochs.values()] == [list(range(job.SAMPLES))] * 3
     assert len({tuple(samples) for samples in epochs.values()}) == 3
+
+
+def test_a_validation_counts_each_sample_once(two_ranks):
+    first, second = two_ranks["validation"]
+    assert sorted(first + second) == list(range(7))
+
+
+def test_fabric_does_not_shard_the_batches_again(two_ranks):
+    for batches, fitted in zip(two_ranks["fabric"], two_ranks["sampler"], strict=True):
+        assert batches == [batch["samples"] for batch in fitted if batch["epoch"] == 0]
 
 
 def test_a_mixture_gives_each_rank_the_batches_of_the_command(folder, two_ranks):
@@ -245,9 +253,12 @@ def test_loaders_may_come_from_hooks_and_be_measured_early(folder):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"data": "mixture"}, "pass accumulate_grad_batches=4"),
-        ({**ONE_RANK["mixture"], "max_epochs": 2}, "pass max_epochs=1"),
-        ({**ONE_RANK["mixture"], "overrides": ["run.changes=[{steps=9, batch_size=16}]"]}, "between 4 and 8"),
+        ({"data": "mixture", "accumulate_grad_batches": 2}, "pass accumulate_grad_batches=4"),
+        ({**ONE_RANK["mixture"], "max_epochs": 2}, "whole run is one epoch"),
+        (
+            {**ONE_RANK["mixture"], "overrides": ["run.changes=[{steps=9, batch_size=16}]"]},
+            "from 4 to 8 batches",
+        ),
         ({"data": "sampler", "overfit_batches": 2}, "overfit with a torch"),
     ],
 )
@@ -297,20 +308,3 @@ def test_a_mistake_gets_an_error_that_says_what_to_do(folder, mistake, message):
         trainer.fit_loop.max_epochs = 2
     with pytest.raises((ValueError, RuntimeError), match=message):
         trainer.fit(model, loader, job.validation_loader(), ckpt_path=checkpoint)
-
-
-def test_the_example_resumes_to_the_same_weights(tmp_path, monkeypatch, capsys):
-    checkout = Path(os.environ.get("REGIMEN_CHECKOUT", Path(__file__).parents[2]))
-    script = checkout / "examples/lightning/train.py"
-    monkeypatch.chdir(tmp_path)
-
-    def train(*overrides: str) -> str:
-        monkeypatch.setattr(sys, "argv", [str(script), *overrides])
-        runpy.run_path(str(script), run_name="__main__")
-        return capsys.readouterr().out.splitlines()[-1]
-
-    whole = train()
-    assert whole.startswith(("step 64: y = 3.0", "step 64: y = 2.99"))
-    shutil.rmtree("checkpoints")
-    assert train("trainer.max_steps=20").startswith("step 20:")
-    assert train() == whole

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import runpy
 import shutil
 import socket
 import subprocess
@@ -23,7 +22,6 @@ import transformers_jobs as jobs
 import regimen.torch
 import regimen.transformers
 
-CHECKOUT = Path(os.environ.get("REGIMEN_CHECKOUT", Path(__file__).parents[2]))
 EVERY_SAMPLE = list(range(jobs.SAMPLES))
 
 
@@ -298,8 +296,12 @@ RAMP = ["run.changes=[{steps=9, batch_size=16}]"]
     ("data", "options", "message"),
     [
         ("mixture", {}, "gradient_accumulation_steps=4"),
-        ("mixture", {"gradient_accumulation_steps": 4, "overrides": RAMP}, "from 4 to 8 microbatches"),
-        ("mixture", {"gradient_accumulation_steps": 4, "max_steps": 13}, "12 steps"),
+        ("mixture", {"gradient_accumulation_steps": 4, "overrides": RAMP}, "from 4 to 8 batches"),
+        (
+            "mixture",
+            {"gradient_accumulation_steps": 4, "max_steps": 13},
+            "max_steps is 13, but the run ends at step 12",
+        ),
         ("mixture", {"gradient_accumulation_steps": 4, "eval_strategy": "epoch"}, "no epochs"),
         ("sampler", {"auto_find_batch_size": True}, "auto_find_batch_size"),
         ("sampler", {"dataloader_in_order": False}, "in_order"),
@@ -430,20 +432,3 @@ def test_accelerate_may_not_prepare_our_objects(shared, ranks, prepared):
     ]:
         assert "only the model and the optimizer" in job["error"]
         assert job["steps"] == []
-
-
-def test_the_example_trains_and_resumes(tmp_path, monkeypatch):
-    example = shutil.copytree(CHECKOUT / "examples/transformers", tmp_path / "example")
-    monkeypatch.chdir(example)
-    monkeypatch.setattr(sys, "argv", ["train.py"])
-
-    def logged():
-        history = runpy.run_path(str(example / "train.py"))["trainer"].state.log_history
-        return [(entry["learning_rate"], entry["loss"]) for entry in history if "loss" in entry]
-
-    whole = logged()
-    assert [rate for rate, _ in whole] == evaluated_rates(example / "run.toml", 24)
-    assert whole[-1][1] < whole[0][1] - 0.5
-    for step in [15, 20, 24]:
-        shutil.rmtree(example / f"checkpoints/checkpoint-{step}")
-    assert logged() == whole

@@ -152,6 +152,8 @@ class TrainingData(Source):
         self.loader._end_pass()  # Lightning never asks for a batch past an epoch's length.
         feed = self.loader._feed
         if not self._has_started:
+            if self._trainer.optimizers:  # Before that, the scheduler may yet start anew too.
+                feed.refuse_if_spent()
             self.settings.fill(feed)
             self._follow_accumulation()
             self.settings.fill_epochs(self._place()[0], self._lengths())
@@ -161,6 +163,8 @@ class TrainingData(Source):
             left = min(left, feed.length() - feed.taken)
         is_cut = taken + left < feed.length() or isinstance(feed, StepFeed) and feed.epoch > 0
         self.settings.begin_epoch(taken + left, is_cut=is_cut)
+        if not self._has_started:
+            self.settings.cover_estimate(taken + left)
         return Epoch(self.loader, taken, left)
 
     def start(self) -> None:
@@ -170,6 +174,7 @@ class TrainingData(Source):
         self.settings.fill(supply)
         self.settings.fill_epochs(self._place()[0], self._lengths())
         self.settings.check(supply, self._place()[0], self._lengths())
+        self.settings.stop_at_runs_end(supply)
 
     def supply(self) -> Supply:
         if self.loader is not None:

@@ -9,7 +9,7 @@ from regimen._job.job import Job
 from regimen._job.terms import EpochLimit, Supply, Terms
 from regimen._schedule import Schedule
 from regimen.torch import LRScheduler
-from regimen.torch._step_feed import StepFeed
+from regimen.torch._step_feed import MixtureFeed, StepFeed
 
 from .packages import has_callback
 
@@ -39,6 +39,9 @@ class Settings:
         self._val_check_interval = trainer.val_check_interval
         self.resumed_step: int | None = None
         self._run_steps: int | None = None
+        if job.runs and trainer.max_epochs == trainer.max_steps == -1:
+            # With no limit, as under max_time, estimated_stepping_batches would not ask for the data.
+            trainer.fit_loop.max_epochs = _DEFAULT_MAX_EPOCHS
 
     @property
     def _is_automatic(self) -> bool:
@@ -103,6 +106,13 @@ class Settings:
         ends = itertools.takewhile(lambda end: end < trainer.max_steps, self._ends(lengths))
         trainer.fit_loop.max_epochs = epoch + 1 + sum(1 for _ in ends)
 
+    def cover_estimate(self, length: int) -> None:
+        """Raise a filled max_epochs for estimated_stepping_batches, which takes every epoch to have this length."""
+        trainer = self._trainer
+        if self._run_steps is not None and self._max_epochs is None and trainer.max_epochs > 0:
+            steps = max(1, math.ceil(length / trainer.accumulate_grad_batches))
+            trainer.fit_loop.max_epochs = max(trainer.max_epochs, math.ceil(trainer.max_steps / steps))
+
     def allow_next_epoch(self, epoch: int) -> None:
         """Keep a max_epochs that was filled in by an estimate from ending the job."""
         trainer = self._trainer
@@ -147,6 +157,8 @@ class Settings:
         terms = self._terms(supply)
         if terms is not None:
             terms.check_data()
+        else:
+            trainer.fit_loop.max_epochs = self._given["max_epochs"]
         if trainer.fast_dev_run or not self._is_automatic:
             return
         done, progress = self._done, self._progress(supply)
@@ -162,6 +174,13 @@ class Settings:
             )
         terms.check_epochs(accumulate)
         limit = None if self._max_epochs is None else self._limit_of(self._max_epochs, epoch, lengths)
+        is_one_epoch = isinstance(supply, MixtureFeed) and math.isinf(self.epoch_limit(1))
+        has_more_epochs = limit is not None and math.isinf(limit.end) and self._max_steps is None
+        if is_one_epoch and has_more_epochs and progress < terms.facts.steps:
+            terms.refuse(
+                f"max_epochs is {self._max_epochs}, but a mixture's whole run is one epoch, which ends at step "
+                f"{terms.facts.steps}; leave max_epochs out, and make the run longer to see more data"
+            )
         end = terms.length(done, max(0, done + terms.facts.steps - progress), self._max_steps, limit)
         if end is not None:
             trainer.fit_loop.epoch_loop.max_steps = end

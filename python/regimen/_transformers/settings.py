@@ -33,6 +33,8 @@ class Settings:
     """The Trainer's step when the call began."""
     lag: int
     """How far the scheduler is behind the Trainer, since it started anew."""
+    is_draft: bool = False
+    """Set while it is unknown whether the scheduler starts anew. A length is then only an upper bound."""
 
     @property
     def _is_checked(self) -> bool:
@@ -62,6 +64,8 @@ class Settings:
         args.gradient_accumulation_steps = accumulate
         setattr(args, _FILLED, accumulate if accumulate != given else None)
         terms.check_epochs(accumulate)
+        if self.is_draft:
+            return max(args.max_steps, self.done + terms.facts.steps)
         end = max(0, self.done + terms.facts.steps - progress)
         length = terms.length(self.done, end, args.max_steps if args.max_steps > 0 else None, limit_of())
         filled = {"max_steps": length, "gradient_accumulation_steps": getattr(args, _FILLED)}
@@ -69,7 +73,7 @@ class Settings:
         return length
 
     def for_own_batches(self, trainer: Any) -> int | None:
-        """Follow the run in a job whose batches are the Trainer's own. Return the max_steps to fill in, if any."""
+        """Follow the run in a job whose batches are the Trainer's own. Return the step at which it ends, if it has a run."""
         supply = own_batches(trainer)
         terms = self._terms(supply)
         if terms is None:
@@ -86,7 +90,11 @@ class Settings:
                 "num_train_epochs", epochs, (math.ceil(epochs) - 1) * per_epoch, math.ceil(epochs * per_epoch)
             )
 
-        return self._follow(terms, self.done, limit_of)
+        length = self._follow(terms, self.done - self.lag, limit_of)
+        if length is not None:
+            return length
+        limit = limit_of()
+        return int(self.args.max_steps if limit is None else limit.end)
 
     def for_feed(self, feed: Feed) -> int:
         """Follow the run in a job that has a regimen loader. Return the Trainer's step at which the job ends."""

@@ -26,7 +26,7 @@ _FIELDS = {
 
 def metadata() -> bytes:
     """Return the project's core metadata, which both kinds of archive carry."""
-    unknown = sorted(_PROJECT.keys() - _FIELDS.keys() - {"readme"})
+    unknown = sorted(_PROJECT.keys() - _FIELDS.keys() - {"readme", "optional-dependencies"})
     if unknown:
         raise SystemExit(f"pyproject.toml: the build backend does not support project.{unknown[0]}")
     lines = ["Metadata-Version: 2.4", "Description-Content-Type: text/markdown"]
@@ -34,6 +34,9 @@ def metadata() -> bytes:
         value = _PROJECT[key]
         items = value if isinstance(value, list) else [value]
         lines += [f"{field}: {item}" for item in items]
+    for extra, requirements in _PROJECT["optional-dependencies"].items():
+        lines.append(f"Provides-Extra: {extra}")
+        lines += [f'Requires-Dist: {requirement}; extra == "{extra}"' for requirement in requirements]
     readme: str = (ROOT / _PROJECT["readme"]).read_text(encoding="utf-8")
     return "\n".join([*lines, "", readme]).encode()
 
