@@ -16,7 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/catalog/manual"
+	"github.com/regimen/regimen/internal/catalog/schema"
 	"github.com/regimen/regimen/internal/testenv"
 	"github.com/regimen/regimen/registry"
 )
@@ -76,7 +78,7 @@ func schemaText(t *testing.T) []byte {
 	require.NoError(t, err)
 	set := registry.Default().Clone()
 	require.NoError(t, config.Declare(set, "components.toml", declarations))
-	text, err := config.Schema(set)
+	text, err := json.Marshal(schema.Of((*catalog.Set)(set)))
 	require.NoError(t, err)
 	return text
 }

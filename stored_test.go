@@ -39,7 +39,7 @@ func startStoredRun(t *testing.T, overrides ...string) storedRun {
 		Sizes    []float64
 	}
 	run := storedRun{cursors: map[string]*samplers.Cursor{}}
-	run.graph, err = cfg.ResolveEach(map[string]any{"mixture": &parts.Mixture, "samplers": &parts.Samplers, "sizes": &parts.Sizes})
+	run.graph, err = cfg.Resolve(&parts)
 	require.NoError(t, err)
 	run.mixture, err = mixtures.NewCursor(parts.Mixture, 1, 2)
 	require.NoError(t, err)

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"os"
 	"runtime/debug"
 	"strconv"
@@ -8,8 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/samplers"
 	_ "github.com/regimen/regimen/samplers/manifest/parquet" // The commands read Parquet manifests.
 )
@@ -94,14 +97,24 @@ func (b *batchesCommand) run(command *cobra.Command, args []string) error {
 	if err := b.parseResume(); err != nil {
 		return err
 	}
-	cfg, err := b.loadChecked(args[0])
+	cfg, err := b.load(args[0])
 	if err != nil {
 		return err
 	}
 	if path, isRun := b.chooseRun(command, cfg, optionalArg(args, 1)); isRun {
 		return b.runSampled(command, cfg, path)
 	}
-	mixture, isMixture, err := chooseMixture(cfg, optionalArg(args, 1))
+	err = b.runBlock(command, cfg, optionalArg(args, 1))
+	if errors.Is(err, registry.ErrNeedsData) && cfg.AwaitsData() {
+		// A parameter depends on the length of a sampled run. Counting that is slow, so it is done only if need be.
+		err = b.runBlock(command, cfg.WithData(context.Background(), nil), optionalArg(args, 1))
+	}
+	return err
+}
+
+// runBlock prints the batches of a mixture or a sampler.
+func (b *batchesCommand) runBlock(command *cobra.Command, cfg *engine.Checked, named string) error {
+	mixture, isMixture, err := chooseMixture(cfg, named)
 	if err != nil {
 		return err
 	}
@@ -111,7 +124,7 @@ func (b *batchesCommand) run(command *cobra.Command, args []string) error {
 	if err := refuseFlags(command, mixtureFlags, "is for a mixture or a sampled run; a sampler takes --epoch and --resume"); err != nil {
 		return err
 	}
-	sampler, dataset, err := b.build(cfg, optionalArg(args, 1))
+	sampler, dataset, err := b.build(cfg, named)
 	if err != nil {
 		return err
 	}
@@ -136,7 +149,7 @@ func (b *batchesCommand) run(command *cobra.Command, args []string) error {
 }
 
 // build returns the sampler of the named block, and the dataset that the flags or the config give.
-func (b *batchesCommand) build(cfg *config.Config, named string) (samplers.Sampler, samplers.Dataset, error) {
+func (b *batchesCommand) build(cfg *engine.Checked, named string) (samplers.Sampler, samplers.Dataset, error) {
 	samplerPath, err := chooseBlock(cfg, named, samplers.Registry.Name())
 	if err != nil {
 		return nil, nil, err
@@ -145,8 +158,6 @@ func (b *batchesCommand) build(cfg *config.Config, named string) (samplers.Sampl
 	if err != nil {
 		return nil, nil, err
 	}
-	var sampler samplers.Sampler
-	destinations := map[string]any{samplerPath: &sampler}
 	dataset := fromFlags[""]
 	switch {
 	case dataset != nil && b.dataset != "":
@@ -156,14 +167,16 @@ func (b *batchesCommand) build(cfg *config.Config, named string) (samplers.Sampl
 		if err != nil {
 			return nil, nil, err
 		}
-		destinations[datasetPath] = &dataset
 		if len(fromFlags) > 0 {
 			if cfg, err = b.sizes.readData(cfg); err != nil {
 				return nil, nil, err
 			}
 		}
+		if dataset, err = engine.Build[samplers.Dataset](cfg, datasetPath); err != nil {
+			return nil, nil, err
+		}
 	}
-	_, err = cfg.ResolveEach(destinations)
+	sampler, err := engine.Build[samplers.Sampler](cfg, samplerPath)
 	return sampler, dataset, err
 }
 
@@ -174,7 +187,7 @@ func noteDropped(plan *samplers.Plan) {
 }
 
 // chooseDataset returns the path of the config's block that gives the sizes.
-func (b *batchesCommand) chooseDataset(cfg *config.Config, samplerPath string) (string, error) {
+func (b *batchesCommand) chooseDataset(cfg *engine.Checked, samplerPath string) (string, error) {
 	if b.dataset == "" && outermost(cfg, samplers.Datasets.Name()) == nil {
 		return "", usagef("the config has no block of @datasets; give --data or --count")
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/mixtures"
 	"github.com/regimen/regimen/runs"
@@ -22,7 +22,7 @@ var (
 )
 
 // chooseMixture returns the mixture whose batches to print, or false if the command is about a sampler.
-func chooseMixture(cfg *config.Config, named string) (mixtureBlock, bool, error) {
+func chooseMixture(cfg *engine.Checked, named string) (mixtureBlock, bool, error) {
 	if named != "" && cfg.Has(named) {
 		return mixtureAt(cfg, named)
 	}
@@ -55,7 +55,7 @@ func refuseFlags(command *cobra.Command, names []string, reason string) error {
 }
 
 // runMixture prints a rank's microbatches of a mixture, or the summary of all ranks.
-func (b *batchesCommand) runMixture(command *cobra.Command, cfg *config.Config, mixture mixtureBlock) error {
+func (b *batchesCommand) runMixture(command *cobra.Command, cfg *engine.Checked, mixture mixtureBlock) error {
 	reason := "is for a sampler; a mixture names its own sources, and --from-step and --steps choose a part of its stream"
 	if err := refuseFlags(command, samplerFlags, reason); err != nil {
 		return err
@@ -71,7 +71,7 @@ func (b *batchesCommand) runMixture(command *cobra.Command, cfg *config.Config, 
 }
 
 // endOf returns the step to stop before, and checks that --from-step comes before it.
-func (b *batchesCommand) endOf(cfg *config.Config, run *runs.Run) (int64, error) {
+func (b *batchesCommand) endOf(cfg *engine.Checked, run *runs.Run) (int64, error) {
 	end, err := b.lengthOf(cfg, run)
 	switch {
 	case err != nil:

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/mixtures"
 	"github.com/regimen/regimen/runs"
@@ -20,7 +20,7 @@ var epochFlags = []string{"dataset", "epoch", "resume", "no-repeats"}
 
 // chooseRun returns the key path of the run whose batches to print, or false if the command is about another kind of block.
 // With no block named, a config's one sampled run is meant, since a job takes its batches, unless a flag is for the sampler.
-func (b *batchesCommand) chooseRun(command *cobra.Command, cfg *config.Config, named string) (path string, ok bool) {
+func (b *batchesCommand) chooseRun(command *cobra.Command, cfg *engine.Checked, named string) (path string, ok bool) {
 	if named != "" {
 		block, _ := cfg.BlockAt(named)
 		return block.Path, block.Registry == runs.Registry.Name()
@@ -36,7 +36,7 @@ func (b *batchesCommand) chooseRun(command *cobra.Command, cfg *config.Config, n
 }
 
 // runSampled prints a rank's batches of a sampled run, or the summary of all ranks.
-func (b *batchesCommand) runSampled(command *cobra.Command, cfg *config.Config, path string) error {
+func (b *batchesCommand) runSampled(command *cobra.Command, cfg *engine.Checked, path string) error {
 	if err := refuseFlags(command, epochFlags, "is for a sampler; --from-step and --steps choose a part of a run"); err != nil {
 		return err
 	}
@@ -44,8 +44,8 @@ func (b *batchesCommand) runSampled(command *cobra.Command, cfg *config.Config, 
 	if err != nil {
 		return err
 	}
-	var run *runs.Run
-	if _, err := cfg.ResolveAt(path, &run); err != nil {
+	run, err := engine.Build[*runs.Run](cfg, path)
+	if err != nil {
 		return err
 	}
 	if _, err := runs.NewCursor(run, b.at.Rank, b.at.WorldSize); err != nil {

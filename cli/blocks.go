@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
@@ -20,8 +20,8 @@ func optionalArg(args []string, i int) string {
 }
 
 // outermost returns the paths of the blocks of some registries that are inside no other of their kind.
-func outermost(cfg *config.Config, registries ...string) (paths []string) {
-	for _, block := range cfg.Blocks() {
+func outermost(cfg *engine.Checked, registries ...string) (paths []string) {
+	for _, block := range cfg.Config().Blocks() {
 		if block.Outermost && slices.Contains(registries, block.Registry) {
 			paths = append(paths, block.Path)
 		}
@@ -30,7 +30,7 @@ func outermost(cfg *config.Config, registries ...string) (paths []string) {
 }
 
 // chooseBlock returns the path that the user named or, if they named none, that of the only candidate.
-func chooseBlock(cfg *config.Config, named string, registries ...string) (string, error) {
+func chooseBlock(cfg *engine.Checked, named string, registries ...string) (string, error) {
 	candidates := outermost(cfg, registries...)
 	markers := make([]string, len(registries))
 	for i, name := range registries {
@@ -76,7 +76,7 @@ func childPath(path, key string) string {
 }
 
 // refersTo reports whether the value at a key path is the block that is defined at another.
-func refersTo(cfg *config.Config, path, defining string) bool {
+func refersTo(cfg *engine.Checked, path, defining string) bool {
 	block, isBlock := cfg.BlockAt(path)
 	return isBlock && block.Path == defining
 }

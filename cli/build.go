@@ -9,11 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/cli/internal/builder"
-	"github.com/regimen/regimen/internal/bridge"
 	"github.com/regimen/regimen/internal/catalog"
-	"github.com/regimen/regimen/internal/engine/compose"
-	"github.com/regimen/regimen/internal/engine/project"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/workspace/project"
 )
 
 func newBuild() *cobra.Command {
@@ -69,18 +67,14 @@ func pluginsOfFlags(texts []string) (plugins []builder.Plugin, err error) {
 // pluginsOfProject returns the plugins of the working directory's project, if there is one.
 func pluginsOfProject() (plugins []builder.Plugin, err error) {
 	// The declarations come from the binary that has these plugins, so they may be stale, or not there yet.
-	finder := project.Finder{SkipDeclarations: true}
-	found := finder.Find(compose.Files{}, catalog.Default, project.FileName)
+	found, err := projectHere(&project.Finder{SkipDeclarations: true}, catalog.Default)
 	if found == nil {
-		return nil, nil
-	}
-	if found.Problems.HasErrors() {
-		return nil, bridge.Diagnostics(found.Source, found.Problems...)
+		return nil, err
 	}
 	for _, n := range found.Plugins {
 		plugin, err := builder.ParsePlugin(n.Text(), found.Source.Dir())
 		if err != nil {
-			return nil, bridge.Diagnostics(found.Source, diag.AtValue(n, diag.BadValue, "%v", err).Under(n.Path()))
+			return nil, diag.Error(found.Source, diag.AtValue(n, diag.BadValue, "%v", err).Under(n.Path()))
 		}
 		plugins = append(plugins, plugin)
 	}

@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/catalog/declare"
 	"github.com/regimen/regimen/internal/catalog/manual"
-	"github.com/regimen/regimen/internal/engine/project"
+	"github.com/regimen/regimen/internal/catalog/schema"
 	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/internal/workspace/project"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -194,8 +194,7 @@ func newSchema() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		schema, err := config.Schema(set)
-		return printResult(command, append(schema, '\n'), err)
+		return printJSON(command.OutOrStdout(), schema.Of((*catalog.Set)(set)))
 	}
 	return command
 }

@@ -7,7 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/export"
+	"github.com/regimen/regimen/internal/syntax/diag"
 )
 
 // The exit statuses of regimen diff, which are those of the Unix diff.
@@ -43,16 +45,16 @@ func newDiff() *cobra.Command {
 	return command
 }
 
-func diffFiles(flags *configFlags, first, second string) ([]config.Change, error) {
-	a, errA := flags.read(first)
-	b, errB := flags.read(second)
+func diffFiles(flags *configFlags, first, second string) ([]export.Change, error) {
+	configA, errA := flags.read(first)
+	configB, errB := flags.read(second)
+	var a, b *engine.Checked
 	if errA == nil && errB == nil {
-		eitherIsSweep := hasSweep(a, b)
-		a, errA = flags.choose(a, first, eitherIsSweep)
-		b, errB = flags.choose(b, second, eitherIsSweep)
+		a, errA = flags.choose(configA, configB.IsSweep())
+		b, errB = flags.choose(configB, configA.IsSweep())
 	}
-	inA, _ := errors.AsType[config.Diagnostics](errA)
-	inB, _ := errors.AsType[config.Diagnostics](errB)
+	inA, _ := errors.AsType[diag.List](errA)
+	inB, _ := errors.AsType[diag.List](errB)
 	// Report the faults of both configs at once, unless they are the same faults, as those of a shared base are.
 	if len(inA) > 0 && len(inB) > 0 && inA.Error() != inB.Error() {
 		return nil, append(inA, inB...)
@@ -63,7 +65,7 @@ func diffFiles(flags *configFlags, first, second string) ([]config.Change, error
 	if errB != nil {
 		return nil, errB
 	}
-	return config.Diff(a, b)
+	return engine.Diff(a, b)
 }
 
 func newFingerprint() *cobra.Command {
@@ -80,7 +82,7 @@ func newFingerprint() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		fingerprint, err := cfg.FingerprintIgnoring(optionalArg(args, 1), *ignore...)
+		fingerprint, err := cfg.Fingerprint(optionalArg(args, 1), *ignore...)
 		return printResult(command, fingerprint+"\n", err)
 	}
 	return command

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/schedules"
 )
 
@@ -124,7 +124,7 @@ func (e *evalCommand) parseAt() (steps []int64, _ error) {
 }
 
 // rowsOfRun yields every step of the run, or a selection if the run is too long for a table.
-func (e *evalCommand) rowsOfRun(cfg *config.Config, src source) (iter.Seq2[[]string, error], error) {
+func (e *evalCommand) rowsOfRun(cfg *engine.Checked, src source) (iter.Seq2[[]string, error], error) {
 	const mostRows = 50
 	end, err := e.lengthOf(cfg, src.run)
 	switch {

@@ -8,13 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/engine/compose"
-	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
-	"github.com/regimen/regimen/registry"
-	"github.com/regimen/regimen/runs"
 )
 
 // choice is a flag that takes one of a few words. The first is its default.
@@ -87,14 +82,6 @@ func (s *stepsFlag) refuseStart(fromStep, end int64) error {
 	return usagef("--from-step %d is not before --steps %d, which is the step to stop at and no count", fromStep, end)
 }
 
-// option passes the length on to the engine.
-func (s *stepsFlag) option() config.Option {
-	if s.path != "" {
-		return config.StepsAt(s.path)
-	}
-	return config.Steps(s.number)
-}
-
 // parseCount reads a whole number that is not negative, spelt as a config may: 20_000 or 2e4.
 func parseCount(text string) (int64, bool) {
 	number, _ := tree.ParseNumber(text)
@@ -103,35 +90,6 @@ func parseCount(text string) (int64, bool) {
 		count, whole = tree.WholeNumber(f)
 	}
 	return count, whole && count >= 0
-}
-
-// componentsFlag names the files that declare components of other languages.
-type componentsFlag []string
-
-func (f *componentsFlag) register(command *cobra.Command) {
-	command.Flags().StringArrayVar((*[]string)(f), "components", nil, "`FILE` that declares components of another language or of a plugin (repeatable)")
-}
-
-func (f *componentsFlag) set() (*registry.Set, error) {
-	set := registry.Default().Clone()
-	for _, file := range *f {
-		text, err := readFile(file)
-		if err != nil {
-			return nil, err
-		}
-		if err := config.Declare(set, file, text); err != nil {
-			return nil, err
-		}
-	}
-	return set, nil
-}
-
-func readFile(name string) ([]byte, error) {
-	text, err := compose.ReadFile(nil, name)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", name, err)
-	}
-	return text, nil
 }
 
 // configFlags are those of every command that reads a config.
@@ -164,73 +122,4 @@ func newConfigFlags(command *cobra.Command) *configFlags {
 func (f *configFlags) registerComponents() {
 	f.command.Flags().BoolVar(&f.allowUnknown, "allow-unknown", false, "pass over blocks that this binary does not know")
 	f.components.register(f.command)
-}
-
-func (f *configFlags) options() ([]config.Option, error) {
-	for _, override := range f.overrides {
-		if _, err := compose.ParseOverride(override); err != nil {
-			return nil, usagef("--set: %w", err)
-		}
-	}
-	set, err := f.components.set()
-	options := []config.Option{config.Components(set), config.Override(f.overrides...), f.steps.option()}
-	options = append(options, projectOptions(f.command)...)
-	options = append(options, config.Use(f.uses...))
-	if f.allowUnknown {
-		options = append(options, config.AllowUnknown())
-	}
-	return options, err
-}
-
-// read returns the config in a file, which may be a whole sweep.
-func (f *configFlags) read(file string) (*config.Config, error) {
-	options, err := f.options()
-	if err != nil {
-		return nil, err
-	}
-	return config.Load(file, options...)
-}
-
-// warnOfChangedTypes prints the one warning that every command gives, since it is about the command line itself.
-func (f *configFlags) warnOfChangedTypes(cfg *config.Config) {
-	for _, d := range cfg.Lint() {
-		if d.Code == diag.TypeChanged && !slices.Contains(f.warned, d.Error()) {
-			f.warned = append(f.warned, d.Error())
-			notef("%v", d)
-		}
-	}
-}
-
-// lengthOf returns the steps that a command covers: those of --steps, or else those of a run, which may be nil,
-// or else those at a key that the project file names. It is 0 if nothing tells them.
-func (f *configFlags) lengthOf(cfg *config.Config, run *runs.Run) (int64, error) {
-	if !f.steps.given() {
-		if run == nil {
-			return cfg.RunLength()
-		}
-		return run.Steps(), nil
-	}
-	steps, err := cfg.RunLength()
-	if err == nil && steps == 0 {
-		return 0, fmt.Errorf("--steps: %s is 0 or less, which means no limit; give a number of steps", f.steps.path)
-	}
-	return steps, err
-}
-
-// loadChecked is for commands that look at a config's blocks before they build any.
-func (f *configFlags) loadChecked(file string) (*config.Config, error) {
-	cfg, err := f.load(file)
-	if err != nil {
-		return nil, err
-	}
-	return cfg, cfg.Check()
-}
-
-// loadWithData is [configFlags.loadChecked] for commands that need the values which the data gives.
-func (f *configFlags) loadWithData(file string) (*config.Config, error) {
-	cfg, err := f.load(file)
-	if err != nil {
-		return nil, err
-	}
-	return f.sizes.readData(cfg)
 }

@@ -10,8 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/cli/internal/annotate"
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/internal/workspace"
 )
 
 func newLint() *cobra.Command {
@@ -51,29 +52,29 @@ func newLint() *cobra.Command {
 
 // lintPaths checks the configs at paths. If a file of --components is faulty,
 // it returns the diagnostics of that file instead, so that they are printed in the same format.
-func lintPaths(paths []string, flags *configFlags, fixFirst bool) (config.Diagnostics, error) {
+func lintPaths(paths []string, flags *configFlags, fixFirst bool) (diag.List, error) {
 	options, err := flags.options()
-	if inComponents, ok := errors.AsType[config.Diagnostics](err); ok {
+	if inComponents, ok := errors.AsType[diag.List](err); ok {
 		return inComponents, nil
 	}
 	if err != nil {
 		return nil, err
 	}
 	if flags.trial.given {
-		options = append(options, config.Trial(flags.trial.number))
+		options.Trial = &flags.trial.number
 	}
 	if fixFirst {
 		if err := fixPaths(paths, options); err != nil {
 			return nil, err
 		}
 	}
-	result := config.LintFiles(paths, options...)
+	result := workspace.Lint(paths, options)
 	noteCoverage(result)
 	return result.Diagnostics, nil
 }
 
 // noteCoverage keeps silence from passing for a clean result.
-func noteCoverage(result config.LintResult) {
+func noteCoverage(result workspace.Linted) {
 	for _, note := range result.Notes {
 		notef("%s", note)
 	}
@@ -91,7 +92,7 @@ func noteCoverage(result config.LintResult) {
 	}
 }
 
-func printDiagnostics(command *cobra.Command, diagnostics config.Diagnostics, format string) error {
+func printDiagnostics(command *cobra.Command, diagnostics diag.List, format string) error {
 	out := command.OutOrStdout()
 	switch format {
 	case "json":
@@ -102,5 +103,5 @@ func printDiagnostics(command *cobra.Command, diagnostics config.Diagnostics, fo
 		_, err := fmt.Fprint(out, annotate.GitHub(diagnostics))
 		return err
 	}
-	return diagnostics.Render(out, config.RenderOptions{Color: usesColor(os.Stdout)})
+	return diagnostics.Render(out, usesColor(os.Stdout))
 }

@@ -8,10 +8,9 @@ import (
 
 	"github.com/regimen/regimen/cli/internal/lsp"
 	"github.com/regimen/regimen/cli/internal/stdio"
-	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/editor"
-	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/syntax/diag"
 )
 
 func newLSP() *cobra.Command {
@@ -45,18 +44,10 @@ func newLSP() *cobra.Command {
 func (f *configFlags) editorOptions() (editor.Options, error) {
 	// A mistake inside a file of declarations is shown in that file, where it can be mended without a restart.
 	_, err := f.components.set()
-	if _, isInside := errors.AsType[config.Diagnostics](err); err != nil && !isInside {
+	if _, isInside := errors.AsType[diag.List](err); err != nil && !isInside {
 		return editor.Options{}, err
 	}
-	options := editor.Options{Engine: engine.Options{
-		Set:           catalog.Default,
-		AllowUnknown:  f.allowUnknown,
-		RefuseUnknown: refusesUnknown(f.command),
-		Overlays:      true,
-		LookupEnv:     os.LookupEnv,
-		Steps:         f.steps.number,
-		StepsPath:     f.steps.path,
-	}}
+	options := editor.Options{Configs: f.optionsWith(catalog.Default)}
 	options.WorkDir, _ = os.Getwd() // The editor can do without it.
 	for _, file := range f.components {
 		options.Components = append(options.Components, editor.ID(file))

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/syntax/diag"
 )
 
 // The exit statuses, beside 0.
@@ -136,9 +136,9 @@ func finish(command *cobra.Command, err error) int {
 		fmt.Fprintf(os.Stderr, "Usage: %s\nSee '%s --help'.\n", command.UseLine(), command.CommandPath())
 		return statusUsage
 	}
-	if diagnostics, ok := errors.AsType[config.Diagnostics](err); ok {
+	if diagnostics, ok := errors.AsType[diag.List](err); ok {
 		// If standard error cannot be written, there is nowhere left to report that.
-		_ = diagnostics.Render(os.Stderr, config.RenderOptions{Color: usesColor(os.Stderr)})
+		_ = diagnostics.Render(os.Stderr, usesColor(os.Stderr))
 	} else if err != nil {
 		notef("%v", err)
 	}

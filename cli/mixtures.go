@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/mixtures"
@@ -21,30 +21,27 @@ type mixtureBlock struct {
 // mixtureAt builds the mixture that a key path defines or refers to, in a config that has passed its checks.
 // A user's own registry or declaration may be named "mixtures" too, and its blocks do not resolve to a mixture.
 // So ok is false for those, and err is only for a real mixture whose constructor fails.
-func mixtureAt(cfg *config.Config, path string) (_ mixtureBlock, ok bool, err error) {
+func mixtureAt(cfg *engine.Checked, path string) (_ mixtureBlock, ok bool, err error) {
 	block, isBlock := cfg.BlockAt(path)
 	if !isBlock || block.Registry != mixtures.Registry.Name() {
 		return mixtureBlock{}, false, nil
 	}
-	var mixture mixtures.Mixture
-	_, err = cfg.ResolveAt(block.Path, &mixture)
-	if err != nil && !constructorFailed(err) {
+	mixture, err := engine.Build[mixtures.Mixture](cfg, block.Path)
+	if err != nil && !hasCause(err) {
 		return mixtureBlock{}, false, nil
 	}
 	return mixtureBlock{path: block.Path, Mixture: mixture}, err == nil, err
 }
 
-// constructorFailed reports whether an error of resolving came from a component's constructor.
-func constructorFailed(err error) bool {
-	diagnostics, _ := errors.AsType[config.Diagnostics](err)
-	return slices.ContainsFunc(diagnostics, func(d config.Diagnostic) bool {
-		// A block that has no code to build it gets the same diagnostic, but with no cause inside.
-		return d.Code == diag.BuildFailed && d.Unwrap() != nil
-	})
+// hasCause reports whether a block could not be built because its constructor failed or its data is lacking.
+// The error of a block that has no code, or that builds something else than was asked for, wraps no cause.
+func hasCause(err error) bool {
+	diagnostics, _ := errors.AsType[diag.List](err)
+	return slices.ContainsFunc(diagnostics, func(d *diag.Diagnostic) bool { return d.Err != nil })
 }
 
 // findMixtures builds the outermost mixtures of a config, in the order in which they are written.
-func findMixtures(cfg *config.Config) (found []mixtureBlock, _ error) {
+func findMixtures(cfg *engine.Checked) (found []mixtureBlock, _ error) {
 	for _, path := range outermost(cfg, mixtures.Registry.Name()) {
 		mixture, ok, err := mixtureAt(cfg, path)
 		if err != nil {

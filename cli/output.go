@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/wording"
 )
 
@@ -46,9 +46,9 @@ func notef(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, self().Name()+":", strings.Join(lines, "\n  "))
 }
 
-func printWarnings(warnings config.Diagnostics) {
+func printWarnings(warnings diag.List) {
 	// If standard error cannot be written, there is nowhere left to report that.
-	_ = warnings.Render(os.Stderr, config.RenderOptions{Color: usesColor(os.Stderr)})
+	_ = warnings.Render(os.Stderr, usesColor(os.Stderr))
 }
 
 func isTerminal(file *os.File) bool {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
 )
 
 type planCommand struct {
@@ -71,7 +71,7 @@ func (p *planCommand) run(command *cobra.Command, args []string) error {
 	return printResult(command, plan.page(), nil)
 }
 
-func (p *planCommand) planOf(cfg *config.Config, named string) (runPlan, error) {
+func (p *planCommand) planOf(cfg *engine.Checked, named string) (runPlan, error) {
 	found, err := findRuns(cfg)
 	if err != nil {
 		return runPlan{}, err
@@ -107,7 +107,7 @@ func (p *planCommand) planOf(cfg *config.Config, named string) (runPlan, error) 
 	if err != nil {
 		return runPlan{}, err
 	}
-	events, err := p.eventsOf(found, run, group, planned, end)
+	events, err := eventsOf(found, run, group, planned, end)
 	if err != nil {
 		return runPlan{}, err
 	}
@@ -125,10 +125,7 @@ func (p *planCommand) schedulesOf(found fileRuns, run runBlock) (*scheduleGroup,
 	if err != nil {
 		return nil, err
 	}
-	paths, err := plannedSchedules(found, run)
-	if err != nil {
-		return nil, err
-	}
+	paths := plannedSchedules(found, run)
 	if len(paths) == 0 {
 		return &scheduleGroup{}, nil
 	}

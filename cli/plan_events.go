@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/mixtures"
 	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/schedules"
@@ -24,37 +26,21 @@ func (e planEvent) String() string {
 }
 
 // plannedSchedules returns the paths of the outermost schedules that count the steps of a run.
-func plannedSchedules(found fileRuns, run runBlock) ([]string, error) {
+func plannedSchedules(found fileRuns, run runBlock) []string {
 	paths := found.withoutParameters(outermost(found.cfg, schedules.Registry.Name()))
 	recounted := recountedSchedules(found)
-	paths = slices.DeleteFunc(paths, func(path string) bool { return recounted[path] })
-	if len(found.blocks) < 2 {
-		return paths, nil
-	}
-
-	// Only within one graph is a shared run the same object everywhere.
-	var chosen *runs.Run
-	built := map[string]*schedules.Schedule{}
-	destinations := map[string]any{run.path: &chosen}
-	for _, path := range paths {
-		built[path] = new(schedules.Schedule)
-		destinations[path] = built[path]
-	}
-	if _, err := found.cfg.ResolveEach(destinations); err != nil {
-		return nil, err
-	}
-	followsAnotherRun := func(path string) bool {
-		own := runInside(*built[path])
-		return own != nil && own != chosen
-	}
-	return slices.DeleteFunc(paths, followsAnotherRun), nil
+	return slices.DeleteFunc(paths, func(path string) bool {
+		schedule, _ := engine.Build[schedules.Schedule](found.cfg, path) // Evaluating it reports the error.
+		own := runInside(schedule)
+		return recounted[path] || len(found.blocks) > 1 && own != nil && own != run.Run
+	})
 }
 
 // recountedSchedules returns the paths of the schedules that a block such as by_tokens.v1
 // gives another count than the step. Their events and values mean nothing in steps.
 func recountedSchedules(found fileRuns) map[string]bool {
 	paths := map[string]bool{}
-	for _, block := range found.cfg.Blocks() {
+	for _, block := range found.cfg.Config().Blocks() {
 		if block.Registry != schedules.Registry.Name() || found.at(childPath(block.Path, "run")) == nil {
 			continue
 		}
@@ -66,7 +52,7 @@ func recountedSchedules(found fileRuns) map[string]bool {
 }
 
 // eventsOf returns what happens from the run's start to its end, in order.
-func (p *planCommand) eventsOf(found fileRuns, run runBlock, group *scheduleGroup, planned []mixtureBlock, end int64) ([]planEvent, error) {
+func eventsOf(found fileRuns, run runBlock, group *scheduleGroup, planned []mixtureBlock, end int64) ([]planEvent, error) {
 	var events []planEvent
 	add := func(block string, more ...schedules.Event) {
 		for _, event := range more {
@@ -90,12 +76,8 @@ func (p *planCommand) eventsOf(found fileRuns, run runBlock, group *scheduleGrou
 	for _, mixture := range planned {
 		add(blockName(mixture.path), mixture.events()...)
 	}
-	others, err := p.otherEventful(found)
-	if err != nil {
-		return nil, err
-	}
-	for _, other := range others {
-		add(blockName(other.path), other.Events()...)
+	for path, other := range otherEventful(found) {
+		add(blockName(path), other.Events()...)
 	}
 	add("", schedules.Event{Step: end, What: "the run ends"})
 	slices.SortStableFunc(events, func(a, b planEvent) int { return cmp.Compare(a.Step, b.Step) })
@@ -118,36 +100,22 @@ func changesBefore(run *runs.Run, end int64) ([]schedules.Event, error) {
 	return resized.Events(), nil
 }
 
-// eventfulBlock is a block that names its own events.
-type eventfulBlock struct {
-	path string
-	schedules.Eventful
-}
-
-// otherEventful builds the outermost pure blocks that are not schedules, runs or mixtures, and returns those that have events.
-func (p *planCommand) otherEventful(found fileRuns) (eventful []eventfulBlock, _ error) {
-	set, err := p.components.set()
-	if err != nil {
-		return nil, err
-	}
-	for _, block := range found.cfg.Blocks() {
-		isCovered := block.Registry == schedules.Registry.Name() || found.at(block.Path) != nil || found.owner(block.Path) != nil
-		entry, err := set.Lookup(block.Registry, block.Name)
-		isPure := err == nil && entry.Pure
-		if !block.Outermost || isCovered || !isPure {
-			continue
-		}
-		var object any
-		// The config has passed its checks, so this fails for a block that holds a declared or unknown one, and has no object.
-		if _, err := found.cfg.ResolveAt(block.Path, &object); err != nil {
-			continue
-		}
-		if _, isMixture := object.(mixtures.Mixture); isMixture && block.Registry == mixtures.Registry.Name() {
-			continue
-		}
-		if withEvents, ok := object.(schedules.Eventful); ok {
-			eventful = append(eventful, eventfulBlock{path: block.Path, Eventful: withEvents})
+// otherEventful yields the outermost pure blocks that have events and are not schedules, runs or mixtures, by key path.
+func otherEventful(found fileRuns) iter.Seq2[string, schedules.Eventful] {
+	return func(yield func(string, schedules.Eventful) bool) {
+		for _, block := range found.cfg.Config().Blocks() {
+			isCovered := block.Registry == schedules.Registry.Name() || found.at(block.Path) != nil || found.owner(block.Path) != nil
+			entry := found.cfg.Config().Set().Entry(block.Registry, block.Name)
+			if !block.Outermost || isCovered || entry == nil || !entry.Pure {
+				continue
+			}
+			// The config has passed its checks, so this fails only for a block that holds a declared or unknown one.
+			object, _ := engine.Build[any](found.cfg, block.Path)
+			_, isMixture := object.(mixtures.Mixture)
+			eventful, hasEvents := object.(schedules.Eventful)
+			if hasEvents && (!isMixture || block.Registry != mixtures.Registry.Name()) && !yield(block.Path, eventful) {
+				return
+			}
 		}
 	}
-	return eventful, nil
 }

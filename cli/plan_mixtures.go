@@ -1,28 +1,11 @@
 package cli
 
-import (
-	"github.com/regimen/regimen/mixtures"
-	"github.com/regimen/regimen/runs"
-)
+import "slices"
 
 // plannedMixtures returns the outermost mixtures that a run cuts into steps.
-func plannedMixtures(found fileRuns, run runBlock) (planned []mixtureBlock, _ error) {
+func plannedMixtures(found fileRuns, run runBlock) ([]mixtureBlock, error) {
 	all, err := findMixtures(found.cfg)
-	if err != nil || len(found.blocks) < 2 {
-		return all, err
-	}
-	for _, mixture := range all {
-		// Only within one graph is a shared run the same object everywhere.
-		var chosen *runs.Run
-		var rebuilt mixtures.Mixture
-		if _, err := found.cfg.ResolveEach(map[string]any{run.path: &chosen, mixture.path: &rebuilt}); err != nil {
-			return nil, err
-		}
-		if rebuilt.Run() == chosen {
-			planned = append(planned, mixture)
-		}
-	}
-	return planned, nil
+	return slices.DeleteFunc(all, func(m mixtureBlock) bool { return len(found.blocks) > 1 && m.Run() != run.Run }), err
 }
 
 // plannedSources returns what the steps before end take from each source.

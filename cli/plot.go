@@ -13,7 +13,7 @@ import (
 
 	"github.com/regimen/regimen/cli/internal/atomicfile"
 	"github.com/regimen/regimen/cli/internal/chart"
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/schedules"
 	"github.com/regimen/regimen/schedules/microbatches"
@@ -71,7 +71,7 @@ func (p *plotCommand) run(command *cobra.Command, files []string) error {
 	var shares []chart.Panel
 	oneEach := true
 	for _, cfg := range configs {
-		moreCurves, moreShares, err := p.contentsOf(cfg.Config, cfg.label, scores)
+		moreCurves, moreShares, err := p.contentsOf(cfg.Checked, cfg.label, scores)
 		if err != nil {
 			return err
 		}
@@ -99,7 +99,10 @@ func (p *plotCommand) run(command *cobra.Command, files []string) error {
 }
 
 // contentsOf returns what a file has to draw: its curves, and the panels of its mixtures.
-func (p *plotCommand) contentsOf(cfg *config.Config, file string, scores []schedules.Score) (curves []curve, shares []chart.Panel, _ error) {
+func (p *plotCommand) contentsOf(cfg *engine.Checked, file string, scores []schedules.Score) (curves []curve, shares []chart.Panel, _ error) {
+	if err := cfg.Err(); err != nil {
+		return nil, nil, err
+	}
 	cfg, err := p.sizes.readData(cfg)
 	if err != nil {
 		return nil, nil, err
@@ -119,7 +122,7 @@ func (p *plotCommand) contentsOf(cfg *config.Config, file string, scores []sched
 	return curves, shares, err
 }
 
-func (p *plotCommand) curvesOf(cfg *config.Config, file string, scores []schedules.Score, drawsMixture bool) (curves []curve, _ error) {
+func (p *plotCommand) curvesOf(cfg *engine.Checked, file string, scores []schedules.Score, drawsMixture bool) (curves []curve, _ error) {
 	steps, err := cfg.RunLength()
 	if err != nil {
 		return nil, err

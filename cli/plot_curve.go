@@ -31,7 +31,8 @@ func newCurve(found fileRuns, path string, scores []schedules.Score) (curve, err
 	if isCalculator(found.cfg, path) {
 		return newRampCurve(found, path)
 	}
-	group, err := newScheduleGroup(found.cfg, []string{path}, scores)
+	// Curves are drawn one after the other, so they must not share a plateau.
+	group, err := newScheduleGroup(found.cfg.Anew(), []string{path}, scores)
 	if err != nil {
 		return curve{}, err
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/regimen/regimen/cli/internal/chart"
 	"github.com/regimen/regimen/cli/internal/pick"
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/runs"
 )
@@ -21,7 +21,7 @@ const (
 )
 
 // mixturesToDraw returns the outermost mixtures or, with --block, that block if it is a mixture.
-func (p *plotCommand) mixturesToDraw(cfg *config.Config) ([]mixtureBlock, error) {
+func (p *plotCommand) mixturesToDraw(cfg *engine.Checked) ([]mixtureBlock, error) {
 	if p.block == "" {
 		return findMixtures(cfg)
 	}
@@ -34,7 +34,7 @@ func (p *plotCommand) mixturesToDraw(cfg *config.Config) ([]mixtureBlock, error)
 
 // sharePanels draws a mixture's shares over its run. Sources of like share go in one panel,
 // which has its own scale, so that a small source is as easy to read as a large one.
-func (p *plotCommand) sharePanels(cfg *config.Config, file string, mixture mixtureBlock) (drawn []chart.Panel, _ error) {
+func (p *plotCommand) sharePanels(cfg *engine.Checked, file string, mixture mixtureBlock) (drawn []chart.Panel, _ error) {
 	end, err := p.lengthOf(cfg, mixture.Run())
 	if err != nil {
 		return nil, err

@@ -2,9 +2,10 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/wording"
 )
 
@@ -13,13 +14,13 @@ const mostTrialsDrawn = 6
 
 // labelledConfig is a config to draw, with its name in the legend.
 type labelledConfig struct {
-	*config.Config
+	*engine.Checked
 	label string
 }
 
 // configsToDraw returns the config of each file or, for a sweep, a few of its trials.
 func (p *plotCommand) configsToDraw(files []string) ([]labelledConfig, error) {
-	configs := make([]*config.Config, len(files))
+	configs := make([]*engine.Config, len(files))
 	for i, file := range files {
 		var err error
 		configs[i], err = p.read(file)
@@ -29,7 +30,7 @@ func (p *plotCommand) configsToDraw(files []string) ([]labelledConfig, error) {
 	}
 	var toDraw []labelledConfig
 	for i, cfg := range configs {
-		if hasSweep(cfg) {
+		if cfg.IsSweep() {
 			trials, err := p.trialsToDraw(cfg, files[i])
 			if err != nil {
 				return nil, err
@@ -37,16 +38,16 @@ func (p *plotCommand) configsToDraw(files []string) ([]labelledConfig, error) {
 			toDraw = append(toDraw, trials...)
 			continue
 		}
-		cfg, err := p.choose(cfg, files[i], hasSweep(configs...))
+		checked, err := p.choose(cfg, slices.ContainsFunc(configs, (*engine.Config).IsSweep))
 		if err != nil {
 			return nil, err
 		}
-		toDraw = append(toDraw, labelledConfig{cfg, files[i]})
+		toDraw = append(toDraw, labelledConfig{checked, files[i]})
 	}
 	return toDraw, nil
 }
 
-func (p *plotCommand) trialsToDraw(sweep *config.Config, file string) ([]labelledConfig, error) {
+func (p *plotCommand) trialsToDraw(sweep *engine.Config, file string) ([]labelledConfig, error) {
 	count, err := sweep.Trials()
 	if err != nil {
 		return nil, err
@@ -58,14 +59,11 @@ func (p *plotCommand) trialsToDraw(sweep *config.Config, file string) ([]labelle
 	var trials []labelledConfig
 	var names []string
 	for _, number := range numbers {
-		trial, err := sweep.Trial(number)
+		trial, err := ifWhole(sweep.Trial(number))
 		if err != nil {
 			return nil, err
 		}
-		if len(p.overrides) > 0 {
-			p.warnOfChangedTypes(trial)
-		}
-		trials = append(trials, labelledConfig{trial, fmt.Sprintf("%s, trial %d", file, number)})
+		trials = append(trials, labelledConfig{p.check(trial), fmt.Sprintf("%s, trial %d", file, number)})
 		names = append(names, strconv.FormatInt(number, 10))
 	}
 	if !p.trial.given && count > mostTrialsDrawn {

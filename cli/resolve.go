@@ -4,16 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/cli/internal/atomicfile"
-	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine"
-	"github.com/regimen/regimen/internal/engine/project"
+	"github.com/regimen/regimen/internal/export"
+	"github.com/regimen/regimen/internal/syntax/thinccfg"
 	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/internal/workspace"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -26,7 +25,7 @@ func newResolve() *cobra.Command {
 	}
 	flags := newConfigFlags(command)
 	format := formatFlag(command, "toml", "json")
-	var options config.ExportOptions
+	var options export.Style
 	command.Flags().BoolVar(&options.Origins, "origins", false, "say where each value came from")
 	command.Flags().BoolVar(&options.KeepEnv, "keep-env", false, "leave env references as written")
 	flags.sizes.register(command)
@@ -39,18 +38,18 @@ func newResolve() *cobra.Command {
 			notef("the values that need the sizes of %s stay references; give those with --data or --count",
 				wording.List(givenBlocks(cfg), "or"))
 		}
-		export := cfg.TOML
+		write := cfg.TOML
 		if format.value == "json" {
-			export = cfg.JSON
+			write = cfg.JSON
 		}
-		text, err := export(options)
+		text, err := write(options)
 		return printResult(command, text, err)
 	}
 	return command
 }
 
 // lacksSizes reports whether a run of the config needs sizes that were not given.
-func lacksSizes(cfg *config.Config) bool {
+func lacksSizes(cfg *engine.Checked) bool {
 	_, err := findRuns(cfg)
 	return errors.Is(err, registry.ErrNeedsData)
 }
@@ -65,48 +64,42 @@ func newFill() *cobra.Command {
 	flags := newConfigFlags(command)
 	write := command.Flags().Bool("write", false, "change the file, and print nothing")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if *write && flags.trial.given {
-			return usagef("--write cannot go with --trial, since the defaults of one trial may not suit the others")
-		}
-		cfg, err := flags.load(args[0])
+		config, err := flags.read(args[0])
 		if err != nil {
 			return err
 		}
-		filled, err := cfg.Fill()
+		if *write && config.IsSweep() {
+			return usagef("--write cannot fill the sweep %s, since the defaults of one trial may not suit the others; "+
+				"to get each trial as a file with its defaults, run %s sweep with --output", args[0], self().Name())
+		}
+		cfg, err := flags.choose(config, false)
 		if err != nil {
 			return err
 		}
-		if !*write {
-			return printResult(command, filled, nil)
+		filled, err := cfg.Filled()
+		if err != nil || !*write {
+			return printResult(command, filled, err)
 		}
-		before, err := readFile(args[0])
-		if err != nil {
-			return err
-		}
-		if bytes.Equal(before, filled) {
-			return nil // An unchanged file keeps its modification time.
-		}
-		if err := refuseIfOthersChange(args[0], filled, flags); err != nil {
-			return err
-		}
-		return atomicfile.Write(args[0], filled)
+		return writeFilled(args[0], filled, flags)
 	}
 	return command
 }
 
-// refuseIfOthersChange guards the configs that combine a file with a base, whose values a default in the file would beat.
-func refuseIfOthersChange(file string, filled []byte, flags *configFlags) error {
-	set, err := flags.components.set()
+// writeFilled gives a file its text with defaults, unless that would change what any config means.
+func writeFilled(file string, filled []byte, flags *configFlags) error {
+	before, err := readFile(file)
+	if err != nil || bytes.Equal(before, filled) {
+		return err // An unchanged file keeps its modification time.
+	}
+	options, err := flags.options()
 	if err != nil {
 		return err
 	}
-	options := engine.Options{Set: (*catalog.Set)(set), AllowUnknown: true, LookupEnv: os.LookupEnv, Projects: &project.Finder{}}
-	changed := engine.ChangedBy(file, filled, options)
-	if len(changed) == 0 {
-		return nil
+	if changed := workspace.ChangedBy(file, filled, options); len(changed) > 0 {
+		return fmt.Errorf("%s is left as it is, since its defaults would change the meaning of %s; "+
+			`fill those instead, and mark it "# regimen:partial"`, file, wording.List(changed, "and"))
 	}
-	return fmt.Errorf("%s is left as it is, since its defaults would change the meaning of %s; "+
-		`fill those instead, and mark it "# regimen:partial"`, file, wording.List(changed, "and"))
+	return atomicfile.Write(file, filled)
 }
 
 func newConvert() *cobra.Command {
@@ -120,7 +113,7 @@ func newConvert() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			converted, err := config.Convert(args[0], text)
+			converted, err := thinccfg.Convert(args[0], text)
 			return printResult(command, converted, err)
 		},
 	}

@@ -1,12 +1,11 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/runs"
@@ -22,19 +21,18 @@ type runBlock struct {
 
 // fileRuns is the runs of one config, in the order in which they are written.
 type fileRuns struct {
-	cfg    *config.Config
+	cfg    *engine.Checked
 	blocks []runBlock
 }
 
 // findRuns builds the runs of a config that has passed its checks. It fails if one of them lacks its sizes.
-func findRuns(cfg *config.Config) (fileRuns, error) {
+func findRuns(cfg *engine.Checked) (fileRuns, error) {
 	found := fileRuns{cfg: cfg}
 	for _, path := range outermost(cfg, runs.Registry.Name()) {
-		var run *runs.Run
 		// A user's own registry or declaration may be named "runs" too. Its blocks do not resolve to a run.
-		if _, err := cfg.ResolveAt(path, &run); err == nil {
+		if run, err := engine.Build[*runs.Run](cfg, path); err == nil {
 			found.blocks = append(found.blocks, runBlock{path: path, Run: run})
-		} else if errors.Is(err, registry.ErrNeedsData) || constructorFailed(err) {
+		} else if hasCause(err) {
 			return found, err
 		}
 	}

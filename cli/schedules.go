@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
 	"github.com/regimen/regimen/schedules/microbatches"
 )
 
-func isCalculator(cfg *config.Config, path string) bool {
+func isCalculator(cfg *engine.Checked, path string) bool {
 	block, _ := cfg.BlockAt(path)
 	return block.Registry == microbatches.Registry.Name()
 }
@@ -24,16 +24,16 @@ type scheduleGroup struct {
 	values  []float64 // at the step that was evaluated last
 }
 
-// newScheduleGroup builds the schedules at paths, as one graph.
-func newScheduleGroup(cfg *config.Config, paths []string, scores []schedules.Score) (*scheduleGroup, error) {
-	group := &scheduleGroup{members: make([]schedules.Schedule, len(paths)), values: make([]float64, len(paths))}
-	destinations := map[string]any{}
-	for i, path := range paths {
-		destinations[path] = &group.members[i]
+// newScheduleGroup builds the schedules at paths. Its replay changes the state of those that follow scores.
+func newScheduleGroup(cfg *engine.Checked, paths []string, scores []schedules.Score) (*scheduleGroup, error) {
+	group := &scheduleGroup{values: make([]float64, len(paths))}
+	for _, path := range paths {
+		member, err := engine.Build[schedules.Schedule](cfg, path)
+		if err != nil {
+			return nil, err
+		}
+		group.members = append(group.members, member)
 		group.names = append(group.names, blockName(path))
-	}
-	if _, err := cfg.ResolveEach(destinations); err != nil {
-		return nil, err
 	}
 	replay, err := schedules.NewReplay(group, scores)
 	if err != nil {
@@ -81,9 +81,9 @@ func (g *scheduleGroup) Events() []schedules.Event {
 }
 
 // newRamp builds the calculator at path, and starts a ramp at a step with so many samples consumed.
-func newRamp(cfg *config.Config, path string, step, consumed int64) (*microbatches.Ramp, error) {
-	var calculator microbatches.Calculator
-	if _, err := cfg.ResolveAt(path, &calculator); err != nil {
+func newRamp(cfg *engine.Checked, path string, step, consumed int64) (*microbatches.Ramp, error) {
+	calculator, err := engine.Build[microbatches.Calculator](cfg, path)
+	if err != nil {
 		return nil, err
 	}
 	return microbatches.NewRamp(calculator, step, consumed), nil

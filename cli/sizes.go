@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/samplers"
@@ -33,7 +33,7 @@ func (s *sizesFlags) register(command *cobra.Command) {
 }
 
 // datasets returns what the flags give, by the key path of the block that each names. Those that name none are under "".
-func (s *sizesFlags) datasets(cfg *config.Config) (map[string]samplers.Dataset, error) {
+func (s *sizesFlags) datasets(cfg *engine.Checked) (map[string]samplers.Dataset, error) {
 	// A script may pass an empty name for "use the config's dataset".
 	names := slices.DeleteFunc(slices.Clone(s.data), func(name string) bool { return name == "" })
 	switch {
@@ -88,7 +88,7 @@ func (s *sizesFlags) manifestOf(names []string) (_ samplers.Dataset, err error) 
 }
 
 // cutKey takes KEY= off a flag's value, if KEY is a block. A file's name may have "=" in it too, as in split=train/0.parquet.
-func cutKey(cfg *config.Config, text string) (path, rest string) {
+func cutKey(cfg *engine.Checked, text string) (path, rest string) {
 	key, rest, hasKey := strings.Cut(text, "=")
 	if block, isBlock := cfg.BlockAt(key); hasKey && isBlock && block.Registry == samplers.Datasets.Name() {
 		return block.Path, rest
@@ -97,8 +97,8 @@ func cutKey(cfg *config.Config, text string) (path, rest string) {
 }
 
 // givenBlocks returns the key paths of the blocks that stand for sizes which the program has.
-func givenBlocks(cfg *config.Config) (paths []string) {
-	for _, block := range cfg.Blocks() {
+func givenBlocks(cfg *engine.Checked) (paths []string) {
+	for _, block := range cfg.Config().Blocks() {
 		if block.Registry == samplers.Datasets.Name() && block.Name == samplers.GivenV1.Name() {
 			paths = append(paths, block.Path)
 		}
@@ -107,7 +107,7 @@ func givenBlocks(cfg *config.Config) (paths []string) {
 }
 
 // readData returns a config with its data read, and with the sizes of the flags given to its blocks.
-func (s *sizesFlags) readData(cfg *config.Config) (*config.Config, error) {
+func (s *sizesFlags) readData(cfg *engine.Checked) (*engine.Checked, error) {
 	datasets, err := s.datasets(cfg)
 	if err != nil {
 		return nil, err
@@ -129,7 +129,8 @@ func (s *sizesFlags) readData(cfg *config.Config) (*config.Config, error) {
 	}
 	ctx, done := readingContext()
 	defer done()
-	return cfg.WithData(ctx, sizes)
+	cfg = cfg.WithData(ctx, sizes)
+	return cfg, cfg.Err()
 }
 
 // readingContext returns a context under which a manifest shows its progress and its notes. Call done once it is read.

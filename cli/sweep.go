@@ -7,8 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/export"
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 	_ "github.com/regimen/regimen/sweeps" // The commands know the built-in sweeps.
@@ -28,7 +29,7 @@ type sweepCommand struct {
 // listedTrial is a trial that has passed its checks.
 type listedTrial struct {
 	number      int64
-	values      []config.TrialValue
+	values      []engine.TrialValue
 	fingerprint string
 	// distinct has the fingerprint of the value at each path of --distinct.
 	distinct []string
@@ -91,7 +92,7 @@ func (s *sweepCommand) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	if count == 0 {
-		return notASweep(sweep, file)
+		return notASweep(sweep)
 	}
 	if s.count {
 		return printResult(command, fmt.Sprintln(count), nil)
@@ -101,7 +102,7 @@ func (s *sweepCommand) run(command *cobra.Command, args []string) error {
 			"--count prints their number, --trial N shows any one, and %s lint checks a sample",
 			file, countTrials(count), wording.Thousands(mostTrialsListed), self().Name())
 	}
-	trials, err := s.checkedTrials(sweep, file, count)
+	trials, err := s.checkedTrials(sweep)
 	if err != nil {
 		return err
 	}
@@ -117,61 +118,42 @@ func (s *sweepCommand) run(command *cobra.Command, args []string) error {
 }
 
 // checkedTrials returns the trial of --trial, or else all of them. It prints their warnings.
-func (s *sweepCommand) checkedTrials(sweep *config.Config, file string, count int64) ([]listedTrial, error) {
-	toLint := sweep
-	first := int64(0)
-	if s.trial.given {
-		var err error
-		toLint, err = sweep.Trial(s.trial.number)
-		if err != nil {
-			return nil, err
+func (s *sweepCommand) checkedTrials(sweep *engine.Config) (trials []listedTrial, failure error) {
+	list := func(number int64, trial *engine.Checked) {
+		listed, err := s.describe(number, trial)
+		trials = append(trials, listed)
+		if failure == nil {
+			failure = err
 		}
-		first = s.trial.number
-		count = 1
 	}
-	diagnostics := toLint.Lint()
+	var diagnostics diag.List
+	if s.trial.given {
+		trial := sweep.Trial(s.trial.number).Check()
+		diagnostics = trial.Lint()
+		list(s.trial.number, trial)
+	} else {
+		diagnostics = sweep.LintEveryTrial(list)
+	}
 	if diagnostics.HasErrors() {
 		return nil, diagnostics
 	}
 	printWarnings(diagnostics)
-	if count > engine.MostChecked {
-		notef("%s has %s: all are checked for errors, but only a sample of %s for warnings",
-			file, countTrials(count), wording.Thousands(engine.MostChecked))
-	}
-
-	trials := make([]listedTrial, count)
-	for i := range trials {
-		number := first + int64(i)
-		var err error
-		trials[i], err = s.describe(sweep, number)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return trials, nil
+	return trials, failure
 }
 
-// describe checks a trial as it takes its fingerprint, so that no trial is listed unchecked where lint took a sample.
-func (s *sweepCommand) describe(sweep *config.Config, number int64) (listedTrial, error) {
-	trial, err := sweep.Trial(number)
-	if err != nil {
-		return listedTrial{}, err
+func (s *sweepCommand) describe(number int64, trial *engine.Checked) (listed listedTrial, err error) {
+	listed = listedTrial{number: number, values: trial.Config().TrialValues(), distinct: make([]string, len(s.distinct))}
+	if listed.fingerprint, err = trial.Fingerprint(""); err != nil {
+		return listed, err
 	}
-	listed := listedTrial{number: number, values: trial.TrialValues()}
-	listed.fingerprint, err = trial.Fingerprint("")
-	if err != nil {
-		return listedTrial{}, err
-	}
-	for _, path := range s.distinct {
-		fingerprint, err := trial.Fingerprint(path)
-		if err != nil {
-			return listedTrial{}, err
+	for i, path := range s.distinct {
+		if listed.distinct[i], err = trial.Fingerprint(path); err != nil {
+			return listed, err
 		}
-		listed.distinct = append(listed.distinct, fingerprint)
 	}
 	if s.output != "" {
 		// The variables belong to the machine that runs the trial, and may hold secrets.
-		listed.text, err = trial.TOML(config.ExportOptions{KeepEnv: true})
+		listed.text, err = trial.TOML(export.Style{KeepEnv: true})
 	}
 	return listed, err
 }

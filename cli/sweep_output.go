@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
@@ -55,13 +55,13 @@ func (t listedTrial) row(paths []string, format string) []string {
 }
 
 // valueAt returns what the trial sets at a key path, which is the zero TrialValue if it leaves the key alone.
-func (t listedTrial) valueAt(path string) config.TrialValue {
+func (t listedTrial) valueAt(path string) engine.TrialValue {
 	for _, value := range t.values {
 		if value.Path == path {
 			return value
 		}
 	}
-	return config.TrialValue{}
+	return engine.TrialValue{}
 }
 
 // sweptPaths returns the key paths that any of the trials sets, sorted.
@@ -76,7 +76,7 @@ func sweptPaths(trials []listedTrial) []string {
 }
 
 // csvCell returns a value as TOML, but a string without its quotes where it cannot be taken for anything else.
-func csvCell(value config.TrialValue) string {
+func csvCell(value engine.TrialValue) string {
 	var text string
 	isString := strings.HasPrefix(value.TOML, `"`) && json.Unmarshal(value.JSON, &text) == nil
 	if isString && isPlainText(text) {

@@ -3,10 +3,9 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/wording"
 )
 
@@ -34,52 +33,32 @@ func (t *trialFlag) Set(value string) error {
 	return nil
 }
 
-// load returns the one config that a command works on: that of the file or, for a sweep, the trial of --trial.
-func (f *configFlags) load(file string) (*config.Config, error) {
-	cfg, err := f.read(file)
-	if err != nil {
-		return nil, err
-	}
-	return f.choose(cfg, file, false)
-}
-
-// choose applies --trial to a config that was read from a file. If the command has another file that is a sweep,
+// choose applies --trial to a config, and checks the result. If the command has another file that is a sweep,
 // the flag is meant for that one, so that a trial can be compared with an ordinary config.
-func (f *configFlags) choose(cfg *config.Config, file string, hasOtherSweep bool) (*config.Config, error) {
-	count, err := cfg.Trials()
-	isSweep := count > 0
+func (f *configFlags) choose(config *engine.Config, hasOtherSweep bool) (*engine.Checked, error) {
+	count, err := config.Trials()
 	switch {
 	case err != nil:
 		return nil, err
-	case isSweep && !f.trial.given:
-		return nil, usagef("%s is a sweep of %s; choose one with --trial N, from 0 to %d", file, countTrials(count), count-1)
-	case isSweep:
-		cfg, err = cfg.Trial(f.trial.number)
-		if err != nil {
+	case config.IsSweep() && !f.trial.given:
+		return nil, usagef("%s is a sweep of %s; choose one with --trial N, from 0 to %d",
+			config.Top.Name, countTrials(count), count-1)
+	case config.IsSweep():
+		if config, err = ifWhole(config.Trial(f.trial.number)); err != nil {
 			return nil, err
 		}
 	case f.trial.given && !hasOtherSweep:
-		return nil, notASweep(cfg, file)
+		return nil, notASweep(config)
 	}
-	if len(f.overrides) > 0 {
-		f.warnOfChangedTypes(cfg)
-	}
-	return cfg, nil
+	return f.check(config), nil
 }
 
 // notASweep returns the error for a config that has no trials. Its mistakes come first, since one may hide its sweep.
-func notASweep(cfg *config.Config, file string) error {
-	if err := cfg.Check(); err != nil {
+func notASweep(config *engine.Config) error {
+	if err := config.Err(); err != nil {
 		return err
 	}
-	return fmt.Errorf(`%s is not a sweep, since it has no "@sweeps" block`, file)
-}
-
-func hasSweep(configs ...*config.Config) bool {
-	return slices.ContainsFunc(configs, func(cfg *config.Config) bool {
-		count, err := cfg.Trials()
-		return count > 0 || err != nil
-	})
+	return fmt.Errorf(`%s is not a sweep, since it has no "@sweeps" block`, config.Top.Name)
 }
 
 func countTrials(count int64) string {

@@ -10,10 +10,14 @@
 package config
 
 import (
-	"slices"
+	"context"
 
+	"github.com/regimen/regimen/internal/catalog/declare"
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/workspace"
+	"github.com/regimen/regimen/registry"
 )
 
 // Config is a loaded config. It never changes, and is safe for concurrent use.
@@ -28,14 +32,12 @@ type Config struct {
 // mistakes wait for [Config.Check], [Config.Resolve] or another method, so that
 // they are reported together with those that only the caller's struct can show.
 func Load(file string, options ...Option) (*Config, error) {
-	s := newSettings(options)
-	return newConfig(engine.Compose(file, s.Options).ResolveOnce(s.overrides))
+	return newConfig(workspace.Load(file, settingsOf(options)))
 }
 
 // Parse is [Load] for text that is in memory. Diagnostics call it name, and its relative paths start at the folder of name.
 func Parse(name string, text []byte, options ...Option) (*Config, error) {
-	s := newSettings(options)
-	return newConfig(engine.ComposeText(name, text, s.Options).ResolveOnce(s.overrides))
+	return newConfig(workspace.Parse(name, text, settingsOf(options)))
 }
 
 func newConfig(resolved *engine.Config) (*Config, error) {
@@ -48,25 +50,35 @@ func newConfig(resolved *engine.Config) (*Config, error) {
 
 // Check returns the config's errors as [Diagnostics], or nil. It opens no data, and runs only pure constructors.
 // Of a sweep it checks every trial, or a sample of 10,000 if there are more, and returns each mistake once.
-func (c *Config) Check() error { return c.errorOf(c.engine.AllErrors()) }
+func (c *Config) Check() error { return public(c.engine.Err()) }
 
-// Has reports whether the config has a value at a key path. A default counts, as it does for [Config.ResolveAt].
-// So does "${null}", and so does a reference that leads nowhere. For a malformed path, Has returns false.
-func (c *Config) Has(path string) bool {
-	_, problem := c.engine.Find(path)
-	return problem == nil
-}
-
-// RunLength returns the number of steps that lint takes the run to have, from [Steps] or [StepsAt], or else
-// from the config's run block, or else from a key that the [Project] file names.
-// It is 0 if nothing tells the length, or if the key holds 0 or less.
+// WithData returns the config with its data read, as far as its values depend on that. The length of a sampled.v1 run
+// does. The result's [Config.Lint], [Config.TOML] and [Config.JSON] know those values, and its fingerprint is unchanged.
+// [Config.Resolve] reads the data by itself, so only a program that resolves several times, or has sizes to give, needs this.
 //
-// RunLength fails on any mistake in the config, even if [Steps] gives the length. On a sweep it fails with [ErrTrialNotChosen].
-func (c *Config) RunLength() (int64, error) {
-	checked := c.engine.Check()
-	length, problems := checked.Length()
-	return length.Steps, c.errorOf(c.engine.Errors(slices.Concat(checked.Errors(), problems)))
+// Sizes has a samplers.Dataset for each block of given.v1, by its key path. It replaces what an earlier call gave.
+// Building a value that needs sizes which were not given is an error that wraps [registry.ErrNeedsData].
+func (c *Config) WithData(ctx context.Context, sizes map[string]any) (*Config, error) {
+	checked := c.withoutData().WithData(ctx, sizes)
+	if err := checked.Err(); err != nil {
+		return nil, public(err)
+	}
+	return &Config{engine: checked.Config()}, nil
 }
 
-// errorOf returns errors of the config as [Diagnostics], or nil if there are none.
-func (c *Config) errorOf(errs diag.List) error { return errorIn(c.engine.Top, errs...) }
+func (c *Config) withoutData() *engine.Checked { return c.engine.WithoutData().Check() }
+
+// Declare adds components that live in another language to set, all or none. They get the same
+// errors and defaults as the rest, and are never built. Diagnostics call the text name.
+//
+//	[optimizers."Adam.v1"]
+//	doc = "Adam, with decoupled weight decay."
+//	params.learn_rate = { type = "@schedules", default = 0.001 }
+//	params.beta1 = { type = "float", default = 0.9, validate = "gte=0,lt=1" }
+//
+// Where set has a plugin's component of a declared name, that component stays, and a declaration that differs
+// from it is an error. docs/lint.md describes every key.
+func Declare(set *registry.Set, name string, text []byte) error {
+	source := &tree.Source{Name: name}
+	return public(diag.Error(source, declare.File(catalogOf(set), source, text)...))
+}

@@ -1,12 +1,15 @@
 package config_test
 
 import (
+	"encoding/json"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/catalog/schema"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -29,7 +32,7 @@ adopted = true
 func TestRichDeclaredTypes(t *testing.T) {
 	set := registry.Default().Clone()
 	require.NoError(t, config.Declare(set, "rich.toml", []byte(richDeclarations)))
-	_, err := config.Schema(set)
+	_, err := json.Marshal(schema.Of((*catalog.Set)(set)))
 	require.NoError(t, err)
 
 	for line, message := range map[string]string{

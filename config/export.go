@@ -1,9 +1,8 @@
 package config
 
 import (
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/export"
-	"github.com/regimen/regimen/internal/syntax/diag"
-	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
 // ExportOptions adjusts [Config.TOML] and [Config.JSON].
@@ -15,44 +14,26 @@ type ExportOptions struct {
 	KeepEnv bool
 }
 
-func (c *Config) meaning() (*export.Value, error) {
-	value, errs := c.engine.Check().Meaning("")
-	return value, c.errorOf(errs)
-}
-
 // TOML returns the checked config with files merged, references resolved, defaults filled in and
 // path parameters absolute. It keeps references to blocks, so it loads again, alone, to the same graph.
 // A value that needs data is its expression, until [Config.WithData] has read that.
 func (c *Config) TOML(options ExportOptions) ([]byte, error) {
-	v, err := c.meaning()
-	if err != nil {
-		return nil, err
-	}
-	return v.TOML(export.Style(options)), nil
+	text, err := c.engine.Check().TOML(export.Style(options))
+	return text, public(err)
 }
 
 // JSON is [Config.TOML] as JSON, with shared blocks spelt out. Dates, nan and inf become strings.
 func (c *Config) JSON(options ExportOptions) ([]byte, error) {
-	v, err := c.meaning()
-	if err != nil {
-		return nil, err
-	}
-	data, err := v.JSON(export.Style(options))
-	if err != nil {
-		return nil, c.errorOf(diag.List{diag.In(c.engine.Top, tree.Span{}, diag.Limit, "%v", err)})
-	}
-	return data, nil
+	text, err := c.engine.Check().JSON(export.Style(options))
+	return text, public(err)
 }
 
 // Fill returns the top file with the defaults that its blocks lack added to its text. Comments,
 // order, references and the encoding stay. A file marked "# regimen:partial" need not be complete,
 // and gains nothing, since a default in it would beat the value of a base that it is combined with.
 func (c *Config) Fill() ([]byte, error) {
-	text, errs := c.engine.Check().Filled()
-	if err := c.errorOf(errs); err != nil {
-		return nil, err
-	}
-	return c.engine.Encoding.Encode(text)
+	text, err := c.engine.Check().Filled()
+	return text, public(err)
 }
 
 // Fingerprint returns a hash of the meaning of the value at a key path, or with "" of the whole config.
@@ -61,18 +42,14 @@ func (c *Config) Fill() ([]byte, error) {
 // files, spelt-out defaults and 1 for 1.0 in a parameter do not change it. Path
 // parameters count relative to the top file. It opens no data: a value that needs some counts as its expression.
 func (c *Config) Fingerprint(path string) (string, error) {
-	value, errs := c.engine.WithoutData().Check().Meaning(path)
-	if len(errs) > 0 {
-		return "", c.errorOf(errs)
-	}
-	return value.Fingerprint(), nil
+	return c.FingerprintIgnoring(path)
 }
 
 // FingerprintIgnoring is [Config.Fingerprint] with some keys left out, such as those that differ between clusters.
 // Their paths start at the root of the config, whatever path is. A key that the config lacks is an error.
 func (c *Config) FingerprintIgnoring(path string, ignore ...string) (string, error) {
-	fingerprint, errs := c.engine.WithoutData().Check().Fingerprint(path, ignore)
-	return fingerprint, c.errorOf(errs)
+	fingerprint, err := c.withoutData().Fingerprint(path, ignore...)
+	return fingerprint, public(err)
 }
 
 // Change is a key at which two configs differ in meaning.
@@ -85,19 +62,10 @@ type Change struct {
 
 // Diff returns what differs in meaning from a to b: nothing, exactly if their fingerprints are the same.
 func Diff(a, b *Config) ([]Change, error) {
-	var report diag.Report
-	meaningOf := func(c *Config) *export.Value {
-		value, errs := c.engine.WithoutData().Check().Meaning("")
-		report.Add(c.engine.Top, errs)
-		return value
-	}
-	before, after := meaningOf(a), meaningOf(b)
-	if before == nil || after == nil {
-		return nil, diagnosticsOf(&report)
-	}
+	found, err := engine.Diff(a.withoutData(), b.withoutData())
 	var changes []Change
-	for _, change := range export.Diff(before, after) {
+	for _, change := range found {
 		changes = append(changes, Change(change))
 	}
-	return changes, nil
+	return changes, public(err)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 	_ "github.com/regimen/regimen/runs"
 	_ "github.com/regimen/regimen/sweeps"
@@ -335,16 +336,19 @@ func TestADiagnosticHasItsRelatedPlaces(t *testing.T) {
 		"base.toml": "\nn = [\n  1]",
 	}
 	fault := theFault(t, files.faults(t), "wrong-type")
-	definition := config.Place{File: "base.toml", Line: 2, Column: 1, EndLine: 3, EndColumn: 5}
-	assert.Equal(t, []config.Related{{Place: definition, Message: "n is defined here"}}, fault.Related())
+	require.Len(t, fault.Found().Related, 1)
+	related := fault.Found().Related[0]
+	definition := diag.Place{File: "base.toml", Line: 2, Column: 1, EndLine: 3, EndColumn: 5}
+	assert.Equal(t, definition, diag.PlaceOf(related.Source, related.Span))
+	assert.Equal(t, "n is defined here", related.Message)
 
 	fault = theFault(t, mainOnly("a = 1\n\na = 2").faults(t), "duplicate-key")
-	require.Len(t, fault.Related(), 1)
-	assert.Equal(t, 1, fault.Related()[0].Place.Line)
+	require.Len(t, fault.Found().Related, 1)
+	assert.Zero(t, fault.Found().Related[0].Span.Start)
 }
 
 func TestOnlyAnOverrideIsOne(t *testing.T) {
 	_, err := config.Parse("--set a.toml", []byte("a = "))
-	assert.False(t, theFault(t, faultsIn(t, err), "syntax").InOverride())
-	assert.True(t, theFault(t, mainOnly("").faults(t, config.Override("a=1")), "bad-override").InOverride())
+	assert.False(t, theFault(t, faultsIn(t, err), "syntax").Found().InOverride())
+	assert.True(t, theFault(t, mainOnly("").faults(t, config.Override("a=1")), "bad-override").Found().InOverride())
 }

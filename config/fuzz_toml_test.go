@@ -139,7 +139,8 @@ func isKnownLeniency(d config.Diagnostic, data []byte, text string, keys []toml.
 	}
 
 	// The decoder misses redefinitions that involve a dotted key or an inline value, but none between two headers.
-	firstLine := d.Related()[0].Place.Line
+	first := d.Found().Related[0]
+	firstLine, _ := first.Source.Position(first.Span.Start)
 	if headerLine.MatchString(lines[firstLine-1]) && headerLine.MatchString(lines[d.Line-1]) {
 		return false
 	}

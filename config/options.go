@@ -7,18 +7,18 @@ import (
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/workspace"
+	"github.com/regimen/regimen/internal/workspace/project"
 	"github.com/regimen/regimen/registry"
 )
 
 // An Option adjusts how a config is loaded or linted.
 type Option struct{ apply func(*settings) }
 
-type settings struct {
-	engine.Options
-	overrides []string
-}
+type settings = workspace.Options
 
-func newSettings(options []Option) settings {
+func settingsOf(options []Option) settings {
 	s := settings{Options: engine.Options{Set: catalog.Default, LookupEnv: os.LookupEnv}}
 	for _, option := range options {
 		if option.apply != nil {
@@ -32,7 +32,7 @@ func newSettings(options []Option) settings {
 // path=value, for a key that exists or a parameter of a block, or +path=value, which adds a key,
 // or ~path, which removes one.
 func Override(assignments ...string) Option {
-	return Option{func(s *settings) { s.overrides = append(s.overrides, assignments...) }}
+	return Option{func(s *settings) { s.Overrides = append(s.Overrides, compose.Typed(assignments...)...) }}
 }
 
 // Use brings in more files, in order, before any override applies. Each of uses has one of these forms:
@@ -78,3 +78,14 @@ func lengthOption(steps int64, path string) Option {
 		s.StepsPath = path
 	}}
 }
+
+// Project applies the nearest .regimen.toml, from the config's folder up to the top of its git checkout, as the
+// commands do. Other options win over that file. Without this option no project file is read. See docs/projects.md.
+func Project() Option { return Option{func(s *settings) { s.Projects = &project.Finder{} }} }
+
+// Overlays lays a project's overlays over its plain files, as the commands lint, eval, plot and plan do.
+// A plain file is another program's TOML, which a [[plain]] entry of the project file lists, and an overlay is
+// a config that the entry names. The result has keys that the program which reads the file never sees.
+//
+// It is an error to give Overlays without [Project].
+func Overlays() Option { return Option{func(s *settings) { s.Overlays = true }} }

@@ -2,10 +2,11 @@ package config
 
 import (
 	"context"
-	"fmt"
-	"slices"
+	"errors"
 
-	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/engine/bind"
+	"github.com/regimen/regimen/internal/state"
+	"github.com/regimen/regimen/registry"
 )
 
 // Resolve checks the whole config, and fills what dst points to from its root.
@@ -18,55 +19,42 @@ func (c *Config) Resolve(dst any) (*Graph, error) { return c.ResolveAt("", dst) 
 
 // ResolveAt is [Config.Resolve] for the value at a key path, such as "optimizer.learn_rate".
 func (c *Config) ResolveAt(path string, dst any) (*Graph, error) {
-	return c.ResolveEach(map[string]any{path: dst})
-}
-
-// ResolveEach is [Config.ResolveAt] for several paths at once. They make one graph, and share their shared blocks.
-func (c *Config) ResolveEach(dsts map[string]any) (*Graph, error) {
 	checked := c.engine.Check()
-	used, err := checked.Build(dsts)
+	used, err := checked.Fill(path, dst)
 	// The first try stops before any constructor that is not pure, so the data is read only if the values need it.
-	if !c.engine.HasData() && slices.ContainsFunc(checked.Errors(), func(p *diag.Problem) bool { return p.Code == diag.NeedsData }) {
+	if errors.Is(err, registry.ErrNeedsData) && !c.engine.HasData() {
 		checked = c.engine.Check().WithData(context.Background(), nil)
-		used, err = checked.Build(dsts)
+		used, err = checked.Fill(path, dst)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("config: %w", err)
+		return nil, public(err)
 	}
-	if err := c.errorOf(checked.Errors()); err != nil {
-		return nil, err
-	}
-	return &Graph{roots: used, unclosed: checked.Blocks()}, nil
+	return &Graph{state: *state.NewGraph(used), unclosed: checked.Blocks()}, nil
 }
 
-// Block is a block of a config.
-type Block struct {
-	// Path is the key path that defines it.
-	Path           string
-	Registry, Name string
-	// Outermost is set unless it is written inside another block of its registry.
-	Outermost bool
+// Graph is the objects that one call of [Config.Resolve] built. It saves and restores
+// their state, with that of whatever is attached. Do either between steps, while nothing else uses them.
+type Graph struct {
+	state    state.Graph
+	unclosed []*bind.Block
 }
 
-// Blocks lists the blocks that the config writes out, in order, known or not. It checks nothing.
-func (c *Config) Blocks() (blocks []Block) {
-	for _, block := range c.engine.Blocks() {
-		blocks = append(blocks, Block(block))
-	}
-	return blocks
+// Attach makes a stepper, a tracker, a cursor or any state of yours part of the graph's, under a name of its own.
+func (g *Graph) Attach(name string, object registry.Stateful) error {
+	return g.state.Attach(name, object)
 }
 
-// BlockAt describes the block that a key path defines or refers to, if it does.
-func (c *Config) BlockAt(path string) (Block, bool) {
-	n, problem := c.engine.Find(path)
-	if problem != nil {
-		return Block{}, false
-	}
-	defining := n.Def().Path()
-	for _, block := range c.Blocks() {
-		if block.Path == defining {
-			return block, true
-		}
-	}
-	return Block{}, false
+// Save returns the state of the graph as one JSON document, which every later release restores.
+func (g *Graph) Save() ([]byte, error) { return g.state.Save() }
+
+// Restore takes on a state that [Graph.Save] returned: all of it or, on an error, none.
+// The graph must have the same stateful blocks and the same attachments as the one that was saved.
+func (g *Graph) Restore(saved []byte) error { return g.state.Restore(saved) }
+
+// Close closes each built object that is an [io.Closer], before the objects among its parameters, and returns
+// all their errors. It leaves attachments alone, since they are the caller's. A second call does nothing.
+func (g *Graph) Close() error {
+	blocks := g.unclosed
+	g.unclosed = nil
+	return bind.Close(blocks)
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 
 	"github.com/regimen/regimen/internal/engine"
-	"github.com/regimen/regimen/internal/export"
 )
 
 // ErrTrialNotChosen is wrapped by the error of building, exporting or comparing
@@ -17,8 +16,8 @@ func Trial(n int64) Option { return Option{func(s *settings) { s.Trial = &n }} }
 // Trials returns the number of trials of a sweep, at once and without checking them. A sweep has at least 1.
 // Any other config has 0, and so has a trial. The error is for a mistake in the sweep's own block.
 func (c *Config) Trials() (int64, error) {
-	count, errs := c.engine.Trials()
-	return count, c.errorOf(errs)
+	count, err := c.engine.Trials()
+	return count, public(err)
 }
 
 // Trial returns trial n of a sweep, counting from 0: the config with that trial's values set, and without
@@ -35,14 +34,9 @@ type TrialValue struct {
 }
 
 // TrialValues returns the values that a trial sets, sorted by path. It returns nil for any other config.
-func (c *Config) TrialValues() []TrialValue {
-	settings, isTrial := c.engine.Settings()
-	if !isTrial {
-		return nil
-	}
-	values := make([]TrialValue, len(settings))
-	for i, s := range settings {
-		values[i] = TrialValue{Path: s.Path, TOML: s.Value.Unresolved(), JSON: export.UnresolvedJSON(s.Value)}
+func (c *Config) TrialValues() (values []TrialValue) {
+	for _, value := range c.engine.TrialValues() {
+		values = append(values, TrialValue(value))
 	}
 	return values
 }

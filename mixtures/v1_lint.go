@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/regimen/regimen/internal/stepcount"
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
 )
@@ -23,7 +24,7 @@ func (m *v1) Lint(pass *registry.Pass) {
 	}
 	if m.p.hasWeights() && m.p.Alpha != 1 {
 		pass.Report(registry.Warning{
-			Code:    "no-effect",
+			Code:    diag.NoEffect,
 			Param:   "alpha",
 			Message: "alpha has no effect, since the sources have weights",
 			Hint:    "remove alpha, or the weights",
@@ -36,6 +37,9 @@ func (m *v1) Lint(pass *registry.Pass) {
 	m.lintSources(pass)
 }
 
+var weightsSum = diag.DefineWarning("weights-sum", "The weights of a mixture look like shares, but do not add up to 1. "+
+	"They are all below 1, and their sum is more than 0.02 from it.")
+
 // lintSum warns of weights that look like shares of a whole, and are not.
 func lintSum(pass *registry.Pass, param string, s stage) {
 	sum := 0.0
@@ -47,7 +51,7 @@ func lintSum(pass *registry.Pass, param string, s stage) {
 	}
 	if math.Abs(sum-1) > sumTolerance {
 		pass.Report(registry.Warning{
-			Code:    "weights-sum",
+			Code:    weightsSum,
 			Param:   param,
 			Message: fmt.Sprintf("the weights look like shares but add up to %.4g, so each source gets its weight divided by that", sum),
 			Hint:    "check for a mistyped weight, or a source that is missing",
@@ -63,7 +67,7 @@ func (m *v1) lintStages(pass *registry.Pass) {
 		stepcount.LintPoint(pass, stagePath(i), string(point.Unit), point.Count)
 		if step >= steps {
 			pass.Report(registry.Warning{
-				Code:    "never-reached",
+				Code:    diag.NeverReached,
 				Param:   stagePath(i),
 				Message: fmt.Sprintf("the run has %d steps, so the stage at %v, which is step %d, is never reached", steps, point, step),
 				Hint:    "begin the stage earlier, or train for longer",
@@ -72,7 +76,7 @@ func (m *v1) lintStages(pass *registry.Pass) {
 		}
 		if m.isOverruled(i + 1) {
 			pass.Report(registry.Warning{
-				Code:    "no-effect",
+				Code:    diag.NoEffect,
 				Param:   stagePath(i),
 				Message: fmt.Sprintf("no step uses this stage, since the next one begins at the same step, %d", step),
 				Hint:    "remove the stage, or check the units of the two points",
@@ -80,6 +84,9 @@ func (m *v1) lintStages(pass *registry.Pass) {
 		}
 	}
 }
+
+var sourceRepeated = diag.DefineWarning("source-repeated", "A run goes through one of several sources more than 4 times. "+
+	"Further repeats add little (Muennighoff et al., 2023).")
 
 func (m *v1) lintSources(pass *registry.Pass) {
 	end, err := m.p.Run.Samples(m.p.Run.Steps())
@@ -94,14 +101,14 @@ func (m *v1) lintSources(pass *registry.Pass) {
 		switch {
 		case counts[i] == 0:
 			pass.Report(registry.Warning{
-				Code:    "no-effect",
+				Code:    diag.NoEffect,
 				Param:   sourcePath(source.Name),
 				Message: fmt.Sprintf("the source %s is never drawn in the run's %s samples", wording.Brief(source.Name), wording.Thousands(end)),
 				Hint:    "give it more weight in a stage that the run reaches, or remove it",
 			})
 		case len(m.sources) > 1 && counts[i] > mostPasses*source.Samples:
 			pass.Report(registry.Warning{
-				Code:  "source-repeated",
+				Code:  sourceRepeated,
 				Param: sourcePath(source.Name),
 				Message: fmt.Sprintf("the run goes through the source %s %.2f times, with %s draws from %s samples", wording.Brief(source.Name),
 					float64(counts[i])/float64(source.Samples), wording.Thousands(counts[i]), wording.Thousands(source.Samples)),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
@@ -165,7 +166,7 @@ func (c *clock) lintWarmup(pass *registry.Pass) {
 	atEnd, errEnd := c.inner.At(schedules.Progress{Step: end})
 	if errStart == nil && errEnd == nil && atStart < atEnd {
 		pass.Report(registry.Warning{
-			Code:  "warmup-skipped",
+			Code:  diag.WarmupSkipped,
 			Param: "schedule",
 			Message: fmt.Sprintf("the warm-up takes %s %s, but the first step alone has %s",
 				wording.Thousands(end), c.unit, wording.Thousands(firstStep)),
@@ -174,9 +175,12 @@ func (c *clock) lintWarmup(pass *registry.Pass) {
 	}
 }
 
+var shiftedClock = diag.DefineWarning("shifted-clock", "A schedule such as `by_samples.v1` is not given the run's own steps. "+
+	"It then reads the wrong count. That happens in a later part of a `sequence.v1`, and inside another such schedule.")
+
 // shiftWarning finds a span whose steps are not the run's. Those that shift.v1 moves ahead are so on purpose.
 func (c *clock) shiftWarning(span registry.Span) (warning registry.Warning, isShifted bool) {
-	warning.Code = "shifted-clock"
+	warning.Code = shiftedClock
 	switch {
 	case span.Unit != "":
 		warning.Message = fmt.Sprintf("it is given a count of %s and takes that for a step, so it reads the wrong count of %s", span.Unit, c.unit)

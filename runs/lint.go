@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/regimen/regimen/internal/stepcount"
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
 )
@@ -17,7 +18,7 @@ func (r *Run) Lint(pass *registry.Pass) {
 	}
 	if r.p.Steps > 0 && r.p.Round == "down" {
 		pass.Report(registry.Warning{
-			Code:    "no-effect",
+			Code:    diag.NoEffect,
 			Param:   "round",
 			Message: `round = "down" has no effect, since the length is given in steps`,
 			Hint:    "remove round",
@@ -54,7 +55,7 @@ func (r *Run) lintChanges(pass *registry.Pass) {
 		point, _ := change.Point() // It has been validated.
 		if step := r.stepOfChange(i); step >= r.steps {
 			pass.Report(registry.Warning{
-				Code:    "never-reached",
+				Code:    diag.NeverReached,
 				Param:   fmt.Sprint("changes.", i),
 				Message: fmt.Sprintf("the run has %d steps, so the change at %v, which is step %d, is never reached", r.steps, point, step),
 				Hint:    "make the change earlier, or train for longer",
@@ -64,7 +65,7 @@ func (r *Run) lintChanges(pass *registry.Pass) {
 		stepcount.LintPoint(pass, fmt.Sprint("changes.", i), string(point.Unit), point.Count)
 		if r.isOverruled(i) {
 			pass.Report(registry.Warning{
-				Code:    "no-effect",
+				Code:    diag.NoEffect,
 				Param:   fmt.Sprint("changes.", i),
 				Message: fmt.Sprintf("no step uses this change, since the next one happens at the same step, %d", r.stepOfChange(i)),
 				Hint:    "check that batch_size counts samples, and not tokens",
@@ -93,7 +94,7 @@ func (r *Run) lintMicrobatches(pass *registry.Pass) {
 	for s := range r.timeline.changes(r.steps) {
 		if s.batch.Size%micro != 0 {
 			pass.Report(registry.Warning{
-				Code:  "indivisible-stage",
+				Code:  diag.IndivisibleStage,
 				Param: "micro_batch_size",
 				Message: fmt.Sprintf("the run will fail at step %d on any number of ranks: the batch size %d is not divisible by micro_batch_size %d",
 					s.start.step, s.batch.Size, micro),

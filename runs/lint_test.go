@@ -8,7 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/workspace"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/schedules"
@@ -61,19 +63,19 @@ func TestTheLengthComesFromTheRunUnlessItIsGiven(t *testing.T) {
 	const one = "limit = 0\nother = 7\na = { '@runs' = 'run.v1', steps = 5 }\n"
 	for _, c := range []struct {
 		text     string
-		option   config.Option
+		options  engine.Options
 		steps    int64
 		mismatch bool
 	}{
 		{text: one, steps: 5},
-		{text: one, option: config.Steps(5), steps: 5},
-		{text: one, option: config.StepsAt("limit"), steps: 5},
-		{text: one, option: config.Steps(9), steps: 9, mismatch: true},
-		{text: one, option: config.StepsAt("other"), steps: 7, mismatch: true},
+		{text: one, options: engine.Options{Steps: 5}, steps: 5},
+		{text: one, options: engine.Options{StepsPath: "limit"}, steps: 5},
+		{text: one, options: engine.Options{Steps: 9}, steps: 9, mismatch: true},
+		{text: one, options: engine.Options{StepsPath: "other"}, steps: 7, mismatch: true},
 		{text: one + "b = { '@runs' = 'run.v1', steps = 6 }"},
 	} {
-		cfg, err := config.Parse("run.toml", []byte(c.text), c.option)
-		require.NoError(t, err)
+		c.options.Set = catalog.Default
+		cfg := workspace.Parse("run.toml", []byte(c.text), workspace.Options{Options: c.options}).Check()
 		steps, err := cfg.RunLength()
 		require.NoError(t, err)
 		assert.Equal(t, c.steps, steps)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/regimen/regimen/internal/data/memory"
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -98,7 +99,7 @@ func stepsFor(samples, batchSize int, dropLast bool) int {
 // overruled warns of a parameter that another one makes pointless.
 func overruled(pass *registry.Pass, param string, value any, because string) {
 	pass.Report(registry.Warning{
-		Code:    "no-effect",
+		Code:    diag.NoEffect,
 		Param:   param,
 		Hint:    "remove " + param,
 		Message: fmt.Sprintf("%s = %#v has no effect, since %s", param, value, because),

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/regimen/regimen/internal/stepcount"
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -78,7 +79,7 @@ func (s *clamp) Lint(pass *registry.Pass) {
 	}
 	span := pass.Span
 	if s.p.Min != nil && *s.p.Min > 0 {
-		span = mute(span, negativeValue, endsEarly)
+		span = mute(span, negativeValue, diag.EndsEarly)
 		s.lintHighFloor(pass)
 	}
 	if s.p.Min != nil && *s.p.Min == 0 {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/regimen/regimen/internal/stepcount"
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -75,7 +76,7 @@ func (s *constantThen) Lint(pass *registry.Pass) {
 	}
 	if 0 < span.First && span.First < s.p.Steps {
 		// A shift around this schedule excuses only the steps that the shift itself skips.
-		span.Muted = slices.DeleteFunc(slices.Clone(span.Muted), func(code string) bool { return code == warmupSkipped })
+		span.Muted = slices.DeleteFunc(slices.Clone(span.Muted), func(code string) bool { return code == diag.WarmupSkipped })
 	}
 	span.First = max(span.First, s.p.Steps)
 	pass.Descend("schedule", span)

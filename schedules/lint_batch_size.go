@@ -3,6 +3,7 @@ package schedules
 import (
 	"fmt"
 
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -12,14 +13,14 @@ func LintBatchSize(pass *registry.Pass, param string, size Schedule) {
 	span := pass.Span
 	if peak, isRate := peakOfRate(size, span); isRate {
 		pass.Report(registry.Warning{
-			Code:    noEffect,
+			Code:    diag.NoEffect,
 			Param:   param,
 			Message: fmt.Sprintf("%s peaks at %.3g, so every batch has one sample", param, peak),
 			Hint:    "this looks like a learning rate: give " + param + " a number of samples",
 		})
 		span = withoutBounds(span) // The lengths of the wrong schedule are beside the point.
 	}
-	span.Muted = []string{negativeValue, endsEarly} // A batch has at least one sample.
+	span.Muted = []string{negativeValue, diag.EndsEarly} // A batch has at least one sample.
 	if hasMilestones(size) {
 		span.Muted = append(span.Muted, wrongDirection) // A batch size is meant to grow at its milestones.
 	}

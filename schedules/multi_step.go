@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -76,7 +77,7 @@ func (m *multiStep) lint(pass *registry.Pass) {
 	case m.rates[0] == 0:
 		return // The cuts do not matter, and [lintValues] reports the zero.
 	case m.gamma == 0 && span.Bounded() && leavesSteps(span, first):
-		warnf(pass, endsEarly, "gamma", "make gamma greater than 0",
+		warnf(pass, diag.EndsEarly, "gamma", "make gamma greater than 0",
 			"the rate falls to zero at %s, and the rest of the run learns nothing", stepName(pass, first+span.Offset))
 	case m.gamma > 1 && !m.looksLikeASize():
 		warnf(pass, wrongDirection, "gamma", fmt.Sprintf("gamma multiplies the rate: set gamma to %.3g to divide it by %v", 1/m.gamma, m.gamma),

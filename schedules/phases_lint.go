@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 )
 
 func (c *phases) lint(pass *registry.Pass) {
 	for i, given := range c.params.Phases {
 		if given.To == nil && given.Shape != "linear" && given.Shape != "constant" {
-			warnf(pass, noEffect, phaseKey(i, "shape"), "remove shape, or give the phase a value to go to",
+			warnf(pass, diag.NoEffect, phaseKey(i, "shape"), "remove shape, or give the phase a value to go to",
 				"shape = %s has no effect, since a phase without to holds its value", strconv.Quote(given.Shape))
 		}
 	}
@@ -47,7 +48,7 @@ func (c *phases) lintReach(pass *registry.Pass) (allReached bool) {
 			continue
 		}
 		hint := fmt.Sprintf("lower each until so that the last phase starts before %d and ends there, or train for longer", end)
-		warnf(pass, neverReached, phaseKey(i, "until"), hint,
+		warnf(pass, diag.NeverReached, phaseKey(i, "until"), hint,
 			"the schedule is used %s, so the phase that starts at %s is never reached", usedFor(pass), stepName(pass, phase.start))
 		return false
 	}

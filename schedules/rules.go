@@ -7,19 +7,18 @@ import (
 	"sort"
 	"strconv"
 
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 )
 
-// The codes of the warnings that schedules give.
-const (
-	warmupTooLong  = "warmup-too-long"
-	warmupSkipped  = "warmup-skipped"
-	endsEarly      = "ends-early"
-	endsLate       = "ends-late"
-	neverReached   = "never-reached"
-	negativeValue  = "negative-value"
-	wrongDirection = "wrong-direction"
-	noEffect       = "no-effect"
+// These are the warnings that only schedules give.
+var (
+	endsLate = diag.DefineWarning("ends-late", "The run stops before the rate has finished its decay. "+
+		"Both this rule and `ends-early` forgive a difference of one step.")
+	negativeValue  = diag.DefineWarning("negative-value", "A schedule drops below zero during the run.")
+	wrongDirection = diag.DefineWarning("wrong-direction", "A schedule moves the opposite way to the one that was meant. "+
+		"A `compounding.v1` moves away from its `stop`, a plateau or a milestone raises the rate, or bounds are swapped. "+
+		"A `multi_step.v1` may grow if it is a sampler's batch size, or starts at a whole number above 1.")
 )
 
 // warnf reports a warning whose message is formatted.
@@ -99,12 +98,12 @@ func lintUnreached(pass *registry.Pass, param, what string, steps []int64) {
 	if len(late) > 1 {
 		more = fmt.Sprintf(", nor are the %d after it", len(late)-1)
 	}
-	warnf(pass, neverReached, param, fmt.Sprintf("keep %s below %d, or train for longer", param, pass.Span.End),
+	warnf(pass, diag.NeverReached, param, fmt.Sprintf("keep %s below %d, or train for longer", param, pass.Span.End),
 		"the schedule is used %s, so the %s at %s is never reached%s",
 		usedFor(pass), what, stepName(pass, slices.Min(late)), more)
 }
 
 // overruled warns of a parameter that another one makes pointless.
 func overruled(pass *registry.Pass, param string, value any, because string) {
-	warnf(pass, noEffect, param, "remove "+param, "%s = %v has no effect, since %s", param, value, because)
+	warnf(pass, diag.NoEffect, param, "remove "+param, "%s = %v has no effect, since %s", param, value, because)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/regimen/regimen/internal/catalog/described"
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -53,7 +54,7 @@ func lintAllZero(pass *registry.Pass, param string) {
 		warnZero(pass, param, hint, span.First)
 		return
 	}
-	warnf(pass, endsEarly, param, hint+", or write the number 0 if this is meant to be off",
+	warnf(pass, diag.EndsEarly, param, hint+", or write the number 0 if this is meant to be off",
 		"the rate is zero for all %s, so the run learns nothing", stepCount(pass, span.End-span.First))
 }
 
@@ -127,7 +128,7 @@ func lintFading(pass *registry.Pass, v *survey) {
 	if _, isLinear := curveOf(v.schedule).(LinearV1Params); isLinear {
 		pass = suggesting(pass, pass.Span.End)
 	}
-	warnf(pass, endsEarly, param, hint,
+	warnf(pass, diag.EndsEarly, param, hint,
 		"from %s on the rate stays below a millionth of its peak of %.3g, and the next %s learn next to nothing",
 		stepName(pass, from+pass.Span.Offset), v.peak(), stepCount(pass, pass.Span.End-from))
 }
@@ -160,6 +161,6 @@ func lintFloor(pass *registry.Pass, inner Schedule, param string, floor float64,
 	if v == nil || v.peak() <= 0 || !v.staysBelow(floor) {
 		return
 	}
-	warnf(pass, noEffect, param, fmt.Sprintf("keep %s below %v, or raise the inner schedule", param, v.peak()),
+	warnf(pass, diag.NoEffect, param, fmt.Sprintf("keep %s below %v, or raise the inner schedule", param, v.peak()),
 		"the inner schedule peaks at %.3g and never rises above %s = %v, so %s", v.peak(), param, floor, outcome)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -91,7 +92,7 @@ func lintShape(pass *registry.Pass, peak landmark, end decay) {
 		if peak.param == "warmup_steps" && peak.step < pass.Span.End-slack(pass.Span) {
 			hint += ", or raise " + end.param
 		}
-		warnf(pass, warmupTooLong, peak.param, hint,
+		warnf(pass, diag.WarmupTooLong, peak.param, hint,
 			"the warm-up takes %s and the whole schedule %s, so the rate never decays", stepCount(pass, peak.step), bareCount(pass, end.step))
 		return
 	}
@@ -110,7 +111,7 @@ func lintRoomToDecay(pass *registry.Pass, peak landmark) (fits bool) {
 	if !pass.Span.Bounded() || !leavesNoDecay(pass.Span, peak.step, pass.Span.End) {
 		return true
 	}
-	warnf(pass, warmupTooLong, peak.param, "lower "+peak.param,
+	warnf(pass, diag.WarmupTooLong, peak.param, "lower "+peak.param,
 		"the warm-up takes %s and the schedule is used %s, so the rate never decays", stepCount(pass, peak.step), usedForBare(pass))
 	return false
 }
@@ -119,13 +120,13 @@ func lintRoomToDecay(pass *registry.Pass, peak landmark) (fits bool) {
 func lintWarmup(pass *registry.Pass, peak landmark) (fits bool) {
 	span := pass.Span
 	if span.First > 0 && peak.step > 0 {
-		warnf(pass, warmupSkipped, peak.param, "use sequence.v1, which starts each part from its own "+unitName(span)+" 0",
+		warnf(pass, diag.WarmupSkipped, peak.param, "use sequence.v1, which starts each part from its own "+unitName(span)+" 0",
 			"the first %s of the %s of the warm-up are never used: "+
 				"constant_then.v1 passes the absolute %s, so this schedule starts at %s",
 			bareCount(pass, min(span.First, peak.step)), stepCount(pass, peak.step), unitName(span), ownStepName(pass, span.First))
 	}
 	if span.Bounded() && peak.step > span.End {
-		warnf(pass, warmupTooLong, peak.param, "lower "+peak.param,
+		warnf(pass, diag.WarmupTooLong, peak.param, "lower "+peak.param,
 			"the warm-up takes %s but the schedule is used %s, so it never reaches its peak", stepCount(pass, peak.step), usedForBare(pass))
 		return false
 	}
@@ -156,26 +157,26 @@ func lintDecay(pass *registry.Pass, end decay) {
 
 // warnZero warns of a rate that is zero from a step to the span's end.
 func warnZero(pass *registry.Pass, param, hint string, from int64) {
-	warnf(pass, endsEarly, param, hint, "the rate has fallen to zero by %s, and the next %s learn nothing",
+	warnf(pass, diag.EndsEarly, param, hint, "the rate has fallen to zero by %s, and the next %s learn nothing",
 		stepName(pass, from+pass.Span.Offset), stepCount(pass, pass.Span.End-from))
 }
 
 // warnLowFloor warns of a rate that is a small share of its peak from a step to the span's end.
 func warnLowFloor(pass *registry.Pass, param, hint string, from int64, share float64) {
-	warnf(pass, endsEarly, param, hint, "the rate has fallen to %.2g%% of its peak by %s, and the next %s learn little",
+	warnf(pass, diag.EndsEarly, param, hint, "the rate has fallen to %.2g%% of its peak by %s, and the next %s learn little",
 		100*share, stepName(pass, from+pass.Span.Offset), stepCount(pass, pass.Span.End-from))
 }
 
 // warnTooSoon warns of a schedule that has done all that it does by an early step. The subject includes its verb.
 func warnTooSoon(pass *registry.Pass, param, hint, subject string, end int64) {
-	warnf(pass, endsEarly, param, hint, "%s over by %s, within the first 2%% of the %s that the schedule is used for",
+	warnf(pass, diag.EndsEarly, param, hint, "%s over by %s, within the first 2%% of the %s that the schedule is used for",
 		subject, stepName(pass, end), stepCount(pass, pass.Span.End))
 }
 
 // lintCutFactor warns of a plateau whose first cut leaves nothing of the rate.
 func lintCutFactor(pass *registry.Pass, param string, factor float64) {
 	if factor < negligibleShare {
-		warnf(pass, endsEarly, param, param+" multiplies the rate: set "+param+" to 0.1, for example",
+		warnf(pass, diag.EndsEarly, param, param+" multiplies the rate: set "+param+" to 0.1, for example",
 			"with %s = %v the first cut leaves nothing of the rate, and the rest of the run learns nothing", param, factor)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/regimen/regimen/internal/stepcount"
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -120,7 +121,7 @@ func (s *sequence) lintPart(pass *registry.Pass, part int) {
 	hasNext := part+1 < len(s.starts)
 	span := pass.Span
 	if hasNext && warmsUpFor(s.p.Schedules[part], s.starts[part+1]-start) {
-		span = mute(span, warmupTooLong) // The decay is left to the later parts.
+		span = mute(span, diag.WarmupTooLong) // The decay is left to the later parts.
 	}
 	isSkipped := hasNext && s.starts[part+1] <= span.First
 	if span.Bounded() || isSkipped {
@@ -129,7 +130,7 @@ func (s *sequence) lintPart(pass *registry.Pass, part int) {
 			span.End = s.starts[part+1]
 		case hasNext:
 			// The run ends in this part, which the warning about the unreached boundary has said already.
-			span = mute(span, warmupTooLong, endsLate)
+			span = mute(span, diag.WarmupTooLong, endsLate)
 		}
 		span.End -= start
 	}
@@ -141,7 +142,7 @@ func (s *sequence) lintPart(pass *registry.Pass, part int) {
 	if span.End == registry.Endless && hasNext {
 		// The next boundary cuts the part short in any run. Whether the run lasts until then is unknown.
 		span.End = s.starts[part+1] - start
-		pass.Descend(param, mute(span, negativeValue, endsEarly))
+		pass.Descend(param, mute(span, negativeValue, diag.EndsEarly))
 	}
 }
 

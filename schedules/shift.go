@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/regimen/regimen/internal/stepcount"
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -71,7 +72,7 @@ func (s *shift) findEvents() []Event {
 
 func (s *shift) Lint(pass *registry.Pass) {
 	if s.p.By == 0 {
-		warnf(pass, noEffect, "by", "make by at least 1, or use the inner schedule without shift.v1",
+		warnf(pass, diag.NoEffect, "by", "make by at least 1, or use the inner schedule without shift.v1",
 			"by = 0 has no effect, since it leaves the schedule as it is")
 	}
 	pass.Descend("schedule", s.innerSpan(pass.Span))
@@ -83,7 +84,7 @@ func (s *shift) innerSpan(span registry.Span) registry.Span {
 		return withoutBounds(span)
 	}
 	if span.First == 0 {
-		span = mute(span, warmupSkipped) // Only the shift skips anything, and that is what it is for.
+		span = mute(span, diag.WarmupSkipped) // Only the shift skips anything, and that is what it is for.
 	}
 	span.First += s.p.By
 	span.End = addSteps(span.End, s.p.By)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -65,7 +66,7 @@ func (p WarmupStableDecayV1Params) lint(pass *registry.Pass) {
 	warmupFits := p.WarmupSteps <= p.TotalSteps
 	overlap := p.WarmupSteps - p.TotalSteps + p.DecaySteps
 	if warmupFits && overlap > 0 {
-		warnf(pass, warmupTooLong, "warmup_steps", "lower warmup_steps or decay_steps, or raise total_steps",
+		warnf(pass, diag.WarmupTooLong, "warmup_steps", "lower warmup_steps or decay_steps, or raise total_steps",
 			"the warm-up of %s and the decay of %s do not fit in %s, so the rate jumps past the first %s of the decay",
 			stepCount(pass, p.WarmupSteps), bareCount(pass, p.DecaySteps), bareCount(pass, p.TotalSteps), stepCount(pass, overlap))
 		return

@@ -11,6 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/workspace"
 	"github.com/regimen/regimen/registry"
 	_ "github.com/regimen/regimen/schedules"
 	"github.com/regimen/regimen/sweeps"
@@ -157,7 +161,8 @@ func TestASweepIsUsedThroughItsTrials(t *testing.T) {
 	}
 
 	trial := trialOf(t, c, 1)
-	assert.False(t, trial.Has("sweep"))
+	_, err = trial.Fingerprint("sweep")
+	require.ErrorContains(t, err, "has no key sweep")
 	assert.Equal(t, []config.TrialValue{{Path: "peak", TOML: "2", JSON: []byte("2")}}, trial.TrialValues())
 	_, err = trial.Trial(0)
 	assert.ErrorContains(t, err, "no sweep")
@@ -167,7 +172,7 @@ func TestALargeSweepIsSampled(t *testing.T) {
 	// Only the middle one of the grid's values is wrong, which a sample with an even stride would miss.
 	params := "sweeps = [" + huge("count") + ", { '@sweeps' = 'grid.v1', axes.peak = [1, 'x', 2] }]"
 	assert.Contains(t, valuesOf(load(t, "product.v1", params, config.Trial(3e12-1))), "peak=2")
-	result := config.LintFiles([]string{"exp/sweep.toml"}, config.FS(files("product.v1", params)))
+	result := workspace.Lint([]string{"exp/sweep.toml"}, optionsFor("product.v1", params))
 	assert.Equal(t, []string{"exp/sweep.toml has 3000000000000 trials, of which a sample of 10000 was checked"}, result.Notes)
 	require.Len(t, result.Diagnostics, 1)
 	assert.Equal(t, "wrong-type", result.Diagnostics[0].Code)
@@ -270,7 +275,13 @@ func TestOnlyABrokenSweepHasAnErrorForItsCount(t *testing.T) {
 	assert.Zero(t, count)
 }
 
+func optionsFor(name, params string) workspace.Options {
+	return workspace.Options{Options: engine.Options{Set: catalog.Default, Files: compose.Files{FS: files(name, params)}}}
+}
+
 func TestASweepHasNoRunLength(t *testing.T) {
-	_, err := load(t, "grid.v1", "axes.peak = [1, 2]", config.Steps(7)).RunLength()
+	options := optionsFor("grid.v1", "axes.peak = [1, 2]")
+	options.Steps = 7
+	_, err := workspace.Load("exp/sweep.toml", options).Check().RunLength()
 	assert.ErrorIs(t, err, config.ErrTrialNotChosen)
 }

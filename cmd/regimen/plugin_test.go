@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
@@ -42,6 +43,12 @@ func newNoisy(struct{}) (schedules.Schedule, error) {
 	panic("out of breath")
 }
 
+// newCounted says that it is built, so that a script can count how often a command checks its config.
+func newCounted(params unchecked) (schedules.Schedule, error) {
+	fmt.Fprintln(os.Stderr, "built", params.Value)
+	return params, nil
+}
+
 // mainWithPlugin is the command with [unchecked] registered twice: as the pure "unchecked.v1", and as "impure.v1".
 // It also has the components of [registerEventful], and [newNoisy].
 func mainWithPlugin() {
@@ -49,6 +56,7 @@ func mainWithPlugin() {
 	registry.Register(schedules.Registry, "unchecked.v1", "Any value at all.", build, registry.Pure())
 	registry.Register(schedules.Registry, "impure.v1", "A schedule that a check does not build.", build)
 	registry.Register(schedules.Registry, "noisy.v1", "Prints and panics.", newNoisy, registry.Pure())
+	registry.Register(schedules.Registry, "counted.v1", "Says that it is built.", newCounted, registry.Pure())
 	registerEventful()
 	main()
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/engine/compose"
-	"github.com/regimen/regimen/internal/engine/project"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/workspace"
+	"github.com/regimen/regimen/internal/workspace/project"
 )
 
 // ErrPanic is behind the problem of a config whose check ended in a panic.
@@ -24,6 +25,8 @@ type analysis struct {
 	config *engine.Config
 	// project is the file's own project, and serves is the one of which it is the project file, declarations or an overlay.
 	project, serves *project.Project
+	// isOurs is set if the file itself, or its project, shows that it is for regimen.
+	isOurs bool
 	// inputs has the real path of each file that was read for the config.
 	inputs map[string]bool
 
@@ -37,9 +40,9 @@ func (s *Snapshot) analysisOf(id string) *analysis {
 	return s.analyses.get(id, func() *analysis { return s.analyse(id) })
 }
 
-// engineOptions returns options for one goroutine, under which relative names start at a folder.
-func (s *Snapshot) engineOptions(workDir string) engine.Options {
-	options := s.options.Engine
+// optionsIn returns options for one goroutine, under which relative names start at a folder.
+func (s *Snapshot) optionsIn(workDir string) workspace.Options {
+	options := s.options.Configs
 	options.Set = s.declared().set
 	options.Files = s.files(workDir)
 	options.Projects = &project.Finder{}
@@ -48,9 +51,9 @@ func (s *Snapshot) engineOptions(workDir string) engine.Options {
 
 func (s *Snapshot) analyse(id string) (a *analysis) {
 	name, home := s.nameOf(id)
-	options := s.engineOptions(home)
+	options := s.optionsIn(home)
 	data, _ := options.Files.Read(name) // Composing reports a file that cannot be read.
-	a = &analysis{top: newSource(id, name, data), set: options.Set, linting: make(chan struct{}, 1)}
+	a = &analysis{top: newSource(id, name, data), set: options.Set, isOurs: true, linting: make(chan struct{}, 1)}
 	defer a.reportPanic()
 
 	a.project = options.ProjectOf(name)
@@ -69,8 +72,9 @@ func (s *Snapshot) analyse(id string) (a *analysis) {
 		a.top = composed.Top
 		a.conclude(slices.Concat(a.serves.Problems, composed.AllProblems()))
 	default:
-		a.config = engine.Compose(name, options).ResolveOnce(nil)
+		a.config = workspace.Load(name, options)
 		a.top = a.config.Top
+		a.isOurs = workspace.IsOurs(a.config, options)
 		a.inputs = map[string]bool{}
 		for read := range options.Files.Snapshot.Texts {
 			a.inputs[realPath(read)] = true
@@ -97,16 +101,15 @@ func (s *Snapshot) projectServedBy(id string, own *project.Project) *project.Pro
 		return nil
 	}
 	name, home := s.nameOf(projectFile)
-	return s.engineOptions(home).ProjectOf(name)
+	return s.optionsIn(home).ProjectOf(name)
 }
 
 func (s *Snapshot) otherProjectThatUses(id string, own *project.Project) (projectFile string) {
-	for _, scan := range s.scansFor(id) {
-		for _, p := range scan.projects {
-			isOwn := own != nil && p.Source.ID() == own.Source.ID() // The scan knows only its saved text.
-			if !isOwn && p.Uses(id) {
-				return p.Source.ID()
-			}
+	_, projects := s.index.Around(id)
+	for _, p := range projects {
+		isOwn := own != nil && p.Source.ID() == own.Source.ID() // The index knows only its saved text.
+		if !isOwn && p.Uses(id) {
+			return p.Source.ID()
 		}
 	}
 	return ""
@@ -143,14 +146,11 @@ func (a *analysis) lint(ctx context.Context) diag.List {
 
 func (a *analysis) runLint(ctx context.Context) {
 	defer a.reportPanic()
-	problems := a.config.Check().LintContext(ctx)
+	problems := a.config.Lint(ctx)
 	if ctx.Err() == nil || !a.isSweep() {
 		a.conclude(problems)
 	}
 }
-
-// isOurs reports whether the file itself, or its project, shows that it is for regimen.
-func (a *analysis) isOurs() bool { return a.config == nil || a.config.IsOurs() }
 
 func (a *analysis) isSweep() bool { return a.config != nil && a.config.IsSweep() }
 

@@ -4,7 +4,6 @@ import (
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/catalog/declare"
 	"github.com/regimen/regimen/internal/syntax/diag"
-	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
@@ -17,9 +16,9 @@ type declared struct {
 
 func (s *Snapshot) declare() declared {
 	if len(s.options.Components) == 0 {
-		return declared{set: s.options.Engine.Set}
+		return declared{set: s.options.Configs.Set}
 	}
-	set := s.options.Engine.Set.Clone()
+	set := s.options.Configs.Set.Clone()
 	for _, id := range s.options.Components {
 		if problems := s.declareFile(set, id); len(problems) > 0 {
 			return declared{set: set, problems: problems}
@@ -36,14 +35,7 @@ func (s *Snapshot) declareFile(set *catalog.Set, id string) diag.List {
 	if err != nil {
 		return diag.List{diag.In(source, tree.Span{}, diag.Unreadable, "cannot read %s: %v", name, err)}
 	}
-	if _, problem := tomlread.Decode(source, data); problem != nil {
-		return diag.List{problem}
-	}
-	root, problem := tomlread.Document(source)
-	if problem != nil {
-		return diag.List{problem}
-	}
-	problems := declare.Into(set, root)
+	problems := declare.File(set, source, data)
 	for _, problem := range problems {
 		problem.Incomplete = false // No config can supply what a declaration lacks.
 	}

@@ -11,8 +11,7 @@
 //
 // Making a snapshot is cheap. The work is done when an answer is asked for, by any number of goroutines.
 //
-// An heir of a file is a config that extends it, at any remove. The mount is the key path at which the file's
-// root lies in that heir. The findings in a file are those that lint of the whole folder would show in it, so they
-// depend on its heirs, open or not. To know them without reading the folder on every keystroke, an index
-// holds the "@extends" of the files on disk. An open text always counts in place of its file.
+// The findings in a file are the diagnostics that lint of the whole folder would show in it, so they depend on
+// its heirs, open or not. A [workspace.Index] finds those without a reading of the folder on every keystroke.
+// An open text always counts in place of its file.
 package editor

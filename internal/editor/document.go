@@ -6,8 +6,10 @@ import (
 	"sync"
 
 	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/workspace"
 )
 
 // document is one text of an open file. Snapshots share it until the next edit.
@@ -21,7 +23,7 @@ type document struct {
 
 // outline is what a file's own text tells, without its bases or its project.
 type outline struct {
-	edges []edge
+	edges []workspace.Edge
 	// usesLanguage is set if the text has a key, a reference or a comment that only a config would have.
 	usesLanguage bool
 }
@@ -29,8 +31,8 @@ type outline struct {
 func newDocument(id, text string, set *catalog.Set) *document {
 	d := &document{text: []byte(text), realPath: realPath(id)}
 	d.outline = sync.OnceValue(func() outline {
-		source, root := parse(id, d.text)
-		return outline{edges: edgesOf(root), usesLanguage: usesLanguage(source, root, set)}
+		source, root := workspace.Outline(id, d.text)
+		return outline{edges: workspace.BaseEdges(compose.Files{}, root), usesLanguage: usesLanguage(source, root, set)}
 	})
 	return d
 }
@@ -41,14 +43,4 @@ func newSource(id, name string, data []byte) *tree.Source {
 	source := &tree.Source{Name: name, FindDir: func() string { return folder }}
 	_, _ = tomlread.Decode(source, data) // Lint reports a wrong encoding.
 	return source
-}
-
-// parse returns as much of a file's tree as can be read.
-func parse(id string, data []byte) (*tree.Source, *tree.Node) {
-	source := newSource(id, id, data)
-	root, _ := tomlread.Recover(source) // Lint reports the mistakes.
-	if root == nil {
-		root = tree.NewInvalid()
-	}
-	return source, root
 }

@@ -5,20 +5,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/workspace"
 )
 
 // IsOurs reports whether a file is a config or holds settings of regimen, unlike pyproject.toml.
 func (s *Snapshot) IsOurs(id string) bool {
-	if s.analysisOf(id).isOurs() {
+	if s.analysisOf(id).isOurs {
 		return true
 	}
 	return (s.isOpen(id) && s.documents[id].outline().usesLanguage) || len(s.heirsOf(id)) > 0
 }
 
 // Findings returns what lint shows in a file, whichever config finds it. If ctx ends first, some may be missing.
-func (s *Snapshot) Findings(ctx context.Context, id string) []*diag.Finding {
+func (s *Snapshot) Findings(ctx context.Context, id string) diag.List {
 	if !s.IsOurs(id) {
 		return nil
 	}
@@ -27,9 +27,9 @@ func (s *Snapshot) Findings(ctx context.Context, id string) []*diag.Finding {
 }
 
 // FindingsElsewhere returns, by ID, what the open files find in others: in closed bases, project files and the like.
-func (s *Snapshot) FindingsElsewhere(ctx context.Context) map[string][]*diag.Finding {
+func (s *Snapshot) FindingsElsewhere(ctx context.Context) map[string]diag.List {
 	var ours []string
-	var configs []heir
+	var configs []workspace.Heir
 	for _, id := range s.OpenFiles() {
 		if s.IsOurs(id) {
 			ours = append(ours, id)
@@ -44,29 +44,31 @@ func (s *Snapshot) FindingsElsewhere(ctx context.Context) map[string][]*diag.Fin
 }
 
 // asHeir returns a file as a config in which that file takes part.
-func (s *Snapshot) asHeir(id string) heir { return heir{id: id, isBase: len(s.heirsOf(id)) > 0} }
+func (s *Snapshot) asHeir(id string) workspace.Heir {
+	return workspace.Heir{ID: id, IsBase: len(s.heirsOf(id)) > 0}
+}
 
-// findingsByFile lints configs together, as [engine.LintAll] does. It reorders them.
-func (s *Snapshot) findingsByFile(ctx context.Context, configs []heir) map[string][]*diag.Finding {
+// findingsByFile lints configs together, as [workspace.Lint] does. It reorders them.
+func (s *Snapshot) findingsByFile(ctx context.Context, configs []workspace.Heir) map[string]diag.List {
 	// The first config that has a problem words it, so the order is that of a walk through the folders.
-	slices.SortFunc(configs, func(a, b heir) int {
-		return slices.Compare(strings.Split(a.id, "/"), strings.Split(b.id, "/"))
+	slices.SortFunc(configs, func(a, b workspace.Heir) int {
+		return slices.Compare(strings.Split(a.ID, "/"), strings.Split(b.ID, "/"))
 	})
 	var report diag.Report
 	for _, config := range configs {
 		if ctx.Err() != nil {
 			return nil
 		}
-		a := s.analysisOf(config.id)
+		a := s.analysisOf(config.ID)
 		problems := a.lint(ctx)
-		if config.isBase {
-			problems = engine.AsBase(problems)
+		if config.IsBase {
+			problems = workspace.AsBase(problems)
 		}
 		report.Add(a.top, problems)
 	}
-	byFile := map[string][]*diag.Finding{}
-	for _, finding := range report.Findings() {
-		if source := finding.Source(); !source.IsOverride {
+	byFile := map[string]diag.List{}
+	for _, finding := range report.List() {
+		if source := finding.Source; !source.IsOverride {
 			byFile[source.ID()] = append(byFile[source.ID()], finding)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/regimen/regimen/internal/editor"
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/workspace"
 	"github.com/regimen/regimen/registry"
 	_ "github.com/regimen/regimen/schedules"
 	_ "github.com/regimen/regimen/sweeps"
@@ -25,7 +26,7 @@ import (
 type files map[string]string
 
 // workspace is a folder on disk, and the last snapshot of it.
-type workspace struct {
+type fixture struct {
 	*editor.Snapshot
 	t      *testing.T
 	folder string
@@ -34,40 +35,40 @@ type workspace struct {
 	options editor.Options
 }
 
-func newWorkspace(t *testing.T, onDisk files) *workspace {
-	w := &workspace{t: t, folder: t.TempDir()}
+func newWorkspace(t *testing.T, onDisk files) *fixture {
+	w := &fixture{t: t, folder: t.TempDir()}
 	for name, text := range onDisk {
 		w.write(name, text)
 	}
 	set := registry.Default().Clone()
 	probe := func(struct{}) (int64, error) { return w.checks.Add(1), nil }
 	registry.Register(registry.New[int64]("probes", "Probes."), "probe.v1", "Counts.", probe, registry.Into(set), registry.Pure())
-	w.options.Engine = engine.Options{Set: (*catalog.Set)(set), Overlays: true, LookupEnv: os.LookupEnv}
+	w.options.Configs = workspace.Options{Options: engine.Options{Set: (*catalog.Set)(set), LookupEnv: os.LookupEnv}, Overlays: true}
 	w.Snapshot = editor.New(w.options).WithFolders([]string{w.folder})
 	return w
 }
 
-func (w *workspace) write(name, text string) {
+func (w *fixture) write(name, text string) {
 	path := filepath.Join(w.folder, name)
 	require.NoError(w.t, os.MkdirAll(filepath.Dir(path), 0o777))
 	require.NoError(w.t, os.WriteFile(path, []byte(text), 0o666))
 }
 
-func (w *workspace) id(name string) string  { return editor.ID(filepath.Join(w.folder, name)) }
-func (w *workspace) open(name, text string) { w.Snapshot = w.Open(w.id(name), text) }
-func (w *workspace) edit(name, text string) { w.Snapshot = w.Edit(w.id(name), text) }
+func (w *fixture) id(name string) string  { return editor.ID(filepath.Join(w.folder, name)) }
+func (w *fixture) open(name, text string) { w.Snapshot = w.Open(w.id(name), text) }
+func (w *fixture) edit(name, text string) { w.Snapshot = w.Edit(w.id(name), text) }
 
-func (w *workspace) findings(name string) []*diag.Finding {
+func (w *fixture) findings(name string) []*diag.Diagnostic {
 	return w.Findings(w.t.Context(), w.id(name))
 }
 
 // codes returns the codes of the findings in a file, with spaces between them.
-func (w *workspace) codes(name string) string { return codesOf(w.findings(name)) }
+func (w *fixture) codes(name string) string { return codesOf(w.findings(name)) }
 
-func codesOf(findings []*diag.Finding) string {
+func codesOf(findings []*diag.Diagnostic) string {
 	var codes []string
 	for _, finding := range findings {
-		codes = append(codes, finding.Problem.Code)
+		codes = append(codes, finding.Code)
 	}
 	return strings.Join(codes, " ")
 }
@@ -258,7 +259,7 @@ func TestAnOverlay(t *testing.T) {
 }
 
 func TestTheWorkOfAKeystrokeIsBounded(t *testing.T) {
-	checksFor := func(w *workspace, name string) int64 {
+	checksFor := func(w *fixture, name string) int64 {
 		w.checks.Store(0)
 		w.findings(name)
 		return w.checks.Load()
@@ -298,7 +299,7 @@ func TestAnAbandonedSweepIsLintedAnew(t *testing.T) {
 		cancel()
 		return true, nil
 	}
-	set := (*registry.Set)(w.options.Engine.Set)
+	set := (*registry.Set)(w.options.Configs.Set)
 	registry.Register(registry.New[bool]("quitters", "Quitters."), "quit.v1", "Cancels.", quit, registry.Into(set), registry.Pure())
 
 	w.open("sweep.toml", strings.Replace(sweep, "5]", "true]", 1))

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/regimen/regimen/internal/engine/project"
+	"github.com/regimen/regimen/internal/workspace/project"
 )
 
 // folder is a folder of the workspace, by the path that the editor gave and by its path through no link.
@@ -17,12 +17,12 @@ func newFolder(given string) folder {
 
 // WithFolders returns a snapshot whose workspace is the folders at the given paths.
 func (s *Snapshot) WithFolders(paths []string) *Snapshot {
-	next := s.Reread()
+	next := s.successor(nil)
 	next.folders = nil
 	for _, path := range paths {
 		next.folders = append(next.folders, newFolder(path))
 	}
-	return next
+	return next.Reread()
 }
 
 // PathOf returns the path by which the editor would open a file. That path goes through
@@ -44,11 +44,11 @@ func (s *Snapshot) PathOf(id string, others []string) string {
 }
 
 // home returns the folder in which a user would run lint to check a file: the workspace's folder that has the file,
-// or else the top of its project or git checkout. With none of them it returns the file's own folder and false.
-func (s *Snapshot) home(id string) (home string, isTop bool) {
+// or else the top of its project or git checkout. With none of them it returns the file's own folder.
+func (s *Snapshot) home(id string) string {
 	for _, f := range s.folders {
 		if _, ok := within(f.real, id); ok {
-			return f.real, true
+			return f.real
 		}
 	}
 	for above := folderOf(id); !isRoot(above); above = filepath.Dir(above) {
@@ -57,15 +57,15 @@ func (s *Snapshot) home(id string) (home string, isTop bool) {
 			return err == nil
 		}
 		if slices.ContainsFunc([]string{project.FileName, ".git"}, isThere) {
-			return above, true
+			return above
 		}
 	}
-	return folderOf(id), false
+	return folderOf(id)
 }
 
 // nameOf returns the name by which messages call a file, and the folder at which that name starts.
 func (s *Snapshot) nameOf(id string) (name, home string) {
-	home, _ = s.home(id)
+	home = s.home(id)
 	name, _ = within(home, id)
 	return name, home
 }

@@ -3,18 +3,20 @@ package editor
 import (
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/regimen/regimen/internal/editor/assist"
-	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/workspace"
+	"github.com/regimen/regimen/internal/workspace/project"
 )
 
 // Options is what every config of a workspace is read with.
 type Options struct {
-	// Engine has the settings of lint. Its Files and Projects are not used.
-	Engine engine.Options
+	// Configs has the settings of lint. Its Files and Projects are not used.
+	Configs workspace.Options
 	// Components has the IDs of the files of declarations that hold for all configs.
 	Components []string
 	// WorkDir is the folder in which the editor was started, or "". The heirs of a file in no workspace are looked for there.
@@ -26,12 +28,12 @@ type Snapshot struct {
 	options   Options
 	folders   []folder
 	documents map[string]*document // by ID
-	index     *index
+	index     *workspace.Index
 
 	declared func() declared
-	analyses memo[string, *analysis]   // by the ID of the top file
-	heirs    memo[string, []heir]      // by the ID of the base
-	uses     memo[string, assist.View] // by the ID of the part
+	analyses memo[string, *analysis]        // by the ID of the top file
+	heirs    memo[string, []workspace.Heir] // by the ID of the base
+	uses     memo[string, assist.View]      // by the ID of the part
 }
 
 // New returns a workspace with no folder, in which nothing is open.
@@ -48,7 +50,7 @@ func ID(path string) string { return compose.Files{}.ID(path) }
 // Open returns a snapshot in which a file reads as text, whether or not it exists.
 func (s *Snapshot) Open(id, text string) *Snapshot {
 	next := s.Reread()
-	next.documents[id] = newDocument(id, text, s.options.Engine.Set)
+	next.documents[id] = newDocument(id, text, s.options.Configs.Set)
 	return next
 }
 
@@ -60,13 +62,26 @@ func (s *Snapshot) Close(id string) *Snapshot {
 }
 
 // Reread returns a snapshot that assumes nothing about the disk, for when a file there may have changed.
-func (s *Snapshot) Reread() *Snapshot { return s.successor(&index{options: s.options.Engine}) }
+func (s *Snapshot) Reread() *Snapshot {
+	options := s.options.Configs
+	index := &workspace.Index{WorkDir: filepath.ToSlash(s.options.WorkDir), OptionsIn: func(folder string) workspace.Options {
+		own := options
+		// A snapshot finds the real path of each folder only once.
+		own.Files = compose.Files{Snapshot: &compose.Snapshot{WorkDir: folder, ReadFile: readRegular}}
+		own.Projects = &project.Finder{}
+		return own
+	}}
+	for _, f := range s.folders {
+		index.Places = append(index.Places, filepath.ToSlash(f.real))
+	}
+	return s.successor(index)
+}
 
 // Edit returns a snapshot in which an open file has another text. It keeps
 // the index, and the results of the configs in which the file has no part.
 func (s *Snapshot) Edit(id, text string) *Snapshot {
 	next := s.successor(s.index)
-	next.documents[id] = newDocument(id, text, s.options.Engine.Set)
+	next.documents[id] = newDocument(id, text, s.options.Configs.Set)
 	// A file that is no TOML may be a schema, of which a config keeps no account.
 	if slices.Contains(s.options.Components, id) || path.Ext(id) != ".toml" {
 		return next
@@ -79,7 +94,7 @@ func (s *Snapshot) Edit(id, text string) *Snapshot {
 	return next
 }
 
-func (s *Snapshot) successor(index *index) *Snapshot {
+func (s *Snapshot) successor(index *workspace.Index) *Snapshot {
 	next := &Snapshot{options: s.options, folders: s.folders, documents: maps.Clone(s.documents), index: index}
 	next.declared = sync.OnceValue(next.declare)
 	return next

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/regimen/regimen/internal/editor/assist"
-	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/workspace"
 )
 
 // Assist returns a file as completion, hover and the like need it.
@@ -31,7 +31,7 @@ func (s *Snapshot) views(id string) iter.Seq[assist.View] {
 		}
 		heirs := slices.Concat(s.openAndClosed(s.heirsOf(id)))
 		for _, h := range heirs[:min(len(heirs), mostViews)] {
-			if config := s.analysisOf(h.id).config; config != nil && !yield(assist.View{Config: config, Mount: h.mount}) {
+			if config := s.analysisOf(h.ID).config; config != nil && !yield(assist.View{Config: config, Mount: h.Mount}) {
 				return
 			}
 		}
@@ -47,7 +47,7 @@ func (s *Snapshot) views(id string) iter.Seq[assist.View] {
 // part, so lint judges it alone, but its references are still meant for a config. The view is zero if no config has the table.
 func (s *Snapshot) useOf(part string) assist.View {
 	return s.uses.get(part, func() assist.View {
-		tops := slices.DeleteFunc(s.knownFiles(s.scansFor(part)), func(top string) bool {
+		tops := slices.DeleteFunc(s.knownFiles(part), func(top string) bool {
 			_, isBelow := within(folderOf(top), part)
 			return !isBelow || folderOf(top) == folderOf(part)
 		})
@@ -56,9 +56,9 @@ func (s *Snapshot) useOf(part string) assist.View {
 			inside, _ := within(folderOf(top), part)
 			mount := strings.Split(filepath.ToSlash(filepath.Dir(inside)), "/")
 			name, home := s.nameOf(top)
-			options := s.engineOptions(home)
+			options := s.optionsIn(home)
 			options.Uses = []string{tree.FormatPath(mount) + "=" + strings.TrimSuffix(filepath.Base(inside), ".toml")}
-			if config := engine.Compose(name, options).ResolveOnce(nil); config.Extends(part) {
+			if config := workspace.Load(name, options); slices.Contains(config.Bases, part) {
 				return assist.View{Config: config, Mount: mount}
 			}
 		}

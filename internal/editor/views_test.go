@@ -16,12 +16,13 @@ import (
 	"github.com/regimen/regimen/internal/editor"
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/testenv"
+	"github.com/regimen/regimen/internal/workspace"
 	_ "github.com/regimen/regimen/mixtures"
 	_ "github.com/regimen/regimen/samplers/manifest"
 )
 
 // views returns each view of a file as the name of its top file and its mount.
-func (w *workspace) views(name string) (views []string) {
+func (w *fixture) views(name string) (views []string) {
 	for view := range w.Assist(w.id(name)).Views {
 		views = append(views, filepath.ToSlash(view.Config.Top.Name)+":"+strings.Join(view.Mount, "."))
 	}
@@ -56,7 +57,7 @@ var everyPosition = flag.Bool("every-position", false, "try all three million po
 func TestEveryPrefixAndEveryPosition(t *testing.T) {
 	examples, err := filepath.Abs("../../examples")
 	require.NoError(t, err)
-	options := editor.Options{Engine: engine.Options{Set: catalog.Default, Overlays: true, LookupEnv: os.LookupEnv}}
+	options := editor.Options{Configs: workspace.Options{Options: engine.Options{Set: catalog.Default, LookupEnv: os.LookupEnv}, Overlays: true}}
 	empty := editor.New(options).WithFolders([]string{examples})
 	require.NoError(t, filepath.WalkDir(examples, func(path string, _ fs.DirEntry, err error) error {
 		if filepath.Ext(path) == ".toml" {
@@ -83,8 +84,8 @@ func tryPrefixes(t *testing.T, snapshot *editor.Snapshot, id, text string) {
 		prefix := text[:end]
 		snapshot = snapshot.Edit(id, prefix)
 		for _, finding := range snapshot.Findings(t.Context(), id) {
-			require.NotErrorIs(t, finding.Problem.Err, editor.ErrPanic, prefix)
-			require.LessOrEqual(t, int(finding.Problem.Span.End), end, prefix)
+			require.NotErrorIs(t, finding.Err, editor.ErrPanic, prefix)
+			require.LessOrEqual(t, int(finding.Span.End), end, prefix)
 		}
 		file := snapshot.Assist(id)
 		file.Hints()

@@ -14,13 +14,18 @@ import (
 
 // This file checks and lints all the trials of a sweep.
 
-// MostChecked is the number of trials up to which all are checked, and the size of the sample beyond that.
-const MostChecked = 10_000
+// mostChecked is the number of trials up to which all are checked, and the size of the sample beyond that.
+const mostChecked = 10_000
 
-// checkedTrials returns the trials to check, in order. A sample has the first, the last, and one from each of
+// CheckedTrials returns the trials to check, in order, which are none unless the config is a sound sweep.
+// A sample has the first, the last, and one from each of
 // equal stretches between them. That one is drawn, since a fixed stride could meet only one value of a grid's axis.
-func checkedTrials(count int64) []int64 {
-	size := min(count, MostChecked)
+func (c *Config) CheckedTrials() []int64 {
+	count, _ := c.trials()
+	if count == 0 {
+		return nil
+	}
+	size := min(count, mostChecked)
 	stretch := count / size
 	longer := count % size // The first so many stretches have one trial more.
 	noise := rng.NewOwn(0, 0)
@@ -39,27 +44,37 @@ func checkedTrials(count int64) []int64 {
 
 // Notes returns what a user should know about how the config is checked.
 func (c *Config) Notes() []string {
-	count, _ := c.Trials()
-	if count <= MostChecked {
+	count, _ := c.trials()
+	if count <= mostChecked {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s has %d trials, of which a sample of %d was checked", c.Top.Name, count, MostChecked)}
+	return []string{fmt.Sprintf("%s has %d trials, of which a sample of %d was checked", c.Top.Name, count, mostChecked)}
 }
 
-// AllErrors returns the errors of the config or, if it is a sweep, of its trials.
-func (c *Config) AllErrors() diag.List {
-	if c.sweep == nil || c.sweep.object == nil {
-		return c.Check().Errors()
+// Err checks the config or, if it is a sweep, its trials. It returns each error once.
+func (c *Config) Err() error {
+	trials := c.CheckedTrials()
+	if trials == nil {
+		return c.Check().Err()
 	}
 	var found mistakes
-	for _, n := range checkedTrials(c.sweep.object.Trials()) {
+	for _, n := range trials {
 		found.add(c.sweep.trial(n).Check().Errors())
 	}
-	return found.list
+	return diag.Error(c.Top, found.list...)
 }
 
-// lintSweep returns the errors and warnings of a sweep's block and of its trials.
-func (c *Config) lintSweep(ctx context.Context) diag.List {
+// LintEveryTrial is [Checked.Lint] for a sweep's block and all its trials, each of which it hands to visit.
+func (c *Config) LintEveryTrial(visit func(number int64, trial *Checked)) diag.List {
+	count, _ := c.trials()
+	trials := make([]int64, count)
+	for n := range count {
+		trials[n] = n
+	}
+	return diag.Reported(c.Top, c.lintTrials(context.Background(), trials, visit))
+}
+
+func (c *Config) lintTrials(ctx context.Context, trials []int64, visit func(int64, *Checked)) diag.List {
 	s := c.sweep
 	if s.object == nil {
 		return c.forLint(slices.Clone(c.problems))
@@ -67,18 +82,18 @@ func (c *Config) lintSweep(ctx context.Context) diag.List {
 	var found mistakes
 	found.add(c.forLint(slices.Concat(s.base.AllProblems(), s.problems)))
 	firstWith := map[string]*trial{} // by fingerprint
-	for _, n := range checkedTrials(s.object.Trials()) {
+	for _, n := range trials {
 		if ctx.Err() != nil {
 			break
 		}
 		config := s.trial(n)
 		checked := config.Check()
-		found.add(checked.Lint())
-		meaning, errs := checked.Meaning("")
-		if len(errs) > 0 {
+		found.add(checked.lint())
+		visit(n, checked)
+		if len(checked.Errors()) > 0 {
 			continue
 		}
-		fingerprint := meaning.Fingerprint()
+		fingerprint := checked.meaning().Fingerprint()
 		if first := firstWith[fingerprint]; first != nil {
 			found.add(diag.List{s.repeats(config.trial, first)}.Without(lint.Ignored))
 		} else {
@@ -89,7 +104,7 @@ func (c *Config) lintSweep(ctx context.Context) diag.List {
 }
 
 // repeats returns the warning for a trial that means the same as an earlier one. It points at a value that was to tell them apart.
-func (s *sweep) repeats(later, first *trial) *diag.Problem {
+func (s *sweep) repeats(later, first *trial) *diag.Diagnostic {
 	problem := diag.AtValue(s.marker, diag.NoEffect, "trial %d is the same config as trial %d", later.number, first.number)
 	problem.AsWarning().WithHint("both have one fingerprint, so one run would repeat the other")
 	for _, setting := range later.settings {
@@ -116,14 +131,14 @@ type mistakeID struct {
 	code, path string
 }
 
-func idOf(p *diag.Problem) mistakeID { return mistakeID{p.Source, p.Span, p.Code, p.Path} }
+func idOf(p *diag.Diagnostic) mistakeID { return mistakeID{p.Source, p.Span, p.Code, p.Path} }
 
 // add takes in the problems of one trial.
 func (m *mistakes) add(problems diag.List) {
 	if m.seen == nil {
 		m.seen = map[mistakeID]bool{}
 	}
-	m.list = append(m.list, problems.Without(func(p *diag.Problem) bool { return m.seen[idOf(p)] })...)
+	m.list = append(m.list, problems.Without(func(p *diag.Diagnostic) bool { return m.seen[idOf(p)] })...)
 	for _, p := range problems {
 		m.seen[idOf(p)] = true
 	}

@@ -2,13 +2,12 @@ package engine
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/bind"
-	"github.com/regimen/regimen/internal/engine/lint"
 	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/export"
 	"github.com/regimen/regimen/internal/syntax/diag"
@@ -20,98 +19,101 @@ type Checked struct {
 	config *Config
 	tree   *typed.Tree
 	binder *bind.Binder
+	// meaning returns what the whole config means. A faulty value in it means nothing.
+	meaning func() *export.Value
 }
 
 // Check types the config and checks every block of it. It opens no data, unless the config came from [Checked.WithData].
 func (c *Config) Check() *Checked {
-	checked := &Checked{config: c, tree: c.Typed()}
-	checked.binder = &bind.Binder{Set: c.options.Set, AllowUnknown: c.options.AllowUnknown, Problems: slices.Clip(c.problems), Data: c.data}
+	checked := newChecked(c, c.Typed())
 	checked.binder.Check(&checked.tree.Root)
 	return checked
 }
 
+func newChecked(c *Config, types *typed.Tree) *Checked {
+	binder := &bind.Binder{Set: c.options.Set, AllowUnknown: c.options.AllowUnknown, Problems: slices.Clip(c.problems), Data: c.data}
+	meaning := sync.OnceValue(func() *export.Value { return export.Of(types, c.Top, binder.PureObjects(types.Blocks)) })
+	return &Checked{config: c, tree: types, binder: binder, meaning: meaning}
+}
+
+// Anew returns the config with no object built yet, for a caller that needs objects whose state is their own.
+// The config has been checked, so only the blocks that the caller asks for are looked at again.
+func (k *Checked) Anew() *Checked { return newChecked(k.config, k.tree) }
+
+// Config returns the config that was checked.
+func (k *Checked) Config() *Config { return k.config }
+
 // Errors returns the mistakes that have been found so far.
-func (k *Checked) Errors() diag.List { return k.config.Errors(k.binder.Problems) }
+func (k *Checked) Errors() diag.List { return k.config.errorsAmong(k.binder.Problems) }
 
-// Build fills what each pointer points to from the value at its key path, and returns the blocks that
-// those values use directly. If the config is at fault, it changes nothing and adds to [Checked.Errors].
-// The error is for a pointer that no config could fill.
-func (k *Checked) Build(pointers map[string]any) ([]*bind.Block, error) {
-	targets := make([]bind.Target, 0, len(pointers))
-	for _, path := range slices.Sorted(maps.Keys(pointers)) {
-		pointer := reflect.ValueOf(pointers[path])
-		if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
-			return nil, fmt.Errorf("resolving needs a pointer to what it is to fill, not a %T", pointers[path])
-		}
-		t, err := catalog.TypeOf(pointer.Type().Elem())
-		if err != nil {
-			return nil, fmt.Errorf("cannot resolve into %s: %w", pointer.Type(), err)
-		}
-		target, problem := k.target(path, pointer.Elem(), t)
-		if problem != nil {
-			k.binder.Problems.Add(problem)
-			continue
-		}
-		targets = append(targets, target)
-	}
-	return k.binder.Fill(targets...), nil
+// Err is [Checked.Errors] as an error, which is nil if there are none.
+func (k *Checked) Err() error { return k.ErrorOf(k.Errors()...) }
+
+// ErrorOf returns some mistakes of the config as an error, or nil if there are none.
+func (k *Checked) ErrorOf(problems ...*diag.Diagnostic) error {
+	return diag.Error(k.config.Top, problems...)
 }
 
-// BuildMore fills a variable of type t from the value at a key path, for a caller that asks for objects one
-// at a time. All calls share their blocks. A failure returns its errors, and spoils nothing that was built before.
-func (k *Checked) BuildMore(path string, into reflect.Value, t *catalog.Type) diag.List {
-	target, problem := k.target(path, into, t)
-	if problem != nil {
-		return diag.List{problem}
+// Fill fills what a pointer points to from the value at a key path, and returns the blocks that the value uses directly.
+// If the config is at fault, it changes nothing, closes what it has built, and adds to [Checked.Errors].
+func (k *Checked) Fill(path string, pointer any) ([]*bind.Block, error) {
+	target, err := k.target(path, pointer)
+	if err != nil {
+		return nil, err
 	}
-	return k.binder.FillMore(target)
+	used := k.binder.Fill(target)
+	return used, k.Err()
 }
 
-func (k *Checked) target(path string, into reflect.Value, t *catalog.Type) (bind.Target, *diag.Problem) {
+// Build returns the object at a key path, for a caller that asks for objects one at a time. A number serves where it may
+// stand for a T. Each block is built once, whatever path leads to it. A failure spoils nothing that was built before.
+func Build[T any](k *Checked, path string) (object T, err error) {
+	target, err := k.target(path, &object)
+	if err == nil {
+		err = k.ErrorOf(k.config.errorsAmong(k.binder.FillMore(target))...)
+	}
+	return object, err
+}
+
+func (k *Checked) target(path string, pointer any) (bind.Target, error) {
+	into := reflect.ValueOf(pointer)
+	if into.Kind() != reflect.Pointer || into.IsNil() {
+		return bind.Target{}, fmt.Errorf("config: resolving needs a pointer to what it is to fill, not a %T", pointer)
+	}
+	t, err := catalog.TypeOf(into.Type().Elem())
+	if err != nil {
+		return bind.Target{}, fmt.Errorf("config: cannot resolve into %s: %w", into.Type(), err)
+	}
 	n, problem := k.Find(path)
 	if problem != nil {
-		return bind.Target{}, problem
+		return bind.Target{}, k.ErrorOf(k.config.errorsAmong(append(slices.Clip(k.binder.Problems), problem))...)
 	}
 	// The root of a config is shared with other programs, so it may have keys that the caller's struct lacks.
 	isRoot := path == ""
-	return bind.Target{From: k.tree.As(n, t), Into: into, Type: t, Open: isRoot}, nil
+	return bind.Target{From: k.tree.As(n, t), Into: into.Elem(), Type: t, Open: isRoot}, nil
 }
 
 // Find returns the node at a key path, which may be a default.
-func (k *Checked) Find(path string) (*tree.Node, *diag.Problem) { return k.config.find(k.tree, path) }
-
-// Meaning returns what the value at a key path means, to be printed, hashed or compared; or else the config's errors.
-func (k *Checked) Meaning(path string) (*export.Value, diag.List) {
-	if errs := k.Errors(); len(errs) > 0 {
-		return nil, errs
-	}
-	if _, problem := k.config.find(k.tree, path); problem != nil {
-		return nil, diag.List{problem}
-	}
-	value := k.meaning()
-	segments, _ := tree.ParsePath(path) // It has been found.
-	for _, segment := range segments {
-		value = value.Get(segment)
-	}
-	return value, nil
+func (k *Checked) Find(path string) (*tree.Node, *diag.Diagnostic) {
+	return k.config.find(k.tree, path)
 }
 
-// meaning returns what the whole config means. A faulty value in it means nothing.
-func (k *Checked) meaning() *export.Value {
-	return export.Of(k.tree, k.config.Top, k.binder.PureObjects(k.tree.Blocks))
+// Has reports whether the config has a value at a key path. A default counts, and so does a faulty value.
+func (k *Checked) Has(path string) bool {
+	_, problem := k.Find(path)
+	return problem == nil
 }
 
 // Blocks returns all the blocks that have been met, children before their parents.
 func (k *Checked) Blocks() []*bind.Block { return k.binder.Blocks }
 
-// Filled returns the text of the top file with its missing defaults added, or else the config's errors.
-func (k *Checked) Filled() (string, diag.List) {
-	if errs := k.Errors().Without(k.config.forgives); len(errs) > 0 {
-		return "", errs
+// segmentsOf returns the keys of a path at which a sound config has a value, or else the errors.
+func (k *Checked) segmentsOf(path string) ([]string, error) {
+	if err := k.Err(); err != nil {
+		return nil, err
 	}
-	if lint.IsPartial(k.config.Top) {
-		// A default that was written into a part would beat the value of the base that it is combined with.
-		return k.config.Top.Text, nil
+	if _, problem := k.Find(path); problem != nil {
+		return nil, k.ErrorOf(problem)
 	}
-	return export.Fill(k.config.Top, &k.tree.Root), nil
+	return tree.ParsePath(path)
 }

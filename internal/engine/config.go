@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/data/textfile"
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/engine/compose"
@@ -20,6 +21,8 @@ type Config struct {
 	// Top is the file that was asked for, and Encoding is how it was stored.
 	Top      *tree.Source
 	Encoding textfile.Encoding
+	// Bases has the ID of each file that the config extends, at any remove.
+	Bases []string
 
 	options Options
 	root    *tree.Node // nil if loading got nowhere
@@ -32,7 +35,6 @@ type Config struct {
 	// plainKeys has, for each value of an overlay, the plain keys that it came from.
 	plainKeys map[*tree.Node][]*tree.Node
 
-	bases  []string
 	merges [][]*tree.Node
 
 	data *bind.Data
@@ -48,21 +50,24 @@ type Config struct {
 // IsWhole reports whether all the files could be read and merged, within the limits.
 func (c *Config) IsWhole() bool { return c.root != nil && !c.broken && !c.damaged }
 
-// Extends reports whether the file with an ID is among the config's bases, at any remove.
-func (c *Config) Extends(id string) bool { return slices.Contains(c.bases, id) }
+// Root returns the resolved tree, or nil if loading got nowhere.
+func (c *Config) Root() *tree.Node { return c.root }
 
-// Errors returns those of the config's problems that keep it from being used.
+// Set returns the components that the config is checked against.
+func (c *Config) Set() *catalog.Set { return c.options.Set }
+
+// errorsAmong returns those of the config's problems that keep it from being used.
 // It leaves out those that only follow from text that could not be read.
-func (c *Config) Errors(problems diag.List) diag.List {
+func (c *Config) errorsAmong(problems diag.List) diag.List {
 	if c.sweep != nil {
 		problems = c.problems // Only a trial tells whether the rest is at fault.
 	}
-	errs := c.atPlainKeys(problems).Without(func(p *diag.Problem) bool { return p.Warning || c.isFollowOn(p) })
+	errs := c.atPlainKeys(problems).Without(func(p *diag.Diagnostic) bool { return p.Warning || c.isFollowOn(p) })
 	return c.trial.attribute(errs)
 }
 
 // isFollowOn reports whether p may be only a result of a file or a statement that could not be read.
-func (c *Config) isFollowOn(p *diag.Problem) bool {
+func (c *Config) isFollowOn(p *diag.Diagnostic) bool {
 	if p.Incomplete && c.broken {
 		return true
 	}
@@ -73,7 +78,7 @@ func (c *Config) isFollowOn(p *diag.Problem) bool {
 }
 
 // forgives reports whether p is a follow-on, or only that something is missing from a file that need not be complete.
-func (c *Config) forgives(p *diag.Problem) bool {
+func (c *Config) forgives(p *diag.Diagnostic) bool {
 	return c.isFollowOn(p) || (p.Incomplete && lint.IsPartial(c.Top))
 }
 
@@ -82,11 +87,8 @@ func (c *Config) Typed() *typed.Tree {
 	return typed.Of(cmp.Or(c.root, tree.NewInvalid()), c.options.Set)
 }
 
-// Find returns the node at a key path, which may be a default. It checks nothing else.
-func (c *Config) Find(path string) (*tree.Node, *diag.Problem) { return c.find(c.Typed(), path) }
-
 // find returns a problem that points at the top of the file, since the path is written in none.
-func (c *Config) find(config *typed.Tree, path string) (*tree.Node, *diag.Problem) {
+func (c *Config) find(config *typed.Tree, path string) (*tree.Node, *diag.Diagnostic) {
 	segments, err := tree.ParsePath(path)
 	if err != nil {
 		return nil, diag.In(c.Top, tree.Span{}, diag.BadReference, "%v", err)
@@ -118,6 +120,19 @@ type Block struct {
 
 // Blocks lists the blocks that the config writes out, in order, known or not.
 func (c *Config) Blocks() []Block { return appendBlocks(nil, c.root, nil) }
+
+// BlockAt describes the block that a key path defines or refers to, if it does.
+func (k *Checked) BlockAt(path string) (Block, bool) {
+	n, problem := k.Find(path)
+	if problem != nil {
+		return Block{}, false
+	}
+	blocks, defining := k.config.Blocks(), n.Def().Path()
+	if i := slices.IndexFunc(blocks, func(block Block) bool { return block.Path == defining }); i >= 0 {
+		return blocks[i], true
+	}
+	return Block{}, false
+}
 
 // appendBlocks appends the blocks in n, which lies within blocks of the given registries.
 func appendBlocks(blocks []Block, n *tree.Node, within []string) []Block {

@@ -72,9 +72,6 @@ func (k *Checked) Receivers() (paths []string) {
 // AwaitsData reports whether any block needs data that has not been read or given.
 func (k *Checked) AwaitsData() bool { return k.config.data.IsAwaited() }
 
-// Config returns the config that was checked.
-func (k *Checked) Config() *Config { return k.config }
-
 // HasData reports whether the config is a result of [Checked.WithData].
 func (c *Config) HasData() bool { return c.withoutData != nil }
 

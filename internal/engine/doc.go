@@ -1,5 +1,5 @@
-// Package engine runs the pipeline that turns files into checked, running objects. Package config
-// is its public face, and the commands and servers get every answer from it too.
+// Package engine runs the pipeline that turns the files of one config into checked, running objects.
+// It knows nothing of other configs or of a project file, which are the business of package workspace.
 //
 // Data flows forward through the stages, each of which is a subpackage:
 //
@@ -11,13 +11,12 @@
 //
 // Three types mark how far a config has got:
 //
-//	Composition  the files, read and merged     Compose, ComposeText
-//	Config       overridden and interpolated    Composition.Resolve
-//	Checked      typed, with its pure objects   Config.Check
+//	compose.Composed  the files, read and merged     compose.Load
+//	Config            overridden and interpolated    Resolve
+//	Checked           typed, with its pure objects   Config.Check
 //
-// A Composition and a Config never change, so each can be taken further any number of times, from any
-// goroutine. A sweep composes once and resolves once for each trial. A Checked holds objects, which
-// may have state, and so serves one caller.
+// A Config never changes, so it can be checked any number of times, from any goroutine. A Checked holds objects,
+// which may have state, and so serves one caller. A command makes one, and asks it for all that it prints.
 //
 // No stage stops at a mistake. Each adds its problems to those before it, and leaves an invalid node
 // about which the next stages stay silent.

@@ -92,7 +92,7 @@ func (c *caller) checkDeclared(function *catalog.Entry, args []expr.Argument, ta
 }
 
 // callError returns the fault of a call as an error of its calculation.
-func callError(function *catalog.Entry, args []expr.Argument, fault *diag.Problem) *expr.Error {
+func callError(function *catalog.Entry, args []expr.Argument, fault *diag.Diagnostic) *expr.Error {
 	return &expr.Error{
 		Message:    fmt.Sprintf("in %s(), %s", function.Name, fault.Text()),
 		Hint:       fault.Hint,
@@ -103,7 +103,7 @@ func callError(function *catalog.Entry, args []expr.Argument, fault *diag.Proble
 }
 
 // misspeltArgument returns the correction for the first argument that has a name which the function lacks, if that is the fault.
-func misspeltArgument(function *catalog.Entry, args []expr.Argument, fault *diag.Problem) *expr.Correction {
+func misspeltArgument(function *catalog.Entry, args []expr.Argument, fault *diag.Diagnostic) *expr.Correction {
 	known := function.Params.Keys()
 	isUnknown := func(arg expr.Argument) bool { return arg.Name != "" && !slices.Contains(known, arg.Name) }
 	first := slices.IndexFunc(args, isUnknown)
@@ -131,7 +131,7 @@ func (c *caller) awaitedBy(arguments *typed.Value) *catalog.Entry {
 
 // errors returns the mistakes in the blocks that functions were given. Checking will find most of them again, and a report has each once.
 func (c *caller) errors() diag.List {
-	return c.binder.Problems.Without(func(p *diag.Problem) bool { return p.Warning })
+	return c.binder.Problems.Without(func(p *diag.Diagnostic) bool { return p.Warning })
 }
 
 // argumentTable returns the arguments of a call as a table of the function's parameters.

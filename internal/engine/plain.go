@@ -3,49 +3,9 @@ package engine
 import (
 	"slices"
 
-	"github.com/regimen/regimen/internal/engine/compose"
-	"github.com/regimen/regimen/internal/engine/project"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
-
-// treatAsPlain checks a plain file against the schemas of its entries, and then lays their overlays over it if that is wanted.
-func treatAsPlain(composed *compose.Composed, entries []project.Plain, withOverlays bool) {
-	composed.Top.IsPlain = true
-	if composed.Root == nil || composed.IsBroken() {
-		return
-	}
-	for _, entry := range entries {
-		if entry.Schema != nil {
-			composed.Violations = append(composed.Violations, entry.Schema.Check(composed.Root)...)
-		}
-	}
-	for _, entry := range entries {
-		if entry.Overlay != "" && withOverlays {
-			composed.Overlay(entry.Overlay)
-		}
-	}
-}
-
-// markPlainBases keeps the strings of a plain file plain text where another config, such as a sweep, extends that file.
-func markPlainBases(composed *compose.Composed, p *project.Project) {
-	isPlain := func(id string) bool { return len(p.PlainEntries(id)) > 0 }
-	if composed.Root == nil || !slices.ContainsFunc(composed.Bases, isPlain) {
-		return
-	}
-	seen := map[*tree.Source]bool{}
-	var walk func(n *tree.Node)
-	walk = func(n *tree.Node) {
-		if source := n.Origin.Source; source != nil && !seen[source] {
-			seen[source] = true
-			source.IsPlain = isPlain(source.ID())
-		}
-		for _, item := range n.Items {
-			walk(item)
-		}
-	}
-	walk(composed.Root)
-}
 
 // aboutOwnText has the codes of mistakes in how a key or a reference is written, whatever value it gets.
 var aboutOwnText = []string{diag.BadReference, diag.DanglingReference, diag.Cycle, diag.UnsetEnv, diag.UnknownParameter}
@@ -84,7 +44,7 @@ func (c *Config) atPlainKeys(problems diag.List) (moved diag.List) {
 }
 
 // moveTo returns a problem of user at the first of the plain keys that its value came from.
-func moveTo(keys []*tree.Node, user *tree.Node, p diag.Problem) *diag.Problem {
+func moveTo(keys []*tree.Node, user *tree.Node, p diag.Diagnostic) *diag.Diagnostic {
 	first := keys[0]
 	p.Source = first.Origin.Source
 	p.Span = first.Origin.Whole()

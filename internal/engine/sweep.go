@@ -74,7 +74,7 @@ func IsSweepRegistry(r *catalog.Registry) bool {
 }
 
 // takeSweep returns the sweep of a composed config, which it takes over, or nil if the config has none.
-func takeSweep(composed *compose.Composed, overrides []compose.Override, options Options) *sweep {
+func takeSweep(composed *compose.Composed, options Options) *sweep {
 	if composed.Root == nil {
 		return nil
 	}
@@ -97,7 +97,7 @@ func takeSweep(composed *compose.Composed, overrides []compose.Override, options
 		s.build(composed.Clone())
 	}
 	if s.object != nil {
-		s.checkOverrides(overrides)
+		s.checkOverrides(options.Overrides)
 	}
 	if s.problems.HasErrors() {
 		s.object = nil
@@ -106,7 +106,7 @@ func takeSweep(composed *compose.Composed, overrides []compose.Override, options
 	return s
 }
 
-func (s *sweep) fail(n *tree.Node, code, format string, args ...any) *diag.Problem {
+func (s *sweep) fail(n *tree.Node, code, format string, args ...any) *diag.Diagnostic {
 	return s.problems.Add(diag.AtValue(n, code, format, args...))
 }
 
@@ -124,7 +124,7 @@ func (s *sweep) build(scratch *compose.Composed) {
 	}
 	// Mistakes outside the block are left to the trials, whose values may mend them.
 	prefix := block.Path() + "."
-	inBlock := resolved.problems.Without(func(p *diag.Problem) bool { return !strings.HasPrefix(p.Path, prefix) })
+	inBlock := resolved.problems.Without(func(p *diag.Diagnostic) bool { return !strings.HasPrefix(p.Path, prefix) })
 	binder := bind.Binder{Set: s.options.Set, AllowUnknown: s.options.AllowUnknown, Problems: inBlock}
 	value := typed.New(s.options.Set).As(block, nil)
 	binder.Check(&value)

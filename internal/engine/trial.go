@@ -2,11 +2,13 @@ package engine
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/engine/typed"
+	"github.com/regimen/regimen/internal/export"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/registry"
@@ -23,19 +25,24 @@ type trial struct {
 func (c *Config) IsSweep() bool { return c.sweep != nil }
 
 // Trials returns the number of trials of a sweep, or else the errors of its block. Any other config has none.
-func (c *Config) Trials() (int64, diag.List) {
+func (c *Config) Trials() (int64, error) {
+	count, problems := c.trials()
+	return count, diag.Error(c.Top, problems...)
+}
+
+func (c *Config) trials() (int64, diag.List) {
 	switch {
 	case c.sweep == nil:
 		return 0, nil
 	case c.sweep.object == nil:
-		return 0, c.Errors(nil)
+		return 0, c.errorsAmong(nil)
 	}
 	return c.sweep.object.Trials(), nil
 }
 
 // Trial returns trial n of a sweep. If there is no such trial, the result is not whole, and its errors say why.
 func (c *Config) Trial(n int64) *Config {
-	count, problems := c.Trials()
+	count, problems := c.trials()
 	switch {
 	case c.sweep == nil && !c.IsWhole():
 		return c
@@ -47,15 +54,31 @@ func (c *Config) Trial(n int64) *Config {
 	default:
 		return c.sweep.trial(n)
 	}
-	return &Config{Top: c.Top, Encoding: c.Encoding, options: c.options, problems: problems, bases: c.bases}
+	return &Config{Top: c.Top, Encoding: c.Encoding, options: c.options, problems: problems, Bases: c.Bases}
 }
 
-// Settings returns the values that a trial sets, sorted by path. Any other config has none.
-func (c *Config) Settings() (settings []compose.Setting, isTrial bool) {
+// IsTrial reports whether the config is one trial of a sweep.
+func (c *Config) IsTrial() bool { return c.trial != nil }
+
+// TrialValue is a value that a trial gives a key.
+type TrialValue struct {
+	// Path is the key path, as the sweep spells it.
+	Path string
+	// TOML and JSON are the value on one line, with its files merged in and its references as they are written.
+	TOML string
+	JSON json.RawMessage
+}
+
+// TrialValues returns the values that a trial sets, sorted by path. It returns nil for any other config.
+func (c *Config) TrialValues() []TrialValue {
 	if c.trial == nil {
-		return nil, false
+		return nil
 	}
-	return c.trial.settings, true
+	values := make([]TrialValue, len(c.trial.settings))
+	for i, s := range c.trial.settings {
+		values[i] = TrialValue{Path: s.Path, TOML: s.Value.Unresolved(), JSON: export.UnresolvedJSON(s.Value)}
+	}
+	return values
 }
 
 // unchosen returns the config of the sweep itself. Its keys can be looked up, but it cannot be built or exported.
@@ -100,7 +123,7 @@ func (s *sweep) trial(n int64) *Config {
 }
 
 // valuesOf asks the sweep's object for a trial, and turns a panic in a plugin's code into a problem.
-func (s *sweep) valuesOf(n int64) (values map[string]registry.Value, problem *diag.Problem) {
+func (s *sweep) valuesOf(n int64) (values map[string]registry.Value, problem *diag.Diagnostic) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			problem = diag.AtValue(s.marker, diag.BuildFailed, "the sweep panicked: %v", cause)
@@ -145,7 +168,7 @@ func (t *trial) attribute(problems diag.List) diag.List {
 }
 
 // moveToValue moves an error to the trial's value that has a part in it, such as one that a reference passed on.
-func (t *trial) moveToValue(p *diag.Problem) {
+func (t *trial) moveToValue(p *diag.Diagnostic) {
 	if t.wrote(p.Source, p.Span) || p.Source == nil {
 		return
 	}

@@ -3,6 +3,7 @@ package stepcount
 import (
 	"fmt"
 
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -11,7 +12,7 @@ import (
 func LintPoint(pass *registry.Pass, param, unit string, count float64) {
 	if unit != "epochs" && count > 0 && count < 1 {
 		pass.Report(registry.Warning{
-			Code:    "ends-early",
+			Code:    diag.EndsEarly,
 			Param:   param,
 			Message: fmt.Sprintf("%s = %v is a count and not a share of the run, so what comes before it lasts one step", unit, count),
 			Hint:    fmt.Sprintf("multiply it by the run's length in %s", unit),

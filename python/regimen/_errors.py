@@ -59,16 +59,17 @@ class ConfigWarning(UserWarning):
     __module__ = "regimen"
 
 
-def diagnostics_of(found: Iterable[dict[str, Any]]) -> list[Diagnostic]:
+def diagnostics_of(reply: dict[str, Any]) -> list[Diagnostic]:
     """Read the engine's diagnostics. A newer binary may give fields that this package does not know."""
-    names = [field.name for field in fields(Diagnostic)]
-    return [Diagnostic(**{name: each[name] for name in names}) for each in found]
+    names = [field.name for field in fields(Diagnostic) if field.name != "report"]
+    found = zip(reply.get("diagnostics", ()), reply.get("reports", ()))
+    return [Diagnostic(**{name: each[name] for name in names}, report=report) for each, report in found]
 
 
 def exception_of(error: dict[str, Any]) -> Exception:
     """Return the exception for the error of a reply."""
     message, data = error["message"], error["data"]
     if data["kind"] == "config":
-        return ConfigError(message, diagnostics_of(data["diagnostics"]))
+        return ConfigError(message, diagnostics_of(data))
     classes: dict[str, type[Exception]] = {"state": StateError, "job": JobError, "value": ValueError}
     return classes.get(data["kind"], EngineError)(message)

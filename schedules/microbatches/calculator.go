@@ -13,6 +13,7 @@ package microbatches
 import (
 	"fmt"
 
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -116,7 +117,7 @@ func blame(param string, err error) error {
 // warnIndivisible reports a stage that cannot be split, which a run from the start enters at the given step.
 func warnIndivisible(pass *registry.Pass, param string, step int64, cause error, remedy string) {
 	pass.Report(registry.Warning{
-		Code:    "indivisible-stage",
+		Code:    diag.IndivisibleStage,
 		Param:   param,
 		Message: fmt.Sprintf("the run will fail at step %d: %v", step, cause),
 		Hint:    "unless the run resumes past that, " + remedy,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -111,7 +112,7 @@ func (r *rampup) Lint(pass *registry.Pass) {
 
 func (r *rampup) warnTooLong(pass *registry.Pass) {
 	pass.Report(registry.Warning{
-		Code:  "warmup-too-long",
+		Code:  diag.WarmupTooLong,
 		Param: "rampup_samples",
 		Message: fmt.Sprintf(
 			"the run's %d steps end before the ramp's %d samples are consumed, so the batch size never reaches %d",

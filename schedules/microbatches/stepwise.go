@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/regimen/regimen/internal/stepcount"
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
 )
@@ -165,7 +166,7 @@ func (s *stepwise) Lint(pass *registry.Pass) {
 
 func warnUnreached(pass *registry.Pass, unreached stage, step int64) {
 	pass.Report(registry.Warning{
-		Code:  "never-reached",
+		Code:  diag.NeverReached,
 		Param: "schedule",
 		Message: fmt.Sprintf("the stage %q would start at step %d, but the run has %d steps",
 			unreached.written, step, pass.Span.End),

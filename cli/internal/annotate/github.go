@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/wording"
 )
 
@@ -15,13 +15,13 @@ var (
 )
 
 // GitHub returns a workflow command for each diagnostic.
-func GitHub(diagnostics config.Diagnostics) string {
+func GitHub(diagnostics diag.List) string {
 	var out strings.Builder
 	for _, d := range diagnostics {
 		d = inFile(d)
-		fmt.Fprintf(&out, "::%s file=%s,line=%d,col=%d,endColumn=%d,title=%s::%s\n", d.Severity,
-			wording.Printable(propertyEscaper.Replace(filepath.ToSlash(d.File))), d.Line, d.Column, d.EndColumn,
-			wording.Printable(propertyEscaper.Replace(d.Code)), wording.Printable(messageEscaper.Replace(withHint(d))))
+		fmt.Fprintf(&out, "::%s file=%s,line=%d,col=%d,endColumn=%d,title=%s::%s\n", d.Severity(),
+			wording.Printable(propertyEscaper.Replace(filepath.ToSlash(d.At.File))), d.At.Line, d.At.Column, d.At.EndColumn,
+			wording.Printable(propertyEscaper.Replace(d.Code)), wording.Printable(messageEscaper.Replace(d.TextWithHint())))
 	}
 	return out.String()
 }

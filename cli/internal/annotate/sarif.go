@@ -2,19 +2,18 @@
 package annotate
 
 import (
-	"cmp"
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/syntax/diag"
 )
 
 type object = map[string]any
 
 // SARIF returns a SARIF 2.1.0 log, ready to be encoded as JSON.
-func SARIF(diagnostics config.Diagnostics, version string) any {
+func SARIF(diagnostics diag.List, version string) any {
 	var codes []string
 	rules := []object{} // Neither may be null in the JSON.
 	results := []object{}
@@ -25,18 +24,18 @@ func SARIF(diagnostics config.Diagnostics, version string) any {
 		}
 		d = inFile(d)
 		result := object{
-			"ruleId": d.Code, "ruleIndex": slices.Index(codes, d.Code), "level": d.Severity,
-			"message": object{"text": plainText(withHint(d))},
+			"ruleId": d.Code, "ruleIndex": slices.Index(codes, d.Code), "level": d.Severity(),
+			"message": object{"text": plainText(d.TextWithHint())},
 			"locations": []object{{"physicalLocation": object{
-				"artifactLocation": object{"uri": uri(d.File)},
+				"artifactLocation": object{"uri": uri(d.At.File)},
 				"region": object{
-					"startLine": d.Line, "startColumn": d.Column,
-					"endLine": d.Line, "endColumn": cmp.Or(d.EndColumn, d.Column),
+					"startLine": d.At.Line, "startColumn": d.At.Column,
+					"endLine": d.At.Line, "endColumn": d.At.EndColumn,
 				},
 			}}},
 		}
-		if fix, ok := d.Fix(); ok {
-			result["fixes"] = []object{sarifFix(fix)}
+		if d.Fix != nil {
+			result["fixes"] = []object{sarifFix(d.Fix)}
 		}
 		results = append(results, result)
 	}
@@ -50,10 +49,10 @@ func SARIF(diagnostics config.Diagnostics, version string) any {
 }
 
 // sarifFix describes a fix, whose edits are all in one file.
-func sarifFix(fix config.Fix) object {
+func sarifFix(fix *diag.Fix) object {
 	var replacements []object
 	for _, edit := range fix.Edits {
-		at := edit.Place
+		at := diag.PlaceOf(edit.Source, edit.Span)
 		replacements = append(replacements, object{
 			"deletedRegion":   object{"startLine": at.Line, "startColumn": at.Column, "endLine": at.EndLine, "endColumn": at.EndColumn},
 			"insertedContent": object{"text": edit.NewText},
@@ -62,29 +61,21 @@ func sarifFix(fix config.Fix) object {
 	return object{
 		"description": object{"text": plainText(fix.Message)},
 		"artifactChanges": []object{{
-			"artifactLocation": object{"uri": uri(fix.Edits[0].Place.File)},
+			"artifactLocation": object{"uri": uri(fix.Edits[0].Source.Name)},
 			"replacements":     replacements,
 		}},
 	}
 }
 
 // inFile moves a diagnostic about an override, which is no file, to the top of its config.
-func inFile(d config.Diagnostic) config.Diagnostic {
-	if d.InOverride() {
-		d.Message = d.File + ": " + d.Message
-		d.File = d.Config
-		d.Line = 1
-		d.Column = 1
-		d.EndColumn = 2
+func inFile(d *diag.Diagnostic) *diag.Diagnostic {
+	if !d.InOverride() {
+		return d
 	}
-	return d
-}
-
-func withHint(d config.Diagnostic) string {
-	if d.Hint == "" {
-		return d.Message
-	}
-	return d.Message + "\nhint: " + d.Hint
+	moved := *d
+	moved.Lead = d.At.File + ": " + d.Lead
+	moved.At = diag.Place{File: d.Top.Name, Line: 1, Column: 1, EndLine: 1, EndColumn: 2}
+	return &moved
 }
 
 var (

@@ -8,13 +8,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/regimen/regimen/cli/internal/annotate"
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/syntax/diag"
 )
 
 func TestSARIFHasWhatGitHubAsksFor(t *testing.T) {
-	log, err := json.Marshal(annotate.SARIF(config.Diagnostics{
-		{File: "a.toml", Line: 7, Column: 1, Code: "calc", Message: "${a} {0} }{"},
-		{File: "a.toml", Line: 9, Column: 1, Code: "acme-{odd}"},
+	log, err := json.Marshal(annotate.SARIF(diag.List{
+		{At: diag.Place{File: "a.toml", Line: 7, Column: 1, EndColumn: 1}, Code: "calc", Message: "${a} {0} }{"},
+		{At: diag.Place{File: "a.toml", Line: 9, Column: 1}, Code: "acme-{odd}"},
 	}, "v1"))
 	require.NoError(t, err)
 	for _, part := range []string{

@@ -22,6 +22,7 @@ import (
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/editor"
 	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/workspace"
 	_ "github.com/regimen/regimen/mixtures"
 	_ "github.com/regimen/regimen/samplers/manifest"
 	_ "github.com/regimen/regimen/sweeps"
@@ -97,7 +98,7 @@ type client struct {
 }
 
 func defaultOptions() editor.Options {
-	return editor.Options{Engine: engine.Options{Set: catalog.Default, Overlays: true, LookupEnv: os.LookupEnv}}
+	return editor.Options{Configs: workspace.Options{Options: engine.Options{Set: catalog.Default, LookupEnv: os.LookupEnv}, Overlays: true}}
 }
 
 // connect starts a server that is not yet initialized.

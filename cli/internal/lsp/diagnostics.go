@@ -7,7 +7,7 @@ import (
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
-func (l locator) diagnostics(findings []*diag.Finding) []protocol.Diagnostic {
+func (l locator) diagnostics(findings diag.List) []protocol.Diagnostic {
 	diagnostics := make([]protocol.Diagnostic, len(findings))
 	for i, finding := range findings {
 		diagnostics[i] = l.diagnostic(finding)
@@ -15,18 +15,13 @@ func (l locator) diagnostics(findings []*diag.Finding) []protocol.Diagnostic {
 	return diagnostics
 }
 
-func (l locator) diagnostic(finding *diag.Finding) protocol.Diagnostic {
-	problem := finding.Problem
-	message := finding.Text()
-	if problem.Hint != "" {
-		message += "\nhint: " + problem.Hint
-	}
+func (l locator) diagnostic(problem *diag.Diagnostic) protocol.Diagnostic {
 	d := protocol.Diagnostic{
-		Range:    l.fileOf(finding.Source()).text.underline(problem.Span),
+		Range:    l.fileOf(problem.Source).text.underline(problem.Span),
 		Severity: protocol.DiagnosticSeverityError,
 		Code:     protocol.String(problem.Code),
 		Source:   protocol.NewOptional("regimen"),
-		Message:  protocol.String(message),
+		Message:  protocol.String(problem.TextWithHint()),
 	}
 	if problem.Warning {
 		d.Severity = protocol.DiagnosticSeverityWarning

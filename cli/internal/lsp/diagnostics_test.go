@@ -231,7 +231,7 @@ func startWithPlugin(t *testing.T, check func()) *client {
 		return 0, nil
 	}, registry.Into(set), registry.Pure())
 	options := defaultOptions()
-	options.Engine.Set = (*catalog.Set)(set)
+	options.Configs.Set = (*catalog.Set)(set)
 	c := connect(t, options)
 	c.initialize(t.TempDir(), object{})
 	return c

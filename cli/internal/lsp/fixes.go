@@ -28,8 +28,8 @@ func (s state) codeActions(ctx context.Context, params *codeActionParams) any {
 	}
 	places := s.locator()
 	for _, finding := range s.workspace.Findings(ctx, d.id) {
-		fix := finding.Problem.Fix
-		if fix == nil || !sharesALine(d.text.rangeOf(finding.Problem.Span), params.Range) {
+		fix := finding.Fix
+		if fix == nil || !sharesALine(d.text.rangeOf(finding.Span), params.Range) {
 			continue
 		}
 		actions = append(actions, protocol.CodeAction{

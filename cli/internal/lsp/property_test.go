@@ -14,9 +14,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/data/textfile"
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/testenv"
+	"github.com/regimen/regimen/internal/workspace"
+	"github.com/regimen/regimen/internal/workspace/project"
 )
 
 const repository = "../../.."
@@ -49,18 +52,16 @@ func startIn(t testing.TB, folder string) *client {
 
 // linted returns what lint of the working directory shows in each file that it checks or faults.
 func linted() map[string][]string {
-	result := config.LintFiles([]string{"."}, config.Project(), config.Overlays())
+	result := workspace.Lint([]string{"."}, workspace.Options{
+		Options: engine.Options{Set: catalog.Default, LookupEnv: os.LookupEnv}, Projects: &project.Finder{}, Overlays: true,
+	})
 	byFile := map[string][]string{}
 	for _, name := range result.Checked {
 		byFile[filepath.ToSlash(name)] = nil
 	}
 	for _, d := range result.Diagnostics {
-		message := d.Message
-		if d.Hint != "" {
-			message += "\nhint: " + d.Hint
-		}
-		name := filepath.ToSlash(d.File)
-		byFile[name] = append(byFile[name], fmt.Sprintf("%d:%d %s %s %s", d.Line, d.Column, d.Severity, d.Code, message))
+		name := filepath.ToSlash(d.At.File)
+		byFile[name] = append(byFile[name], fmt.Sprintf("%d:%d %s %s %s", d.At.Line, d.At.Column, d.Severity(), d.Code, d.TextWithHint()))
 	}
 	return byFile
 }

@@ -117,7 +117,7 @@ func (p *publisher) round(ctx context.Context, now state, edited string) error {
 	for _, id := range slices.Sorted(maps.Keys(elsewhere)) {
 		findings := elsewhere[id]
 		covered[id] = true
-		p.publish(ctx, id, paramsFor(places.fileOf(findings[0].Source()), places.diagnostics(findings)))
+		p.publish(ctx, id, paramsFor(places.fileOf(findings[0].Source), places.diagnostics(findings)))
 	}
 	p.clearOthers(ctx, now, covered)
 	return nil

@@ -4,18 +4,17 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/bridge"
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/catalog/declare"
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/engine/compose"
-	"github.com/regimen/regimen/internal/engine/project"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/internal/workspace"
+	"github.com/regimen/regimen/internal/workspace/project"
 )
 
 func init() {
@@ -25,11 +24,8 @@ func init() {
 
 // loaded is a config that has passed its checks, with the objects that have been built from it.
 type loaded struct {
-	set      *catalog.Set
-	resolved *engine.Config
 	// checked owns the objects, so that each block is built once.
 	checked *engine.Checked
-	objects map[objectKey]any
 	// kept has what methods keep between calls, by keys of their own types. See [keep].
 	kept map[any]any
 }
@@ -57,8 +53,8 @@ type loadResult struct {
 	Config   int64             `json:"config"`
 	Snapshot *compose.Snapshot `json:"snapshot"`
 	// EnvRead has the names of the variables that the config asked for.
-	EnvRead  []string     `json:"env_read"`
-	Warnings []diagnostic `json:"warnings"`
+	EnvRead  []string `json:"env_read"`
+	Warnings reported `json:"warnings"`
 	// Notes tell what had to be assumed in reading the data.
 	Notes []string `json:"notes"`
 }
@@ -68,20 +64,22 @@ func load(s *session, p loadParams) (*loadResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &loadResult{Snapshot: &p.Snapshot, EnvRead: []string{}, Warnings: []diagnostic{}, Notes: []string{}}
+	result := &loadResult{Snapshot: &p.Snapshot, EnvRead: []string{}, Notes: []string{}}
 	lookupEnv := func(name string) (string, bool) {
 		name = envName(name)
 		result.EnvRead = append(result.EnvRead, name)
 		value, isSet := p.Env[name]
 		return value, isSet
 	}
-	options := engine.Options{Set: set, Uses: p.Uses, Files: compose.Files{Snapshot: &p.Snapshot}, LookupEnv: lookupEnv}
+	options := workspace.Options{Options: engine.Options{
+		Set: set, Uses: p.Uses, Overrides: p.Overrides, Trial: p.Trial,
+		Files: compose.Files{Snapshot: &p.Snapshot}, LookupEnv: lookupEnv,
+	}}
 	if p.Project {
 		options.Projects = &project.Finder{}
 	}
-	options.Trial = p.Trial
-	resolved := engine.Compose(p.File, options).ResolveOnceWith(p.Overrides)
-	if count, problems := resolved.Trials(); resolved.IsSweep() && len(problems) == 0 {
+	resolved := workspace.Load(p.File, options)
+	if count, _ := resolved.Trials(); count > 0 {
 		return nil, fmt.Errorf("%s is a sweep; choose one of its trials with trial=N, from 0 to %d", p.File, count-1)
 	}
 	given := map[string]any{}
@@ -91,15 +89,14 @@ func load(s *session, p loadParams) (*loadResult, error) {
 		}
 	}
 	checked := resolved.Check().WithData(noting(&result.Notes), given)
-	c := &loaded{set: resolved.Set(), resolved: checked.Config(), checked: checked, objects: map[objectKey]any{}, kept: map[any]any{}}
-	if err := c.errorOf(c.checked.Errors()); err != nil {
+	if err := checked.Err(); err != nil {
 		return nil, err
 	}
 	if p.Lint {
-		result.Warnings = c.diagnosticsOf(c.checked.Lint())
+		result.Warnings = withReports(checked.Lint())
 	}
 	s.lastHandle++
-	s.configs[s.lastHandle] = c
+	s.configs[s.lastHandle] = &loaded{checked: checked, kept: map[any]any{}}
 	result.Config = s.lastHandle
 	return result, nil
 }
@@ -114,10 +111,10 @@ func (s *session) setWith(declarations string) (*catalog.Set, error) {
 		source := &tree.Source{Name: "<Python components>", Text: declarations}
 		root, problem := tomlread.Document(source)
 		if problem != nil {
-			return nil, bridge.Diagnostics(source, problem)
+			return nil, diag.Error(source, problem)
 		}
 		set := catalog.Default.Clone()
-		if err := bridge.Diagnostics(source, declare.OwnInto(set, root)...); err != nil {
+		if err := diag.Error(source, declare.OwnInto(set, root)...); err != nil {
 			return nil, err
 		}
 		s.declarations = declarations
@@ -153,14 +150,4 @@ func (c *loaded) close() error {
 		err = errors.Join(err, bind.Close(unscored.Blocks()))
 	}
 	return err
-}
-
-// errorOf returns problems of the config as an error of kindConfig, or nil if there are none.
-func (c *loaded) errorOf(problems diag.List) error {
-	return bridge.Diagnostics(c.resolved.Top, problems...)
-}
-
-func (c *loaded) diagnosticsOf(problems diag.List) []diagnostic {
-	diagnostics, _ := errors.AsType[config.Diagnostics](c.errorOf(problems))
-	return withReports(diagnostics)
 }

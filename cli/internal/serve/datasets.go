@@ -77,9 +77,9 @@ type sizesParams struct {
 // onlyDataset returns the key path of the config's one block that has sizes, for a sampler that was given none.
 func (c *loaded) onlyDataset(samplerPath string) (*string, error) {
 	var paths []string
-	for _, block := range c.resolved.Blocks() {
+	for _, block := range c.checked.Config().Blocks() {
 		// A program may register its own datasets, which have samples and no sizes, under the same registry's name.
-		entry := c.set.Entry(block.Registry, block.Name)
+		entry := c.checked.Config().Set().Entry(block.Registry, block.Name)
 		if block.Outermost && block.Registry == samplers.Datasets.Name() && entry != nil && entry.New != nil {
 			paths = append(paths, block.Path)
 		}

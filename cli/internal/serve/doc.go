@@ -18,7 +18,7 @@
 //
 // An error has a kind in its data, so that no client reads its wording:
 //
-//	config    The config is at fault. The data has "diagnostics", and the message is their report.
+//	config    The config is at fault. The data has "diagnostics" and their "reports", which the message joins.
 //	state     Saved state was refused, and nothing has changed.
 //	job       The job does not fit its run.
 //	value     An argument cannot be used.

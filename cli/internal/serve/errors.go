@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/syntax/diag"
 )
 
 // The kinds of error, which the package's comment explains. An error that is given none is of kindValue.
@@ -54,13 +54,13 @@ type replyError struct {
 }
 
 type errorData struct {
-	Kind        string       `json:"kind"`
-	Diagnostics []diagnostic `json:"diagnostics,omitempty"`
+	Kind string `json:"kind"`
+	reported
 }
 
 func replyErrorOf(err error) *replyError {
-	if diagnostics, ok := errors.AsType[config.Diagnostics](err); ok {
-		data := errorData{Kind: kindConfig, Diagnostics: withReports(diagnostics)}
+	if diagnostics, ok := errors.AsType[diag.List](err); ok {
+		data := errorData{Kind: kindConfig, reported: withReports(diagnostics)}
 		return &replyError{Code: codeFailed, Message: render(diagnostics), Data: data}
 	}
 	if known, ok := errors.AsType[*kindError](err); ok {
@@ -69,22 +69,22 @@ func replyErrorOf(err error) *replyError {
 	return &replyError{Code: codeFailed, Message: err.Error(), Data: errorData{Kind: kindValue}}
 }
 
-// diagnostic is what lint prints as JSON, with what it prints as text.
-type diagnostic struct {
-	config.Diagnostic
-	Report string `json:"report"`
+// reported is diagnostics as lint prints them in JSON, and each of them as it prints it in text.
+type reported struct {
+	Diagnostics diag.List `json:"diagnostics,omitempty"`
+	Reports     []string  `json:"reports,omitempty"`
 }
 
-func withReports(diagnostics config.Diagnostics) []diagnostic {
-	reported := make([]diagnostic, len(diagnostics))
-	for i, d := range diagnostics {
-		reported[i] = diagnostic{Diagnostic: d, Report: render(config.Diagnostics{d})}
+func withReports(diagnostics diag.List) reported {
+	r := reported{Diagnostics: diagnostics}
+	for _, d := range diagnostics {
+		r.Reports = append(r.Reports, render(diag.List{d}))
 	}
-	return reported
+	return r
 }
 
-func render(diagnostics config.Diagnostics) string {
+func render(diagnostics diag.List) string {
 	var text strings.Builder
-	_ = diagnostics.Render(&text, config.RenderOptions{}) // Writing to memory cannot fail.
+	_ = diagnostics.Render(&text, false) // Writing to memory cannot fail.
 	return strings.TrimSuffix(text.String(), "\n")
 }

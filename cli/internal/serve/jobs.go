@@ -4,11 +4,9 @@ import (
 	"context"
 	"maps"
 	"math"
-	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/expr"
@@ -154,12 +152,12 @@ type jobLintParams struct {
 }
 
 // lintForJob returns the warnings of some schedules for a job of so many steps.
-func lintForJob(c *loaded, p jobLintParams) ([]diagnostic, error) {
+func lintForJob(c *loaded, p jobLintParams) (reported, error) {
 	reached := map[string]bool{}
 	for _, path := range p.Paths {
 		maps.Copy(reached, c.reachedFrom(path))
 	}
-	isElsewhere := func(problem *diag.Problem) bool {
+	isElsewhere := func(problem *diag.Diagnostic) bool {
 		for block := range reached {
 			if block == "" || strings.HasPrefix(problem.Path+".", block+".") {
 				return false
@@ -167,19 +165,19 @@ func lintForJob(c *loaded, p jobLintParams) ([]diagnostic, error) {
 		}
 		return true
 	}
-	return c.diagnosticsOf(c.resolved.LintSpanning(p.Steps).Without(isElsewhere)), nil
+	return withReports(c.unscored().LintSpanning(p.Steps).Without(isElsewhere)), nil
 }
 
 type unscoredKey struct{}
 
 // unscored returns the config's blocks as they are before any score, so that no plateau among them has cut its rate.
 func (c *loaded) unscored() *engine.Checked {
-	checked, _ := keep(c, unscoredKey{}, func() (*engine.Checked, error) { return c.resolved.Check(), nil })
+	checked, _ := keep(c, unscoredKey{}, func() (*engine.Checked, error) { return c.checked.Config().Check(), nil })
 	return checked
 }
 
 // uncutSchedule returns the schedule at a path, in a form that no score ever reaches.
-func (c *loaded) uncutSchedule(path string) (schedule schedules.Schedule, err error) {
+func (c *loaded) uncutSchedule(path string) (schedules.Schedule, error) {
 	served, err := scheduleAt(c, path)
 	if err != nil {
 		return nil, err
@@ -187,12 +185,7 @@ func (c *loaded) uncutSchedule(path string) (schedule schedules.Schedule, err er
 	if !served.followsScores() {
 		return served.Schedule, nil
 	}
-	wanted, err := catalog.TypeOf(reflect.TypeFor[schedules.Schedule]())
-	if err != nil {
-		return nil, err
-	}
-	errs := c.unscored().BuildMore(path, reflect.ValueOf(&schedule).Elem(), wanted)
-	return schedule, c.errorOf(errs)
+	return engine.Build[schedules.Schedule](c.unscored(), path)
 }
 
 // uncutValue returns a schedule's value at a step, without the cuts of its plateaus.

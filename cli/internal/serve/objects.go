@@ -3,8 +3,7 @@ package serve
 import (
 	"reflect"
 
-	"github.com/regimen/regimen/internal/catalog"
-	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/engine"
 )
 
 func init() { configMethod("build", build) }
@@ -14,23 +13,10 @@ type objectKey struct {
 	wanted reflect.Type
 }
 
-// objectAt returns the object at a key path, or the config's error if it is no T or cannot be built.
-// A number serves where it may stand for a T. Each block is built once, whatever path leads to it.
+// objectAt is [engine.Build] for a path that is asked for again and again.
 func objectAt[T any](c *loaded, path string) (T, error) {
 	key := objectKey{path: path, wanted: reflect.TypeFor[T]()}
-	object, known := c.objects[key].(T)
-	if known {
-		return object, nil
-	}
-	wanted, err := catalog.TypeOf(key.wanted)
-	if err != nil {
-		return object, err
-	}
-	if errs := c.checked.BuildMore(path, reflect.ValueOf(&object).Elem(), wanted); len(errs) > 0 {
-		return object, c.errorOf(errs)
-	}
-	c.objects[key] = object
-	return object, nil
+	return keep(c, key, func() (T, error) { return engine.Build[T](c.checked, path) })
 }
 
 // keep returns what the config keeps under a key, and has create make it the first time. It lives until the config is closed.
@@ -49,7 +35,7 @@ func keep[T any](c *loaded, key any, create func() (T, error)) (T, error) {
 func build(c *loaded, p pathParams) (string, error) {
 	n, problem := c.checked.Find(p.Path)
 	if problem != nil {
-		return "", c.errorOf(diag.List{problem})
+		return "", c.checked.ErrorOf(problem)
 	}
 	_, err := objectAt[any](c, p.Path)
 	return n.Def().Path(), err

@@ -6,9 +6,9 @@ func init() { configMethod("recipe", recipeAt) }
 
 // recipeAt builds the Go blocks that the value at a key path needs, and tells the client how to build the rest.
 func recipeAt(c *loaded, p pathParams) (*recipe.Recipe, error) {
-	steps, errs := c.checked.Recipe(p.Path)
-	if len(errs) > 0 {
-		return nil, c.errorOf(errs)
+	steps, err := c.checked.Recipe(p.Path)
+	if err != nil {
+		return nil, err
 	}
 	for i, block := range steps.Blocks {
 		if block.Params != nil {

@@ -3,9 +3,8 @@ package serve
 import (
 	"fmt"
 
-	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/bridge"
 	"github.com/regimen/regimen/internal/engine/bind"
+	"github.com/regimen/regimen/internal/state"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
 )
@@ -182,7 +181,7 @@ type schedulesStateParams struct {
 }
 
 // graphOfSchedules returns the part of the config's state that belongs to the schedules at some paths.
-func graphOfSchedules(c *loaded, paths []string) (*config.Graph, error) {
+func graphOfSchedules(c *loaded, paths []string) (*state.Graph, error) {
 	var blocks []*bind.Block
 	for _, path := range paths {
 		schedule, err := scheduleAt(c, path)
@@ -191,7 +190,7 @@ func graphOfSchedules(c *loaded, paths []string) (*config.Graph, error) {
 		}
 		blocks = append(blocks, schedule.stateful...)
 	}
-	graph := bridge.Graph(blocks).(*config.Graph)
+	graph := state.NewGraph(blocks)
 	return graph, graph.Attach(scoresName, savedScores{config: c, only: paths})
 }
 
@@ -201,8 +200,8 @@ func saveSchedules(c *loaded, p schedulesStateParams) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	state, err := graph.Save()
-	return string(state), withKind(kindState, err)
+	saved, err := graph.Save()
+	return string(saved), withKind(kindState, err)
 }
 
 // restoreSchedules is [restore] for what saveSchedules returned.

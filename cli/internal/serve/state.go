@@ -3,8 +3,7 @@ package serve
 import (
 	"encoding/json"
 
-	"github.com/regimen/regimen/config"
-	"github.com/regimen/regimen/internal/bridge"
+	"github.com/regimen/regimen/internal/state"
 )
 
 func init() {
@@ -16,22 +15,22 @@ func init() {
 // graph returns all the blocks of the config. Those with pure constructors, such as
 // a plateau, exist from the start, so their state does not depend on what the client has asked for.
 // The latest scores of its schedules are attached.
-func (c *loaded) graph() *config.Graph {
-	graph := bridge.Graph(c.checked.Blocks()).(*config.Graph)
+func (c *loaded) graph() *state.Graph {
+	graph := state.NewGraph(c.checked.Blocks())
 	_ = graph.Attach(scoresName, savedScores{config: c}) // A new graph has no attachment to clash with.
 	return graph
 }
 
-// save returns the state of the config's blocks, as the text that [config.Graph.Save] writes.
+// save returns the state of the config's blocks, as the text that [state.Graph.Save] writes.
 func save(c *loaded, _ nothing) (string, error) {
-	state, err := c.graph().Save()
-	return string(state), withKind(kindState, err)
+	saved, err := c.graph().Save()
+	return string(saved), withKind(kindState, err)
 }
 
 // unscoredState is [save] for the blocks as they are before any score. A schedule that starts anew takes its part.
 func unscoredState(c *loaded, _ nothing) (string, error) {
-	state, err := bridge.Graph(c.unscored().Blocks()).(*config.Graph).Save()
-	return string(state), withKind(kindState, err)
+	saved, err := state.NewGraph(c.unscored().Blocks()).Save()
+	return string(saved), withKind(kindState, err)
 }
 
 type restoreParams struct {

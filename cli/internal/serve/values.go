@@ -24,9 +24,9 @@ type valuesResult struct {
 }
 
 func values(c *loaded, p pathParams) (*valuesResult, error) {
-	meaning, errs := c.checked.Meaning(p.Path)
-	if len(errs) > 0 {
-		return nil, c.errorOf(errs)
+	meaning, err := c.checked.Meaning(p.Path)
+	if err != nil {
+		return nil, err
 	}
 	text, err := meaning.JSON(export.Style{})
 	if err != nil {
@@ -64,10 +64,9 @@ type fingerprintParams struct {
 // fingerprint and lint check the config anew, so that their answers are those of the
 // commands, whatever has been built since and whatever scores it has been given.
 func fingerprint(c *loaded, p fingerprintParams) (string, error) {
-	hash, errs := c.resolved.WithoutData().Check().Fingerprint(p.Path, p.Ignore)
-	return hash, c.errorOf(errs)
+	return c.checked.Config().WithoutData().Check().Fingerprint(p.Path, p.Ignore...)
 }
 
-func lint(c *loaded, _ nothing) ([]diagnostic, error) {
-	return c.diagnosticsOf(c.resolved.Check().Lint()), nil
+func lint(c *loaded, _ nothing) (reported, error) {
+	return withReports(c.checked.Config().Check().Lint()), nil
 }

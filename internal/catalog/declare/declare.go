@@ -19,6 +19,15 @@ func Into(set *catalog.Set, root *tree.Node) diag.List {
 	return r.read(set, root)
 }
 
+// File is [Into] for the bytes of a file.
+func File(set *catalog.Set, source *tree.Source, data []byte) diag.List {
+	root, problem := tomlread.File(source, data)
+	if problem != nil {
+		return diag.List{problem}
+	}
+	return Into(set, root)
+}
+
 // OwnInto is [Into] for a program that brings its own code for what it declares. A plugin's component of the same name is a clash.
 func OwnInto(set *catalog.Set, root *tree.Node) diag.List {
 	r := reader{set: set.Clone()}
@@ -94,7 +103,7 @@ func (r *reader) commit(set *catalog.Set) error {
 	return nil
 }
 
-func (r *reader) fail(n *tree.Node, format string, args ...any) *diag.Problem {
+func (r *reader) fail(n *tree.Node, format string, args ...any) *diag.Diagnostic {
 	return r.problems.Add(diag.AtKey(n, diag.BadDeclaration, format, args...)).Under(n.Label())
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/editor/assist"
 	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/registry"
 	_ "github.com/regimen/regimen/runs" // It has the functions.
 	"github.com/regimen/regimen/schedules"
@@ -69,7 +70,7 @@ func (texts files) open(t testing.TB) (file assist.File, cursor int) {
 		require.NoError(t, os.WriteFile(name, []byte(strings.Replace(text, "|", "", 1)), 0o644))
 	}
 	load := func(name string) *engine.Config {
-		return engine.Compose(filepath.Join(dir, name), engine.Options{Set: testSet, LookupEnv: lookupEnv}).ResolveOnce(nil)
+		return engine.Resolve(compose.Load(compose.Files{}, filepath.Join(dir, name)), engine.Options{Set: testSet, LookupEnv: lookupEnv})
 	}
 	views := []assist.View{{Config: load("main.toml")}}
 	if _, hasHeir := texts["heir.toml"]; hasHeir {

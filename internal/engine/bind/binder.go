@@ -104,7 +104,7 @@ func (b *Binder) FillMore(target Target) diag.List {
 	known := b.Problems
 	b.Problems = nil
 	b.fill([]Target{target})
-	errs := b.Problems.Without(func(p *diag.Problem) bool { return p.Warning })
+	errs := b.Problems.Without(func(p *diag.Diagnostic) bool { return p.Warning })
 	b.Problems = known
 	if len(errs) == 0 {
 		return nil
@@ -169,7 +169,7 @@ func (b *Binder) build(targets []Target) draft {
 }
 
 // complain reports that the value of n is not what it must be. The demand follows "must".
-func (b *Binder) complain(n *tree.Node, code, demand string) *diag.Problem {
+func (b *Binder) complain(n *tree.Node, code, demand string) *diag.Diagnostic {
 	problem := diag.AtValue(n, code, "must %s, but is %s", demand, n.Describe()).About(n.Label())
 	problem.Cause = diag.Cause{Origin: n.Def().Origin, Complaint: demand}
 	addProvenance(problem, n)
@@ -177,7 +177,7 @@ func (b *Binder) complain(n *tree.Node, code, demand string) *diag.Problem {
 }
 
 // addProvenance says where the value of n is written, if a reference brought it to n.
-func addProvenance(problem *diag.Problem, n *tree.Node) {
+func addProvenance(problem *diag.Diagnostic, n *tree.Node) {
 	if !n.IsAlias() {
 		return
 	}

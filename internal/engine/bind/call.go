@@ -16,7 +16,7 @@ import (
 // If a block among the arguments is at fault, it adds that to [Binder.Problems], and returns nothing.
 // It also returns nothing if the result awaits data.
 // Any other fault is returned as a problem, which has no place, since the arguments are written in a string.
-func (b *Binder) Call(function *catalog.Entry, arguments *typed.Value) (number any, fault *diag.Problem) {
+func (b *Binder) Call(function *catalog.Entry, arguments *typed.Value) (number any, fault *diag.Diagnostic) {
 	for _, argument := range arguments.Items {
 		if !argument.IsBlock() {
 			continue
@@ -44,14 +44,14 @@ func (b *Binder) Call(function *catalog.Entry, arguments *typed.Value) (number a
 	}
 	if err != nil {
 		message := NewConcealer(arguments.Node).Message(err.Error())
-		return nil, &diag.Problem{Message: message, Err: err, Incomplete: errors.Is(err, catalog.ErrIncomplete)}
+		return nil, &diag.Diagnostic{Message: message, Err: err, Incomplete: errors.Is(err, catalog.ErrIncomplete)}
 	}
 	return number, nil
 }
 
 // CheckCall is [Binder.Call] for a function that is only declared. It returns the first fault
 // in the arguments, or nil. The blocks among them need not be built.
-func (b *Binder) CheckCall(function *catalog.Entry, arguments *typed.Value) *diag.Problem {
+func (b *Binder) CheckCall(function *catalog.Entry, arguments *typed.Value) *diag.Diagnostic {
 	for _, argument := range arguments.Items {
 		if argument.IsBlock() {
 			b.block(argument.Block) // A block's own mistakes have a place, so they must not become the call's.
@@ -62,11 +62,11 @@ func (b *Binder) CheckCall(function *catalog.Entry, arguments *typed.Value) *dia
 }
 
 // arguments returns a pointer to the parameters of a function, or else the first fault in its arguments.
-func (b *Binder) arguments(function *catalog.Entry, arguments *typed.Value) (params reflect.Value, fault *diag.Problem) {
+func (b *Binder) arguments(function *catalog.Entry, arguments *typed.Value) (params reflect.Value, fault *diag.Diagnostic) {
 	reported := len(b.Problems)
 	params = reflect.New(function.Params.Go)
 	b.fields(arguments, slot{Type: function.Params}, params.Elem())
-	faults := b.Problems[reported:].Without(func(p *diag.Problem) bool { return p.Warning })
+	faults := b.Problems[reported:].Without(func(p *diag.Diagnostic) bool { return p.Warning })
 	b.Problems = b.Problems[:reported]
 	if len(faults) > 0 {
 		faults[0].Incomplete = false // No other file can add an argument.

@@ -92,7 +92,7 @@ func (b *Binder) awaitedBy(target *Target) *tree.Node {
 }
 
 // NeedsData returns the error for building the value at n, which awaits the data of a block.
-func NeedsData(n, awaited *tree.Node) *diag.Problem {
+func NeedsData(n, awaited *tree.Node) *diag.Diagnostic {
 	problem := diag.AtValue(awaited.Marker(), diag.NeedsData, "needs the sizes of %s, which the program has not given", awaited.Label())
 	if n.Def() == awaited {
 		problem.Message = "stands for sizes that the program has not given"

@@ -38,7 +38,7 @@ func (b *Binder) checkName(n *tree.Node, entry *catalog.Entry) (sound bool) {
 }
 
 // warn reports a warning about the block that has the marker.
-func (b *Binder) warn(marker *tree.Node, code, format string, args ...any) *diag.Problem {
+func (b *Binder) warn(marker *tree.Node, code, format string, args ...any) *diag.Diagnostic {
 	return b.Problems.Add(diag.AtValue(marker, code, format, args...)).Under(marker.Parent.Label()).AsWarning()
 }
 

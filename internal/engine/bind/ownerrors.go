@@ -81,7 +81,7 @@ func (b *Binder) reportOwnErrors(table *tree.Node, t *catalog.Type, errs []error
 }
 
 // place moves the problem of a component's own error to the parameter that it names, if it names one.
-func place(problem *diag.Problem, table *tree.Node, t *catalog.Type) {
+func place(problem *diag.Diagnostic, table *tree.Node, t *catalog.Type) {
 	isRoot := table.Parent == nil
 	if !isRoot {
 		problem.Under(table.Path())

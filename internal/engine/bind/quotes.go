@@ -13,7 +13,7 @@ import (
 )
 
 // adviseOnQuotes gives a problem its hint and its fix, if the value n would fit with its quotes or brackets changed.
-func adviseOnQuotes(problem *diag.Problem, n *tree.Node, wanted catalog.Kind) {
+func adviseOnQuotes(problem *diag.Diagnostic, n *tree.Node, wanted catalog.Kind) {
 	if n.Masked() != "" || n.Origin.Source == nil {
 		return
 	}

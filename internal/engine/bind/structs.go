@@ -103,7 +103,7 @@ func (b *Binder) reportUnknownKey(table, item *tree.Node, t *catalog.Type) (mean
 }
 
 // atTable returns an error at a block's "@" key, or at the key of a plain table.
-func atTable(n *tree.Node, code, format string, args ...any) *diag.Problem {
+func atTable(n *tree.Node, code, format string, args ...any) *diag.Diagnostic {
 	problem := diag.AtKey(n, code, format, args...)
 	if marker := n.Marker(); marker != nil {
 		problem.Source = marker.Origin.Source

@@ -101,7 +101,7 @@ func (c *Composed) AllProblems() diag.List { return slices.Concat(c.Problems, c.
 
 // IsBroken reports whether a file could not be read or merged, so that any key may be missing.
 func (c *Composed) IsBroken() bool {
-	return c.lostBase || slices.ContainsFunc(c.Problems, func(p *diag.Problem) bool { return !p.Warning && p.Code != diag.BadOverride })
+	return c.lostBase || slices.ContainsFunc(c.Problems, func(p *diag.Diagnostic) bool { return !p.Warning && p.Code != diag.BadOverride })
 }
 
 // newSource returns the source for a file that is shown as shown, and is named from the folder dir.

@@ -109,7 +109,7 @@ func (l *loader) basesOf(extends *tree.Node) (bases []*tree.Node) {
 	return bases
 }
 
-func (l *loader) fail(n *tree.Node, code, format string, args ...any) *diag.Problem {
+func (l *loader) fail(n *tree.Node, code, format string, args ...any) *diag.Diagnostic {
 	return l.Problems.Add(diag.AtValue(n, code, format, args...))
 }
 
@@ -165,7 +165,7 @@ func (l *loader) base(name *tree.Node) *file {
 }
 
 // adviseOnBase gives its hint and its fix to the problem of a base that cannot be read, which name names.
-func (l *loader) adviseOnBase(problem *diag.Problem, name *tree.Node, missing *tree.Source) {
+func (l *loader) adviseOnBase(problem *diag.Diagnostic, name *tree.Node, missing *tree.Source) {
 	problem.Hint = "the path starts at the folder of the file that has it"
 	if missing.Name != name.Text() {
 		problem.Hint = fmt.Sprintf("that is where %s leads, since %s", name.Describe(), problem.Hint)

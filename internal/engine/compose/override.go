@@ -104,7 +104,7 @@ func (o *overrider) apply(override Override) {
 }
 
 // parseSource is [ParseOverride] with its error as a problem.
-func parseSource(source *tree.Source) (Assignment, *diag.Problem) {
+func parseSource(source *tree.Source) (Assignment, *diag.Diagnostic) {
 	whole := tree.SpanOf(0, len(source.Text))
 	assignment, err := ParseOverride(source.Text)
 	switch {
@@ -151,4 +151,12 @@ func unquote(text string) string {
 		return text[1:last]
 	}
 	return text
+}
+
+// Typed returns overrides as a user types them.
+func Typed(texts ...string) (overrides []Override) {
+	for _, text := range texts {
+		overrides = append(overrides, Override{Text: text})
+	}
+	return overrides
 }

@@ -82,7 +82,7 @@ func (o *overrider) warnOfText(a Assignment, t target, value *tree.Node) {
 	}
 	kind := o.replacedKind(t)
 	origin := value.Origin
-	var problem *diag.Problem
+	var problem *diag.Diagnostic
 	switch {
 	case kindNames[kind] != "":
 		problem = diag.In(origin.Source, origin.Value, diag.TypeChanged, "was %s, and becomes the text %s", kindNames[kind], value.Describe())

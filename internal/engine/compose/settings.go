@@ -59,7 +59,7 @@ func (o *overrider) warnOfPartName(s Setting, t target) {
 
 // checkKeysAreKept refuses a plain table that would drop keys of the table that it replaces.
 // That is what TOML makes of model.width = 768, where "model.width" = 768 was meant.
-func (s Setting) checkKeysAreKept(old *tree.Node) *diag.Problem {
+func (s Setting) checkKeysAreKept(old *tree.Node) *diag.Diagnostic {
 	dropped := droppedKeys(old, s.Value)
 	if len(dropped) == 0 {
 		return nil

@@ -24,7 +24,7 @@ type target struct {
 }
 
 // find follows the path of an assignment, and makes the tables that are missing on the way.
-func (o *overrider) find(a Assignment, origin tree.Origin) (target, *diag.Problem) {
+func (o *overrider) find(a Assignment, origin tree.Origin) (target, *diag.Diagnostic) {
 	t := target{node: o.Root}
 	// The parameters of a block that a reference names are not known yet. A wrong one is found when it is checked.
 	namedLater := false
@@ -73,7 +73,7 @@ func (o *overrider) newChild(parent target, key string, origin tree.Origin) *tre
 }
 
 // refuse explains why segment i of the path is not in parent.
-func (a Assignment) refuse(parent target, i int, origin tree.Origin) *diag.Problem {
+func (a Assignment) refuse(parent target, i int, origin tree.Origin) *diag.Diagnostic {
 	n := parent.node
 	path := tree.FormatPath(a.Path)
 	problem := diag.In(origin.Source, origin.Key, diag.BadOverride,

@@ -1,8 +1,3 @@
-// Package lint is the stage that finds configs which build, and still waste the run.
-//
-// It knows no component. It asks each built object that is a [registry.Linter] for its warnings, and
-// tells it its span: the steps that the object will be asked for. An outermost block's span is the
-// whole run. An object that wraps another, as a sequence does its parts, says what the inner span is.
 package lint
 
 import (
@@ -17,16 +12,16 @@ import (
 	"github.com/regimen/regimen/registry"
 )
 
-// Run is what the rules are told about the run.
-type Run struct {
-	Span registry.Span
-	// StepsFrom is the key that gave the run's length, if one did.
-	StepsFrom *tree.Node
-}
-
 // Components asks each built block for its warnings, from the outermost ones in.
-func Components(b *bind.Binder, run Run) diag.List {
-	l := linter{binder: b, run: run, judged: map[*bind.Block][]registry.Span{}, warned: map[*bind.Block]bool{}, secret: map[*tree.Node]bool{}}
+func Components(b *bind.Binder, length Length) diag.List {
+	l := linter{
+		binder: b, stepsFrom: length.From, run: registry.Span{End: length.Steps},
+		judged: map[*bind.Block][]registry.Span{}, warned: map[*bind.Block]bool{}, secret: map[*tree.Node]bool{},
+	}
+	if length.Steps == 0 {
+		l.run.End = registry.Endless
+		l.stepsFrom = nil
+	}
 	inner := map[*bind.Block]bool{}
 	for _, block := range b.Blocks {
 		for _, child := range block.Children {
@@ -37,7 +32,7 @@ func Components(b *bind.Binder, run Run) diag.List {
 		if !inner[block] || slices.ContainsFunc(block.Aliases, handsToProgram) {
 			l.outermost = block
 			l.concealer = nil
-			l.visit(block, run.Span)
+			l.visit(block, l.run)
 		}
 	}
 	return l.problems
@@ -48,7 +43,8 @@ func handsToProgram(alias *tree.Node) bool { return !alias.Referenced }
 
 type linter struct {
 	binder    *bind.Binder
-	run       Run
+	run       registry.Span
+	stepsFrom *tree.Node // the key that gave the run's length, or nil
 	outermost *bind.Block
 	concealer *bind.Concealer                 // of the secrets in outermost; nil until a warning needs it
 	judged    map[*bind.Block][]registry.Span // the spans in which each block has been judged
@@ -78,13 +74,13 @@ func (l *linter) visit(block *bind.Block, span registry.Span) {
 		case child.Node.Marker().Key == block.Node.Marker().Key, block.Node.Marker().IsLost():
 			l.visit(child, registry.Span{}) // A wrapper that does not say may ask for any step.
 		default:
-			l.visit(child, l.run.Span)
+			l.visit(child, l.run)
 		}
 		l.warned[block] = l.warned[block] || l.warned[child]
 	}
 
 	// The common rules see only an outcome, so they give way to any rule that has named a cause.
-	endsWithRun := span.Bounded() && span.Offset+span.End == l.run.Span.End
+	endsWithRun := span.Bounded() && span.Offset+span.End == l.run.End
 	if !endsWithRun || l.warned[block] || block.Object == nil || block.Awaits != nil {
 		return
 	}
@@ -155,12 +151,12 @@ func (l *linter) report(block *bind.Block, w registry.Warning) {
 
 // hasSecret reports whether an environment variable may have gone into a value that a rule suggests under the outermost block in hand.
 func (l *linter) hasSecret() bool {
-	for _, n := range []*tree.Node{l.outermost.Node, l.run.StepsFrom} {
+	for _, n := range []*tree.Node{l.outermost.Node, l.stepsFrom} {
 		if _, isKnown := l.secret[n]; !isKnown && n != nil {
 			_, l.secret[n] = n.DependsOnEnv()
 		}
 	}
-	return l.secret[l.outermost.Node] || l.secret[l.run.StepsFrom]
+	return l.secret[l.outermost.Node] || l.secret[l.stepsFrom]
 }
 
 // conceal returns the concealer for the warnings under the outermost block in hand.
@@ -168,11 +164,11 @@ func (l *linter) conceal() *bind.Concealer {
 	if l.concealer != nil {
 		return l.concealer
 	}
-	if from := l.run.StepsFrom; from != nil && from.IsSecret() {
+	if from := l.stepsFrom; from != nil && from.IsSecret() {
 		l.concealer = bind.NewConcealer(l.outermost.Node, from)
 	} else {
 		l.concealer = bind.NewConcealer(l.outermost.Node)
-		l.concealer.Reveal(l.run.Span.End)
+		l.concealer.Reveal(l.run.End)
 	}
 	return l.concealer
 }

@@ -30,7 +30,7 @@ func IsPartial(source *tree.Source) bool {
 }
 
 // Ignored reports whether "# regimen:ignore CODE", on a warning's line or the one above, silences it.
-func Ignored(p *diag.Problem) bool {
+func Ignored(p *diag.Diagnostic) bool {
 	if !p.Warning || p.Source == nil || len(p.Source.Directives) == 0 {
 		return false
 	}

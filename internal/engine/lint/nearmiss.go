@@ -10,24 +10,29 @@ import (
 	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
-// NearMisses warns of keys that a file adds where it seems to mean an inherited one.
-// Each of merges is the layers of a table that was merged.
-func NearMisses(root *typed.Value, merges [][]*tree.Node) diag.List {
-	f := slipFinder{slips: map[tree.Origin]string{}}
-	for _, layers := range merges {
+var nearMiss = Rule{
+	Code: diag.NearMiss,
+	Summary: "A new key or name is one keystroke from a known one. The key is one that an extending file adds, " +
+		"and that nothing refers to. The name is one that `--allow-unknown` let pass.",
+	Check: checkAddedKeys,
+}
+
+// checkAddedKeys warns of keys that a file adds where it seems to mean an inherited one.
+func checkAddedKeys(pass *Pass) {
+	f := slipFinder{pass: pass, slips: map[tree.Origin]string{}}
+	for _, layers := range pass.Merges {
 		f.compareLayers(layers)
 	}
 	if len(f.slips) > 0 {
-		f.walk(root, false)
+		f.walk(pass.Root, false)
 	}
-	return f.problems
 }
 
 type slipFinder struct {
 	// slips has, by the origin of an added key, the inherited key that it is one keystroke from.
-	slips    map[tree.Origin]string
-	budget   suggest.Budget
-	problems diag.List
+	slips  map[tree.Origin]string
+	budget suggest.Budget
+	pass   *Pass
 }
 
 func (f *slipFinder) compareLayers(layers []*tree.Node) {
@@ -86,8 +91,9 @@ func (f *slipFinder) judge(added, table *tree.Node) {
 		return
 	}
 	meant := tree.FormatKey(key)
-	problem := diag.AtKey(added, diag.NearMiss, "is a new key that nothing refers to, and the inherited %s keeps its value", meant)
-	f.problems.Add(problem).About(added.Path()).AsWarning().
+	problem := f.pass.warn(added, "is a new key that nothing refers to, and the inherited %s keeps its value", meant)
+	problem.Span = added.Origin.Key
+	problem.About(added.Path()).
 		WithHint(fmt.Sprintf("did you mean %s?", meant)).
 		WithRelated(inherited, meant+" is set here")
 	problem.Fix = mend.Rename(added, key)

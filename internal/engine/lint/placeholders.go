@@ -1,14 +1,20 @@
 package lint
 
 import (
-	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
-// Placeholders warns of each "???". Hydra refuses to run with one, and to us it is ordinary text.
-// It stays silent about those that already have one of the given problems.
-func Placeholders(root *tree.Node, reported diag.List) (problems diag.List) {
-	var faulted map[tree.Origin]bool
+var placeholder = Rule{
+	Code:    "placeholder",
+	Summary: "A value is `\"???\"`. Hydra refuses to run with that, but here it is ordinary text. A base may have one.",
+	Check:   checkPlaceholders,
+}
+
+func checkPlaceholders(pass *Pass) {
+	hasError := map[tree.Origin]bool{}
+	for _, problem := range pass.Binder.Problems {
+		hasError[problem.Cause.Origin] = true
+	}
 	var walk func(n *tree.Node)
 	walk = func(n *tree.Node) {
 		if n.Ref != nil || n.IsDefault {
@@ -17,30 +23,11 @@ func Placeholders(root *tree.Node, reported diag.List) (problems diag.List) {
 		for _, item := range n.Items {
 			walk(item)
 		}
-		if n.Text() != "???" {
-			return
-		}
-		if faulted == nil {
-			faulted = faultedValues(reported)
-		}
-		if !faulted[n.Origin] {
-			problems.Add(placeholder(n))
+		if n.Text() == "???" && !hasError[n.Origin] {
+			warning := pass.warn(n, `is "???", which the program will get as ordinary text`).About(n.Path())
+			warning.Hint = `give it a value, here or with --set; to make it an error until then, write "${required: what to give}"`
+			warning.Incomplete = true // A base may leave the value to the configs that extend it.
 		}
 	}
-	walk(root)
-	return problems
-}
-
-func faultedValues(problems diag.List) map[tree.Origin]bool {
-	faulted := map[tree.Origin]bool{}
-	for _, p := range problems {
-		faulted[p.Cause.Origin] = true
-	}
-	return faulted
-}
-
-func placeholder(n *tree.Node) *diag.Problem {
-	problem := diag.AtValue(n, diag.Placeholder, `is "???", which the program will get as ordinary text`)
-	problem.Incomplete = true // A base may leave the value to the configs that extend it.
-	return problem.About(n.Path()).AsWarning().WithHint(`give it a value, here or with --set; to make it an error until then, write "${required: what to give}"`)
+	walk(pass.Root.Node)
 }

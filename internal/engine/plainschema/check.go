@@ -13,7 +13,7 @@ import (
 type mistake struct {
 	// node is the faulty value, the unknown key's value, or the table that lacks a key.
 	node    *tree.Node
-	problem *diag.Problem
+	problem *diag.Diagnostic
 	// wanted describes the types or the values that would do, if the node is none of them.
 	wanted []string
 	// choices are the values that would do, if the schema lists them.

@@ -61,7 +61,7 @@ func (c *compiler) open(name string) *document {
 	return opened
 }
 
-func (c *compiler) report(at place, code, format string, args ...any) *diag.Problem {
+func (c *compiler) report(at place, code, format string, args ...any) *diag.Diagnostic {
 	source := at.document.source
 	return c.problems.Add(diag.In(source, locate(source.Text, at.path), code, format, args...))
 }

@@ -23,7 +23,7 @@ type document struct {
 	value  any
 }
 
-func readDocument(files compose.Files, name string) (*document, *diag.Problem) {
+func readDocument(files compose.Files, name string) (*document, *diag.Diagnostic) {
 	source := &tree.Source{Name: name, FS: files.FS, FindDir: func() string { return filepath.Dir(files.ID(name)) }}
 	data, err := files.Read(name)
 	if err != nil {

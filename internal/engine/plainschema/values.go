@@ -70,7 +70,7 @@ func hasTypeOf(n *tree.Node, choice any) bool {
 }
 
 // adviseOnQuotes gives a problem its hint and its fix, if the value n would fit with its quotes or brackets changed.
-func adviseOnQuotes(problem *diag.Problem, n *tree.Node, wanted []string) {
+func adviseOnQuotes(problem *diag.Diagnostic, n *tree.Node, wanted []string) {
 	wants := func(jsonType string) bool { return slices.Contains(wanted, typeWords[jsonType]) }
 	unquoted := strings.ToLower(strings.TrimSpace(n.Text()))
 	number, _ := tree.ParseNumber(unquoted)

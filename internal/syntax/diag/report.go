@@ -6,84 +6,84 @@ import (
 	"strings"
 
 	"github.com/regimen/regimen/internal/syntax/tree"
-	"github.com/regimen/regimen/internal/wording"
 )
 
-// Report merges the problems of one or more configs. A mistake in a base that
-// many configs extend is one finding. The zero value is an empty report.
+// Report merges the diagnostics of one or more configs. A mistake in a base that
+// many configs extend is shown once. The zero value is an empty report.
 type Report struct {
-	findings  []*Finding
-	byID      map[findingID]*Finding
+	merged    List
+	byID      map[mistakeID]*Diagnostic
 	fileOrder map[string]int
 }
 
-// Finding is a problem as it is shown.
-type Finding struct {
-	Problem *Problem
-	// Top is the top file of the first config that had the problem.
-	Top *tree.Source
-	// Heirs are the names of the top files that inherit the problem from a base.
-	Heirs []string
-
-	fileOrder int
-}
-
-// findingID leaves out the path of the enclosing table, which depends on where a file is extended.
-type findingID struct {
+// mistakeID leaves out the path of the enclosing table, which depends on where a file is extended.
+type mistakeID struct {
 	file               string
 	span               tree.Span
 	code, key, message string
 }
 
-// Add adds the problems of the config whose top file is top.
+// Reported returns the diagnostics of one config, whose top file is top, as they are shown.
+func Reported(top *tree.Source, problems List) List {
+	var report Report
+	report.Add(top, problems)
+	return report.List()
+}
+
+// Error returns the diagnostics of one config as an error, which is a [List], or nil if there are none.
+func Error(top *tree.Source, problems ...*Diagnostic) error {
+	if len(problems) == 0 {
+		return nil
+	}
+	return Reported(top, problems)
+}
+
+// Add adds the diagnostics of the config whose top file is top.
 func (r *Report) Add(top *tree.Source, problems List) {
 	if r.byID == nil {
-		r.byID = map[findingID]*Finding{}
+		r.byID = map[mistakeID]*Diagnostic{}
 		r.fileOrder = map[string]int{}
 	}
 	for _, p := range problems.distinct() {
-		source := cmp.Or(p.Source, top)
-		finding := r.findingOf(p, source, top)
-		if source == top || source.IsOverride || source.IsSettings {
-			continue
-		}
-		if last := len(finding.Heirs) - 1; last < 0 || finding.Heirs[last] != top.Name {
-			finding.Heirs = append(finding.Heirs, top.Name)
+		shown := r.merge(p, top)
+		isInherited := p.Source != nil && p.Source != top && !p.Source.IsOverride && !p.Source.IsSettings
+		if last := len(shown.Heirs) - 1; isInherited && (last < 0 || shown.Heirs[last] != top.Name) {
+			shown.Heirs = append(shown.Heirs, top.Name)
 		}
 	}
 }
 
-// findingOf returns the finding that p belongs to, which is new unless another config had the same mistake.
-func (r *Report) findingOf(p *Problem, source, top *tree.Source) *Finding {
+// merge returns the report's own copy of p, which is new unless another config had the same mistake.
+func (r *Report) merge(p *Diagnostic, top *tree.Source) *Diagnostic {
+	source := cmp.Or(p.Source, top) // A value that a program supplied is shown at the top of the config.
 	lastKey := p.Path[strings.LastIndex(p.Path, ".")+1:]
-	id := findingID{file: source.ID(), span: p.Span, code: p.Code, key: lastKey, message: p.Message}
-	if finding := r.byID[id]; finding != nil {
-		return finding
+	id := mistakeID{file: source.ID(), span: p.Span, code: p.Code, key: lastKey, message: p.Message}
+	if known := r.byID[id]; known != nil {
+		return known
 	}
 	if _, seen := r.fileOrder[id.file]; !seen {
 		r.fileOrder[id.file] = len(r.fileOrder)
 	}
-	finding := &Finding{Problem: p, Top: top, fileOrder: r.fileOrder[id.file]}
-	r.byID[id] = finding
-	r.findings = append(r.findings, finding)
-	return finding
+	shown := *p
+	shown.Source, shown.Top, shown.At = source, top, firstLineOf(source, p.Span)
+	shown.fileOrder = r.fileOrder[id.file]
+	r.byID[id] = &shown
+	return r.merged.Add(&shown)
 }
 
-// Findings returns all that was added, by file and then by position.
-func (r *Report) Findings() []*Finding {
-	slices.SortStableFunc(r.findings, func(a, b *Finding) int {
-		return cmp.Or(cmp.Compare(a.fileOrder, b.fileOrder), cmp.Compare(a.Problem.Span.Start, b.Problem.Span.Start))
+// firstLineOf cuts a span of several lines at the end of its first, and gives an empty one a column to underline.
+func firstLineOf(source *tree.Source, span tree.Span) Place {
+	line, _ := source.Position(span.Start)
+	span.End = max(span.Start, min(span.End, source.Line(line).End))
+	place := PlaceOf(source, span)
+	place.EndColumn = max(place.EndColumn, place.Column+1)
+	return place
+}
+
+// List returns all that was added, by file and then by position. It is never nil, so that its JSON is an array.
+func (r *Report) List() List {
+	slices.SortStableFunc(r.merged, func(a, b *Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.fileOrder, b.fileOrder), cmp.Compare(a.Span.Start, b.Span.Start))
 	})
-	return r.findings
-}
-
-// Source returns the source in which the finding is shown. That is the top file if a program supplied the value.
-func (f *Finding) Source() *tree.Source { return cmp.Or(f.Problem.Source, f.Top) }
-
-// Text returns the problem's message, with the configs that inherit it.
-func (f *Finding) Text() string {
-	if len(f.Heirs) == 0 {
-		return f.Problem.Text()
-	}
-	return f.Problem.Text() + " (inherited by " + wording.List(f.Heirs, "and") + ")"
+	return append(List{}, r.merged...)
 }

@@ -47,7 +47,7 @@ type document struct {
 	nesting  int      // the number of references that are being followed
 }
 
-func (d *document) fail(span tree.Span, format string, args ...any) *diag.Problem {
+func (d *document) fail(span tree.Span, format string, args ...any) *diag.Diagnostic {
 	return d.problems.Add(diag.In(d.source, span, diag.Unconvertible, format, args...))
 }
 

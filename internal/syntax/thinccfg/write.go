@@ -10,8 +10,18 @@ import (
 	"github.com/regimen/regimen/internal/wording"
 )
 
-// Convert returns the TOML for a .cfg file, and adds what cannot be converted to problems.
-func Convert(source *tree.Source, problems *diag.List) []byte {
+// Convert returns a .cfg file as TOML of the same meaning, with its references and comments. Diagnostics call it name.
+func Convert(name string, data []byte) ([]byte, error) {
+	source := &tree.Source{Name: name}
+	if _, problem := tomlread.Decode(source, data); problem != nil {
+		return nil, diag.Error(source, problem)
+	}
+	var problems diag.List
+	converted := convert(source, &problems)
+	return converted, diag.Error(source, problems...)
+}
+
+func convert(source *tree.Source, problems *diag.List) []byte {
 	d := &document{source: source, problems: problems, byName: map[string]*section{}}
 	if d.refuseYAML() {
 		return nil

@@ -11,7 +11,7 @@ import (
 // This file reads headers, and decides where the keys go that follow a broken one.
 
 // header reads [a.b] or [[a.b]], and opens its table.
-func (s *scanner) header(root *tree.Node) *diag.Problem {
+func (s *scanner) header(root *tree.Node) *diag.Diagnostic {
 	start := s.pos
 	s.pos += len("[")
 	isArray := s.accept("[")
@@ -39,7 +39,7 @@ func (s *scanner) header(root *tree.Node) *diag.Problem {
 }
 
 // openTable follows the keys of the header at span down from the root, and adds the tables that are missing.
-func (s *scanner) openTable(root *tree.Node, keys []key, isArray bool, span tree.Span) *diag.Problem {
+func (s *scanner) openTable(root *tree.Node, keys []key, isArray bool, span tree.Span) *diag.Diagnostic {
 	table := root
 	var at place
 	for i, k := range keys {
@@ -93,7 +93,7 @@ func (s *scanner) lacksOnlyCloser(root *tree.Node, keys []key) bool {
 var misspeltHeader = lazily(`^((?:[({<]|["'=,.]\[)?([A-Za-z_][\w.-]*)[\])}>]+)[ \t]*(?:#|$)`)
 
 // checkForHeader takes a broken statement such as name], (name) or "[name] for a header, so that the keys after it are not blamed on the table before.
-func (s *scanner) checkForHeader(root *tree.Node, problem *diag.Problem) {
+func (s *scanner) checkForHeader(root *tree.Node, problem *diag.Diagnostic) {
 	start := s.statement.start
 	line := s.restOfLine(start)
 	match := misspeltHeader().FindStringSubmatchIndex(line)

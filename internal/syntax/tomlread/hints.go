@@ -24,7 +24,7 @@ const (
 func isCurlyQuote(r rune) bool { return strings.ContainsRune("“”‘’„", r) }
 
 // adviseOnKey gives its hint and its fix to the problem of text that stands where a key should.
-func (s *scanner) adviseOnKey(problem *diag.Problem) *diag.Problem {
+func (s *scanner) adviseOnKey(problem *diag.Diagnostic) *diag.Diagnostic {
 	rest := s.text[s.pos:]
 	first, _ := utf8.DecodeRuneInString(rest)
 	end := strings.IndexAny(rest, " \t=.]\r\n")
@@ -47,7 +47,7 @@ func (s *scanner) adviseOnKey(problem *diag.Problem) *diag.Problem {
 }
 
 // adviseOnComment advises on a problem, if that is a comment which starts as in another language.
-func (s *scanner) adviseOnComment(problem *diag.Problem) *diag.Problem {
+func (s *scanner) adviseOnComment(problem *diag.Diagnostic) *diag.Diagnostic {
 	if start := int(problem.Span.Start); startsForeignComment(s.text[start:]) {
 		problem.Hint = "a comment starts with #"
 		problem.Fix = s.hashComment(start)
@@ -61,7 +61,7 @@ var (
 )
 
 // adviseOnRest advises on the problem of text that follows a whole statement on its line. Value is nil after a header.
-func (s *scanner) adviseOnRest(problem *diag.Problem, value *tree.Node) *diag.Problem {
+func (s *scanner) adviseOnRest(problem *diag.Diagnostic, value *tree.Node) *diag.Diagnostic {
 	rest := bareValue(s.restOfLine(s.pos), false)
 	followsNumber := value != nil && s.endsInDigit(value)
 	switch {
@@ -87,7 +87,7 @@ func (s *scanner) endsInDigit(value *tree.Node) bool {
 }
 
 // adviseOnSeparator advises on the problem of a byte that stands where the "=" after a key should.
-func (s *scanner) adviseOnSeparator(problem *diag.Problem, last key, inBraces bool) {
+func (s *scanner) adviseOnSeparator(problem *diag.Diagnostic, last key, inBraces bool) {
 	switch found, _ := utf8.DecodeRuneInString(s.text[s.pos:]); {
 	case s.atLineEnd():
 	case found > unicode.MaxASCII && unicode.IsSpace(found):
@@ -106,7 +106,7 @@ func (s *scanner) adviseOnSeparator(problem *diag.Problem, last key, inBraces bo
 }
 
 // adviseOnScalar advises on the problem of a scalar whose token is no value.
-func (s *scanner) adviseOnScalar(problem *diag.Problem, n *tree.Node) {
+func (s *scanner) adviseOnScalar(problem *diag.Diagnostic, n *tree.Node) {
 	start := int(n.Origin.Value.Start)
 	token := s.source.Slice(n.Origin.Value)
 	first, _ := utf8.DecodeRuneInString(token)
@@ -150,7 +150,7 @@ func (s *scanner) adviseOnScalar(problem *diag.Problem, n *tree.Node) {
 }
 
 // adviseOnWord is for a bare word, which is a number that TOML spells otherwise, or perhaps text.
-func (s *scanner) adviseOnWord(problem *diag.Problem, n *tree.Node) {
+func (s *scanner) adviseOnWord(problem *diag.Diagnostic, n *tree.Node) {
 	const digitsThatFitInt64 = 18
 	start := int(n.Origin.Value.Start)
 	token := s.source.Slice(n.Origin.Value)

@@ -28,7 +28,7 @@ import (
 )
 
 // Decode sets the text of source from a file's bytes, and returns their encoding.
-func Decode(source *tree.Source, data []byte) (textfile.Encoding, *diag.Problem) {
+func Decode(source *tree.Source, data []byte) (textfile.Encoding, *diag.Diagnostic) {
 	if len(data) > tree.MaxFileSize {
 		return textfile.Encoding{}, diag.In(source, tree.Span{}, diag.Limit, "the file is larger than the limit of 16 MiB")
 	}
@@ -51,11 +51,19 @@ func Recover(source *tree.Source) (*tree.Node, diag.List) {
 	return s.finish(s.document())
 }
 
+// File is [Decode] and then [Document].
+func File(source *tree.Source, data []byte) (*tree.Node, *diag.Diagnostic) {
+	if _, problem := Decode(source, data); problem != nil {
+		return nil, problem
+	}
+	return Document(source)
+}
+
 // Document is [Recover] for a file that is of no use unless all of it is TOML. It returns the first problem.
-func Document(source *tree.Source) (*tree.Node, *diag.Problem) { return strict(Recover(source)) }
+func Document(source *tree.Source) (*tree.Node, *diag.Diagnostic) { return strict(Recover(source)) }
 
 // Value reads the one value that source holds from offset on.
-func Value(source *tree.Source, offset int) (*tree.Node, *diag.Problem) {
+func Value(source *tree.Source, offset int) (*tree.Node, *diag.Diagnostic) {
 	s := scanner{source: source, text: source.Text, pos: offset}
 	n := s.node(tree.Invalid, tree.Span{})
 	s.skipSpace()
@@ -85,14 +93,14 @@ func (s *scanner) finish(root *tree.Node) (*tree.Node, diag.List) {
 			problem.Fix.SafeIf(false)
 		}
 	}
-	slices.SortStableFunc(s.problems, func(a, b *diag.Problem) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	slices.SortStableFunc(s.problems, func(a, b *diag.Diagnostic) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	if s.stopped {
 		return nil, s.problems
 	}
 	return root, s.problems
 }
 
-func strict(root *tree.Node, problems diag.List) (*tree.Node, *diag.Problem) {
+func strict(root *tree.Node, problems diag.List) (*tree.Node, *diag.Diagnostic) {
 	if len(problems) > 0 {
 		return nil, problems[0]
 	}

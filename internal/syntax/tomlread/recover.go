@@ -23,7 +23,7 @@ type statement struct {
 }
 
 // report records a problem. It stops the scanner at a limit.
-func (s *scanner) report(problem *diag.Problem) {
+func (s *scanner) report(problem *diag.Diagnostic) {
 	switch {
 	case s.stopped:
 	case len(s.problems) == mostProblems:
@@ -37,7 +37,7 @@ func (s *scanner) report(problem *diag.Problem) {
 }
 
 // recoverFrom reports the one problem of the statement in hand, and moves to the end of that statement.
-func (s *scanner) recoverFrom(problem *diag.Problem) {
+func (s *scanner) recoverFrom(problem *diag.Diagnostic) {
 	if problem.Code == diag.Limit {
 		s.report(problem)
 		return
@@ -64,7 +64,7 @@ func (s *scanner) recoverFrom(problem *diag.Problem) {
 
 // takeBack undoes the reading of all text from end on, into which a bracket or a string that is never closed has led the
 // scanner. It returns the problem to report, which is that bracket and not what the scanner stumbled over later.
-func (s *scanner) takeBack(problem *diag.Problem, end int) *diag.Problem {
+func (s *scanner) takeBack(problem *diag.Diagnostic, end int) *diag.Diagnostic {
 	isBeyond := func(span tree.Span) bool { return int(span.Start) >= end }
 	for len(s.scalars) > s.statement.firstScalar && isBeyond(s.scalars[len(s.scalars)-1].Origin.Value) {
 		s.scalars = s.scalars[:len(s.scalars)-1]

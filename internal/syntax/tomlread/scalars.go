@@ -53,7 +53,7 @@ func decodeInto(scalars []*tree.Node, tokens []string) error {
 }
 
 // badScalar returns the problem of a scalar that the decoder has refused with err.
-func (s *scanner) badScalar(n *tree.Node, err error) *diag.Problem {
+func (s *scanner) badScalar(n *tree.Node, err error) *diag.Diagnostic {
 	token := s.source.Slice(n.Origin.Value)
 	subject := "the value"
 	if n.Parent != nil {

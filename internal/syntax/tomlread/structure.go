@@ -27,7 +27,7 @@ func (p place) below(name string) place {
 // item returns the place of an item in the array at p.
 func (p place) item() place { return place{depth: p.depth + 1, pathSize: p.pathSize} }
 
-func (s *scanner) checkLimits(n *tree.Node, at place) *diag.Problem {
+func (s *scanner) checkLimits(n *tree.Node, at place) *diag.Diagnostic {
 	switch {
 	case at.depth > tree.MaxDepth && n.IsContainer():
 		return diag.In(s.source, n.Origin.Key, diag.Limit, "%v", tree.ErrDeep)
@@ -63,7 +63,7 @@ func (s *scanner) document() *tree.Node {
 }
 
 // readStatement reads a header or a key with its value, up to the end of the line.
-func (s *scanner) readStatement(root *tree.Node) (problem *diag.Problem) {
+func (s *scanner) readStatement(root *tree.Node) (problem *diag.Diagnostic) {
 	s.statement = statement{start: s.pos, firstScalar: len(s.scalars)}
 	if s.peek() == '[' {
 		problem = s.header(root)
@@ -99,7 +99,7 @@ func (s *scanner) add(parent *tree.Node, name string, kind tree.Kind, form tree.
 	return n
 }
 
-func (s *scanner) redefined(first *tree.Node, again tree.Span) *diag.Problem {
+func (s *scanner) redefined(first *tree.Node, again tree.Span) *diag.Diagnostic {
 	line, _ := s.source.Position(first.Origin.Key.Start)
 	problem := diag.In(s.source, again, diag.DuplicateKey, "%s is already defined, on line %d", first.Path(), line)
 	problem.Path = first.Path()
@@ -107,7 +107,7 @@ func (s *scanner) redefined(first *tree.Node, again tree.Span) *diag.Problem {
 }
 
 // keyValue reads a.b = value into table.
-func (s *scanner) keyValue(table *tree.Node, at place, inBraces bool) *diag.Problem {
+func (s *scanner) keyValue(table *tree.Node, at place, inBraces bool) *diag.Diagnostic {
 	start := s.pos
 	keys, problem := s.dottedKey()
 	if problem == nil && !s.accept("=") {
@@ -155,7 +155,7 @@ func (s *scanner) keyValue(table *tree.Node, at place, inBraces bool) *diag.Prob
 }
 
 // value reads the value of n.
-func (s *scanner) value(n *tree.Node, at place) (problem *diag.Problem) {
+func (s *scanner) value(n *tree.Node, at place) (problem *diag.Diagnostic) {
 	start := s.pos
 	n.Form = tree.Inline
 	s.focus = focus{InValue, n, start}
@@ -190,7 +190,7 @@ func (s *scanner) value(n *tree.Node, at place) (problem *diag.Problem) {
 }
 
 // items reads an array or an inline table, from its opening bracket to its closer.
-func (s *scanner) items(n *tree.Node, at place, closer string) *diag.Problem {
+func (s *scanner) items(n *tree.Node, at place, closer string) *diag.Diagnostic {
 	if problem := s.checkLimits(n, at); problem != nil {
 		return problem
 	}
@@ -202,7 +202,7 @@ func (s *scanner) items(n *tree.Node, at place, closer string) *diag.Problem {
 		if separated && s.stopsAtEnd {
 			s.focusOnItem(n)
 		}
-		var problem *diag.Problem
+		var problem *diag.Diagnostic
 		switch {
 		case s.accept(closer):
 			return nil
@@ -225,7 +225,7 @@ func (s *scanner) items(n *tree.Node, at place, closer string) *diag.Problem {
 }
 
 // neverClosed returns the problem of the bracket or brace at opening.
-func (s *scanner) neverClosed(opening int) *diag.Problem {
+func (s *scanner) neverClosed(opening int) *diag.Diagnostic {
 	span := tree.SpanOf(opening, opening+1)
 	return diag.In(s.source, span, diag.Syntax, "this %q is never closed", s.source.Slice(span))
 }

@@ -29,7 +29,7 @@ type scanner struct {
 	distrusted []*tree.Node // scalars that become invalid once they are decoded
 	stopped    bool         // by a limit
 	// openString is the problem of the first string of several lines that is never closed. What follows may be its text.
-	openString *diag.Problem
+	openString *diag.Diagnostic
 
 	// These serve [SpotAt].
 	stopsAtEnd    bool // there is no recovery from running out of text
@@ -121,7 +121,7 @@ func isControl(c byte) bool {
 }
 
 // dottedKey reads a key such as a."b".c. The slice that it returns is good until the next call.
-func (s *scanner) dottedKey() ([]key, *diag.Problem) {
+func (s *scanner) dottedKey() ([]key, *diag.Diagnostic) {
 	s.keys = s.keys[:0]
 	for {
 		s.skipSpace()
@@ -141,7 +141,7 @@ func (s *scanner) dottedKey() ([]key, *diag.Problem) {
 }
 
 // key reads one segment of a dotted key.
-func (s *scanner) key() (key, *diag.Problem) {
+func (s *scanner) key() (key, *diag.Diagnostic) {
 	if c := s.peek(); c == '"' || c == '\'' {
 		return s.quotedKey()
 	}
@@ -155,7 +155,7 @@ func (s *scanner) key() (key, *diag.Problem) {
 	return key{name: s.text[start:s.pos], span: tree.SpanOf(start, s.pos)}, nil
 }
 
-func (s *scanner) quotedKey() (key, *diag.Problem) {
+func (s *scanner) quotedKey() (key, *diag.Diagnostic) {
 	start := s.pos
 	quote := s.text[start : start+1]
 	if problem := s.skipString(quote); problem != nil {
@@ -179,7 +179,7 @@ func needsDecoder(r rune) bool {
 }
 
 // skipScalar finds the end of a string, number, boolean or date without judging it.
-func (s *scanner) skipScalar() *diag.Problem {
+func (s *scanner) skipScalar() *diag.Diagnostic {
 	if isQuote(s.peek()) {
 		return s.skipString(s.openingQuote())
 	}
@@ -216,7 +216,7 @@ func (s *scanner) openingQuote() string {
 }
 
 // skipString finds the end of the string that starts here with quote.
-func (s *scanner) skipString(quote string) *diag.Problem {
+func (s *scanner) skipString(quote string) *diag.Diagnostic {
 	start := s.pos
 	if s.passString(quote) {
 		return nil
@@ -264,7 +264,7 @@ func (s *scanner) skipExtraQuotes(quote byte) {
 }
 
 // unexpected returns the problem of finding something other than what was wanted here.
-func (s *scanner) unexpected(wanted string) *diag.Problem {
+func (s *scanner) unexpected(wanted string) *diag.Diagnostic {
 	r, size := utf8.DecodeRuneInString(s.text[s.pos:])
 	found := wording.Quote(string(r))
 	hint := ""

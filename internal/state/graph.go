@@ -1,4 +1,5 @@
-package config
+// Package state saves and restores the state of built objects. Users have stored its JSON, so every later release reads it.
+package state
 
 import (
 	"encoding/json"
@@ -12,20 +13,15 @@ import (
 	"github.com/regimen/regimen/registry"
 )
 
-// Graph is the objects that one call of [Config.Resolve] built. It saves and restores
-// their state, with that of whatever is attached. Do either between steps, while nothing else uses them.
+// Graph is some built blocks, with the blocks among their parameters and whatever is attached.
 type Graph struct {
 	roots    []*bind.Block
 	attached map[string]registry.Stateful
-	unclosed []*bind.Block
 }
 
-// Close closes each built object that is an [io.Closer], before the objects among its parameters, and returns
-// all their errors. It leaves attachments alone, since they are the caller's. A second call does nothing.
-func (g *Graph) Close() error {
-	blocks := g.unclosed
-	g.unclosed = nil
-	return bind.Close(blocks)
+// NewGraph returns the graph that starts at some blocks.
+func NewGraph(roots []*bind.Block) *Graph {
+	return &Graph{roots: roots}
 }
 
 // stateFormat is the version of the document that Save writes.
@@ -42,7 +38,7 @@ type savedBlock struct {
 	State     json.RawMessage `json:"state"`
 }
 
-// Attach makes a stepper, a tracker, a cursor or any state of yours part of the graph's, under a name of its own.
+// Attach makes the state of an object that is no block part of the graph's, under a name of its own.
 func (g *Graph) Attach(name string, object registry.Stateful) error {
 	switch {
 	case object == nil:

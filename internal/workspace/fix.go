@@ -1,4 +1,4 @@
-package engine
+package workspace
 
 import (
 	"errors"
@@ -8,15 +8,13 @@ import (
 	"strings"
 
 	"github.com/regimen/regimen/internal/data/textfile"
-	"github.com/regimen/regimen/internal/engine/compose"
-	"github.com/regimen/regimen/internal/engine/project"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
 // This file makes the safe fixes of many configs, in memory. It works in rounds, since one fix can reveal the next.
 
-// Fixed is the result of [FixAll].
+// Fixed is the result of [Fix].
 type Fixed struct {
 	// Files are those that have changed, in the order of their first fixes.
 	Files []*FixedFile
@@ -30,7 +28,7 @@ type FixedFile struct {
 	// Data has the encoding that the file had.
 	Data []byte
 	// Mended are the mistakes that are gone. Each has its place in the text of the round that mended it.
-	Mended []*diag.Finding
+	Mended diag.List
 }
 
 // mostRounds ends the work on a config in which every fix reveals another.
@@ -49,10 +47,10 @@ var fixOrder = [][]string{
 // otherFormats are the endings of files whose syntax errors only show that they are not TOML.
 var otherFormats = []string{".cfg", ".ini", ".json", ".yaml", ".yml"}
 
-// FixAll makes the safe fixes of the errors that [LintAll] reports. It writes no file, and
+// Fix makes the safe fixes of the errors that [Lint] reports. It writes no file, and
 // makes no fix that would change a config which does not have the error.
-func FixAll(paths []string, options Options, overrides []string) *Fixed {
-	f := fixer{paths: paths, options: options, overrides: overrides, byPath: map[string]*FixedFile{}}
+func Fix(paths []string, options Options) *Fixed {
+	f := fixer{paths: paths, options: options, byPath: map[string]*FixedFile{}}
 	for range mostRounds {
 		if !f.round() {
 			return &f.Fixed
@@ -66,26 +64,25 @@ type fixer struct {
 	Fixed
 	paths []string
 	// options reads the files as the fixes so far have left them.
-	options   Options
-	overrides []string
-	byPath    map[string]*FixedFile // by real path
+	options Options
+	byPath  map[string]*FixedFile // by real path
 }
 
-// faultyFile is a file with the findings whose fixes edit it.
+// faultyFile is a file with the mistakes whose fixes edit it.
 type faultyFile struct {
 	path     string // the real one, however many links and configs lead to the file
 	source   *tree.Source
-	findings []*diag.Finding
+	mistakes diag.List
 }
 
 // round makes the fixes of the earliest kind that has any to make, and reports whether there was one.
 func (f *fixer) round() (changed bool) {
 	f.Notes = nil // What one round holds back, the next may make.
-	linted := LintAll(f.paths, f.options.reading(f.options.Files), f.overrides)
+	linted := Lint(f.paths, f.options.withFiles(f.options.Files))
 	guard := newGuard(f, linted.Checked)
 	for _, codes := range fixOrder {
-		for _, file := range f.faultyFiles(linted.Report.Findings(), codes) {
-			file.findings = guard.permitted(file)
+		for _, file := range f.faultyFiles(linted.Diagnostics, codes) {
+			file.mistakes = guard.permitted(file)
 			changed = f.apply(file) || changed
 		}
 		if changed {
@@ -95,14 +92,14 @@ func (f *fixer) round() (changed bool) {
 	return false
 }
 
-// faultyFiles sorts the findings that have one of the codes, and a safe fix, by the file that the fix edits.
-func (f *fixer) faultyFiles(findings []*diag.Finding, codes []string) (files []*faultyFile) {
+// faultyFiles sorts the mistakes that have one of the codes, and a safe fix, by the file that the fix edits.
+func (f *fixer) faultyFiles(mistakes diag.List, codes []string) (files []*faultyFile) {
 	byPath := map[string]*faultyFile{}
-	for _, finding := range findings {
-		if !hasSafeFix(finding.Problem) || !slices.Contains(codes, finding.Problem.Code) {
+	for _, mistake := range mistakes {
+		if !hasSafeFix(mistake) || !slices.Contains(codes, mistake.Code) {
 			continue
 		}
-		source := finding.Problem.Fix.Edits[0].Source
+		source := mistake.Fix.Edits[0].Source
 		if slices.Contains(otherFormats, strings.ToLower(filepath.Ext(source.Name))) {
 			continue
 		}
@@ -111,22 +108,22 @@ func (f *fixer) faultyFiles(findings []*diag.Finding, codes []string) (files []*
 			byPath[path] = &faultyFile{path: path, source: source}
 			files = append(files, byPath[path])
 		}
-		byPath[path].findings = append(byPath[path].findings, finding)
+		byPath[path].mistakes = append(byPath[path].mistakes, mistake)
 	}
 	for _, file := range files {
-		file.findings = withoutOverlaps(file.findings)
+		file.mistakes = withoutOverlaps(file.mistakes)
 	}
 	return files
 }
 
-func hasSafeFix(p *diag.Problem) bool { return !p.Warning && p.Fix != nil && p.Fix.Safe }
+func hasSafeFix(p *diag.Diagnostic) bool { return !p.Warning && p.Fix != nil && p.Fix.Safe }
 
-// withoutOverlaps leaves out each finding whose fix touches that of an earlier one. If it is still needed, the next round has it again.
-func withoutOverlaps(findings []*diag.Finding) (kept []*diag.Finding) {
+// withoutOverlaps leaves out each mistake whose fix touches that of an earlier one. If it is still needed, the next round has it again.
+func withoutOverlaps(mistakes diag.List) (kept diag.List) {
 	taken := map[int32]bool{}
-	for _, finding := range findings {
+	for _, mistake := range mistakes {
 		var offsets []int32
-		for _, edit := range finding.Problem.Fix.Edits {
+		for _, edit := range mistake.Fix.Edits {
 			for offset := edit.Span.Start; offset <= edit.Span.End; offset++ {
 				offsets = append(offsets, offset)
 			}
@@ -137,17 +134,17 @@ func withoutOverlaps(findings []*diag.Finding) (kept []*diag.Finding) {
 		for _, offset := range offsets {
 			taken[offset] = true
 		}
-		kept = append(kept, finding)
+		kept = append(kept, mistake)
 	}
 	return kept
 }
 
 // apply makes the fixes of a file, and reports whether it made any.
 func (f *fixer) apply(file *faultyFile) bool {
-	if len(file.findings) == 0 {
+	if len(file.mistakes) == 0 {
 		return false
 	}
-	data, err := f.edited(file, file.findings)
+	data, err := f.edited(file, file.mistakes)
 	if err != nil {
 		f.Notes = append(f.Notes, fmt.Sprintf("%s is left as it is: %v", file.source.Name, err))
 		return false
@@ -160,12 +157,12 @@ func (f *fixer) apply(file *faultyFile) bool {
 		f.Files = append(f.Files, fixed)
 	}
 	fixed.Data = data
-	fixed.Mended = append(fixed.Mended, file.findings...)
+	fixed.Mended = append(fixed.Mended, file.mistakes...)
 	return true
 }
 
-// edited returns the bytes of a file with the fixes of some findings made.
-func (f *fixer) edited(file *faultyFile, findings []*diag.Finding) ([]byte, error) {
+// edited returns the bytes of a file with the fixes of some mistakes made.
+func (f *fixer) edited(file *faultyFile, mistakes diag.List) ([]byte, error) {
 	data, err := f.options.Files.Read(file.path)
 	if err != nil {
 		return nil, err
@@ -175,20 +172,11 @@ func (f *fixer) edited(file *faultyFile, findings []*diag.Finding) ([]byte, erro
 		return nil, err
 	}
 	var edits []diag.Edit
-	for _, finding := range findings {
-		edits = append(edits, finding.Problem.Fix.Edits...)
+	for _, mistake := range mistakes {
+		edits = append(edits, mistake.Fix.Edits...)
 	}
 	if slices.ContainsFunc(edits, func(edit diag.Edit) bool { return edit.Source.Text != text }) {
 		return nil, errors.New("it changed while it was being checked")
 	}
 	return encoding.Encode(diag.Apply(text, edits))
-}
-
-// reading returns options that read other files. They remember no project file, which may be among those that differ.
-func (o Options) reading(files compose.Files) Options {
-	o.Files = files
-	if o.Projects != nil {
-		o.Projects = &project.Finder{}
-	}
-	return o
 }

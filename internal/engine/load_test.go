@@ -16,13 +16,13 @@ import (
 	"github.com/regimen/regimen/internal/engine/compose"
 )
 
-func optionsFor(files compose.Files) engine.Options {
-	return engine.Options{Set: catalog.Default, Files: files, LookupEnv: func(string) (string, bool) { return "", false }}
+func resolve(composed *compose.Composed, overrides ...string) *engine.Config {
+	return engine.Resolve(composed.Clone(), engine.Options{Set: catalog.Default, Overrides: compose.Typed(overrides...)})
 }
 
 func valueAt(t *testing.T, config *engine.Config, path string) any {
 	t.Helper()
-	n, problem := config.Find(path)
+	n, problem := config.Check().Find(path)
 	if !assert.Nil(t, problem) {
 		return nil
 	}
@@ -34,21 +34,21 @@ func TestOneCompositionResolvesManyTimesAtOnce(t *testing.T) {
 		"run.toml":  {Data: []byte("\"@extends\" = \"base.toml\"\ndouble = \"${calc: 2 * width}\"")},
 		"base.toml": {Data: []byte("width = 1")},
 	}
-	composition := engine.Compose("run.toml", optionsFor(compose.Files{FS: fsys}))
+	composition := compose.Load(compose.Files{FS: fsys}, "run.toml")
 	clear(fsys) // What has been composed is not read again, even by an override that names it.
 
 	var trials sync.WaitGroup
 	for width := range int64(20) {
 		trials.Go(func() {
-			config := composition.Resolve([]string{fmt.Sprint("width=", width), `+copy={"@extends" = "base.toml"}`})
+			config := resolve(composition, fmt.Sprint("width=", width), `+copy={"@extends" = "base.toml"}`)
 			assert.Equal(t, 2*width, valueAt(t, config, "double"))
 			assert.Equal(t, int64(1), valueAt(t, config, "copy.width"))
 		})
 	}
 	trials.Wait()
 
-	assert.Len(t, composition.Resolve([]string{"depth=3"}).Check().Errors(), 1)
-	untouched := composition.Resolve(nil)
+	assert.Len(t, resolve(composition, "depth=3").Check().Errors(), 1)
+	untouched := resolve(composition)
 	assert.Empty(t, untouched.Check().Errors())
 	assert.Equal(t, int64(2), valueAt(t, untouched, "double"))
 }
@@ -61,7 +61,7 @@ func TestUnsavedTextTakesThePlaceOfAFile(t *testing.T) {
 	neverSaved := compose.Files{}.WithUnsaved(top, []byte(`"@extends" = "base.toml"`))
 	edited := neverSaved.WithUnsaved(base, []byte("width = 2"))
 	for want, files := range map[int64]compose.Files{1: neverSaved, 2: edited} {
-		config := engine.Compose(top, optionsFor(files)).ResolveOnce(nil)
+		config := resolve(compose.Load(files, top))
 		assert.Equal(t, want, valueAt(t, config, "width"))
 	}
 }

@@ -1,7 +1,9 @@
-package config
+package diag
 
 import (
 	"bufio"
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
@@ -14,16 +16,67 @@ import (
 	"github.com/regimen/regimen/internal/wording"
 )
 
-// RenderOptions adjusts [Diagnostics.Render].
-type RenderOptions struct {
-	// Color adds a terminal's colour codes.
-	Color bool
+// This file shows diagnostics that have been through a [Report].
+
+// Error returns the diagnostic on one line.
+func (p *Diagnostic) Error() string {
+	text := fmt.Sprintf("%s: %s: %s [%s]", p.location(), p.Severity(), p.Text(), p.Code)
+	if p.Hint != "" {
+		text += "; " + p.Hint
+	}
+	return wording.Printable(text)
+}
+
+// Unwrap returns the error of a constructor or of the file system, if one is behind the diagnostic.
+func (p *Diagnostic) Unwrap() error { return p.Err }
+
+func (p *Diagnostic) location() string {
+	if p.InOverride() {
+		return p.At.File
+	}
+	return fmt.Sprintf("%s:%d:%d", p.At.File, p.At.Line, p.At.Column)
+}
+
+// MarshalJSON writes the members that lint --format json promises.
+func (p *Diagnostic) MarshalJSON() ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(struct {
+		File     string `json:"file"`
+		Line     int    `json:"line"`
+		Column   int    `json:"column"`
+		Severity string `json:"severity"`
+		Code     string `json:"code"`
+		Path     string `json:"path"`
+		Message  string `json:"message"`
+		Hint     string `json:"hint"`
+	}{p.At.File, p.At.Line, p.At.Column, p.Severity(), p.Code, p.Path, p.Text(), p.Hint})
+	return text.Bytes(), err
+}
+
+// Error returns one line for each diagnostic.
+func (l List) Error() string {
+	lines := make([]string, len(l))
+	for i, p := range l {
+		lines[i] = p.Error()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Unwrap returns each diagnostic.
+func (l List) Unwrap() []error {
+	errs := make([]error, len(l))
+	for i, p := range l {
+		errs[i] = p
+	}
+	return errs
 }
 
 // Render writes each diagnostic as a compiler would, with its source line and the place underlined.
-func (ds Diagnostics) Render(w io.Writer, options RenderOptions) error {
-	r := renderer{out: bufio.NewWriter(w), color: options.Color}
-	for i, d := range ds {
+func (l List) Render(w io.Writer, inColor bool) error {
+	r := renderer{out: bufio.NewWriter(w), color: inColor}
+	for i, d := range l {
 		if i > 0 {
 			fmt.Fprintln(r.out)
 		}
@@ -54,15 +107,15 @@ func (r renderer) paint(style, text string) string {
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
 }
 
-func (r renderer) render(d Diagnostic) {
+func (r renderer) render(d *Diagnostic) {
 	style := red
-	if d.Severity == SeverityWarning {
+	if d.Warning {
 		style = yellow
 	}
-	label := fmt.Sprintf("%s[%s]", d.Severity, d.Code)
-	fmt.Fprintf(r.out, "%s: %s: %s\n", r.paint(bold, d.place()), r.paint(style, label), r.paint(bold, d.Message))
+	label := fmt.Sprintf("%s[%s]", d.Severity(), d.Code)
+	fmt.Fprintf(r.out, "%s: %s: %s\n", r.paint(bold, d.location()), r.paint(style, label), r.paint(bold, d.Text()))
 
-	number := strconv.Itoa(d.Line)
+	number := strconv.Itoa(d.At.Line)
 	margin := strings.Repeat(" ", len(number))
 	before, place, after := d.excerpt()
 	if line := before + place + after; line != "" {
@@ -77,16 +130,16 @@ func (r renderer) render(d Diagnostic) {
 }
 
 // excerpt returns the source line around the place, fit for a terminal. Of a long line it returns a window.
-func (d Diagnostic) excerpt() (before, place, after string) {
-	if d.source == nil || d.span.End == 0 {
+func (p *Diagnostic) excerpt() (before, place, after string) {
+	if p.Source == nil || p.Span.End == 0 {
 		return "", "", ""
 	}
-	number, _ := d.source.Position(d.span.Start)
-	line := d.source.Line(number)
-	start := min(d.span.Start, line.End)
-	end := min(d.span.End, line.End)
+	number, _ := p.Source.Position(p.Span.Start)
+	line := p.Source.Line(number)
+	start := min(p.Span.Start, line.End)
+	end := max(start, min(p.Span.End, line.End))
 
-	text := d.source.Text
+	text := p.Source.Text
 	clean := func(part string) string { return wording.Printable(strings.ReplaceAll(part, "\t", "    ")) }
 	before = clean(shortenStart(text[line.Start:start]))
 	place = clean(wording.Shorten(text[start:end]))

@@ -50,14 +50,9 @@ func (r reader) newSource(name string) *tree.Source {
 
 // parse returns the root of a TOML file, or nil if the file has a mistake.
 func (r reader) parse(source *tree.Source, data []byte) *tree.Node {
-	if _, problem := tomlread.Decode(source, data); problem != nil {
-		r.Problems.Add(problem)
-		return nil
-	}
-	root, problem := tomlread.Document(source)
+	root, problem := tomlread.File(source, data)
 	if problem != nil {
 		r.Problems.Add(problem)
-		return nil
 	}
 	return root
 }
@@ -209,6 +204,6 @@ func (r reader) is(n *tree.Node, kind tree.Kind, described string) bool {
 	return n != nil && n.Kind == kind
 }
 
-func (r reader) complain(n *tree.Node, code, demand string) *diag.Problem {
+func (r reader) complain(n *tree.Node, code, demand string) *diag.Diagnostic {
 	return r.Problems.Add(diag.AtValue(n, code, "must %s, but is %s", demand, n.Describe())).About(n.Label())
 }

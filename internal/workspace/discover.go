@@ -1,0 +1,113 @@
+package workspace
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/regimen/regimen/internal/data/gitignore"
+	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/workspace/project"
+)
+
+// mostEntries bounds a search that nobody asked for. A folder may hold a data set, or be a home folder.
+const mostEntries = 20_000
+
+// search is a walk through a folder for its TOML files. It skips hidden folders.
+type search struct {
+	folder string
+	// withIgnored makes the files that git ignores count.
+	withIgnored bool
+	// isBounded ends the walk after [mostEntries] files and folders.
+	isBounded bool
+}
+
+// files returns the TOML files in the folder, and whether those are all of them.
+// A folder that cannot be read is among the files, so that loading it says why.
+func (s search) files(fsys fs.FS) (files []string, isComplete bool) {
+	name := s.folder
+	root := name
+	newFilter := func() *gitignore.Filter { return gitignore.InFS(fsys, name) }
+	shown := func(file string) string { return file }
+	if fsys == nil {
+		fsys = os.DirFS(name)
+		root = "."
+		newFilter = func() *gitignore.Filter { return gitignore.OnDisk(name) }
+		shown = func(file string) string { return filepath.Join(name, file) }
+	}
+	ignores := func(string, bool) bool { return false }
+	if !s.withIgnored {
+		ignores = newFilter().Ignores
+	}
+	entries := 0
+	visit := func(file string, entry fs.DirEntry, err error) error {
+		entries++
+		switch {
+		case s.isBounded && entries > mostEntries:
+			return fs.SkipAll
+		case err != nil:
+			files = append(files, shown(file))
+		case file == root: // The folder that was asked for is never skipped.
+		case entry.IsDir():
+			if strings.HasPrefix(entry.Name(), ".") || ignores(file, true) {
+				return fs.SkipDir
+			}
+		case strings.EqualFold(path.Ext(file), ".toml") && !ignores(file, false):
+			files = append(files, shown(file))
+		}
+		return nil
+	}
+	_ = fs.WalkDir(fsys, root, visit) // Visit returns no error.
+	return files, !s.isBounded || entries <= mostEntries
+}
+
+func isFolder(fsys fs.FS, name string) bool {
+	info, err := stat(fsys, name)
+	return err == nil && info.IsDir()
+}
+
+// stat looks at a file of fsys, or of the operating system if fsys is nil.
+func stat(fsys fs.FS, name string) (fs.FileInfo, error) {
+	if fsys == nil {
+		return os.Stat(name)
+	}
+	return fs.Stat(fsys, name)
+}
+
+// withoutExcluded returns those of a folder's files that no project excludes. A folder that was asked for is never excluded.
+func withoutExcluded(files []string, folder string, options Options) (kept []string) {
+	inside := path.Join(filepath.ToSlash(folder), project.FileName)
+	outer := options.ProjectOf(inside)
+	isAskedFor := outer != nil && outer.Excludes(path.Dir(options.Files.ID(inside)))
+	for _, file := range files {
+		p := options.ProjectOf(file)
+		switch {
+		case p == nil || (p == outer && isAskedFor):
+		case p.Excludes(options.Files.ID(file)):
+			continue
+		case p != outer && outer != nil && !isAskedFor && outer.Excludes(path.Dir(p.Source.ID())):
+			continue // A run's output may hold a copy of the whole project.
+		}
+		kept = append(kept, file)
+	}
+	return kept
+}
+
+var markerLike = regexp.MustCompile(`@[\w-]+["'”’]?[ \t]*=`)
+
+// IsOurs reports whether a file in a folder has a block or an "@extends", or is listed as plain.
+// Of one that cannot be parsed, only its text can tell.
+func IsOurs(c *engine.Config, options Options) bool {
+	switch {
+	case c.Top.IsPlain, options.overlaysLackProject(): // Then any file might be plain, and skipping it would hide the error.
+		return true
+	case len(options.Uses) > 0: // The tree then has blocks and bases that are not the file's own.
+		return markerLike.MatchString(c.Top.Text)
+	case !c.IsWhole():
+		return markerLike.MatchString(c.Top.Text) || c.Top.Text == ""
+	}
+	return c.IsSweep() || c.IsTrial() || len(c.Bases) > 0 || len(c.Blocks()) > 0
+}

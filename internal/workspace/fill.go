@@ -1,0 +1,20 @@
+package workspace
+
+import "slices"
+
+// ChangedBy returns the configs that would mean something else if a file had the given text, such as its text with
+// defaults filled in. A default in a file beats the value of a base that an heir combines the file with.
+func ChangedBy(file string, text []byte, options Options) (changed []string) {
+	options = options.asWritten()
+	options.AllowUnknown = true // An heir may be for a binary with other plugins.
+	r := newEditIndex(nil, options).readersOf(options.Files.ID(file))
+	edited := options.withFiles(r.edited(options.Files, text))
+	for _, name := range r.configs {
+		before, after := Load(name, options), Load(name, edited)
+		isHarmed := func(choose choice) bool { return choose(before).Check().IsHarmedIn(choose(after).Check()) }
+		if slices.ContainsFunc(choicesOf(before), isHarmed) {
+			changed = append(changed, name)
+		}
+	}
+	return changed
+}

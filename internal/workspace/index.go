@@ -1,0 +1,192 @@
+package workspace
+
+import (
+	"bytes"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/regimen/regimen/internal/workspace/project"
+)
+
+// Index finds the heirs of files. It reads each folder once, so it serves one state of the disk.
+// It is safe for concurrent use if the results of OptionsIn share nothing.
+type Index struct {
+	// OptionsIn returns the options with which to read the files in a folder.
+	OptionsIn func(folder string) Options
+	// Places are folders and files that are searched for every file's heirs, beside the folders around that file.
+	Places []string
+	// WorkDir is the ID of the working directory, or "".
+	WorkDir string
+	// IsExhaustive is for a caller that will change a file, and so must not miss an heir. The search then goes on in a
+	// checkout of any size, and takes in what a project excludes. In the file's own folder it takes in what git ignores.
+	IsExhaustive bool
+
+	scans sync.Map // of func() *scan, by search
+}
+
+// Heir is a config in which another file takes part.
+type Heir struct {
+	ID    string
+	Mount []string
+	// IsBase is set if yet another config extends the heir.
+	IsBase bool
+}
+
+// Heirs returns the heirs of a file, the nearest first. Unsaved has, by ID, the edges that count in place of some files'.
+func (x *Index) Heirs(id string, unsaved map[string][]Edge) []Heir {
+	scans := x.scansFor(id)
+	family := []Heir{{ID: id}}
+	seen := map[string]bool{id: true}
+	for i := 0; i < len(family); i++ {
+		base := family[i]
+		for _, e := range edgesTo(base.ID, scans, unsaved) {
+			family[i].IsBase = family[i].IsBase || e.heir != base.ID
+			if !seen[e.heir] {
+				seen[e.heir] = true
+				family = append(family, Heir{ID: e.heir, Mount: slices.Concat(e.mount, base.Mount)})
+			}
+		}
+	}
+	return family[1:]
+}
+
+func edgesTo(base string, scans []*scan, unsaved map[string][]Edge) (edges []Edge) {
+	for _, heir := range slices.Sorted(maps.Keys(unsaved)) {
+		edges = append(edges, slices.DeleteFunc(slices.Clone(unsaved[heir]), func(e Edge) bool { return e.base != base })...)
+	}
+	for _, s := range scans {
+		for _, e := range s.byBase[base] {
+			if _, isUnsaved := unsaved[e.heir]; !isUnsaved {
+				edges = append(edges, e)
+			}
+		}
+	}
+	return edges
+}
+
+// Around returns the IDs of the files among which the heirs of a file are looked for, and their projects.
+func (x *Index) Around(id string) (files []string, projects []*project.Project) {
+	for _, s := range x.scansFor(id) {
+		files = slices.AppendSeq(files, maps.Keys(s.files))
+		projects = append(projects, s.projects...)
+	}
+	return files, projects
+}
+
+// linksTo returns the IDs under which a file is known, through symbolic and hard links, starting with its own.
+func (x *Index) linksTo(id string) []string {
+	files := x.OptionsIn(folderOf(id)).Files
+	own, _ := stat(files.FS, id) // A file that is gone has no links.
+	var links []string
+	for _, s := range slices.Concat(x.scansFor(id), x.scansFor(files.RealPath(id))) {
+		for other, info := range s.files {
+			if other != id && os.SameFile(own, info) {
+				links = append(links, other)
+			}
+		}
+	}
+	slices.Sort(links)
+	return append([]string{id}, slices.Compact(links)...)
+}
+
+// scansFor returns the scans in which to look for the heirs of a file.
+func (x *Index) scansFor(id string) (scans []*scan) {
+	add := func(s search) (isComplete bool) {
+		once, _ := x.scans.LoadOrStore(s, sync.OnceValue(func() *scan { return x.scan(s) }))
+		found := once.(func() *scan)()
+		scans = append(scans, found)
+		return found.isComplete
+	}
+	for _, place := range x.Places {
+		add(search{folder: place, isBounded: !x.IsExhaustive})
+	}
+	for _, around := range x.searchesAround(id) {
+		if add(around) {
+			break
+		}
+	}
+	if x.IsExhaustive {
+		add(search{folder: folderOf(id), withIgnored: true})
+	}
+	return scans
+}
+
+// searchesAround returns the folders in which the heirs of a file may lie, the widest first: its git checkout and its
+// projects, or else the working directory. A narrower one is of use where the one before it is too large to search.
+func (x *Index) searchesAround(id string) (searches []search) {
+	own := folderOf(id)
+	above := folderOf(own)
+	files := x.OptionsIn(own).Files
+	for folder, isTop := own, false; !isTop && folder != folderOf(folder); folder = folderOf(folder) {
+		isTop = files.Exists(path.Join(folder, ".git"))
+		if isTop || files.Exists(path.Join(folder, project.FileName)) {
+			searches = slices.Insert(searches, 0, search{folder: folder, isBounded: !x.IsExhaustive})
+		}
+	}
+	// The root of the disk is too large, and never has this prefix. That of an fs.FS is ".".
+	isInWorkDir := x.WorkDir == "." || x.WorkDir != "" && strings.HasPrefix(above+"/", x.WorkDir+"/")
+	if len(searches) == 0 && isInWorkDir {
+		searches = append(searches, search{folder: x.WorkDir, isBounded: !x.IsExhaustive})
+	}
+	// The heirs of configs/model/large.toml are most likely in configs.
+	if above != folderOf(above) {
+		searches = append(searches, search{folder: above, isBounded: true})
+	}
+	return append(searches, search{folder: own, isBounded: true})
+}
+
+func folderOf(id string) string { return filepath.ToSlash(filepath.Dir(id)) }
+
+// scan is what one search has found on disk, with the bases of those files wherever they lie.
+type scan struct {
+	files      map[string]fs.FileInfo // by ID
+	byBase     map[string][]Edge
+	projects   []*project.Project
+	isComplete bool
+}
+
+func (x *Index) scan(s search) *scan {
+	options := x.OptionsIn(s.folder)
+	found := &scan{files: map[string]fs.FileInfo{}, byBase: map[string][]Edge{}, isComplete: true}
+	names := []string{s.folder}
+	if isFolder(options.Files.FS, s.folder) {
+		names, found.isComplete = s.files(options.Files.FS)
+	}
+	if !x.IsExhaustive {
+		names = withoutExcluded(names, s.folder, options)
+	}
+	for _, name := range names {
+		found.add(name, options)
+	}
+	return found
+}
+
+func (s *scan) add(name string, options Options) {
+	id := options.Files.ID(name)
+	info, err := stat(options.Files.FS, id)
+	// Reading a named pipe or a device may never end.
+	if s.files[id] != nil || err != nil || !info.Mode().IsRegular() {
+		return
+	}
+	s.files[id] = info
+	p := options.ProjectOf(name)
+	if p != nil && !slices.Contains(s.projects, p) {
+		s.projects = append(s.projects, p)
+	}
+	edges := OverlayEdges(options.Files, p, id)
+	// Every encoding that a config may have spells the "@" of "@extends" with this byte.
+	if data, _ := options.Files.Read(id); bytes.ContainsRune(data, '@') {
+		_, root := Outline(id, data)
+		edges = append(edges, BaseEdges(options.Files, root)...)
+	}
+	for _, e := range edges {
+		s.byBase[e.base] = append(s.byBase[e.base], e)
+		s.add(e.base, options)
+	}
+}
