@@ -62,9 +62,3 @@ func TestParquetIsLinkedOnlyOnRequest(t *testing.T) {
 		assert.Regexp(t, `^(cli|cmd/regimen|bench|samplers/manifest/parquet)$`, name)
 	}
 }
-
-func TestTheLibraryForJSONSchemaIsOnlyForTests(t *testing.T) {
-	out, err := exec.Command("go", "list", "-deps", "./...").Output()
-	require.NoError(t, err)
-	assert.NotContains(t, string(out), "santhosh-tekuri/jsonschema", "it slows the start of every program that links it")
-}

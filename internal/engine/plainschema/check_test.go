@@ -135,12 +135,47 @@ func TestOtherKeywords(t *testing.T) {
 		{`"properties": {"a": {"$ref": "#/properties/a"}}`, "a = 1", "1 cycle: a cannot be checked, since its schema refers to itself"},
 		{`"propertyNames": {"maxLength": 2}`, "abc = 1", "1 bad-value: the key abc must have at most 2 characters, but is \"abc\""},
 		{`"allOf": [{"properties": {"rate": {}}}], "unevaluatedProperties": false`, "rtae = 1", "1 unknown-parameter: rtae is not a known key (did you mean rate?)"},
+		{`"allOf": [{"properties": {"a": {"minimum": 1}, "b": {}}}], "unevaluatedProperties": false`, "a = 0\nb = 1\nc = 1",
+			"1 bad-value: a must be at least 1, but is 0; 3 unknown-parameter: c is not a known key (the keys here are a and b)"},
+		{`"$ref": "#/$defs/a", "allOf": [{"$ref": "#/$defs/b"}], "$defs": {"a": {"properties": {"a": {}}},
+			"b": {"$ref": "#/$defs/a", "unevaluatedProperties": false}}`, "a = 1", ""},
+		{`"if": {"$ref": "#/$defs/a"}, "else": {"$ref": "#/$defs/a"}, "$defs": {"a": {"required": ["b"]}}`, "a = 1",
+			"1 missing-parameter: b is missing"},
+		{`"propertyNames": {"$ref": "#/$defs/a"}, "$defs": {"a": {"enum": ["rate"]}}`, "rate = 1\nx = 1",
+			"2 unknown-parameter: x is not a known key (the keys here are rate)"},
+		{`"properties": {"a": {"maximum": Infinity}, "b": {"multipleOf": 0.5}}`, "a = inf\nb = inf",
+			"2 bad-value: b must be a multiple of 0.5, but is inf"},
+		{`"properties": {"a": {"$ref": "#rate"}}, "$defs": {"b": {"$anchor": "rate", "minimum": 2}}`, "a = 1",
+			"1 bad-value: a must be at least 2, but is 1"},
+		{`"properties": {"a": {"$dynamicRef": "#top"}}, "$dynamicAnchor": "top", "maximum": 0`, "a.a = 1",
+			"1 bad-value: a.a must be at most 0, but is 1"},
+		{`"properties": {"a": {"$id": "inner", "$ref": "#/$defs/b", "$defs": {"b": {"minimum": 2}}}}`, "a = 1",
+			"1 bad-value: a must be at least 2, but is 1"},
+		{`"$schema": "http://json-schema.org/draft-04/schema#", "properties": {"a": {"minimum": 1, "exclusiveMinimum": true}}`,
+			"a = 1", "1 bad-value: a must be greater than 1, but is 1"},
+		{draft7 + `"properties": {"a": {"$ref": "#/definitions/a", "const": 5}}, "definitions": {"a": {}}`, "a = 1", ""},
 		{draft7 + `"properties": {"a": {"format": "date-time"}}`, "a = 2024-01-02T03:04:05", ""},
 		{draft7 + `"properties": {"a": {"$ref": "#/definitions/a", "minimum": 5}}, "definitions": {"a": {}}`, "a = 1", ""},
 		{draft7 + `"properties": {"a": {"items": [{}], "additionalItems": false}}`, "a = [1, 2]", "1 bad-value: a.1 is not allowed by the schema"},
 	} {
 		schema := compile(t, filesOf("s.json", "{"+c.schema+"}"), "s.json")
 		assert.Equal(t, c.want, show(check(t, schema, c.text)), c.schema)
+	}
+}
+
+func TestPatternsTakeUnicodeAsPydanticDoes(t *testing.T) {
+	for _, c := range []struct{ pattern, fits, breaks string }{
+		{`^\w+$`, "é_1模", "a-b"},
+		{`^[\w.-]+$`, "é.a-b", "a b"},
+		{`^\W$`, "-", "é"},
+		{`^[^\W\d]+$`, "é", "é1"},
+		{`^\d\s\S$`, "٣\u00a0é", "1 \u00a0"},
+		{`^\\w$`, `\w`, `\é`},
+		{`^(?P<name>[[:digit:]\w]+)\w$`, "1éé", "1-é"},
+	} {
+		schema := compile(t, filesOf("s.json", fmt.Sprintf(`{"properties": {"a": {"pattern": %q}}}`, c.pattern)), "s.json")
+		assert.Empty(t, show(check(t, schema, "a = '"+c.fits+"'")), c.pattern)
+		assert.Contains(t, show(check(t, schema, "a = '"+c.breaks+"'")), "must match the pattern", c.pattern)
 	}
 }
 

@@ -1,150 +1,187 @@
-// Package plainschema checks a plain TOML file against a JSON Schema.
+// Package plainschema checks a plain file against a JSON Schema.
 //
-// The check walks the file's own tree, so it knows every key's position, and the values that JSON lacks: dates, inf and nan.
-// The library santhosh-tekuri/jsonschema is not used here, since it compiles five metaschemas whenever a program
-// that links it starts, which takes most of the time that linting a config does. The tests compare verdicts with that library.
+// The library santhosh-tekuri/jsonschema decides what is valid. This package gives it the schema's files (compile.go)
+// and the plain file's values (validate.go), and turns its errors into problems at the user's own keys (explain.go).
+// A part is a schema or any schema inside it, and a union is the list of parts under an "anyOf" or a "oneOf".
 package plainschema
 
 import (
-	"fmt"
-	"maps"
+	"cmp"
+	"errors"
 	"net/url"
-	"regexp"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
 	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
-
-// Schema is a compiled JSON Schema. Several goroutines may use it at once.
-type Schema struct {
-	root *part
-}
 
 // Compile reads the named schema, and the files that it refers to. It never fetches a remote reference.
 // The schema is nil if there are problems, which point into the schema's files.
 func Compile(files compose.Files, name string) (*Schema, diag.List) {
-	c := compiler{files: files, documents: map[string]*document{}, parts: map[string]*part{}}
-	top := c.open(name)
-	if top == nil {
-		return nil, c.problems
+	address := &url.URL{Scheme: "file", Path: path.Join("/", filepath.ToSlash(files.ID(name)))}
+	l := &loader{files: files}
+	if l.read(name, address) == nil {
+		return nil, l.problems
 	}
-	root := c.part(top.root())
-	if len(c.problems) > 0 {
-		return nil, c.problems
+	s := &Schema{parts: map[string]*jsonschema.Schema{}}
+	// Only a custom vocabulary gets to see every part of a schema. With one, the library no longer validates what is
+	// under "definitions", so a compiler without it goes first.
+	strict, collecting := newCompiler(l), newCompiler(l)
+	collecting.AssertVocabs()
+	collecting.RegisterVocabulary(&jsonschema.Vocabulary{URL: "urn:regimen", Compile: s.collect})
+	_, err := strict.Compile(address.String())
+	if err == nil {
+		s.root, err = collecting.Compile(address.String())
 	}
-	return &Schema{root: root}, nil
-}
-
-// compiler turns the JSON of a schema's files into parts.
-type compiler struct {
-	files compose.Files
-	// documents are the files by ID. One that could not be read is nil.
-	documents map[string]*document
-	// parts has each place that is compiled or is being compiled, so that references may form cycles.
-	parts    map[string]*part
-	problems diag.List
-}
-
-func (c *compiler) open(name string) *document {
-	id := c.files.ID(name)
-	if known, isKnown := c.documents[id]; isKnown {
-		return known
-	}
-	opened, problem := readDocument(c.files, name)
-	c.documents[id] = opened
-	if problem != nil {
-		c.problems.Add(problem)
-	}
-	return opened
-}
-
-func (c *compiler) report(at place, code, format string, args ...any) *diag.Problem {
-	source := at.document.source
-	return c.problems.Add(diag.In(source, locate(source.Text, at.path), code, format, args...))
-}
-
-// invalid reports a keyword that breaks the rules of JSON Schema itself.
-func (c *compiler) invalid(at place, demand string) {
-	c.report(at, diag.BadDeclaration, "the schema is not valid at %s: it must %s", wording.Quote(at.pointer()), demand)
-}
-
-// part compiles the schema at a place.
-func (c *compiler) part(at place) *part {
-	id := fmt.Sprintf("%p%s", at.document, at.pointer())
-	if known := c.parts[id]; known != nil {
-		return known
-	}
-	p := &part{counts: map[string]int{}, needs: map[string][]string{}}
-	c.parts[id] = p
-	switch value := at.value.(type) {
-	case bool:
-		p.isFalse = !value
-	case map[string]any:
-		keywords := slices.Sorted(maps.Keys(value))
-		if _, hasRef := value["$ref"]; hasRef && at.document.isOldDraft() {
-			keywords = []string{"$ref"}
-		}
-		for _, keyword := range keywords {
-			c.readKeyword(p, keyword, at.child(keyword))
-		}
-	default:
-		c.invalid(at, "be an object or a boolean")
-	}
-	return p
-}
-
-// follow compiles what the reference at a place leads to. It returns nil if that is a problem.
-func (c *compiler) follow(at place) *part {
-	written := expect[string](c, at, "a string")
-	reference, err := url.Parse(written)
 	if err != nil {
-		c.invalid(at, "be a URL")
-		return nil
+		l.report(err)
+		return nil, l.problems
 	}
-	name, isLocal := at.document.nameOf(reference)
-	if !isLocal {
-		c.refuseRemote(at, written)
-		return nil
-	}
-	opened := c.open(name)
-	if opened == nil {
-		return nil
-	}
-	pointer := reference.Fragment
-	if pointer != "" && !strings.HasPrefix(pointer, "/") {
-		c.unsupported(at, "a reference to an anchor")
-		return nil
-	}
-	found, exists := opened.find(pointer)
-	if !exists {
-		c.report(at, diag.DanglingReference, "the schema refers to %s, which does not exist", wording.Quote(written))
-		return nil
-	}
-	return c.part(found)
+	s.limitWork()
+	return s, nil
 }
 
-func (c *compiler) refuseRemote(at place, address string) {
-	problem := c.report(at, diag.BadReference, "the schema refers to %s, which is not a local file", wording.Quote(address))
-	problem.Hint = "regimen fetches nothing: save that schema beside this one, and refer to it by its path"
+func newCompiler(l *loader) *jsonschema.Compiler {
+	compiler := jsonschema.NewCompiler()
+	compiler.DefaultDraft(jsonschema.Draft2020)
+	compiler.UseLoader(l)
+	compiler.UseRegexpEngine(compilePattern)
+	return compiler
 }
 
-func (c *compiler) unsupported(at place, what string) {
-	c.report(at, diag.BadDeclaration, "the schema has %s, which regimen does not support", what)
+// loader gives the library the files of a schema, and nothing from anywhere else.
+type loader struct {
+	files     compose.Files
+	documents []*document
+	problems  diag.List
 }
 
-// pattern returns nil for a pattern that looks ahead or behind, which Go cannot run.
-// One such pattern, written for Python, must not make the rest of the schema useless.
-func (c *compiler) pattern(at place, text string) *regexp.Regexp {
-	compiled, err := regexp.Compile(text)
-	if err != nil && !looksAround(text) {
-		c.invalid(at, fmt.Sprintf("be a regular expression (%s)", wording.Printable(err.Error())))
+// Load implements jsonschema.URLLoader.
+func (l *loader) Load(address string) (any, error) {
+	wanted, err := url.Parse(address)
+	if err != nil {
+		return nil, err
 	}
-	return compiled
+	if found := l.loaded(wanted); found != nil {
+		return found.value, nil
+	}
+	if name := l.nameOf(wanted); name != "" {
+		if found := l.read(name, wanted); found != nil {
+			return found.value, nil
+		}
+	}
+	return nil, errors.ErrUnsupported // Its text is never shown: report words the problem.
 }
 
-func looksAround(pattern string) bool {
-	return regexp.MustCompile(`\(\?<?[=!]`).MatchString(pattern)
+func (l *loader) loaded(address *url.URL) *document {
+	for _, d := range l.documents {
+		if d.address.Host == address.Host && d.address.Path == address.Path {
+			return d
+		}
+	}
+	return nil
+}
+
+// nameOf returns the name of the local file that an address stands for, or "". The library resolves a relative
+// reference against the "$id" of its document, which may be on the web, so the address is made relative again.
+func (l *loader) nameOf(address *url.URL) string {
+	for _, d := range l.documents {
+		relative, err := filepath.Rel(path.Dir(d.id.Path), address.Path)
+		if err == nil && d.id.Scheme == address.Scheme && d.id.Host == address.Host {
+			name := filepath.ToSlash(filepath.Join(filepath.Dir(d.source.Name), relative))
+			if address.Scheme == "file" || l.files.Exists(l.files.ID(name)) {
+				return name
+			}
+			break
+		}
+	}
+	return ""
+}
+
+func (l *loader) read(name string, address *url.URL) *document {
+	read, problem := readDocument(l.files, name, address)
+	if problem != nil {
+		l.problems.Add(problem)
+		return nil
+	}
+	l.documents = append(l.documents, read)
+	return read
+}
+
+// report turns an error of the compiler into a problem, unless it comes from a file that has its problem already.
+func (l *loader) report(err error) {
+	if len(l.problems) > 0 {
+		return
+	}
+	switch err := err.(type) { //nolint:errorlint // The library wraps none of these.
+	case *jsonschema.LoadURLError:
+		l.reportReference(err.URL, diag.BadReference, "is not a local file").
+			WithHint("regimen fetches nothing: save that schema beside this one, and refer to it by its path")
+	case *jsonschema.JSONPointerNotFoundError:
+		l.reportReference(err.URL, diag.DanglingReference, "does not exist")
+	case *jsonschema.AnchorNotFoundError:
+		l.reportReference(err.Reference, diag.DanglingReference, "does not exist")
+	case *jsonschema.SchemaValidationError:
+		l.reportInvalid(err)
+	default:
+		l.problems.Add(diag.In(l.documents[0].source, tree.Span{}, diag.BadDeclaration,
+			"the schema is not valid: %s", wording.Printable(err.Error())))
+	}
+}
+
+// reportReference points at a reference to an address, since the library does not say where it met that address.
+func (l *loader) reportReference(address, code, fault string) *diag.Problem {
+	source, span := l.documents[0].source, tree.Span{}
+	for _, d := range l.documents {
+		if written, at := d.referenceTo(address); written != "" {
+			source, span, address = d.source, at, written
+			break
+		}
+	}
+	problem := diag.In(source, span, code, "the schema refers to %s, which %s", wording.Quote(address), fault)
+	return l.problems.Add(problem)
+}
+
+// reportInvalid reports a keyword that breaks the rules of JSON Schema itself.
+func (l *loader) reportInvalid(err *jsonschema.SchemaValidationError) {
+	address, _ := url.Parse(err.URL) // The library has made it from a URL.
+	d := cmp.Or(l.loaded(address), l.documents[0])
+	top, _ := errors.AsType[*jsonschema.ValidationError](err.Err)
+	cause := deepestCause(top)
+	var segments []string
+	for _, segment := range strings.Split(address.Fragment, "/")[1:] {
+		segments = append(segments, strings.NewReplacer("~1", "/", "~0", "~").Replace(segment))
+	}
+	segments = append(segments, cause.InstanceLocation...)
+	problem := diag.In(d.source, d.locate(segments), diag.BadDeclaration, "the schema is not valid at %s: %s",
+		wording.Quote(path.Join("#", strings.Join(segments, "/"))),
+		wording.Printable(cause.ErrorKind.LocalizedString(message.NewPrinter(language.English))))
+	if d.keyword("$schema") == "" {
+		problem.Hint = `a schema with no "$schema" is read as draft 2020-12`
+	}
+	l.problems.Add(problem)
+}
+
+// deepestCause returns the most specific of the errors under err. Ties go by place, since the library's order varies.
+func deepestCause(err *jsonschema.ValidationError) *jsonschema.ValidationError {
+	if len(err.Causes) == 0 {
+		return err
+	}
+	var causes []*jsonschema.ValidationError
+	for _, cause := range err.Causes {
+		causes = append(causes, deepestCause(cause))
+	}
+	return slices.MinFunc(causes, func(a, b *jsonschema.ValidationError) int {
+		first, second := a.InstanceLocation, b.InstanceLocation
+		return cmp.Or(len(second)-len(first), slices.Compare(first, second))
+	})
 }

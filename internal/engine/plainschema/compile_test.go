@@ -44,6 +44,14 @@ func TestAReferenceToALocalFile(t *testing.T) {
 	assert.Equal(t, want, show(check(t, inFS, "a = true")))
 }
 
+func TestARelativeReferenceStaysLocalUnderAnIDOnTheWeb(t *testing.T) {
+	schema := compile(t, filesOf(
+		"schemas/s.json", `{"$id": "https://a.test/v1/job", "properties": {"a": {"$ref": "../parts.json"}}}`,
+		"parts.json", `{"type": "integer"}`,
+	), "schemas/s.json")
+	assert.Equal(t, "1 wrong-type: a must be an integer, but is true", show(check(t, schema, "a = true")))
+}
+
 func TestMistakesInASchema(t *testing.T) {
 	for _, c := range []struct{ text, file, want string }{
 		{"", "s.json", "1 syntax: the schema is not JSON"},
@@ -52,12 +60,16 @@ func TestMistakesInASchema(t *testing.T) {
 		{"{\"default\": Infinity,\n\"anyOf\": [{},\n{\"minimum\": \"1\"}]}", "s.json", "3 bad-declaration: the schema is not valid at \"#/anyOf/1/minimum\""},
 		{"{\n\"pattern\": \"(\"}", "s.json", "2 bad-declaration: the schema is not valid at \"#/pattern\""},
 		{"{\n\"$ref\": \"#/$defs/A\"}", "s.json", `2 dangling-reference: the schema refers to "#/$defs/A", which does not exist`},
-		{`{"$schema": "urn:own"}`, "s.json", `the dialect "urn:own", which regimen does not support`},
-		{`{"$dynamicRef": "#a"}`, "s.json", `"$dynamicRef", which regimen does not support`},
-		{`{"$ref": "#a"}`, "s.json", "an anchor, which regimen does not support"},
-		{`{"items": {"$id": "a", "$ref": "#"}}`, "s.json", `inner "$id", which regimen does not support`},
-		{`{"type": "int"}`, "s.json", "it must name types of JSON Schema"},
-		{`{"multipleOf": 0}`, "s.json", "it must be greater than 0"},
+		{"{\n\"$schema\": \"urn:own\"}", "s.json", `2 bad-reference: the schema refers to "urn:own", which is not a local`},
+		{"{\n\"$dynamicRef\": \"#a\"}", "s.json", `2 dangling-reference: the schema refers to "#a", which does not exist`},
+		{"{\n\"$ref\": \"#a\"}", "s.json", `2 dangling-reference: the schema refers to "#a", which does not exist`},
+		{`{"$id": "https://a.test/s", "$ref": "b"}`, "s.json", `the schema refers to "b", which is not a local file`},
+		{`{"type": "int"}`, "s.json", `at "#/type": value must be one of 'array', 'boolean', 'integer'`},
+		{`{"multipleOf": 0}`, "s.json", `at "#/multipleOf": exclusiveMinimum: got 0, want 0`},
+		{`{"multipleOf": 1e9999999}`, "s.json", `1 bad-declaration: the schema is not valid at "#/multipleOf"`},
+		{`{"definitions": {"a": {"items": [{}]}}}`, "s.json", `(a schema with no "$schema" is read as draft 2020-12)`},
+		{"{\"patternProperties\": {\n\"(?!a)\": {}}}", "s.json", "2 bad-declaration: the schema is not valid"},
+		{`{"$defs": {"a": {"$anchor": "x"}, "b": {"$anchor": "x"}}}`, "s.json", "duplicate anchor"},
 		{`{"$ref": "absent.json"}`, "absent.json", "1 unreadable: cannot read the schema"},
 		{`{"$ref": "bad.json"}`, "bad.json", "2 bad-declaration: the schema is not valid at \"#/required\""},
 	} {

@@ -3,13 +3,13 @@ package plainschema
 import (
 	"encoding/json"
 	"errors"
-	"maps"
 	"net/url"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/syntax/diag"
@@ -20,14 +20,19 @@ import (
 // document is one file of a schema.
 type document struct {
 	source *tree.Source
-	value  any
+	// address is the URL by which the library asks for the file, and id is the one at which its references start.
+	address, id *url.URL
+	// text is the source as strict JSON, with everything at the same position.
+	text  string
+	value any
 }
 
-func readDocument(files compose.Files, name string) (*document, *diag.Problem) {
+func readDocument(files compose.Files, name string, address *url.URL) (*document, *diag.Problem) {
 	source := &tree.Source{Name: name, FS: files.FS, FindDir: func() string { return filepath.Dir(files.ID(name)) }}
 	data, err := files.Read(name)
 	if err != nil {
-		problem := diag.In(source, tree.Span{}, diag.Unreadable, "cannot read the schema: %s", wording.Printable(err.Error()))
+		cause := wording.Printable(err.Error())
+		problem := diag.In(source, tree.Span{}, diag.Unreadable, "cannot read the schema: %s", cause)
 		problem.Err = err
 		return nil, problem
 	}
@@ -35,109 +40,82 @@ func readDocument(files compose.Files, name string) (*document, *diag.Problem) {
 		return nil, diag.In(source, tree.Span{}, diag.Limit, "the schema is larger than the limit of 16 MiB")
 	}
 	source.Text = strings.TrimPrefix(string(data), "\uFEFF")
-	text := strictJSON(source.Text)
-	read := &document{source: source}
-	// Unmarshal says where a mistake is, but only a decoder keeps numbers exact.
-	err = json.Unmarshal([]byte(text), new(json.RawMessage))
-	if err == nil {
-		decoder := json.NewDecoder(strings.NewReader(text))
-		decoder.UseNumber()
-		err = decoder.Decode(&read.value)
+	d := &document{source: source, address: address, id: address, text: strictJSON(source.Text, "1e999   ")}
+	// Unmarshal says where a mistake is, but only the library's decoder keeps numbers exact.
+	if err = json.Unmarshal([]byte(d.text), new(json.RawMessage)); err == nil {
+		d.value, err = jsonschema.UnmarshalJSON(strings.NewReader(strictJSON(source.Text, string(infinity))))
 	}
-	if err == nil {
-		return read, nil
+	if err != nil {
+		var span tree.Span
+		if mistake, ok := errors.AsType[*json.SyntaxError](err); ok {
+			span = tree.SpanOf(max(int(mistake.Offset)-1, 0), int(mistake.Offset))
+		}
+		return nil, diag.In(source, span, diag.Syntax, "the schema is not JSON: %s", wording.Printable(err.Error()))
 	}
-	var span tree.Span
-	if mistake, ok := errors.AsType[*json.SyntaxError](err); ok {
-		span = tree.SpanOf(max(int(mistake.Offset)-1, 0), int(mistake.Offset))
+	if id, err := address.Parse(d.keyword("$id")); err == nil {
+		d.id = id
 	}
-	return nil, diag.In(source, span, diag.Syntax, "the schema is not JSON: %s", wording.Printable(err.Error()))
+	return d, nil
 }
 
-func isKnownDraft(address string) bool {
-	return regexp.MustCompile(`^https?://json-schema\.org/(draft-0[67]/|draft/(2019-09|2020-12)/)?schema#?$`).MatchString(address)
+// strictJSON replaces the words Infinity and NaN, which Python writes for such defaults although JSON lacks them.
+// It also makes a string of a number with an exponent of five digits or more, on which the library can panic.
+func strictJSON(text, forInfinity string) string {
+	tokens := regexp.MustCompile(`"(?:[^"\\]|\\.)*"|Infinity|NaN|-?[\d.]+[eE][-+]?\d{5,}`)
+	return tokens.ReplaceAllStringFunc(text, func(token string) string {
+		switch {
+		case token[0] == '"':
+			return token
+		case token == "Infinity":
+			return forInfinity
+		}
+		return `"` + strings.Repeat("?", len(token)-2) + `"`
+	})
 }
 
-// isOldDraft reports whether the document is of draft 6 or 7, in which a reference hides the keywords beside it.
-func (d *document) isOldDraft() bool {
-	address, _ := d.root().child("$schema").value.(string)
-	return strings.Contains(address, "/draft-0")
+// keyword returns a string at the top of the document, or "".
+func (d *document) keyword(name string) string {
+	object, _ := d.value.(map[string]any)
+	text, _ := object[name].(string)
+	return text
 }
 
-// nameOf returns the name of the file that a reference in the document leads to.
-// A relative path starts at the document's folder, even if the document has an "$id".
-func (d *document) nameOf(reference *url.URL) (name string, isLocal bool) {
-	file := *reference
-	file.Fragment = ""
-	id, _ := d.root().child("$id").value.(string)
-	switch {
-	case file.String() == "" || file.String() == strings.TrimSuffix(id, "#"):
-		return d.source.Name, true
-	case file.Scheme != "" || file.Host != "" || strings.HasPrefix(filepath.ToSlash(file.Path), "/"):
-		return "", false
-	}
-	return filepath.ToSlash(filepath.Join(filepath.Dir(d.source.Name), file.Path)), true
-}
-
-// find returns the place that a JSON pointer leads to.
-func (d *document) find(pointer string) (at place, exists bool) {
-	at = d.root()
-	unescape := strings.NewReplacer("~1", "/", "~0", "~")
-	for _, segment := range strings.Split(pointer, "/")[1:] {
-		at = at.child(unescape.Replace(segment))
-	}
-	return at, at.value != nil
-}
-
-func (d *document) root() place {
-	return place{document: d, value: d.value}
-}
-
-// place is a value of a document, and the way to it.
-type place struct {
-	document *document
-	parent   *place
-	path     []string
-	value    any
-}
-
-// child returns a member of an object or an item of an array. Its value is nil if there is none.
-func (at place) child(segment string) place {
-	child := place{document: at.document, parent: &at, path: append(slices.Clip(at.path), segment)}
-	switch value := at.value.(type) {
-	case map[string]any:
-		child.value = value[segment]
-	case []any:
-		if index, ok := tree.ParseIndex(segment); ok && index < len(value) {
-			child.value = value[index]
+// referenceTo returns the first reference that leads to an address or into it, as it is written, or "".
+func (d *document) referenceTo(address string) (written string, at tree.Span) {
+	references := regexp.MustCompile(`"\$(?:ref|dynamicRef|schema)"\s*:\s*("(?:[^"\\]|\\.)*")`)
+	for _, match := range references.FindAllStringSubmatchIndex(d.text, -1) {
+		_ = json.Unmarshal([]byte(d.text[match[2]:match[3]]), &written) // The text has been decoded before.
+		for _, base := range []*url.URL{d.id, d.address} {
+			target, err := base.Parse(written)
+			if err == nil && (target.String() == address || strings.HasPrefix(target.String(), address+"#")) {
+				return written, tree.SpanOf(match[2], match[3])
+			}
 		}
 	}
-	return child
+	return "", tree.Span{}
 }
 
-func (at place) children() (children []place) {
-	switch value := at.value.(type) {
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			children = append(children, at.child(key))
-		}
-	case []any:
-		for index := range value {
-			children = append(children, at.child(strconv.Itoa(index)))
+// locate returns the span of the value at a path, or of the last value that the path reaches.
+func (d *document) locate(segments []string) tree.Span {
+	span := tree.SpanOf(0, len(d.text))
+	for _, segment := range segments {
+		decoder := json.NewDecoder(strings.NewReader(d.text[span.Start:span.End]))
+		opening, _ := decoder.Token() // The text has been decoded before, so it has no mistake.
+		for index := 0; decoder.More(); index++ {
+			var key json.Token = strconv.Itoa(index)
+			if opening == json.Delim('{') {
+				key, _ = decoder.Token()
+			}
+			var value json.RawMessage
+			if decoder.Decode(&value) != nil {
+				return span
+			}
+			if key == segment {
+				end := int(span.Start) + int(decoder.InputOffset())
+				span = tree.SpanOf(end-len(value), end)
+				break
+			}
 		}
 	}
-	return children
-}
-
-func (at place) key() string {
-	return at.path[len(at.path)-1]
-}
-
-// pointer returns the place as a reference spells it, such as #/properties/lr.
-func (at place) pointer() string {
-	segments := []string{"#"}
-	for _, segment := range at.path {
-		segments = append(segments, strings.ReplaceAll(strings.ReplaceAll(segment, "~", "~0"), "/", "~1"))
-	}
-	return strings.Join(segments, "/")
+	return span
 }

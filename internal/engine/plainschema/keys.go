@@ -1,10 +1,13 @@
 package plainschema
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/mend"
@@ -13,61 +16,15 @@ import (
 	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
-// judgeTable applies the keywords about a table's keys. It must come after the part's combinations, which also evaluate keys.
-func (c checker) judgeTable(table *tree.Node, p *part, v *verdict) {
-	v.add(missingKeys(table, p.required, p, "")...)
-	for _, item := range table.Items {
-		v.add(missingKeys(table, p.needs[item.Key], p, item.Key)...)
-		v.include(c.judge(table, p.dependents[item.Key]))
+// badName explains a key whose name breaks the schema's "propertyNames".
+func (e explainer) badName(item *tree.Node, err *jsonschema.ValidationError) mistake {
+	e.root = &tree.Node{Kind: tree.String, Value: item.Key}
+	said := e.explain(err.Causes[0])[0]
+	if said.choices != nil {
+		return unknownKey(item, wordsAmong(said.choices))
 	}
-	for _, item := range table.Items {
-		v.add(c.judgeName(item, p.keyNames)...)
-		schemas := p.schemasOfKey(item.Key)
-		if schemas == nil && !v.evaluated[item] && p.unevaluatedProperties != nil {
-			schemas = []*part{p.unevaluatedProperties}
-		}
-		for _, schema := range schemas {
-			v.evaluated[item] = true
-			takesTheRest := schema == p.additional || schema == p.unevaluatedProperties
-			if schema.isFalse && takesTheRest {
-				v.add(unknownKey(item, knownKeys(p)))
-			} else {
-				v.add(c.judge(item, schema).mistakes...)
-			}
-		}
-	}
-}
-
-func (p *part) schemasOfKey(key string) (schemas []*part) {
-	if property := p.properties[key]; property != nil {
-		schemas = append(schemas, property)
-	}
-	for _, candidate := range p.patterns {
-		if candidate.pattern.MatchString(key) {
-			schemas = append(schemas, candidate.schema)
-		}
-	}
-	if schemas == nil && p.additional != nil {
-		return []*part{p.additional}
-	}
-	return schemas
-}
-
-// judgeName checks the key of an item against the schema for the names of its table's keys.
-func (c checker) judgeName(item *tree.Node, names *part) []mistake {
-	if names == nil {
-		return nil
-	}
-	name := &tree.Node{Kind: tree.String, Value: item.Key}
-	said := c.judge(name, names)
-	if said.fits() {
-		return nil
-	}
-	if choices := said.mistakes[0].choices; choices != nil {
-		return []mistake{unknownKey(item, wordsAmong(choices))}
-	}
-	problem := diag.AtKey(item, diag.BadValue, "%s", said.mistakes[0].problem.Message)
-	return []mistake{{node: item, problem: problem.About("the key " + item.Path())}}
+	problem := diag.AtKey(item, diag.BadValue, "%s", said.problem.Message)
+	return mistake{node: item, problem: problem.About("the key " + item.Path())}
 }
 
 func unknownKey(item *tree.Node, known []string) mistake {
@@ -85,42 +42,52 @@ func unknownKey(item *tree.Node, known []string) mistake {
 	return found
 }
 
-func knownKeys(p *part) []string {
-	keys := slices.Collect(maps.Keys(p.properties))
-	if p.additional == nil {
-		for _, included := range append([]*part{p.ref}, p.allOf...) {
-			if included != nil {
-				keys = slices.AppendSeq(keys, maps.Keys(target(included).properties))
+// unevaluatedKey explains a key that the owner's "unevaluatedProperties" forbids.
+func unevaluatedKey(item *tree.Node, owner *jsonschema.Schema) mistake {
+	parts := []*jsonschema.Schema{owner}
+	mayFollow := false
+	for i := 0; i < len(parts); i++ {
+		p := parts[i]
+		mayFollow = mayFollow || p.Properties[item.Key] != nil || p.PatternProperties != nil && p != owner
+		for _, other := range slices.Concat(p.AllOf, p.AnyOf, p.OneOf, []*jsonschema.Schema{p.Ref, p.Then, p.Else}) {
+			if other != nil && !slices.Contains(parts, other) {
+				parts = append(parts, other)
 			}
 		}
+	}
+	found := unknownKey(item, slices.DeleteFunc(keysOf(parts...), func(key string) bool { return key == item.Key }))
+	found.mayFollow = mayFollow
+	return found
+}
+
+func keysOf(parts ...*jsonschema.Schema) (keys []string) {
+	for _, part := range parts {
+		keys = slices.AppendSeq(keys, maps.Keys(part.Properties))
 	}
 	slices.Sort(keys)
 	return slices.Compact(keys)
 }
 
-// missingKeys reports those of the keys that a table lacks. If it is another key of the table that needs them, neededBy names that key.
-func missingKeys(table *tree.Node, keys []string, p *part, neededBy string) []mistake {
-	var mistakes []mistake
+// missingKeys reports keys that a table lacks. If it is another key of the table that needs them, neededBy names it.
+func missingKeys(table *tree.Node, keys []string, part *jsonschema.Schema, neededBy string) (mistakes []mistake) {
+	if table.HasLost() {
+		return nil
+	}
 	for _, key := range keys {
-		if table.Get(key) != nil || table.HasLost() {
-			continue
-		}
-		found := missing(table, key, wantedBy(p.properties[key]))
-		found.problem.Fix = mend.Add(table, key, plainValue(p.properties[key]))
+		property := part.Properties[key]
+		wanted, values := offers(property)
+		found := missing(table, key, wanted)
+		found.problem.Fix = mend.Add(table, key, cmp.Or(values...))
 		if neededBy != "" {
 			found.problem.Message += fmt.Sprintf(", and %s needs it", tree.FormatKey(neededBy))
 		}
-		if property := p.properties[key]; property != nil && property.description != "" && found.problem.Hint != "" {
-			summary, _, _ := strings.Cut(property.description, "\n")
+		if found.problem.Hint != "" && property.Description != "" {
+			summary, _, _ := strings.Cut(property.Description, "\n")
 			found.problem.Hint += ". " + wording.Printable(summary)
 		}
 		mistakes = append(mistakes, found)
 	}
 	return mistakes
-}
-
-func missingTag(table *tree.Node, key string, choices []any) mistake {
-	return missing(table, key, spellAll(choices))
 }
 
 func missing(table *tree.Node, key string, wanted []string) mistake {

@@ -1,60 +1,42 @@
 package plainschema
 
 import (
-	"maps"
 	"slices"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
-// judgeUnion returns how many members n fits, and adds mistakes to v if it fits none.
-func (c checker) judgeUnion(n *tree.Node, members []*part, v *verdict) (fitting int) {
-	var failures [][]mistake
-	for _, member := range members {
-		if said := c.judge(n, member); said.fits() {
-			v.include(said)
-			fitting++
-		} else {
-			failures = append(failures, said.mistakes)
-		}
-	}
-	if fitting == 0 {
-		v.add(explainUnion(n, members, failures)...)
-		// The failure of the union is the mistake, so its keys are not also unknown.
-		for _, item := range n.Items {
-			v.evaluated[item] = true
-		}
-	}
-	return fitting
-}
-
 // explainUnion explains a value that fits no member of a union, by the member that its author seems to have meant.
-// There is one list of mistakes for each member.
-func explainUnion(n *tree.Node, members []*part, failures [][]mistake) []mistake {
+func (e explainer) explainUnion(n *tree.Node, members []*jsonschema.Schema, err *jsonschema.ValidationError) []mistake {
 	var candidates [][]mistake
-	var mismatches []mistake
-	for _, mistakes := range failures {
-		if mismatch, ok := mismatchAt(n, mistakes); ok {
-			mismatches = append(mismatches, mismatch)
+	var wanted []string
+	var choices []any
+	for _, failure := range err.Causes {
+		mistakes := e.explain(failure)
+		i := slices.IndexFunc(mistakes, func(found mistake) bool { return found.node == n && found.isMismatch })
+		if i >= 0 {
+			wanted = append(wanted, mistakes[i].wanted...)
+			choices = append(choices, mistakes[i].choices...)
 		} else {
 			candidates = append(candidates, mistakes)
 		}
 	}
 	if len(candidates) == 0 {
-		return []mistake{joinMismatches(n, mismatches)}
+		// Repeats would double these lists with each level of nested unions.
+		return []mistake{mismatch(n, unique(wanted), unique(choices))}
 	}
-	key, choices := tagOf(members)
-	if key != "" && n.Kind == tree.Table {
-		tag := n.Get(key)
-		candidates = slices.DeleteFunc(candidates, func(mistakes []mistake) bool {
-			return rejectsTag(mistakes, tree.JoinPath(n.Path(), key))
-		})
-		switch {
+	if key, tags := tagOf(members); key != "" && n.Kind == tree.Table {
+		isAboutTag := func(found mistake) bool { return found.problem.Path == tree.JoinPath(n.Path(), key) }
+		rejectsTag := func(mistakes []mistake) bool { return slices.ContainsFunc(mistakes, isAboutTag) }
+		candidates = slices.DeleteFunc(candidates, rejectsTag)
+		switch tag := n.Get(key); {
 		case len(candidates) == 0 && tag == nil:
-			return []mistake{missingTag(n, key, choices)}
+			return []mistake{missing(n, key, spellAll(tags))}
 		case len(candidates) == 0:
-			return []mistake{notAChoice(tag, choices)}
+			return []mistake{mismatch(tag, spellAll(tags), tags)}
 		}
 	}
 	return slices.MinFunc(candidates, func(a, b []mistake) int { return distance(a) - distance(b) })
@@ -71,76 +53,35 @@ func distance(mistakes []mistake) int {
 	return total
 }
 
-func rejectsTag(mistakes []mistake, tagPath string) bool {
-	return slices.ContainsFunc(mistakes, func(found mistake) bool { return found.problem.Path == tagPath })
-}
-
-// mismatchAt returns the mistake that says that n is another kind of thing altogether than a member wants.
-func mismatchAt(n *tree.Node, mistakes []mistake) (mistake, bool) {
-	for _, found := range mistakes {
-		if found.node == n && found.wanted != nil {
-			return found, true
-		}
-	}
-	return mistake{}, false
-}
-
-// joinMismatches returns one mistake that lists what all the members want.
-func joinMismatches(n *tree.Node, mismatches []mistake) mistake {
-	var wanted []string
-	var choices []any
-	for _, mismatch := range mismatches {
-		wanted = append(wanted, mismatch.wanted...)
-		choices = append(choices, mismatch.choices...)
-	}
-	return mismatch(n, wanted, choices)
-}
-
 // ambiguous explains a value that fits several members where it must fit one.
 // That happens when a table leaves out its tag and the members have defaults for everything.
-func ambiguous(n *tree.Node, members []*part) []mistake {
-	key, choices := tagOf(members)
-	if key != "" && n.Kind == tree.Table && n.Get(key) == nil {
-		return []mistake{missingTag(n, key, choices)}
+func ambiguous(n *tree.Node, members []*jsonschema.Schema) mistake {
+	if key, tags := tagOf(members); key != "" && n.Kind == tree.Table && n.Get(key) == nil {
+		return missing(n, key, spellAll(tags))
 	}
-	return []mistake{about(n, diag.BadValue, "must fit exactly one of the schema's alternatives, but fits several")}
+	return about(n, diag.BadValue, "must fit exactly one of the schema's alternatives, but fits several")
 }
 
-// tagOf returns the key whose value tells the tables of a union apart, and its values. The key is "" if there is none.
-func tagOf(members []*part) (key string, choices []any) {
-	var tables []*part
+// tagOf returns the key for which each table of a union lists values of its own, and those values. It may be "".
+func tagOf(members []*jsonschema.Schema) (key string, tags []any) {
+	var tables []*jsonschema.Schema
 	for _, member := range members {
-		if table := target(member); table.properties != nil {
+		if table := target(member); table.Properties != nil {
 			tables = append(tables, table)
 		}
 	}
 	if len(tables) < 2 {
 		return "", nil
 	}
-	for _, key := range slices.Sorted(maps.Keys(tables[0].properties)) {
-		if choices := tagValues(tables, key); choices != nil {
-			return key, choices
+	for _, key := range keysOf(tables[0]) {
+		tags, inAll := []any{}, true
+		for _, table := range tables {
+			choices := choicesOf(table.Properties[key])
+			tags, inAll = append(tags, choices...), inAll && choices != nil
+		}
+		if inAll && len(unique(tags)) == len(tags) {
+			return key, tags
 		}
 	}
 	return "", nil
-}
-
-// tagValues returns the values of a key in all tables, or nil unless each table lists values of its own for that key.
-func tagValues(tables []*part, key string) []any {
-	var all []any
-	seen := map[string]bool{}
-	for _, table := range tables {
-		choices := choicesOf(table.properties[key])
-		if choices == nil {
-			return nil
-		}
-		for _, text := range spellAll(choices) {
-			if seen[text] {
-				return nil
-			}
-			seen[text] = true
-		}
-		all = append(all, choices...)
-	}
-	return all
 }

@@ -18,14 +18,6 @@ func about(n *tree.Node, code, format string, args ...any) mistake {
 	return mistake{node: n, problem: diag.AtValue(n, code, format, args...).About(n.Label())}
 }
 
-func wrongType(n *tree.Node, wanted []string) mistake {
-	return mismatch(n, wanted, nil)
-}
-
-func notAChoice(n *tree.Node, choices []any) mistake {
-	return mismatch(n, spellAll(choices), choices)
-}
-
 // mismatch reports a value that is none of the wanted things. Choices are those among them that are single values.
 func mismatch(n *tree.Node, wanted []string, choices []any) mistake {
 	code := diag.WrongType
@@ -33,7 +25,8 @@ func mismatch(n *tree.Node, wanted []string, choices []any) mistake {
 		code = diag.BadValue
 	}
 	found := about(n, code, "must be %s, but is %s", alternatives(wanted), n.Describe())
-	found.wanted = append([]string{}, wanted...)
+	found.isMismatch = true
+	found.wanted = wanted
 	found.choices = choices
 	if meant, ok := suggest.Nearest(n.Text(), wordsAmong(choices)); ok && n.Kind == tree.String {
 		found.problem.WithHint(fmt.Sprintf("did you mean %s?", wording.Quote(meant)))
@@ -71,7 +64,7 @@ func hasTypeOf(n *tree.Node, choice any) bool {
 
 // adviseOnQuotes gives a problem its hint and its fix, if the value n would fit with its quotes or brackets changed.
 func adviseOnQuotes(problem *diag.Problem, n *tree.Node, wanted []string) {
-	wants := func(jsonType string) bool { return slices.Contains(wanted, typeWords[jsonType]) }
+	wants := func(jsonType string) bool { return slices.Contains(wanted, types[jsonType].words) }
 	unquoted := strings.ToLower(strings.TrimSpace(n.Text()))
 	number, _ := tree.ParseNumber(unquoted)
 	_, isInteger := number.(int64)

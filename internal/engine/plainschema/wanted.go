@@ -2,81 +2,79 @@ package plainschema
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
 
-// typeWords has TOML's name for each type of JSON Schema. Null has none, since a TOML file cannot hold it.
-var typeWords = map[string]string{
-	"boolean": "a boolean",
-	"integer": "an integer",
-	"number":  "a number",
-	"string":  "a string",
-	"array":   "an array",
-	"object":  "a table",
+// types has TOML's name and a plain value for each type of JSON Schema, but for null, which a TOML file cannot hold.
+var types = map[string]struct{ words, value string }{
+	"boolean": {"a boolean", "false"},
+	"integer": {"an integer", "1"},
+	"number":  {"a number", "1.0"},
+	"string":  {"a string", `""`},
+	"array":   {"an array", "[]"},
+	"object":  {"a table", "{}"},
 }
 
-// target follows a schema that stands for another one. Pydantic 1 wraps such a reference in an allOf.
-func target(p *part) *part {
+// target follows a part that stands for another one. Pydantic 1 wraps such a reference in an allOf.
+func target(part *jsonschema.Schema) *jsonschema.Schema {
 	for range tree.MaxChain {
 		switch {
-		case p.types != nil || p.properties != nil:
-			return p
-		case p.ref != nil:
-			p = p.ref
-		case len(p.allOf) == 1:
-			p = p.allOf[0]
+		case part.Types != nil || part.Properties != nil || part.Const != nil || part.Enum != nil:
+			return part
+		case part.Ref != nil && part.Ref.Location == "": // limitWork has put this between the two.
+			part = part.Ref.Extensions[0].(remembered).target
+		case part.Ref != nil:
+			part = part.Ref
+		case len(part.AllOf) == 1:
+			part = part.AllOf[0]
 		default:
-			return p
+			return part
 		}
 	}
-	return p
+	return part
 }
 
-// choicesOf returns the values that a schema lists, or nil.
-func choicesOf(p *part) []any {
-	if p == nil {
+// choicesOf returns the values that a part lists, or nil.
+func choicesOf(part *jsonschema.Schema) []any {
+	if part == nil {
 		return nil
 	}
-	p = target(p)
-	if p.choices == nil {
-		return nil
+	switch part = target(part); {
+	case part.Const != nil:
+		return []any{*part.Const}
+	case part.Enum != nil:
+		return part.Enum.Values
 	}
-	return p.choices[0]
+	return nil
 }
 
-// wantedBy describes each thing that a schema takes, or that the members of its union take.
-func wantedBy(p *part) []string {
-	if p == nil {
-		return nil
+// offers describes each thing that a part or the members of its union take, and has TOML for one value of each.
+func offers(part *jsonschema.Schema) (wanted, values []string) {
+	if part == nil {
+		return nil, nil
 	}
-	p = target(p)
-	if wanted := wantedDirectly(p); wanted != nil {
-		return wanted
-	}
-	var wanted []string
-	for _, member := range slices.Concat(p.anyOf, p.oneOf) {
-		wanted = append(wanted, wantedDirectly(target(member))...)
-	}
-	return wanted
-}
-
-func wantedDirectly(p *part) []string {
-	if choices := choicesOf(p); choices != nil {
-		return spellAll(choices)
-	}
-	if p.types == nil {
-		return nil
-	}
-	var wanted []string
-	for _, name := range p.types {
-		if words, ok := typeWords[name]; ok {
-			wanted = append(wanted, words)
+	part = target(part)
+	for _, member := range slices.Concat([]*jsonschema.Schema{part}, part.AnyOf, part.OneOf) {
+		if choices := spellAll(choicesOf(member)); choices != nil {
+			wanted, values = append(wanted, choices...), append(values, choices...)
+		} else if names := target(member).Types; names != nil {
+			for _, name := range names.ToStrings() {
+				if known, ok := types[name]; ok {
+					wanted, values = append(wanted, known.words), append(values, known.value)
+				}
+			}
+		}
+		if member == part && wanted != nil {
+			break
 		}
 	}
-	return wanted
+	return wanted, values
 }
 
 // spellAll spells the values that a TOML file can hold.
@@ -92,16 +90,21 @@ func spellAll(values []any) []string {
 	return texts
 }
 
-// alternatives joins what is wanted, without repeats. Nothing is wanted where the schema takes only null.
+// alternatives joins what is wanted. Nothing is wanted where the schema takes only null.
 func alternatives(wanted []string) string {
-	var unique []string
-	for _, words := range wanted {
-		if !slices.Contains(unique, words) {
-			unique = append(unique, words)
-		}
-	}
-	if len(unique) == 0 {
+	if len(wanted) == 0 {
 		return "left out"
 	}
-	return wording.List(unique, "or")
+	return wording.List(unique(wanted), "or")
+}
+
+// unique drops repeats in linear time, also among values of JSON, which Go cannot all compare.
+func unique[T any](values []T) []T {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(values), func(value T) bool {
+		text := fmt.Sprintf("%T %[1]v", value)
+		isRepeat := seen[text]
+		seen[text] = true
+		return isRepeat
+	})
 }

@@ -1,14 +1,13 @@
 package plainschema_test
 
 import (
-	"encoding/json"
 	"math/rand/v2"
 	"strings"
 	"testing"
 
-	"github.com/BurntSushi/toml"
-	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/stretchr/testify/require"
+
+	"github.com/regimen/regimen/internal/syntax/diag"
 )
 
 // keywordForms are keywords with their values. Each S stands for a further schema, and each N for a small number.
@@ -51,25 +50,23 @@ func randomSchema(random *rand.Rand, depth int) string {
 	return "{" + schema.String() + "}"
 }
 
-func TestVerdictsAgreeWithALibrary(t *testing.T) {
+func TestEveryViolationLandsOnTheLineOfItsKey(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 600 {
-		text := `{"$defs": {"tree": {"properties": {"a": {"$ref": "#/$defs/tree"}}, "maximum": 1}}, "properties": {"x": ` + randomSchema(random, 3) + "}}"
-		document, err := jsonschema.UnmarshalJSON(strings.NewReader(text))
-		require.NoError(t, err)
-		compiler := jsonschema.NewCompiler()
-		require.NoError(t, compiler.AddResource("s.json", document))
-		theirs, err := compiler.Compile("s.json")
-		require.NoError(t, err)
-		ours := compile(t, filesOf("s.json", text), "s.json")
+	const defs = `"$defs": {"tree": {"properties": {"a": {"$ref": "#/$defs/tree"}}, "maximum": 1}}`
+	for range 300 {
+		part := randomSchema(random, 3)
+		schema := compile(t, filesOf("s.json", `{`+defs+`, "properties": {"x": `+part+`}}`), "s.json")
+		opposite := compile(t, filesOf("s.json", `{`+defs+`, "properties": {"x": {"not": `+part+`}}}`), "s.json")
 		for _, value := range tomlValues {
-			var table map[string]any
-			require.NoError(t, toml.Unmarshal([]byte("x = "+value), &table))
-			encoded, err := json.Marshal(table)
-			require.NoError(t, err)
-			instance, err := jsonschema.UnmarshalJSON(strings.NewReader(string(encoded)))
-			require.NoError(t, err)
-			require.Equal(t, theirs.Validate(instance) == nil, len(check(t, ours, "x = "+value)) == 0, "%s against %s", value, text)
+			text := "before = 1\nx = " + value + "\nafter = 1"
+			problems := check(t, schema, text)
+			// A value breaks either a part or its opposite, so no error of the library can get lost unnoticed.
+			require.NotEqual(t, len(problems) == 0, len(check(t, opposite, text)) == 0, "%s against %s", value, part)
+			require.Equal(t, show(problems), show(check(t, schema, text)), "%s against %s", value, part)
+			for _, problem := range problems {
+				require.Regexp(t, `^2 [a-z-]+: (the key )?x`, show(diag.List{problem}), "%s against %s", value, part)
+				require.NotContains(t, problem.Message, "does not fit the schema", "%s against %s", value, part)
+			}
 		}
 	}
 }
