@@ -125,7 +125,8 @@ func (x *Index) searchesAround(id string) (searches []search) {
 	files := x.OptionsIn(own).Files
 	for folder, isTop := own, false; !isTop && folder != folderOf(folder); folder = folderOf(folder) {
 		isTop = files.Exists(path.Join(folder, ".git"))
-		if isTop || files.Exists(path.Join(folder, project.FileName)) {
+		isEditorsFolder := !x.IsExhaustive && slices.Contains(x.Places, folder)
+		if isTop || isEditorsFolder || files.Exists(path.Join(folder, project.FileName)) {
 			searches = slices.Insert(searches, 0, search{folder: folder, isBounded: !x.IsExhaustive})
 		}
 	}

@@ -12,9 +12,9 @@ import (
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/data/glob"
-	"github.com/regimen/regimen/internal/engine/plainschema"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/workspace/plainschema"
 )
 
 // FileName is the name of every project file.

@@ -9,13 +9,13 @@ import (
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/data/glob"
 	"github.com/regimen/regimen/internal/engine/compose"
-	"github.com/regimen/regimen/internal/engine/plainschema"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/internal/wording/suggest"
+	"github.com/regimen/regimen/internal/workspace/plainschema"
 )
 
 // reader fills a project from its file.
