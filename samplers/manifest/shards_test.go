@@ -53,6 +53,7 @@ func TestPatternsGiveFilesInNaturalOrder(t *testing.T) {
 		"p-1": "1", "p-02": "2", "p-2": "3", "p-3": "", "p-10": "4", "p-99999999999999999999": "5", ".p-1": "99",
 		"d9/x": "6", "d9/deep/x": "7", "d9-b/x": "8", "d10/x": "9", "d11": "10",
 		"run[1]/a": "11", "run1/a": "12", "q[1]": "13", "q1": "14", "open[/a": "15",
+		"{p,q}1": "16", "deep/run[1]/a": "17", "deep/run1/a": "18", ".git/x": "99", "d9/.old/x": "99",
 	}
 	onDisk := filepath.Join(t.TempDir(), "top[ab]*")
 	require.NoError(t, os.CopyFS(onDisk, files.fs()))
@@ -69,6 +70,9 @@ func TestPatternsGiveFilesInNaturalOrder(t *testing.T) {
 		{[]string{"d9/**"}, []float64{7, 6}},
 		{[]string{"run[1]/*", "open[/*"}, []float64{11, 15}},
 		{[]string{"q[1]"}, []float64{13}},
+		{[]string{"de*/run[1]/*"}, []float64{17}},
+		{[]string{"{p,q}?"}, []float64{16}},
+		{[]string{"[!p]*/x"}, []float64{6, 8, 9}},
 	} {
 		assert.Equal(t, test.want, firstSizes(t, openShards(t, files.fs(), test.paths...)), "%q in an fs.FS", test.paths)
 		var full []string
@@ -76,6 +80,18 @@ func TestPatternsGiveFilesInNaturalOrder(t *testing.T) {
 			full = append(full, filepath.Join(onDisk, path))
 		}
 		assert.Equal(t, test.want, firstSizes(t, openShards(t, nil, full...)), "%q on disk", test.paths)
+	}
+}
+
+func TestOnlyASingleWildcardFollowsALinkToAFolder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	files := folder{"data/a/x": "1", "store/b/x": "2", "store/y": "3", "store/b/c/x": "4"}
+	require.NoError(t, os.CopyFS(".", files.fs()))
+	require.NoError(t, os.Symlink("../store/b", "data/b"))
+	for pattern, want := range map[string][]float64{
+		"data/*/x": {1, 2}, "data/**/x": {1}, "data/*/**/x": {1, 4, 2}, "data/*/../y": {3},
+	} {
+		assert.Equal(t, want, firstSizes(t, openShards(t, nil, pattern)), pattern)
 	}
 }
 
