@@ -2,6 +2,9 @@
 //
 // It reads the .gitignore files itself, so it needs neither git nor a checkout. Where there are both, it asks git
 // for what only git knows: which files are tracked, and so never ignored, and where the user's own rules are.
+//
+// go-git's gitignore package cannot take its place. Under the rules "out/**" and "!out/a.toml", that package ignores
+// the folder "out" itself, so lint would skip a config that git keeps. docs/lint.md has the measurement.
 package gitignore
 
 import (

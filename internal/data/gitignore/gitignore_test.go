@@ -14,7 +14,10 @@ import (
 	"github.com/regimen/regimen/internal/data/gitignore"
 )
 
-var files = []string{"a.toml", "b.toml", "#c", "!d", "e f", "out/a.toml", "out/deep/b.toml", "src/out", "src/a.toml", "src/x/out/a.toml"}
+var files = []string{
+	"a.toml", "b.toml", "#c", "!d", "e f", "{a,b}.toml",
+	"out/a.toml", "out/deep/b.toml", "src/out", "src/a.toml", "src/x/out/a.toml",
+}
 
 func tree(rules string) fstest.MapFS {
 	fsys := fstest.MapFS{".gitignore": {Data: []byte(rules)}, "src/x/.gitignore": {Data: []byte("!/out\n")}}
@@ -35,6 +38,8 @@ func TestRulesMeanWhatTheyMeanToGit(t *testing.T) {
 		"*.toml\n!a.toml", "out\n!out/a.toml", "out/*\n!out/a.toml", "*\n!*/\n!b.toml", "?.toml", "src?out",
 		"[a-b].toml", "[!a].toml", "[^a-].toml", "src[!a]out", "[[:alpha:]].toml", "[]a].toml", "[a.toml", `a.toml\`,
 		"#c", `\#c`, `\!d`, `e\ f`, "a.toml  ", " a.toml", "\uFEFFa.toml\r\nb.toml\r\n", "/", "!",
+		"out/**\n!out/a.toml", "out/**\n!*/\n!b.toml", "*.toml\n!out", "out\n!/out", "out/**/*.toml", "/src[!a]out",
+		"{a,b}.toml", "a.toml{", "[[:punct:]][[:lower:]]", "e[[:space:]]f", "[[:digit:][:upper:]].toml",
 	} {
 		t.Run(rules, func(t *testing.T) {
 			dir := t.TempDir()

@@ -1,21 +1,29 @@
 package gitignore
 
 import (
-	"regexp"
+	"path"
 	"strings"
+
+	"github.com/regimen/regimen/internal/data/glob"
 )
 
 // rule is one line of a .gitignore file.
 type rule struct {
 	prefix      string // the folder that the rule holds in, with a slash after it
-	pattern     *regexp.Regexp
+	pattern     string
 	negated     bool
 	foldersOnly bool
 }
 
 // matches takes a path from the rule's folder.
 func (r rule) matches(name string, isFolder bool) bool {
-	return (isFolder || !r.foldersOnly) && r.pattern.MatchString(name)
+	switch {
+	case r.foldersOnly && !isFolder:
+		return false
+	case !strings.Contains(r.pattern, "/"): // A bare name matches at any depth.
+		return glob.MatchPart(r.pattern, path.Base(name))
+	}
+	return glob.MatchFunc(strings.TrimPrefix(r.pattern, "/"), name, glob.MatchPart)
 }
 
 // parseRules reads the rules that hold in the folder dir. As in git, a malformed rule matches nothing.
@@ -28,17 +36,21 @@ func parseRules(text, dir string) (rules []rule) {
 		r := rule{prefix: dir + "/"}
 		line, r.negated = strings.CutPrefix(line, "!")
 		line, r.foldersOnly = strings.CutSuffix(line, "/")
-		if !strings.Contains(line, "/") {
-			line = "**/" + line // A bare name matches at any depth.
+		if strings.HasSuffix(line, "/**") {
+			line += "/*" // To git, "out/**" is what is in the folder, and not the folder itself.
 		}
-		var err error
-		r.pattern, err = regexp.Compile(translate(strings.TrimPrefix(line, "/")))
-		if err == nil {
-			rules = append(rules, r)
-		}
+		r.pattern = namedSets.Replace(line)
+		rules = append(rules, r)
 	}
 	return rules
 }
+
+// namedSets spells out the sets in a rule such as "run[[:digit:]]", which git knows and package glob does not.
+var namedSets = strings.NewReplacer(
+	"[:alnum:]", "0-9A-Za-z", "[:alpha:]", "A-Za-z", "[:digit:]", "0-9", "[:xdigit:]", "0-9A-Fa-f",
+	"[:lower:]", "a-z", "[:upper:]", "A-Z", "[:blank:]", " \t", "[:space:]", " \t\n\r",
+	"[:cntrl:]", "\x01-\x1F\x7F", "[:graph:]", `\!-~`, "[:print:]", " -~", "[:punct:]", ":-@!-.\\[-`{-~",
+)
 
 // trimSpaces drops the spaces at the end of a line, except one that a backslash escapes.
 func trimSpaces(line string) string {
@@ -47,51 +59,4 @@ func trimSpaces(line string) string {
 		return trimmed + " "
 	}
 	return trimmed
-}
-
-// globToken matches an escaped character, a set in brackets, or any one character.
-var globToken = regexp.MustCompile(`\\.|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|.`)
-
-// translate turns a pattern of git into a regular expression.
-func translate(glob string) string {
-	var expression strings.Builder
-	segments := strings.Split(glob, "/")
-	for i, segment := range segments {
-		isLast := i == len(segments)-1
-		switch {
-		case segment == "**" && isLast:
-			expression.WriteString(".+")
-		case segment == "**":
-			expression.WriteString("(?:.+/)?")
-		default:
-			expression.WriteString(globToken.ReplaceAllStringFunc(segment, translateToken))
-			if !isLast {
-				expression.WriteByte('/')
-			}
-		}
-	}
-	return "(?s)^" + expression.String() + "$"
-}
-
-func translateToken(token string) string {
-	const matchesNothing = `[^\s\S]`
-	switch {
-	case token == "*":
-		return "[^/]*"
-	case token == "?":
-		return "[^/]"
-	case token == "[", token == `\`: // The set or the escape is unfinished.
-		return matchesNothing
-	case strings.HasPrefix(token, "[!"), strings.HasPrefix(token, "[^"):
-		// The slash joins the excluded characters, and must not form a range with a hyphen at their end.
-		members := strings.TrimSuffix(token[len("[!"):], "]")
-		if before, endsInHyphen := strings.CutSuffix(members, "-"); endsInHyphen {
-			members = strings.TrimSuffix(before, `\`) + `\-`
-		}
-		return "[^" + members + "/]"
-	case strings.HasPrefix(token, "["):
-		return token
-	default:
-		return regexp.QuoteMeta(strings.TrimPrefix(token, `\`))
-	}
 }
