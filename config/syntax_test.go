@@ -50,11 +50,11 @@ func TestSyntaxIsStricterThanTheDecoder(t *testing.T) {
 
 func TestOtherEncodingsAreNamed(t *testing.T) {
 	for text, cause := range map[string]string{
-		"a = 'caf\xe9'":                     "Latin-1",
-		"a\x00 \x00=\x00 \x001\x00":         "UTF-16 with no byte-order mark",
-		"\xFF\xFE\x00\x00a\x00\x00\x00":     "UTF-32",
-		"\xFF\xFEa\x00=\x001\x00\n":         "cut off",
-		"\xFF\xFE#\x00\x00\xD8\n\x00\n\x00": "damaged",
+		"a = 'caf\xe9'":                              "Latin-1",
+		"a\x00 \x00=\x00 \x001\x00":                  "UTF-16 with no byte-order mark",
+		"\xFF\xFE\x00\x00a\x00\x00\x00=\x00\x00\x00": "UTF-32",
+		"\xFF\xFEa\x00=\x001\x00\n":                  "cut off",
+		"\xFF\xFE#\x00\x00\xD8\n\x00\n\x00":          "damaged",
 	} {
 		t.Run(cause, func(t *testing.T) { oneFault(t, mainOnly(text).faults(t), "encoding", cause) })
 	}

@@ -8,113 +8,50 @@ package textfile
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// Encoding is how a file stores its text.
-type Encoding struct {
-	mark  string            // the byte-order mark, if the file has one
-	codec encoding.Encoding // nil for UTF-8
-}
+// Encoding is how a file stores its text. The zero value is UTF-8 with no byte-order mark.
+type Encoding struct{ codec encoding.Encoding }
 
-// marked lists the encodings that a byte-order mark can name.
-var marked = []Encoding{
-	{mark: "\xEF\xBB\xBF"},
-	{mark: "\xFF\xFE", codec: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
-	{mark: "\xFE\xFF", codec: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
-}
-
-// Error says where and why a file is not text that we can read.
-type Error struct {
-	Offset int // in the text that was decoded
-	Cause  string
-}
-
-// Error returns the cause.
-func (e *Error) Error() string { return e.Cause }
-
-// headSize is how many bytes at the start of a file decide its encoding.
-const headSize = 64
-
-func detect(head []byte) (Encoding, error) {
-	head = head[:min(len(head), headSize)]
-	if bytes.HasPrefix(head, []byte("\xFF\xFE\x00\x00")) || bytes.HasPrefix(head, []byte("\x00\x00\xFE\xFF")) {
-		return Encoding{}, &Error{Cause: "the file's encoding is UTF-32; save it as UTF-8"}
-	}
-	if cause := otherKind(head); cause != "" {
-		return Encoding{}, &Error{Cause: cause}
-	}
-	for _, e := range marked {
-		if bytes.HasPrefix(head, []byte(e.mark)) {
-			return e, nil
-		}
-	}
-	if bytes.Count(head, []byte{0}) > 2 {
-		cause := "the file has zero bytes: it is binary, or UTF-16 with no byte-order mark; save it as UTF-8"
-		return Encoding{}, &Error{Cause: cause}
-	}
-	return Encoding{}, nil
-}
-
-// Decode returns a whole file as UTF-8 with no byte-order mark. With an [*Error]
-// it returns what text there is, so that the place can be shown.
-func Decode(data []byte) (string, Encoding, error) {
-	e, err := detect(data)
-	if err != nil {
-		return "", e, err
-	}
-	data = data[len(e.mark):]
-	if e.codec != nil {
-		return e.decodeUTF16(data)
-	}
-	if utf8.Valid(data) {
-		return string(data), e, nil
-	}
-	readable := bytes.ToValidUTF8(data, []byte("\uFFFD"))
-	return string(readable), e, &Error{
-		Offset: firstInvalidByte(data),
-		Cause:  "the file is not UTF-8; its encoding may be Latin-1 or Windows-1252",
-	}
-}
-
-// firstInvalidByte returns the offset at which data stops being UTF-8. There must be such an offset.
-func firstInvalidByte(data []byte) int {
-	offset := 0
-	for {
-		r, size := utf8.DecodeRune(data[offset:])
-		if r == utf8.RuneError && size == 1 {
-			return offset
-		}
-		offset += size
-	}
-}
-
-func (e Encoding) decodeUTF16(data []byte) (string, Encoding, error) {
-	text, err := e.codec.NewDecoder().Bytes(data)
-	if err != nil {
-		return "", e, err
-	}
-	// The decoder silently replaces what it cannot read. Encoding the text again shows whether it did.
-	again, err := e.codec.NewEncoder().Bytes(text)
-	if err != nil || !bytes.Equal(again, data) {
-		firstReplaced := max(0, bytes.IndexRune(text, utf8.RuneError))
-		return string(text), e, &Error{Offset: firstReplaced, Cause: "the file's UTF-16 is damaged or cut off"}
-	}
-	return string(text), e, nil
+var encodings = []Encoding{
+	{unicode.UTF8},
+	{unicode.UTF8BOM},
+	{unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)},
+	{unicode.UTF16(unicode.BigEndian, unicode.UseBOM)},
 }
 
 // Encode is the reverse of [Decode].
 func (e Encoding) Encode(text string) ([]byte, error) {
-	if e.codec == nil {
-		return []byte(e.mark + text), nil
+	return cmp.Or(e.codec, unicode.UTF8).NewEncoder().Bytes([]byte(text))
+}
+
+// Decode returns a whole file as UTF-8 with no byte-order mark. If some bytes cannot be read, it
+// returns an error, and also the text with U+FFFD in their place, so that the place can be shown.
+func Decode(data []byte) (string, Encoding, error) {
+	decoded, err := decode(data)
+	if err != nil {
+		return "", Encoding{}, err
 	}
-	encoded, err := e.codec.NewEncoder().String(text)
-	return []byte(e.mark + encoded), err
+	text := string(decoded)
+	// The decoder names no encoding, and is silent about what it cannot read. Getting the same bytes back settles both.
+	for _, e := range encodings {
+		if again, err := e.Encode(text); err == nil && bytes.Equal(again, data) {
+			return text, e, nil
+		}
+	}
+	if utf8.Valid(decoded) {
+		return text, Encoding{}, errors.New("the file's UTF-16 is damaged or cut off")
+	}
+	text = string(bytes.ToValidUTF8(decoded, []byte("\uFFFD")))
+	return text, Encoding{}, errors.New("the file is not UTF-8; its encoding may be Latin-1 or Windows-1252")
 }
 
 // NewReader streams r with no byte-order mark, and as UTF-8 if it is UTF-16. Other bytes pass unchanged.
@@ -124,15 +61,30 @@ func NewReader(r io.Reader) (io.Reader, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	e, err := detect(head)
+	decoded, err := decode(head)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := buffered.Discard(len(e.mark)); err != nil {
-		return nil, err
+	if bytes.Equal(decoded, head) {
+		return buffered, nil // There is no mark, and a transformer would only copy the stream in small pieces.
 	}
-	if e.codec == nil {
-		return buffered, nil
+	return transform.NewReader(buffered, unicode.BOMOverride(transform.Nop)), nil
+}
+
+// headSize is how many bytes at the start of a file decide whether it is text.
+const headSize = 1024
+
+// decode converts a file, or its start, as its byte-order mark says. It refuses a file that is not text.
+func decode(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	head := text[:min(len(text), headSize)]
+	zeros := bytes.Count(head, []byte{0})
+	switch {
+	case bytes.HasPrefix(head, []byte("version https://git-lfs.github.com/spec/")):
+		return nil, errors.New("the file is a Git LFS pointer, not the data itself; run git lfs pull")
+	case zeros > 2, zeros > 0 && !utf8.Valid(head): // A stray zero is left to the reader, which names its line.
+		return nil, errors.New("the file is not text: it is binary, compressed, UTF-32, " +
+			"or UTF-16 with no byte-order mark; unpack or export it, and save it as UTF-8")
 	}
-	return e.codec.NewDecoder().Reader(buffered), nil
+	return text, err
 }

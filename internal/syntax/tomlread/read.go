@@ -19,8 +19,9 @@ package tomlread
 
 import (
 	"cmp"
-	"errors"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/regimen/regimen/internal/data/textfile"
 	"github.com/regimen/regimen/internal/syntax/diag"
@@ -37,10 +38,7 @@ func Decode(source *tree.Source, data []byte) (textfile.Encoding, *diag.Problem)
 	if err == nil {
 		return encoding, nil
 	}
-	offset := 0
-	if place, ok := errors.AsType[*textfile.Error](err); ok {
-		offset = place.Offset
-	}
+	offset := max(0, strings.IndexRune(text, utf8.RuneError))
 	return encoding, diag.In(source, tree.SpanOf(offset, offset), diag.Encoding, "%v", err).
 		WithHint("a config is UTF-8, or UTF-16 with a byte-order mark")
 }
