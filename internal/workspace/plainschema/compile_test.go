@@ -52,6 +52,11 @@ func TestARelativeReferenceStaysLocalUnderAnIDOnTheWeb(t *testing.T) {
 	assert.Equal(t, "1 wrong-type: a must be an integer, but is true", show(check(t, schema, "a = true")))
 }
 
+func TestATupleOfPydantic1NeedsNoDraft(t *testing.T) {
+	schema := compile(t, filesOf("s.json", `{"properties": {"a": {"items": [{}, {"type": "integer"}]}}}`), "s.json")
+	assert.Equal(t, "1 wrong-type: a.1 must be an integer, but is true", show(check(t, schema, "a = [true, true]")))
+}
+
 func TestMistakesInASchema(t *testing.T) {
 	for _, c := range []struct{ text, file, want string }{
 		{"", "s.json", "1 syntax: the schema is not JSON"},
