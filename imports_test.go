@@ -3,6 +3,7 @@ package regimen_test
 import (
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,6 +42,37 @@ func TestImportsRunOneWay(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestEachLayerImportsOnlyThoseBelowIt(t *testing.T) {
+	fromTheTop := []string{
+		"cli", "config", "internal/editor", "internal/workspace", "internal/engine", "internal/export",
+		"internal/state", "internal/catalog", "internal/syntax",
+	}
+	// The stages serve the layers below the engine too, which bind the values that a program or a declaration gives.
+	shared := regexp.MustCompile(`^internal/engine/(bind|typed)$`)
+	layerOf := func(name string) int {
+		return slices.IndexFunc(fromTheTop, func(layer string) bool { return strings.HasPrefix(name+"/", layer+"/") })
+	}
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
+	require.NoError(t, err)
+	for line := range strings.Lines(strings.ReplaceAll(string(out), module, "")) {
+		names := strings.Fields(line)
+		importer := names[0]
+		if regexp.MustCompile(`^(bench|cmd|docs|examples)`).MatchString(importer) {
+			continue
+		}
+		highest := layerOf(importer)
+		if highest < 0 { // It is a component's package, or a shared one.
+			highest = layerOf("internal/engine")
+		}
+		for _, imported := range names[1:] {
+			if layer := layerOf(imported); layer >= 0 && !shared.MatchString(imported) {
+				assert.GreaterOrEqual(t, layer, highest, "%s imports %s", importer, imported)
+			}
+			assert.NotEqual(t, "config", imported, "%s must use the engine itself", importer)
+		}
 	}
 }
 

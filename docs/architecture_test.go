@@ -3,6 +3,7 @@ package docs_test
 import (
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -20,10 +21,12 @@ func TestArchitectureNamesEveryPackageAndNoOther(t *testing.T) {
 	for name := range strings.FieldsSeq(string(packages)) {
 		folder, isBelowRoot := strings.CutPrefix(name, module)
 		if isBelowRoot && !strings.HasPrefix(folder, "examples/") {
-			assert.True(t, strings.Contains(page, "| `"+folder+"` |"), "the page has no row for %s", folder)
+			// A package may go by its last name in the row of the folder above it.
+			isInParentsRow := regexp.MustCompile("`" + path.Dir(folder) + "`.*`" + path.Base(folder) + "`").MatchString(page)
+			assert.True(t, strings.Contains(page, "`"+folder+"`") || isInParentsRow, "the page does not name %s", folder)
 		}
 	}
-	for _, match := range regexp.MustCompile("`((?:cli/)?internal/[^`]+)`").FindAllStringSubmatch(page, -1) {
+	for _, match := range regexp.MustCompile("`((?:cli/)?internal/[^`]+)`").FindAllStringSubmatch(page+read(t, "contributing.md"), -1) {
 		_, err := os.Stat(filepath.Join("..", match[1]))
 		assert.NoError(t, err)
 	}
