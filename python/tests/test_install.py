@@ -4,7 +4,9 @@ import base64
 import csv
 import email
 import hashlib
+import importlib.metadata
 import os
+import re
 import shutil
 import struct
 import subprocess
@@ -22,6 +24,7 @@ BUILD_WHEELS = CHECKOUT / "python" / "tools" / "build_wheels.py"
 LOAD_A_CONFIG = "import regimen; print(regimen.load('run.toml').values['lr']['rate'], regimen.__file__)"
 
 pytest.importorskip("pip")
+pytest.importorskip("hatchling")
 pytestmark = [
     pytest.mark.skipif(shutil.which("go") is None, reason="Go is not installed"),
     pytest.mark.skipif(not BUILD_WHEELS.exists(), reason="there is no checkout"),
@@ -46,9 +49,15 @@ def run(*command, cwd=None, succeeds=True, **variables):
 
 
 def call_backend(hook, folder, **variables):
-    script = f"import regimen_build; print(regimen_build.{hook}({str(folder)!r}))"
-    output = run(sys.executable, "-c", script, cwd=BUILD_WHEELS.parent, **variables)
+    script = f"import hatchling.build; print(hatchling.build.{hook}({str(folder)!r}))"
+    output = run(sys.executable, "-c", script, cwd=CHECKOUT, **variables)
     return folder / output.splitlines()[-1]
+
+
+def read_metadata(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        [name] = [name for name in archive.namelist() if name.endswith("/METADATA")]
+        return email.message_from_bytes(archive.read(name))
 
 
 class Environment:
@@ -72,7 +81,9 @@ class Environment:
 
     def assert_has_regimen(self):
         assert self.load_a_config().is_relative_to(self.folder / "venv")
-        assert "regimen version" in run("regimen", "--version", PATH=str(self.bin))
+        script = "import importlib.metadata; print(importlib.metadata.version('regimen'))"
+        version = run(self.bin / "python", "-c", script)
+        assert run("regimen", "--version", PATH=str(self.bin)) == f"regimen version v{version}"
 
 
 @pytest.fixture
@@ -80,6 +91,22 @@ def fresh(tmp_path):
     folder = tmp_path / "with a space"
     folder.mkdir()
     return Environment(folder)
+
+
+@pytest.fixture(scope="module")
+def build_tools(tmp_path_factory):
+    """Return the options by which pip builds in isolation, from wheels of the hatchling that is installed."""
+    folder = tmp_path_factory.mktemp("tools")
+    wanted = {"hatchling", "editables"}
+    while wanted:
+        tool = importlib.metadata.distribution(wanted.pop())
+        wanted |= {re.match(r"[\w-]+", each)[0] for each in tool.requires or [] if ";" not in each}
+        name = f"{tool.name.replace('-', '_')}-{tool.version}-py3-none-any.whl"
+        with zipfile.ZipFile(folder / name, "w", strict_timestamps=False) as archive:
+            for file in tool.files:
+                if ".." not in file.parts and file.suffix != ".pyc" and file.name != "direct_url.json":
+                    archive.write(file.locate(), file)
+    return ["--no-cache-dir", "--find-links", folder]
 
 
 @pytest.fixture(scope="module")
@@ -113,28 +140,28 @@ def test_the_package_finds_its_binary_after_prefix(fresh, wheel):
     assert fresh.load_a_config(PYTHONPATH=str(packages)).is_relative_to(prefix)
 
 
-def test_a_source_archive_installs_with_go(fresh, sdist):
-    fresh.pip("install", "--no-cache-dir", "--no-build-isolation", sdist)
+def test_a_source_archive_installs_with_go(fresh, sdist, build_tools):
+    fresh.pip("install", *build_tools, sdist)
     fresh.assert_has_regimen()
 
 
-def test_a_source_archive_says_that_it_needs_go(fresh, sdist):
-    output = fresh.pip("install", "--no-cache-dir", sdist, PATH="", succeeds=False)
+def test_a_source_archive_says_that_it_needs_go(fresh, sdist, build_tools):
+    output = fresh.pip("install", *build_tools, sdist, PATH="", succeeds=False)
     assert "there is no `go` on PATH" in output
     assert "Traceback" not in output
 
 
-def test_a_git_url_installs_with_go(fresh, sdist):
+def test_a_git_url_installs_with_go(fresh, sdist, build_tools):
     shutil.unpack_archive(sdist, fresh.folder)
     [repository] = fresh.folder.glob("regimen-*")
     commit = "git init; git add .; git -c user.name=test -c user.email=test@example.com commit -m start"
     run("sh", "-ec", commit, cwd=repository, GIT_CONFIG_GLOBAL=os.devnull)
-    fresh.pip("install", "--no-cache-dir", f"git+{repository.as_uri()}")
+    fresh.pip("install", *build_tools, f"git+{repository.as_uri()}")
     fresh.assert_has_regimen()
 
 
-def test_an_editable_install_imports_from_the_checkout(fresh):
-    fresh.pip("install", "--editable", CHECKOUT)
+def test_an_editable_install_imports_from_the_checkout(fresh, build_tools):
+    fresh.pip("install", *build_tools, "--editable", CHECKOUT)
     assert fresh.load_a_config().is_relative_to(CHECKOUT.resolve())
 
 
@@ -152,23 +179,57 @@ def test_a_wheel_records_its_files_and_holds_the_binary_once(wheel):
     assert binary.endswith(".data/scripts/regimen")
     assert b"CGO_ENABLED=0" in files[binary]
     assert "regimen/py.typed" in files
-    assert any(name.endswith("/licenses/github.com/spf13/cobra/LICENSE.txt") for name in files)
+
+
+# A phrase that tells each licence. Freetype offers the GPL as an alternative to the FTL, and we take the FTL.
+LICENCE_PHRASES = {
+    "Apache-2.0": r"Apache License,? Version 2\.0",
+    "BSD-2-Clause": r"Redistributions in binary form(?!.*endorse or promote)",
+    "BSD-3-Clause": r"Redistributions in binary form.*endorse or promote",
+    "CC-BY-4.0": r"Creative Commons Attribution 4\.0",
+    "FTL": r"FreeType (Project )?License",
+    "ISC": r"Permission to use, copy, modify, and(/or)? distribute this software for any purpose",
+    "MIT": r"Permission is hereby granted, free of charge, to any person obtaining a copy of this software",
+    "OFL-1.1": r"SIL Open Font License",
+}
+
+
+def test_the_metadata_has_the_licences_of_all_that_the_binary_links(wheel, tmp_path):
+    shutil.unpack_archive(wheel, tmp_path, "zip")
+    [binary], [folder] = tmp_path.glob("*.data/scripts/regimen"), tmp_path.glob("*.dist-info/licenses")
+    metadata = read_metadata(wheel)
+    files = metadata.get_all("License-File")
+    assert sorted(files) == sorted(str(f.relative_to(folder)) for f in folder.rglob("*") if f.is_file())
+    modules = re.findall(r"\tdep\t(\S+)", run("go", "version", "-m", binary))
+    assert "github.com/spf13/cobra" in modules
+    for module in ["go", *modules]:
+        assert any(file.startswith(f"linked/{module}/") for file in files), f"{module} has no licence file"
+
+    found = set()
+    for file in files:
+        text = " ".join((folder / file).read_text(errors="replace").split())
+        licences = {
+            name for name, phrase in LICENCE_PHRASES.items() if re.search(phrase, text, re.IGNORECASE)
+        }
+        assert licences or re.search(r"NOTICE|freetype/licenses/gpl", file), f"{file} has an unknown licence"
+        found |= licences
+    assert set(metadata["License-Expression"].split(" AND ")) == found, (
+        "set project.license in pyproject.toml"
+    )
 
 
 def test_the_extras_and_ci_have_the_oldest_versions_that_the_package_accepts(wheel):
-    with zipfile.ZipFile(wheel) as archive:
-        [name] = [name for name in archive.namelist() if name.endswith("/METADATA")]
-        metadata = email.message_from_bytes(archive.read(name))
+    metadata = read_metadata(wheel)
     oldest = {use: "{}.{}".format(*version) for use, version in OLDEST.items()}
     extras = {
         "torch": ["torch"],
         "lightning": ["torch", "lightning"],
         "transformers": ["torch", "transformers", "accelerate"],
     }
-    assert metadata.get_all("Provides-Extra") == list(extras)
-    assert metadata.get_all("Requires-Dist") == [
-        f'{name}>={oldest[name]}; extra == "{extra}"' for extra, names in extras.items() for name in names
-    ]
+    assert sorted(metadata.get_all("Provides-Extra")) == sorted(extras)
+    assert sorted(metadata.get_all("Requires-Dist")) == sorted(
+        f"{name}>={oldest[name]}; extra == '{extra}'" for extra, names in extras.items() for name in names
+    )
     script = (CHECKOUT / ".ci" / "run").read_text().replace("pytorch-cpu", "torch")
     for use, version in oldest.items():
         assert f" {use.split()[0]}={version}." in script

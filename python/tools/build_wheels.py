@@ -1,10 +1,13 @@
 #!/usr/bin/env python3
-"""Build the wheels of regimen by cross-compiling. It needs only Go and Python, on any one machine."""
+"""Build the wheels of regimen by cross-compiling. It needs Go and hatchling, on any one machine."""
 
 import argparse
+import os
 from pathlib import Path
 
-from regimen_build import TARGETS, build_sdist, write_wheel
+from hatchling.build import build_sdist, build_wheel
+
+from binary_hook import ROOT, TARGETS
 
 
 def main() -> None:
@@ -19,10 +22,14 @@ def main() -> None:
         help="build only this wheel; may be repeated (default: all of them, and the source archive)",
     )
     arguments = parser.parse_args()
+    out = arguments.out.resolve()
+    out.mkdir(parents=True, exist_ok=True)
+    os.chdir(ROOT)  # Hatchling builds the project in the working directory.
     for name in arguments.target or TARGETS:
-        print(write_wheel(arguments.out, TARGETS[name]), flush=True)
+        os.environ["REGIMEN_WHEEL_TARGET"] = name
+        print(out / build_wheel(str(out)), flush=True)
     if not arguments.target:
-        print(arguments.out / build_sdist(str(arguments.out)))
+        print(out / build_sdist(str(out)))
 
 
 if __name__ == "__main__":

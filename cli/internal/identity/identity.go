@@ -21,6 +21,9 @@ const StockName = "regimen"
 // Devel is what Go records as the version of a module that was built from a folder.
 const Devel = "(devel)"
 
+// packageVersion is the version in pyproject.toml, which the build of a wheel gives to the linker. It is otherwise "".
+var packageVersion string
+
 // Binary is a regimen binary.
 type Binary struct {
 	// Program is the path by which it was started.
@@ -52,8 +55,11 @@ func (b Binary) Name() string {
 // Regimen returns the module of regimen itself, which is the main module only in the stock binary.
 func (b Binary) Regimen() debug.Module { return b.moduleOf(catalog.Module) }
 
-// Version returns the version of regimen.
+// Version returns the version of regimen: that of the Python package in a wheel's binary, and otherwise the module's.
 func (b Binary) Version() string {
+	if packageVersion != "" {
+		return packageVersion
+	}
 	regimen := b.Regimen()
 	if regimen.Replace != nil {
 		return cmp.Or(regimen.Replace.Version, Devel)
