@@ -157,9 +157,6 @@ func (c *Cursor) restore(saved cursorState) (place, error) {
 			return restored, err
 		}
 	}
-	if last.Recipe == nil {
-		last.Recipe = c.rebuilder().findRecipe(c.prepared.recipe(), last.Sampler)
-	}
 	switch {
 	case !c.mayRebatch:
 		return place{}, c.refusal(last.Recipe)
@@ -168,14 +165,18 @@ func (c *Cursor) restore(saved cursorState) (place, error) {
 	case len(saved.Earlier) == 0 && !slices.ContainsFunc(last.Legs, func(leg Leg) bool { return leg.Batches != 0 }):
 		return c.placeAfter(saved, nil, nil) // The epoch has not begun, so the old sampler does not matter.
 	}
-	return place{}, errors.New("the cursor cannot rebatch, because the state has only a digest of the old sampler's parameters; " +
-		"restore it with those parameters and save it again, or change them between two epochs")
+	return place{}, errors.New("the cursor cannot rebatch, because the state has only a digest of the old sampler's " +
+		"parameters; " + adviseOwnSampler + ", or change them between two epochs")
 }
+
+// adviseOwnSampler says how to go on from a state that has no recipe. A state that is saved now has one.
+const adviseOwnSampler = "restore it with the parameters that it was saved with, and save it again"
 
 // refusal says how the cursor's sampler differs from the one that was saved, whose recipe is nil if it is unknown.
 func (c *Cursor) refusal(saved recipe) error {
 	if saved == nil {
-		return fmt.Errorf("%w: the state has only a digest of them, which does not tell what has changed", ErrOtherSampler)
+		return fmt.Errorf("%w: the state has only a digest of them, which does not tell what has changed; %s",
+			ErrOtherSampler, adviseOwnSampler)
 	}
 	return otherSampler(saved, c.prepared.recipe())
 }
@@ -187,10 +188,6 @@ func otherSampler(saved, current recipe) error {
 		return ErrOtherSampler
 	}
 	return fmt.Errorf("%w: %s", ErrOtherSampler, strings.Join(changed, "; "))
-}
-
-func (c *Cursor) rebuilder() rebuilder {
-	return rebuilder{set: (*catalog.Set)(cmp.Or(c.components, registry.Default())), current: c.prepared.sampler}
 }
 
 // placeAfter returns the place that follows an epoch's earlier phases, and then some legs of the cursor's own sampler.
@@ -214,7 +211,8 @@ func (c *Cursor) placeAfter(saved cursorState, earlier []phase, legs []Leg) (pla
 
 // replay goes through a phase with the sampler that it had, and returns what the phase left. From is nil for the first.
 func (c *Cursor) replay(saved cursorState, past phase, from *handover) (*handover, error) {
-	sampler, err := c.rebuilder().sampler(past.Recipe, past.Sampler)
+	set := (*catalog.Set)(cmp.Or(c.components, registry.Default()))
+	sampler, err := rebuilder{set: set, current: c.prepared.sampler}.sampler(past.Recipe, past.Sampler)
 	if err != nil {
 		return nil, fmt.Errorf("the sampler that the epoch ran with cannot be built again: %w", err)
 	}

@@ -3,6 +3,7 @@ package samplers_test
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"net/netip"
 	"os"
@@ -194,36 +195,35 @@ func TestRebatchingUsesTheNewParameters(t *testing.T) {
 func TestARefusalSaysWhatChanged(t *testing.T) {
 	data := dataset(t, wholeSizes(50))
 	budget := func(p params) setting { return setting{"token_budget.v1", p} }
-	const unknown = "the state has only a digest of them, which does not tell what has changed"
+	const advice = "restore it with the parameters that it was saved with, and save it again"
+	const unknown = "the state has only a digest of them, which does not tell what has changed; " + advice
 	for _, test := range []struct {
-		was, is        setting
-		want, released string
+		was, is setting
+		want    string
 	}{
-		{inOrderBy(8), inOrderBy(4), "batch_size was 8, and is 4", "batch_size was 8, and is 4"},
-		{budget(params{"max_tokens": 3000}), budget(params{"max_tokens": 2000}), "max_tokens was 3000, and is 2000", "max_tokens was 3000, and is 2000"},
+		{inOrderBy(8), inOrderBy(4), "batch_size was 8, and is 4"},
+		{budget(params{"max_tokens": 3000}), budget(params{"max_tokens": 2000}), "max_tokens was 3000, and is 2000"},
 		{budget(params{"max_tokens": 300}), budget(params{"max_tokens": 300, "max_batch_size": 2}),
-			"max_batch_size was unset, and is 2", "max_batch_size was unset, and is 2"},
+			"max_batch_size was unset, and is 2"},
 		{budget(params{"max_tokens": 300, "seed": 1<<62 + 1}), budget(params{"max_tokens": 150}),
-			"max_tokens was 300, and is 150; seed was 4611686018427387905, and is 0", unknown},
-		{inOrderBy(ramp(t, 2, 8, 10)), inOrderBy(ramp(t, 2, 4, 10)), "batch_size.stop was 8, and is 4", unknown},
-		{inOrderBy(8), budget(params{"max_tokens": 300}), "the sampler was random.v1, and is token_budget.v1", unknown},
+			"max_tokens was 300, and is 150; seed was 4611686018427387905, and is 0"},
+		{inOrderBy(ramp(t, 2, 8, 10)), inOrderBy(ramp(t, 2, 4, 10)), "batch_size.stop was 8, and is 4"},
+		{inOrderBy(8), budget(params{"max_tokens": 300}), "the sampler was random.v1, and is token_budget.v1"},
 	} {
 		state := stateAfter(t, test.was.prepare(t, data), 2, 1)
 		prepared := test.is.prepare(t, data)
 		cursor := newCursor(t, prepared, 0, 2)
-		for saved, want := range map[string]string{state: test.want, asReleased(state): test.released} {
+		for saved, want := range map[string]string{state: test.want, asReleased(state): unknown} {
 			_, err := cursor.PrepareRestore([]byte(saved))
 			assert.ErrorIs(t, err, samplers.ErrOtherSampler)
 			assert.EqualError(t, err, samplers.ErrOtherSampler.Error()+": "+want)
 		}
 		want := save(t, rebatched(t, prepared, 0, 2, state, nil))
-		if test.released != unknown {
-			assert.Equal(t, want, save(t, rebatched(t, prepared, 0, 2, asReleased(state), nil)))
-			continue
-		}
+		savedAgain := save(t, restored(t, test.was.prepare(t, data), 0, 2, asReleased(state)))
+		assert.Equal(t, want, save(t, rebatched(t, prepared, 0, 2, savedAgain, nil)), "the advice works")
 		cursor.AllowRebatch(nil)
 		_, err := cursor.PrepareRestore([]byte(asReleased(state)))
-		assert.ErrorContains(t, err, "restore it with those parameters and save it again")
+		assert.ErrorContains(t, err, advice)
 		atStart := asReleased(stateAfter(t, test.was.prepare(t, data), 2, 0))
 		assert.Equal(t, save(t, cursor), save(t, rebatched(t, prepared, 0, 2, atStart, nil)))
 	}
@@ -256,6 +256,38 @@ func TestRebatchingRefusesOtherDataAndDamage(t *testing.T) {
 	}
 }
 
+// reordered is a sampler whose code can change while its parameters stay, as a plugin's may between two jobs.
+type reordered struct {
+	samplers.Sampler
+	p sizeParams
+}
+
+type sizeParams struct {
+	Size int `toml:"size"`
+}
+
+func (r reordered) Params() any { return r.p }
+
+func TestRebatchingRefusesAnOldSamplerThatNowGivesOtherBatches(t *testing.T) {
+	data, set, shuffles := dataset(t, wholeSizes(50)), registry.Default().Clone(), false
+	component := registry.Register(samplers.Registry, "reordered.v1", "", func(p sizeParams) (samplers.Sampler, error) {
+		return reordered{setting{"random.v1", params{"batch_size": p.Size, "shuffle": shuffles}}.build(t), p}, nil
+	}, registry.Into(set))
+	sampler, err := component.New(sizeParams{Size: 8})
+	require.NoError(t, err)
+	old, err := samplers.Prepare(t.Context(), sampler, data)
+	require.NoError(t, err)
+	state := stateAfter(t, old, 2, 1)
+	cursor := rebatched(t, inOrderBy(4).prepare(t, data), 0, 2, state, set)
+
+	// The first samples have been delivered. A replay in another order would deliver them again, and lose others.
+	shuffles = true
+	for _, saved := range []string{state, save(t, cursor)} {
+		_, err = cursor.PrepareRestore([]byte(saved))
+		assert.EqualError(t, err, "the cursor was saved with a sampler that gave other batches")
+	}
+}
+
 type wrapperParams struct {
 	Inner   samplers.Sampler   `toml:"inner" doc:"The sampler that does the work."`
 	Weights map[string]float64 `toml:"weights,optional" doc:"A table."`
@@ -263,6 +295,12 @@ type wrapperParams struct {
 	Wait    time.Duration      `toml:"wait,optional" doc:"A duration."`
 	Extra   any                `toml:"extra,optional" doc:"Anything."`
 	Long    []int              `toml:"long,optional" doc:"A list that may be too long to save."`
+	Count   int                `toml:"count,optional" validate:"gte=1" doc:"A number whose zero breaks its rule."`
+	Limit   *int               `toml:"limit" doc:"A number whose zero is not its absence."`
+	Stages  []struct {
+		Rate  float32
+		Since time.Time
+	} `toml:"stages,optional" doc:"Tables."`
 }
 
 type wrapper struct{ p wrapperParams }
@@ -285,11 +323,15 @@ func TestRebatchingAPluginOfAnotherSet(t *testing.T) {
 		return prepared
 	}
 	state := stateAfter(t, prepare(wrapperParams{
-		Inner: inOrderBy(4).build(t), Weights: map[string]float64{"a": 0.1}, Source: netip.MustParseAddr("192.0.2.1"),
-		Wait: time.Second, Extra: []any{"x", 2}, Long: upTo(5000),
+		Inner: inOrderBy(4).build(t), Weights: map[string]float64{"a": 0.1, "b": math.Inf(1)}, Source: netip.MustParseAddr("192.0.2.1"),
+		Wait: time.Second, Extra: []any{"x", 2}, Long: upTo(5000), Limit: new(0),
+		Stages: []struct {
+			Rate  float32
+			Since time.Time
+		}{{Rate: 0.1, Since: time.Unix(1e9, 0).UTC()}, {}},
 	}), 1, 1)
-	assert.Less(t, len(state), 600)
-	cursor := rebatched(t, prepare(wrapperParams{Inner: inOrderBy(2).build(t), Long: upTo(5000)}), 0, 1, state, set)
+	assert.Less(t, len(state), 700)
+	cursor := rebatched(t, prepare(wrapperParams{Inner: inOrderBy(2).build(t), Long: upTo(5000), Count: 3}), 0, 1, state, set)
 	cursor.Next()
 	last := prepare(wrapperParams{Inner: inOrderBy(1).build(t), Long: upTo(5000)})
 	assert.Equal(t, [][]int{{6}, {7}, {8}}, drain(rebatched(t, last, 0, 1, save(t, cursor), set)))

@@ -16,13 +16,12 @@ import (
 	"github.com/regimen/regimen/internal/wording"
 )
 
-// rebuilder builds a sampler from its [recipe]. Whatever has not changed it takes from the
-// current sampler, which is how it comes by paths and by values that were saved as a digest.
+// rebuilder builds a sampler from its [recipe]. It only undoes the recipe's spelling, and leaves the
+// types and the rules to [bind.Build]. Whatever has not changed it takes from the current sampler,
+// which is how it comes by paths and by values that were saved as a digest.
 type rebuilder struct {
 	set     *catalog.Set
 	current Sampler
-	// pureOnly keeps a search from running constructors that may touch files.
-	pureOnly bool
 }
 
 // sampler builds the sampler of a recipe, and requires that its parameters have the digest that was saved.
@@ -35,127 +34,108 @@ func (b rebuilder) sampler(r recipe, digest string) (Sampler, error) {
 	if err != nil {
 		return nil, err
 	}
-	sampler, ok := built.Interface().(Sampler)
+	sampler, ok := built.(Sampler)
 	if !ok || paramsDigest(sampler) != digest {
 		return nil, errors.New("its saved parameters do not match their digest")
 	}
 	return sampler, nil
 }
 
-// value returns a recorded value as one of type t. Current is the present value in that place, if there is one.
-func (b rebuilder) value(saved any, t *catalog.Type, current reflect.Value) (reflect.Value, error) {
-	if current.IsValid() && current.Type() == t.Go && reflect.DeepEqual(saved, newRecorder().value(current, t)) {
-		return current, nil
-	}
-	v := reflect.New(t.Go).Elem()
-	if saved == nil {
-		return v, nil
-	}
-	if table, _ := saved.(map[string]any); table[digestKey] != nil {
-		return v, errors.New("its value has changed, and only a digest of it was saved")
-	}
-	return v, b.fill(v, saved, t, current)
-}
-
-func (b rebuilder) fill(v reflect.Value, saved any, t *catalog.Type, current reflect.Value) error {
+// value returns a recorded value in a form that [bind.Build] takes for the type t.
+// Current is the present value in that place, if there is one.
+func (b rebuilder) value(saved any, t *catalog.Type, current reflect.Value) (any, error) {
 	if current.IsValid() && current.Type() != t.Go {
 		current = reflect.Value{}
 	}
+	isRecordOf := func(v reflect.Value) bool { return reflect.DeepEqual(saved, newRecorder().value(v, t)) }
 	table, isTable := saved.(map[string]any)
 	items, isList := saved.([]any)
-	text, isText := saved.(string)
-	switch {
-	case t.Kind == catalog.Component:
-		return b.fillComponent(v, saved, t, current)
+	switch zero := reflect.Zero(t.Go); {
+	case current.IsValid() && isRecordOf(current):
+		return current.Interface(), nil
+	case table[digestKey] != nil:
+		return nil, errors.New("its value has changed, and only a digest of it was saved")
+	case saved == nil, isRecordOf(zero):
+		return zero.Interface(), nil
 	case t.Kind == catalog.Pointer:
-		target, err := b.value(saved, t.Elem, reflect.Indirect(current))
-		v.Set(reflect.New(t.Elem.Go))
-		v.Elem().Set(target)
-		return err
-	case t.Kind == catalog.Struct && isTable:
-		return b.fillFields(v, table, t, current, t)
+		return b.value(saved, t.Elem, reflect.Indirect(current))
+	case t.Kind == catalog.Component && isTable:
+		return b.component(table, t, current)
+	case (t.Kind == catalog.Struct || t.Kind == catalog.Map) && isTable:
+		return b.table(table, t, membersOf(current, t))
 	case t.Kind == catalog.List && isList:
-		return b.fillList(v, items, t, current)
-	case t.Kind == catalog.Map && isTable:
-		return b.fillMap(v, table, t, current)
-	case t.Kind == catalog.Any && isText:
-		return json.Unmarshal([]byte(text), v.Addr().Interface())
-	case t.Kind == catalog.Float && isText:
-		number, err := strconv.ParseFloat(text, 64)
-		v.SetFloat(number)
-		return err
-	case (t.Kind == catalog.Time || t.Kind == catalog.Text) && isText:
-		return v.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
-	case t.Kind.IsPrimitive():
+		return b.list(items, t, membersOf(current, t))
+	}
+	return scalar(saved, t)
+}
+
+func scalar(saved any, t *catalog.Type) (any, error) {
+	var err error
+	text, v := fmt.Sprint(saved), reflect.New(t.Go)
+	switch t.Kind {
+	case catalog.Float, catalog.Component: // A bare number stands for a component, as it does in a config.
+		v = reflect.ValueOf(new(0.0))
+		_, err = fmt.Sscan(text, v.Interface()) // Unlike JSON, it reads "+Inf".
+	case catalog.Time, catalog.Text:
+		err = v.Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
+	case catalog.Any:
+		err = json.Unmarshal([]byte(text), v.Interface())
+	default:
 		encoded, _ := json.Marshal(saved) // It holds only what JSON can.
-		return json.Unmarshal(encoded, v.Addr().Interface())
+		err = json.Unmarshal(encoded, v.Interface())
 	}
-	return fmt.Errorf("%s is not of the type %s", show(saved), t)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not of the type %s", show(saved), t)
+	}
+	return v.Elem().Interface(), nil
 }
 
-// fillFields fills a struct. The current struct may be another component's, so it has a type of its own.
-func (b rebuilder) fillFields(v reflect.Value, saved map[string]any, t *catalog.Type, current reflect.Value, currentType *catalog.Type) error {
-	for _, f := range t.Fields {
-		var currentField reflect.Value
-		if current.IsValid() && currentType.Field(f.Key) != nil {
-			currentField = current.FieldByIndex(currentType.Field(f.Key).Index)
+// membersOf returns the fields of a struct or the items of a map or a list, by their keys or their indices.
+func membersOf(v reflect.Value, t *catalog.Type) map[string]reflect.Value {
+	members := map[string]reflect.Value{}
+	switch v.Kind() {
+	case reflect.Struct:
+		for _, f := range t.Fields {
+			members[f.Key] = v.FieldByIndex(f.Index)
 		}
-		field, err := b.value(saved[f.Key], f.Type, currentField)
-		if err != nil {
-			return fmt.Errorf("%s: %w", f.Key, err)
+	case reflect.Map, reflect.Slice, reflect.Array:
+		for key, item := range v.Seq2() {
+			members[fmt.Sprint(key)] = item
 		}
-		v.FieldByIndex(f.Index).Set(field)
 	}
-	return nil
+	return members
 }
 
-func (b rebuilder) fillList(v reflect.Value, saved []any, t *catalog.Type, current reflect.Value) error {
-	if v.Kind() == reflect.Slice {
-		v.Set(reflect.MakeSlice(t.Go, len(saved), len(saved)))
-	}
-	if v.Len() != len(saved) {
-		return fmt.Errorf("it has %d items, not %d", len(saved), v.Len())
-	}
+func (b rebuilder) list(saved []any, t *catalog.Type, current map[string]reflect.Value) (items []any, err error) {
+	items = make([]any, len(saved))
 	for i := range saved {
-		var currentItem reflect.Value
-		if current.IsValid() && i < current.Len() {
-			currentItem = current.Index(i)
+		if items[i], err = b.value(saved[i], t.Elem, current[strconv.Itoa(i)]); err != nil {
+			return nil, fmt.Errorf("item %d: %w", i, err)
 		}
-		item, err := b.value(saved[i], t.Elem, currentItem)
-		if err != nil {
-			return fmt.Errorf("item %d: %w", i, err)
-		}
-		v.Index(i).Set(item)
 	}
-	return nil
+	return items, nil
 }
 
-func (b rebuilder) fillMap(v reflect.Value, saved map[string]any, t *catalog.Type, current reflect.Value) error {
-	v.Set(reflect.MakeMap(t.Go))
-	for _, name := range slices.Sorted(maps.Keys(saved)) {
-		key := reflect.ValueOf(name).Convert(t.Go.Key())
-		var currentItem reflect.Value
-		if current.IsValid() {
-			currentItem = current.MapIndex(key)
+// table returns the members of a struct or a map.
+func (b rebuilder) table(saved map[string]any, t *catalog.Type, current map[string]reflect.Value) (any, error) {
+	table := map[string]any{}
+	for _, key := range slices.Sorted(maps.Keys(saved)) {
+		if t.Child(key) == nil {
+			continue // This is a block's name, or else damage that the digest will show.
 		}
-		item, err := b.value(saved[name], t.Elem, currentItem)
+		value, err := b.value(saved[key], t.Child(key), current[key])
 		if err != nil {
-			return fmt.Errorf("%s: %w", wording.Brief(name), err)
+			return nil, fmt.Errorf("%s: %w", wording.Printable(wording.Shorten(key)), err)
 		}
-		v.SetMapIndex(key, item)
+		// An optional parameter that was left out has been recorded as its zero, which its rules may refuse.
+		if f := t.Field(key); f == nil || !f.Optional || !reflect.DeepEqual(value, reflect.Zero(f.Type.Go).Interface()) {
+			table[key] = value
+		}
 	}
-	return nil
+	return table, nil
 }
 
-func (b rebuilder) fillComponent(v reflect.Value, saved any, t *catalog.Type, current reflect.Value) error {
-	block, isBlock := saved.(map[string]any)
-	if !isBlock {
-		entry, field := b.set.Shorthand(t)
-		if entry == nil {
-			return fmt.Errorf("%s is not a block", show(saved))
-		}
-		block = map[string]any{nameKey: entry.FullName(), field.Key: saved}
-	}
+func (b rebuilder) component(block map[string]any, t *catalog.Type, current reflect.Value) (any, error) {
 	var currentObject any
 	if current.IsValid() {
 		currentObject = current.Interface()
@@ -166,24 +146,14 @@ func (b rebuilder) fillComponent(v reflect.Value, saved any, t *catalog.Type, cu
 	}
 	entry, err := b.entryOf(block, t, currentType)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if b.pureOnly && !entry.Pure {
-		return fmt.Errorf("%s is not pure", entry.FullName())
-	}
-	params := reflect.New(entry.Params.Go).Elem()
-	if err := b.fillFields(params, block, entry.Params, currentParams, currentType); err != nil {
-		return err
-	}
-	object, err := bind.Build(b.set, entry, params.Interface())
+	// The current object may be another component, so its parameters have a type of their own.
+	params, err := b.table(block, entry.Params, membersOf(currentParams, currentType))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if object == nil || !reflect.TypeOf(object).AssignableTo(t.Go) {
-		return fmt.Errorf("%s does not build a %s", entry.FullName(), t)
-	}
-	v.Set(reflect.ValueOf(object))
-	return nil
+	return bind.Build(b.set, entry, params)
 }
 
 // entryOf finds the component of a block. One that is not in the default set was saved with no name. It is
@@ -214,46 +184,4 @@ func (b rebuilder) entryOf(block map[string]any, wanted, currentParams *catalog.
 			len(matches), wording.Brief(strings.Join(paramKeys(block), ", ")))
 	}
 	return matches[0], nil
-}
-
-// findRecipe looks for the recipe of a state that has only a digest. It tries the current recipe with one
-// parameter at another likely value, and returns nil if none of those has the digest.
-func (b rebuilder) findRecipe(current recipe, digest string) recipe {
-	b.pureOnly = true
-	for _, key := range paramKeys(current) {
-		trial := maps.Clone(current)
-		for _, value := range likelyValues(current[key]) {
-			trial[key] = value
-			if _, err := b.sampler(trial, digest); err == nil {
-				return trial
-			}
-		}
-	}
-	return nil
-}
-
-// likelyValues returns what a parameter may have been before someone changed it by hand.
-func likelyValues(current any) []any {
-	if flag, ok := current.(bool); ok {
-		return []any{!flag}
-	}
-	text, isNumber := current.(json.Number)
-	if !isNumber && current != nil {
-		return nil
-	}
-	values := []any{nil}
-	if number, err := text.Float64(); err == nil {
-		for above := 1.0; above <= 16; above++ {
-			for below := 1.0; below <= 16; below++ {
-				values = append(values, recordFloat(number*above/below))
-			}
-		}
-	}
-	for small := range 129 {
-		values = append(values, recordFloat(float64(small)))
-	}
-	for power := 8; power <= 30; power++ {
-		values = append(values, recordFloat(float64(int(1)<<power)))
-	}
-	return values
 }
