@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/config"
+	"github.com/regimen/regimen/internal/data/records"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/samplers"
@@ -139,7 +140,7 @@ func readingContext() (_ context.Context, done func()) {
 		bar.clear()
 		notef("%s", note)
 	})
-	return manifest.WithProgress(ctx, bar.update), bar.clear
+	return records.WithProgress(ctx, bar.update), bar.clear
 }
 
 // dataPath returns the path for one name of --data, where "-" is standard input unless a file has that name.

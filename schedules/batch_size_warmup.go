@@ -21,32 +21,19 @@ var BatchSizeWarmupV1 = registry.Register(Registry, "batch_size_warmup.v1", "A b
 	newBatchSizeWarmup, registry.Pure(),
 	registry.Example("final_batch_size = 512\nwarmup_num_steps = 600"))
 
-// Stage is a batch size, and the step from which it holds.
-type Stage struct{ Step, BatchSize int64 }
-
-// Stages returns the stages of a schedule that [BatchSizeWarmupV1] built, in order. For any other it returns nil.
-func Stages(s Schedule) []Stage {
-	f, ok := s.(*formula)
-	if !ok {
-		return nil
-	}
-	warmup, ok := f.curve.(*batchSizeWarmup)
-	if !ok {
-		return nil
-	}
-	return slices.Clone(warmup.stages)
-}
+// warmupStage is a batch size, and the step from which it holds.
+type warmupStage struct{ Step, BatchSize int64 }
 
 type batchSizeWarmup struct {
 	BatchSizeWarmupV1Params
-	stages []Stage
+	stages []warmupStage
 }
 
 func newBatchSizeWarmup(p BatchSizeWarmupV1Params) (Schedule, error) {
 	first := int64(math.Ceil(p.MinBatchSizeMultiplier * float64(p.FinalBatchSize)))
-	var stages []Stage
+	var stages []warmupStage
 	for i := range p.NumIntervals {
-		stage := Stage{
+		stage := warmupStage{
 			Step:      linspace(0, p.WarmupNumSteps, p.NumIntervals, i),
 			BatchSize: linspace(first, p.FinalBatchSize, p.NumIntervals, i),
 		}
@@ -56,7 +43,7 @@ func newBatchSizeWarmup(p BatchSizeWarmupV1Params) (Schedule, error) {
 		}
 		stages = append(stages, stage)
 	}
-	stages = slices.CompactFunc(stages, func(a, b Stage) bool { return a.BatchSize == b.BatchSize })
+	stages = slices.CompactFunc(stages, func(a, b warmupStage) bool { return a.BatchSize == b.BatchSize })
 	return &formula{params: p, curve: &batchSizeWarmup{BatchSizeWarmupV1Params: p, stages: stages}}, nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/regimen/regimen/internal/data/records"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/samplers"
 	"github.com/regimen/regimen/samplers/manifest"
@@ -65,7 +66,7 @@ var long = named("a.txt", strings.Repeat("1234.5678\n", 100_000))
 func TestProgressCountsTheBytesOfTheFile(t *testing.T) {
 	for _, f := range []file{long, named("a.gz", gzipped(long.text))} {
 		var reads []int64
-		_, err := open(t, f.params()).Sizes(manifest.WithProgress(t.Context(), func(read, total int64) {
+		_, err := open(t, f.params()).Sizes(records.WithProgress(t.Context(), func(read, total int64) {
 			assert.EqualValues(t, len(f.text), total)
 			reads = append(reads, read)
 		}))
@@ -79,7 +80,7 @@ func TestCancellingStopsTheReadAndIsNotRemembered(t *testing.T) {
 	dataset := open(t, long.params())
 	for _, after := range []int64{0, 300_000} {
 		ctx, cancel := context.WithCancel(t.Context())
-		_, err := dataset.Sizes(manifest.WithProgress(ctx, func(read, total int64) {
+		_, err := dataset.Sizes(records.WithProgress(ctx, func(read, total int64) {
 			if assert.Less(t, read, total); read > after {
 				cancel()
 			}
@@ -96,7 +97,7 @@ func TestCancellingStopsTheWaitForAnotherCallersRead(t *testing.T) {
 	dataset := open(t, long.params())
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := dataset.Sizes(manifest.WithProgress(t.Context(), func(int64, int64) {
+	_, err := dataset.Sizes(records.WithProgress(t.Context(), func(int64, int64) {
 		_, err := dataset.Sizes(cancelled)
 		assert.ErrorIs(t, err, context.Canceled)
 	}))

@@ -3,15 +3,9 @@ package manifest
 import (
 	"context"
 	"io"
+
+	"github.com/regimen/regimen/internal/data/records"
 )
-
-type progressKey struct{}
-
-// WithProgress returns a context under which reading a manifest calls report now and
-// then, with the bytes read and the size of all its files, which is 0 if that is unknown.
-func WithProgress(ctx context.Context, report func(read, total int64)) context.Context {
-	return context.WithValue(ctx, progressKey{}, report)
-}
 
 // watchedReader stops when its context does, and reports progress to it.
 type watchedReader struct {
@@ -26,7 +20,7 @@ func (r *watchedReader) Read(buffer []byte) (int, error) {
 	}
 	n, err := r.source.Read(buffer)
 	r.read += int64(n)
-	if report, ok := r.ctx.Value(progressKey{}).(func(int64, int64)); ok && report != nil {
+	if report := records.ProgressOf(r.ctx); report != nil {
 		report(r.read, r.total)
 	}
 	return n, err
@@ -35,8 +29,8 @@ func (r *watchedReader) Read(buffer []byte) (int, error) {
 // shardProgress joins the progress of the shards into that of the whole manifest.
 type shardProgress struct {
 	ctx    context.Context
-	report func(read, total int64) // nil if there is nothing to join
-	shards []shard                 // those that have not been started
+	report records.Progress // nil if there is nothing to join
+	shards []shard          // those that have not been started
 	// started is the bytes of the shards that have been started, and total is those of all.
 	started, total int64
 }
@@ -44,7 +38,7 @@ type shardProgress struct {
 func newShardProgress(ctx context.Context, shards []shard) *shardProgress {
 	p := &shardProgress{ctx: ctx, shards: shards}
 	if len(shards) > 1 {
-		p.report, _ = ctx.Value(progressKey{}).(func(int64, int64))
+		p.report = records.ProgressOf(ctx)
 	}
 	for _, s := range shards {
 		if s.isStream {
@@ -64,7 +58,7 @@ func (p *shardProgress) next() context.Context {
 	before := p.started
 	p.started += p.shards[0].size
 	p.shards = p.shards[1:]
-	return WithProgress(p.ctx, func(read, _ int64) {
+	return records.WithProgress(p.ctx, func(read, _ int64) {
 		p.started = max(p.started, before+read) // A stream's size shows only as it is read.
 		p.report(before+read, p.total)
 	})

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/regimen/regimen/internal/data/records"
 )
 
 // maxInMemory is the size up to which a stream is copied to memory, and not to a temporary file.
@@ -21,7 +23,7 @@ func randomAccess(source *watchedReader, stream io.Reader) (file *io.SectionRead
 		return nil, nil, err
 	}
 	// Progress ends with the copy, but reading the copy can still be cancelled.
-	unwatched := &watchedReader{ctx: WithProgress(source.ctx, nil)}
+	unwatched := &watchedReader{ctx: records.WithProgress(source.ctx, nil)}
 	if len(start) < maxInMemory {
 		return io.NewSectionReader(watchedReaderAt{unwatched, bytes.NewReader(start)}, 0, int64(len(start))), func() {}, nil
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/regimen/regimen/internal/data/records"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/samplers"
 	"github.com/regimen/regimen/samplers/manifest"
@@ -125,7 +126,7 @@ func TestManyShardsGiveOneNoteAndOneProgress(t *testing.T) {
 	var notes []string
 	var latest int64
 	ctx := manifest.WithNotes(t.Context(), func(note string) { notes = append(notes, note) })
-	ctx = manifest.WithProgress(ctx, func(read, total int64) {
+	ctx = records.WithProgress(ctx, func(read, total int64) {
 		require.GreaterOrEqual(t, read, latest)
 		require.Equal(t, bytes, total)
 		latest = read

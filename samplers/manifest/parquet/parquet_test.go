@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/regimen/regimen/internal/data/records"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/samplers/manifest"
 	_ "github.com/regimen/regimen/samplers/manifest/parquet"
@@ -180,7 +181,7 @@ func TestStopsWithItsContext(t *testing.T) {
 	rows, _ := clips(100)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err := readWith(manifest.WithProgress(ctx, func(int64, int64) { cancel() }), paramsFor(write(t, rows), "width"))
+	_, err := readWith(records.WithProgress(ctx, func(int64, int64) { cancel() }), paramsFor(write(t, rows), "width"))
 	assert.ErrorIs(t, err, context.Canceled)
 }
 
