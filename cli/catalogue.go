@@ -14,6 +14,7 @@ import (
 	"github.com/regimen/regimen/internal/engine/project"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
+	"github.com/regimen/regimen/sweeps"
 )
 
 func newList() *cobra.Command {
@@ -151,7 +152,7 @@ func describableNames(components componentsFlag) (names []string) {
 func listed(set *registry.Set) []registry.Entry { return append(set.Entries(), set.Functions()...) }
 
 // findEntry returns the function or the component that REGISTRY/NAME means. A bare NAME will do if only
-// one registry has it, or if all but one of the components that have it are replaceable.
+// one registry has it. If several do, a user's component beats the built-in ones, and of those a sweep comes last.
 func findEntry(set *registry.Set, name string) (registry.Entry, error) {
 	for _, function := range set.Functions() {
 		if name == function.Name || name == function.Registry+"/"+function.Name {
@@ -165,10 +166,12 @@ func findEntry(set *registry.Set, name string) (registry.Entry, error) {
 	if len(matches) == 0 {
 		return registry.Entry{}, usagef("there is no component %q: %s", name, (*catalog.Set)(set).NameHint("", name))
 	}
-	// A name that was built in after the first release must not make a command that worked before it ambiguous.
-	isReplaceable := func(e registry.Entry) bool { return (*catalog.Set)(set).Entry(e.Registry, e.Name).Replaceable }
-	if firm := slices.DeleteFunc(slices.Clone(matches), isReplaceable); len(firm) == 1 {
-		return firm[0], nil
+	isBuiltIn := func(e registry.Entry) bool { return (*catalog.Set)(set).Entry(e.Registry, e.Name).Site.IsBuiltIn() }
+	isBuiltInSweep := func(e registry.Entry) bool { return isBuiltIn(e) && e.Registry == sweeps.Registry.Name() }
+	for _, givesWay := range []func(registry.Entry) bool{isBuiltIn, isBuiltInSweep} {
+		if others := slices.DeleteFunc(slices.Clone(matches), givesWay); len(others) == 1 {
+			return others[0], nil
+		}
 	}
 	if len(matches) > 1 {
 		var names []string

@@ -48,7 +48,7 @@ type StageV1 struct {
 //
 // Its object is [Resumable]. Its method Events tells the steps at which its stages begin.
 var V1 = registry.Register(Registry, "mixture.v1", "Sources drawn in exact shares and whole passes, with weights that may change in stages.",
-	newV1, registry.Pure(), registry.Replaceable(),
+	newV1, registry.Pure(),
 	registry.Example(`run = { "@runs" = "run.v1", steps = 1000, batch_size = 64 }
 sources = { web = { samples = 1_000_000, weight = 0.85 }, code = { samples = 50_000, weight = 0.15 } }
 stages = [{ steps = 900, weights = { web = 0.6, code = 0.4 } }]`))

@@ -17,7 +17,7 @@ import (
 //
 // The function must be pure: quick, and with no effect. It is given only blocks that are [Pure].
 //
-// The options that apply are [Into], [Replaceable] and [Example], which takes a whole call. [Pure] changes nothing.
+// The options that apply are [Into] and [Example], which takes a whole call. [Pure] changes nothing.
 // RegisterFunction panics where [Register] would, and on [Deprecated], since lint does not warn of calls.
 func RegisterFunction[P any, N int64 | float64](name, doc string, call func(P) (N, error), options ...Option) {
 	entry := &catalog.Entry{Registry: catalog.Functions, Name: name, Doc: doc, Pure: true, Site: catalog.CallSite(), Returns: catalog.Float}

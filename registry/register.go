@@ -23,7 +23,8 @@ type Component[P, T any] struct {
 //
 // The name ends in a version, as in "acme.cosine.v1", and is a contract: other
 // behaviour, parameters or defaults get another version. Register panics on a
-// malformed name, a bad tag or default, or a name that is taken.
+// malformed name, a bad tag or default, or a name that another plugin has taken.
+// A built-in of the same name gives way.
 func Register[P, T any](r *Registry[T], name, doc string, construct func(P) (T, error), options ...Option) *Component[P, T] {
 	reg := registration{set: Default(), entry: &catalog.Entry{Registry: r.info, Name: name, Doc: doc, Site: catalog.CallSite()}}
 	if construct != nil {
@@ -51,7 +52,8 @@ func (r registration) add(params reflect.Type) error {
 	if err := r.describe(params); err != nil {
 		return err
 	}
-	if kind := r.entry.Registry; kind.ShorthandName == r.entry.Name && r.entry.Params.Field(kind.ShorthandKey) == nil {
+	kind := r.entry.Registry
+	if !kind.Site.IsBuiltIn() && kind.ShorthandName == r.entry.Name && r.entry.Params.Field(kind.ShorthandKey) == nil {
 		return fmt.Errorf("it lacks the parameter %s that the registry's shorthand sets", kind.ShorthandKey)
 	}
 	if _, problem := tomlread.Document(&tree.Source{Text: r.entry.Example}); problem != nil {
@@ -97,10 +99,6 @@ func Deprecated(replacement string) Option {
 
 // Example gives typical values of the required parameters, as lines of TOML, for the block that `describe` offers.
 func Example(toml string) Option { return Option{func(r *registration) { r.entry.Example = toml }} }
-
-// Replaceable makes the component give way to any other that is registered or declared under its name, before or
-// after it. A package can so add a name without breaking the users who had taken that name for their own.
-func Replaceable() Option { return Option{func(r *registration) { r.entry.Replaceable = true }} }
 
 // Into registers the component in set, and not in the default one.
 func Into(set *Set) Option { return Option{func(r *registration) { r.set = set }} }

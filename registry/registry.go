@@ -13,6 +13,7 @@ type Registry[T any] struct{ info *catalog.Registry }
 
 // New returns a registry whose blocks say "@name" = "...". Call it before registering
 // a component that has a T among its parameters. It panics on a malformed name.
+// A built-in registry of the same name gives way, with all its components.
 func New[T any](name, doc string, options ...KindOption) *Registry[T] {
 	info := &catalog.Registry{Name: name, Doc: doc, Type: reflect.TypeFor[T](), Site: catalog.CallSite()}
 	if err := catalog.CheckRegistryName(name); err != nil {
@@ -31,11 +32,6 @@ type KindOption struct{ apply func(*catalog.Registry) }
 // Shorthand lets a number stand for a block: that of the entry name, with the number as its parameter key.
 func Shorthand(name, key string) KindOption {
 	return KindOption{func(r *catalog.Registry) { r.ShorthandName, r.ShorthandKey = name, key }}
-}
-
-// ReplaceableKind makes the registry, with all its components, give way to another of its name, as [Replaceable] does for one component.
-func ReplaceableKind() KindOption {
-	return KindOption{func(r *catalog.Registry) { r.Replaceable = true }}
 }
 
 // Name returns the registry's name, without the "@".

@@ -43,21 +43,21 @@ var scheduleRegistry = func(*registry.Registry[*Run]) *registry.Registry[schedul
 // BySamplesV1 is Megatron-LM's --lr-warmup-samples and --lr-decay-samples. Scores pass through unchanged.
 var BySamplesV1 = registry.Register(scheduleRegistry, "by_samples.v1", "A schedule that counts a run's samples in place of steps.",
 	func(p BySamplesV1Params) (schedules.Schedule, error) { return newClock(Samples, clockParams(p), p) },
-	registry.Pure(), registry.Replaceable(),
+	registry.Pure(),
 	registry.Example(`run = { "@runs" = "run.v1", steps = 1000, batch_size = 8, changes = [{ steps = 500, batch_size = 32 }] }
 schedule = { "@schedules" = "linear.v1", start = 1e-3, stop = 0, steps = 20_000 }`))
 
 // ByTokensV1 is [BySamplesV1] for tokens.
 var ByTokensV1 = registry.Register(scheduleRegistry, "by_tokens.v1", "A schedule that counts a run's tokens in place of steps.",
 	func(p ByTokensV1Params) (schedules.Schedule, error) { return newClock(Tokens, clockParams(p), p) },
-	registry.Pure(), registry.Replaceable(),
+	registry.Pure(),
 	registry.Example(`run = { "@runs" = "run.v1", steps = 1000, batch_size = 8, seq_length = 125 }
 schedule = { "@schedules" = "warmup_cosine.v1", max_rate = 1e-3, warmup_steps = 1e5, total_steps = 1e6 }`))
 
 // ByEpochsV1 is [BySamplesV1] for whole epochs, as when a torch scheduler is stepped once an epoch.
 var ByEpochsV1 = registry.Register(scheduleRegistry, "by_epochs.v1", "A schedule that counts a run's whole epochs in place of steps.",
 	func(p ByEpochsV1Params) (schedules.Schedule, error) { return newClock(Epochs, clockParams(p), p) },
-	registry.Pure(), registry.Replaceable(),
+	registry.Pure(),
 	registry.Example(`run = { "@runs" = "run.v1", epochs = 10, epoch_steps = 100 }
 schedule = { "@schedules" = "multi_step.v1", base_rate = 0.1, milestones = [3, 6, 8] }`))
 

@@ -37,11 +37,11 @@ func counting[N int64 | float64](count func(*Run, int64) (N, error)) func(countP
 
 func init() {
 	registry.RegisterFunction("steps", "A run's steps or, given a point, the step that the point belongs to.",
-		countParams.step, registry.Replaceable(), registry.Example("steps(run, tokens=2e9)"))
+		countParams.step, registry.Example("steps(run, tokens=2e9)"))
 	registry.RegisterFunction("samples", "A run's samples at its end, or at the step that a point belongs to.",
-		counting((*Run).Samples), registry.Replaceable(), registry.Example("samples(run, epochs=1.5)"))
+		counting((*Run).Samples), registry.Example("samples(run, epochs=1.5)"))
 	registry.RegisterFunction("tokens", "A run's tokens at its end, or at the step that a point belongs to.",
-		counting((*Run).Tokens), registry.Replaceable(), registry.Example("tokens(run, steps=2000)"))
+		counting((*Run).Tokens), registry.Example("tokens(run, steps=2000)"))
 	registry.RegisterFunction("epochs", "A run's epochs, with their fraction, at its end or at the step that a point belongs to.",
-		counting((*Run).Epochs), registry.Replaceable(), registry.Example("epochs(run)"))
+		counting((*Run).Epochs), registry.Example("epochs(run)"))
 }

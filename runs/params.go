@@ -13,8 +13,7 @@ import (
 )
 
 // Registry holds runs. A plugin's constructor builds its run with [V1], and the run then describes itself as run.v1.
-var Registry = registry.New[*Run]("runs", "A run's length and batch sizes, which convert between steps, samples, tokens and epochs.",
-	registry.ReplaceableKind())
+var Registry = registry.New[*Run]("runs", "A run's length and batch sizes, which convert between steps, samples, tokens and epochs.")
 
 // V1Params are the parameters of [V1]. A zero stands for a parameter that is not given.
 type V1Params struct {
@@ -44,7 +43,7 @@ type ChangeV1 struct {
 
 // V1 is a run. Rounding up is what OLMo-core does, and rounding down what Megatron-LM does.
 var V1 = registry.Register(Registry, "run.v1", "A run's length, in any unit, with the batch sizes that lead there.",
-	newRun, registry.Pure(), registry.Replaceable(),
+	newRun, registry.Pure(),
 	registry.Example("tokens = 2e9\nbatch_size = 512\nseq_length = 2048"))
 
 // Validate checks the parameters that exclude or need each other.

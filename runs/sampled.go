@@ -27,7 +27,7 @@ type SampledV1Params struct {
 
 // SampledV1 is a run whose steps are a sampler's real batches, and the same on any number of ranks. Building it reads the data.
 var SampledV1 = registry.Register(Registry, "sampled.v1", "A run that counts its steps from a sampler's real batches.",
-	newSampled, registry.Pure(), registry.Replaceable(),
+	newSampled, registry.Pure(),
 	registry.Example(`data = 50_000
 sampler = { "@samplers" = "random.v1", batch_size = 32 }
 epochs = 3`))

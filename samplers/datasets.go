@@ -16,7 +16,7 @@ type EqualSizesV1Params struct {
 // EqualSizesV1 is the dataset that a number stands for. It builds a [*Sizes].
 var EqualSizesV1 = registry.Register(Datasets, "equal_sizes.v1", "So many samples of size 1. A number stands for it.",
 	func(p EqualSizesV1Params) (Dataset, error) { return EqualSizes(p.Samples) },
-	registry.Pure(), registry.Replaceable(), registry.Example("samples = 50_000"))
+	registry.Pure(), registry.Example("samples = 50_000"))
 
 // GivenV1Params are the parameters of [GivenV1], which has none.
 type GivenV1Params struct{}
@@ -24,7 +24,7 @@ type GivenV1Params struct{}
 // GivenV1 stands for sizes that the program has. It is a [registry.Receiver] of a [Dataset].
 var GivenV1 = registry.Register(Datasets, "given.v1", "Sizes that the program gives, as after tokenizing.",
 	func(GivenV1Params) (Dataset, error) { return &given{}, nil },
-	registry.Pure(), registry.Replaceable())
+	registry.Pure())
 
 type given struct{ dataset Dataset }
 

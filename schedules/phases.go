@@ -23,7 +23,7 @@ type PhaseV1 struct {
 
 // PhasesV1 is a schedule as papers describe it: a list of phases, each of which goes to a value by a step.
 var PhasesV1 = registry.Register(Registry, "phases.v1", "Phases, each of which goes to a value by a given step.",
-	newPhases, registry.Pure(), registry.Replaceable(),
+	newPhases, registry.Pure(),
 	registry.Example(`phases = [{ until = 100, to = 1e-3 }, { until = 600 }, { until = 1000, to = 1e-4, shape = "cosine" }]`))
 
 // Validate checks the order of the phases, and the ends of the exponential ones.

@@ -16,7 +16,7 @@ type ShiftV1Params struct {
 
 // ShiftV1 gives the value that a schedule has some steps later. A score reaches that schedule with its step unchanged.
 var ShiftV1 = registry.Register(Registry, "shift.v1", "A schedule, started some steps in.",
-	newShift, registry.Pure(), registry.Replaceable(),
+	newShift, registry.Pure(),
 	registry.Example(`by = 50
 schedule = { "@schedules" = "warmup_cosine.v1", max_rate = 1e-3, warmup_steps = 100, total_steps = 1050 }`))
 

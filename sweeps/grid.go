@@ -11,7 +11,7 @@ type GridV1Params struct {
 
 // GridV1 is "grid.v1": every combination of the values of its axes. The paths are sorted, and the last varies fastest.
 var GridV1 = registry.Register(Registry, "grid.v1", "Every combination of values. The paths are sorted, and the last varies fastest.",
-	newGrid, registry.Pure(), registry.Replaceable(),
+	newGrid, registry.Pure(),
 	registry.Example(`axes = { "model.width" = [768, 1024], "training.seed" = [0, 1, 2] }`))
 
 type grid struct {

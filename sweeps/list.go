@@ -15,7 +15,7 @@ type ListV1Params struct {
 
 // ListV1 is "list.v1": its points in order, which links keys to each other.
 var ListV1 = registry.Register(Registry, "list.v1", "The given points in order, which links keys to each other.",
-	newList, registry.Pure(), registry.Replaceable(),
+	newList, registry.Pure(),
 	registry.Example(`points = [{ "model.width" = 768, "model.layers" = 12 }, { "model.width" = 1024, "model.layers" = 24 }]`))
 
 type list struct{ params ListV1Params }

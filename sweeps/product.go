@@ -16,7 +16,7 @@ type ProductV1Params struct {
 
 // ProductV1 is "product.v1": every combination of the trials of its parts. The last part varies fastest.
 var ProductV1 = registry.Register(Registry, "product.v1", "Every combination of the trials of several sweeps. The last varies fastest.",
-	newProduct, registry.Pure(), registry.Replaceable(),
+	newProduct, registry.Pure(),
 	registry.Example(`sweeps = [
   { "@sweeps" = "list.v1", points = [{ "model.width" = 768 }, { "model.width" = 1024 }] },
   { "@sweeps" = "grid.v1", axes = { "training.seed" = [0, 1, 2] } },

@@ -47,7 +47,7 @@ func (a AxisV1) Validate() error {
 // RandomV1 is "random.v1": values that are drawn at random. A value depends only on the seed, the trial's
 // number and the path, so more trials or another axis change no earlier value. It is the same on every processor.
 var RandomV1 = registry.Register(Registry, "random.v1", "Values drawn at random. More trials or another axis change no earlier value.",
-	newRandom, registry.Pure(), registry.Replaceable(),
+	newRandom, registry.Pure(),
 	registry.Example(`trials = 20
 axes = { "optimizer.peak_rate" = { log_uniform = [1e-4, 3e-3] }, "model.layers" = { integers = [6, 24] } }`))
 

@@ -24,7 +24,7 @@ import (
 type Sweep = registry.Sweep
 
 // Registry holds the kinds of sweep.
-var Registry = registry.New[Sweep]("sweeps", "Many configs from one: each trial is the config with some keys set.", registry.ReplaceableKind())
+var Registry = registry.New[Sweep]("sweeps", "Many configs from one: each trial is the config with some keys set.")
 
 func sortedPaths[V any](byPath map[string]V) []string { return slices.Sorted(maps.Keys(byPath)) }
 

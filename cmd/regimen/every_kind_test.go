@@ -157,7 +157,7 @@ func mainWithEveryKind() {
 		Rate float64 `validate:"gt=0,lte=1" doc:"The length of a step."`
 	}
 	registerThing[sgdParams](optimizers, "acme.sgd.v1", registry.Example("rate = 0.1"))
-	registerThing[struct{}](optimizers, "acme.old.v1", registry.Deprecated("acme.sgd.v1"), registry.Replaceable())
+	registerThing[struct{}](optimizers, "acme.old.v1", registry.Deprecated("acme.sgd.v1"))
 	registerThing[struct{}](tuners, "acme.tuner.v1")
 	registerThing[scalarParams](schedules.Registry, "acme.scalars.v1")
 	registerThing[containerParams](schedules.Registry, "acme.containers.v1")

@@ -18,8 +18,6 @@ type Registry struct {
 	Type      reflect.Type // of its components; nil if they live in another language
 	// A number stands for the entry ShorthandName, with the number as its parameter ShorthandKey.
 	ShorthandName, ShorthandKey string
-	// Replaceable is set if the registry gives way to another of its name.
-	Replaceable bool
 	// CommonRules is nil, or the function that was given to registry.CommonRules.
 	CommonRules any
 	// Serves is set only where a plugin's registry is declared, and so has no Type. It names the
@@ -33,15 +31,13 @@ const Anywhere = "*"
 
 // Entry is one component.
 type Entry struct {
-	Registry  *Registry
-	Name, Doc string
-	Params    *Type
-	Pure      bool
-	// Replaceable is set if the entry gives way to another of its name.
-	Replaceable bool
-	ReplacedBy  string // set if it is deprecated
-	Example     string // parameters, as TOML
-	Site        Site
+	Registry   *Registry
+	Name, Doc  string
+	Params     *Type
+	Pure       bool
+	ReplacedBy string // set if it is deprecated
+	Example    string // parameters, as TOML
+	Site       Site
 	// Returns is the kind of a function's result.
 	Returns Kind
 	// New builds the component from a pointer to its parameters. It is nil if the component lives in another language.
@@ -123,6 +119,9 @@ type Set struct {
 	registries map[string]*Registry
 	entries    map[entryKey]*Entry
 	functions  map[string]*Entry
+	// builtInShorthands has what a number stands for in each built-in registry. A number
+	// is no name, so it keeps its meaning when a user's entry takes the name of that one.
+	builtInShorthands map[*Registry]*Entry
 }
 
 type entryKey struct{ registry, name string }
@@ -130,25 +129,37 @@ type entryKey struct{ registry, name string }
 // Default is the set that components register in unless they name another.
 var Default = &Set{}
 
-// AddRegistry makes r known, if it is not yet.
+// AddRegistry makes r known, if it is not yet. A built-in registry gives way to a user's own of its name.
 func (s *Set) AddRegistry(r *Registry) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.registries == nil {
 		s.registries = map[string]*Registry{}
 		s.entries = map[entryKey]*Entry{}
+		s.builtInShorthands = map[*Registry]*Entry{}
 	}
 	switch first := s.registries[r.Name]; {
 	case first == nil, first == r:
-	case first.Replaceable && !r.Replaceable:
-		maps.DeleteFunc(s.entries, func(_ entryKey, e *Entry) bool { return e.Registry == first })
-	case r.Replaceable && !first.Replaceable:
+	case first.Site.IsBuiltIn() == r.Site.IsBuiltIn():
+		return fmt.Errorf("the registry @%s is made twice: by %s and by %s", r.Name, first.Site, r.Site)
+	case r.Site.IsBuiltIn():
 		return nil
 	default:
-		return fmt.Errorf("the registry @%s is made twice: by %s and by %s", r.Name, first.Site, r.Site)
+		for _, e := range s.entries {
+			if e.Registry == first && !e.Site.IsBuiltIn() {
+				return displaced(e, r)
+			}
+		}
+		maps.DeleteFunc(s.entries, func(_ entryKey, e *Entry) bool { return e.Registry == first })
 	}
 	s.registries[r.Name] = r
 	return nil
+}
+
+// displaced is the error for a user's entry in a built-in registry, which would vanish as that gives way to own.
+func displaced(e *Entry, own *Registry) error {
+	return fmt.Errorf("%s of %s needs the built-in registry @%s, but %s makes another of that name",
+		e.Name, e.Site, own.Name, own.Site)
 }
 
 // Redeclare puts r in the place of the declared registry of its name, whose entries it takes over.
@@ -172,19 +183,26 @@ func (s *Set) Add(e *Entry) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.registries[e.Registry.Name] != e.Registry {
-		return nil // The registry has given way to another.
+	if e.Site.IsBuiltIn() && e.Name == e.Registry.ShorthandName {
+		s.builtInShorthands[e.Registry] = e
 	}
-	return claim(s.entries, entryKey{e.Registry.Name, e.Name}, e)
+	switch kept := s.registries[e.Registry.Name]; {
+	case kept == e.Registry:
+		return claim(s.entries, entryKey{e.Registry.Name, e.Name}, e)
+	case e.Site.IsBuiltIn():
+		return nil // It gives way with its registry.
+	default:
+		return displaced(e, kept)
+	}
 }
 
-// claim gives a name to an entry. Of two that want one name, one must be replaceable, and the other gets it.
+// claim gives a name to an entry. A user's entry beats a built-in one, whichever comes first. Any other pair clashes.
 func claim[K comparable](entries map[K]*Entry, name K, e *Entry) error {
 	first := entries[name]
-	if first != nil && first.Replaceable == e.Replaceable {
+	if first != nil && first.Site.IsBuiltIn() == e.Site.IsBuiltIn() {
 		return fmt.Errorf("%s is registered twice: by %s and by %s", e.FullName(), first.Site, e.Site)
 	}
-	if first == nil || first.Replaceable {
+	if first == nil || first.Site.IsBuiltIn() {
 		entries[name] = e
 	}
 	return nil
@@ -194,7 +212,10 @@ func claim[K comparable](entries map[K]*Entry, name K, e *Entry) error {
 func (s *Set) Clone() *Set {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return &Set{registries: maps.Clone(s.registries), entries: maps.Clone(s.entries), functions: maps.Clone(s.functions)}
+	return &Set{
+		registries: maps.Clone(s.registries), entries: maps.Clone(s.entries), functions: maps.Clone(s.functions),
+		builtInShorthands: maps.Clone(s.builtInShorthands),
+	}
 }
 
 // Registry returns the registry of that name, or nil.
@@ -245,11 +266,13 @@ func (s *Set) Shorthand(t *Type) (*Entry, *Field) {
 }
 
 func (s *Set) shorthandOf(registry string) (*Entry, *Field) {
-	r := s.Registry(registry)
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	r := s.registries[registry]
 	if r == nil {
 		return nil, nil
 	}
-	entry := s.Entry(r.Name, r.ShorthandName)
+	entry := cmp.Or(s.builtInShorthands[r], s.entries[entryKey{r.Name, r.ShorthandName}])
 	if entry == nil {
 		return nil, nil
 	}

@@ -20,6 +20,9 @@ type Site struct {
 	Plugin string
 }
 
+// IsBuiltIn reports whether regimen itself brings the thing. All else is a user's: a plugin's, or a declaration.
+func (s Site) IsBuiltIn() bool { return s.Package != "" && s.Plugin == "" }
+
 // String returns the package with the position.
 func (s Site) String() string {
 	switch {

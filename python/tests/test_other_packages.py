@@ -116,13 +116,19 @@ def test_entry_points_are_read_only_for_an_unknown_name(python):
     assert python("-c", script, files=files) == "False 1\n"
 
 
-def test_a_registration_wins_over_a_replaceable_built_in(python):
-    script = """if True:
+@pytest.mark.parametrize("name", ["shift.v1", "constant.v1"])
+def test_a_registration_wins_over_a_built_in(python, name):
+    script = f"""if True:
         import regimen
-        regimen.Registry("schedules").register("shift.v1", lambda mine: mine)
-        print(regimen.load("run.toml").build("a"))
+        regimen.Registry("schedules").register("{name}", lambda mine: mine)
+        config = regimen.load("run.toml")
+        print(config.build("a"), config.build("b")(0))
     """
-    assert python("-c", script, files={"run.toml": 'a = { "@schedules" = "shift.v1", mine = 7 }'}) == "7\n"
+    config = f"""
+        a = {{ "@schedules" = "{name}", mine = 7 }}
+        b = {{ "@schedules" = "clamp.v1", schedule = 0.5, max = 1 }}  # A number is still the built-in constant.
+    """
+    assert python("-c", script, files={"run.toml": config}) == "7 0.5\n"
 
 
 def test_declare_prints_a_schema_for_a_class(python):

@@ -17,7 +17,7 @@ type V2Params struct {
 // V2 is a dataset in several files, which are called shards. Indices run on from one shard to the next.
 // It looks for the shards and reads them when first asked, each as [V1] would.
 var V2 = registry.Register(samplers.Datasets, "manifest.v2", "Sizes from a manifest in one file or many.", newV2,
-	registry.Pure(), registry.Replaceable(), registry.Example(`paths = ["train/part-*.jsonl.zst"]
+	registry.Pure(), registry.Example(`paths = ["train/part-*.jsonl.zst"]
 fields = ["duration"]`))
 
 func newV2(p V2Params) (samplers.Dataset, error) {

@@ -18,9 +18,6 @@ func (r *reader) isLinked(n *tree.Node, known *catalog.Entry) bool {
 	case !r.mayDescribePlugins:
 		return false
 	case known != nil && isOfLinkedPlugin(known):
-		if known.Replaceable && plugin == "" {
-			return false // It gives way to the user's own component.
-		}
 		r.compare(n, newWriter(r.set).entry(known))
 		return true
 	case plugin != "" && r.hasPlugin(plugin):

@@ -51,7 +51,7 @@ func (r *reader) describedRegistry(registry *catalog.Registry, description *tree
 		}
 	}
 	if known := r.set.Registry(registry.Name); known == nil || known.Type != nil {
-		r.addRegistry(description, registry) // A built-in registry either gives way or clashes.
+		r.addRegistry(description, registry) // A built-in registry gives way, and a plugin's clashes.
 		return
 	}
 	r.apply(description, func(set *catalog.Set) error {

@@ -73,7 +73,7 @@ func (t *Tree) As(n *tree.Node, wanted *catalog.Type) Value {
 	}
 	switch {
 	case n.Marker() != nil:
-		v.Block = t.block(n.Def(), n.Def())
+		v.Block = t.block(n.Def())
 	case n.IsContainer():
 		v.Items = t.items(n, v.Type)
 	case v.Type != nil:
@@ -94,12 +94,12 @@ func (t *Tree) narrow(wanted *catalog.Type, n *tree.Node) *catalog.Type {
 	return t.narrow(wanted.Members[chosen].Type.Target(), n)
 }
 
-// block returns the block that stands at site, and that table defines. The two differ only for a shorthand.
-func (t *Tree) block(site, table *tree.Node) *Block {
-	if block := t.blockAt[site]; block != nil {
+// block returns the block that a table defines.
+func (t *Tree) block(table *tree.Node) *Block {
+	if block := t.blockAt[table]; block != nil {
 		return block
 	}
-	return t.newBlock(t.Set.EntryOf(table), site, table)
+	return t.newBlock(t.Set.EntryOf(table), table, table)
 }
 
 // BlockOf returns a table as a block of the given entry, even if another entry has taken that one's name.
@@ -107,6 +107,7 @@ func (t *Tree) BlockOf(entry *catalog.Entry, table *tree.Node) *Block {
 	return t.newBlock(entry, table, table)
 }
 
+// newBlock makes the block that stands at site, and that table defines. The two differ only for a shorthand.
 func (t *Tree) newBlock(entry *catalog.Entry, site, table *tree.Node) *Block {
 	block := &Block{Index: len(t.Blocks), Entry: entry}
 	t.blockAt[site] = block
@@ -136,7 +137,10 @@ func (t *Tree) shorthand(n *tree.Node, wanted *catalog.Type) *Block {
 	table := &tree.Node{Kind: tree.Table, Key: n.Key, Index: n.Index, Parent: n.Parent, Origin: n.Origin}
 	table.Add(&tree.Node{Kind: tree.String, Key: "@" + entry.Registry.Name, Value: entry.Name, Origin: n.Origin})
 	table.Add(&tree.Node{Kind: n.Kind, Key: field.Key, Value: n.Value, Origin: n.Origin, Ref: n.Ref})
-	return t.block(n, table)
+	if block := t.blockAt[n]; block != nil {
+		return block
+	}
+	return t.newBlock(entry, n, table) // A user's entry may have taken the name of this one.
 }
 
 func (t *Tree) items(n *tree.Node, wanted *catalog.Type) []Value {
