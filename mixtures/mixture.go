@@ -9,7 +9,8 @@ import (
 )
 
 // Registry holds mixtures.
-var Registry = registry.New[Mixture]("mixtures", "An endless stream of samples from weighted sources, which a run cuts into steps.")
+var Registry = registry.New[Mixture]("mixtures",
+	"An endless stream of samples from weighted sources, which a run cuts into steps.")
 
 // Mixture is an endless stream of samples. Each method depends on its argument alone, and is safe for concurrent use.
 type Mixture interface {

@@ -20,7 +20,8 @@ func TestAUsersNameBeatsABuiltInsAndClashesWithAnotherUsers(t *testing.T) {
 	for _, register := range []func(){
 		func() { registry.Register(schedules.Registry, "constant.v1", "Mine.", seven, registry.Into(set)) },
 		func() {
-			registry.RegisterFunction("steps", "Mine.", func(struct{}) (int64, error) { return 7, nil }, registry.Into(set))
+			registry.RegisterFunction("steps", "Mine.",
+				func(struct{}) (int64, error) { return 7, nil }, registry.Into(set))
 		},
 	} {
 		register()

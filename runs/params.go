@@ -13,7 +13,8 @@ import (
 )
 
 // Registry holds runs. A plugin's constructor builds its run with [V1], and the run then describes itself as run.v1.
-var Registry = registry.New[*Run]("runs", "A run's length and batch sizes, which convert between steps, samples, tokens and epochs.")
+var Registry = registry.New[*Run]("runs",
+	"A run's length and batch sizes, which convert between steps, samples, tokens and epochs.")
 
 // V1Params are the parameters of [V1]. A zero stands for a parameter that is not given.
 type V1Params struct {

@@ -323,15 +323,17 @@ func TestRebatchingAPluginOfAnotherSet(t *testing.T) {
 		return prepared
 	}
 	state := stateAfter(t, prepare(wrapperParams{
-		Inner: inOrderBy(4).build(t), Weights: map[string]float64{"a": 0.1, "b": math.Inf(1)}, Source: netip.MustParseAddr("192.0.2.1"),
-		Wait: time.Second, Extra: []any{"x", 2}, Long: upTo(5000), Limit: new(0),
+		Inner: inOrderBy(4).build(t), Weights: map[string]float64{"a": 0.1, "b": math.Inf(1)},
+		Source: netip.MustParseAddr("192.0.2.1"),
+		Wait:   time.Second, Extra: []any{"x", 2}, Long: upTo(5000), Limit: new(0),
 		Stages: []struct {
 			Rate  float32
 			Since time.Time
 		}{{Rate: 0.1, Since: time.Unix(1e9, 0).UTC()}, {}},
 	}), 1, 1)
 	assert.Less(t, len(state), 700)
-	cursor := rebatched(t, prepare(wrapperParams{Inner: inOrderBy(2).build(t), Long: upTo(5000), Count: 3}), 0, 1, state, set)
+	second := prepare(wrapperParams{Inner: inOrderBy(2).build(t), Long: upTo(5000), Count: 3})
+	cursor := rebatched(t, second, 0, 1, state, set)
 	cursor.Next()
 	last := prepare(wrapperParams{Inner: inOrderBy(1).build(t), Long: upTo(5000)})
 	assert.Equal(t, [][]int{{6}, {7}, {8}}, drain(rebatched(t, last, 0, 1, save(t, cursor), set)))

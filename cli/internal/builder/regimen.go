@@ -66,9 +66,11 @@ func regimenIn(folder string) (pin, error) {
 func fetchRegimen(ctx context.Context, tool goTool, origin module.Version) (pin, error) {
 	switch {
 	case origin.Version == "" || origin.Version == identity.Devel:
-		return pin{}, fmt.Errorf("this binary's module version is %s, which cannot be fetched; %s", identity.Devel, adviseFolder)
+		return pin{}, fmt.Errorf("this binary's module version is %s, which cannot be fetched; %s",
+			identity.Devel, adviseFolder)
 	case strings.HasSuffix(origin.Version, "+dirty"):
-		return pin{}, fmt.Errorf("this binary's module version is %s, whose changes were never committed; %s", origin.Version, adviseFolder)
+		return pin{}, fmt.Errorf("this binary's module version is %s, whose changes were never committed; %s",
+			origin.Version, adviseFolder)
 	}
 	out, err := tool.run(ctx, "mod", "download", "-json", "--", origin.String())
 	var download struct{ Dir, Sum, GoModSum, Error string }
@@ -80,7 +82,8 @@ func fetchRegimen(ctx context.Context, tool goTool, origin module.Version) (pin,
 		found, err = readSource(download.Dir)
 	}
 	if err != nil {
-		return pin{}, fmt.Errorf("cannot fetch regimen %s, which is this binary's module version; %s\n%w", origin.Version, adviseFolder, err)
+		return pin{}, fmt.Errorf("cannot fetch regimen %s, which is this binary's module version; %s\n%w",
+			origin.Version, adviseFolder, err)
 	}
 	found.goSum = fmt.Appendf(found.goSum, "\n%[1]s %[2]s %[3]s\n%[1]s %[2]s/go.mod %[4]s\n", origin.Path, origin.Version, download.Sum, download.GoModSum)
 	return pin{source: found, origin: origin}, nil
