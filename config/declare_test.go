@@ -50,10 +50,11 @@ func TestDeclareAddsAllOrNone(t *testing.T) {
 		`params.x = { type = "int", validate = "nonesuch" }`: "nonesuch",
 		`params.x = "int"`:                                   "must be a table",
 		`[trainers.Unversioned]`:                             "Unversioned",
-		`[schedules."constant.v1"]`:                          "constant.v1",
+		`[schedules."mine.v1"]`:                              "mine.v1",
 	} {
 		t.Run(line, func(t *testing.T) {
 			set := partSet.Clone()
+			assert.NoError(t, config.Declare(set, "first.toml", []byte(`[schedules."mine.v1"]`)))
 			oneFault(t, faultsIn(t, config.Declare(set, "c.toml", []byte(declaredAdam+line))), "bad-declaration", "c.toml:8:", phrase)
 			assert.NotContains(t, set.Registries(), "trainers")
 		})

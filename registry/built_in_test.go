@@ -47,25 +47,13 @@ func TestTheOrderOfRegisteringDoesNotMatter(t *testing.T) {
 	entry := func(r *catalog.Registry, name string, site catalog.Site) *catalog.Entry {
 		return &catalog.Entry{Registry: r, Name: name, Site: site}
 	}
-	for name, c := range map[string]struct {
-		loser, winner *catalog.Entry
-		clash         string
-	}{
-		"a component": {entry(builtInRuns, "a.v1", builtIn), entry(builtInRuns, "a.v1", user), ""},
-		"a registry":  {entry(builtInRuns, "a.v1", builtIn), entry(usersRuns, "b.v1", user), ""},
-		"a registry that another user has added to": {
-			entry(builtInRuns, "a.v1", user), entry(usersRuns, "b.v1", user), "needs the built-in registry @runs",
-		},
-	} {
-		for _, order := range [][2]*catalog.Entry{{c.loser, c.winner}, {c.winner, c.loser}} {
+	loser := entry(builtInRuns, "a.v1", builtIn)
+	for _, winner := range []*catalog.Entry{entry(builtInRuns, "a.v1", user), entry(usersRuns, "b.v1", user)} {
+		for _, order := range [][2]*catalog.Entry{{loser, winner}, {winner, loser}} {
 			set := &catalog.Set{}
-			require.NoError(t, set.Add(order[0]), name)
-			if err := set.Add(order[1]); c.clash != "" {
-				assert.ErrorContains(t, err, c.clash, name)
-			} else {
-				require.NoError(t, err, name)
-				assert.Equal(t, []*catalog.Entry{c.winner}, set.Entries(), name)
-			}
+			require.NoError(t, set.Add(order[0]))
+			require.NoError(t, set.Add(order[1]))
+			assert.Equal(t, []*catalog.Entry{winner}, set.Entries())
 		}
 	}
 }

@@ -55,11 +55,11 @@ func TestNames(t *testing.T) {
 }
 
 func TestADuplicateNamesBothPackages(t *testing.T) {
-	text := panicOf(func() {
-		registry.Register(schedules.Registry, "linear.v1", "", func(number) (schedules.Schedule, error) { return nil, nil },
-			registry.Into(registry.Default().Clone()))
-	})
-	assert.Regexp(t, `twice: by \S+/regimen/schedules \(linear.go:\d+\) and by \S+/regimen/registry_test \(register_test.go:\d+\)`, text)
+	set, construct := registry.Default().Clone(), func(number) (schedules.Schedule, error) { return nil, nil }
+	registry.Register(schedules.Registry, "linear.v1", "", construct, registry.Into(set))
+	text := panicOf(func() { registry.Register(schedules.Registry, "linear.v1", "", construct, registry.Into(set)) })
+	const site = `by \S+/regimen/registry_test \(register_test.go:\d+\)`
+	assert.Regexp(t, "twice: "+site+" and "+site, text)
 }
 
 type selfPointer *selfPointer

@@ -145,21 +145,10 @@ func (s *Set) AddRegistry(r *Registry) error {
 	case r.Site.IsBuiltIn():
 		return nil
 	default:
-		for _, e := range s.entries {
-			if e.Registry == first && !e.Site.IsBuiltIn() {
-				return displaced(e, r)
-			}
-		}
 		maps.DeleteFunc(s.entries, func(_ entryKey, e *Entry) bool { return e.Registry == first })
 	}
 	s.registries[r.Name] = r
 	return nil
-}
-
-// displaced is the error for a user's entry in a built-in registry, which would vanish as that gives way to own.
-func displaced(e *Entry, own *Registry) error {
-	return fmt.Errorf("%s of %s needs the built-in registry @%s, but %s makes another of that name",
-		e.Name, e.Site, own.Name, own.Site)
 }
 
 // Redeclare puts r in the place of the declared registry of its name, whose entries it takes over.
@@ -186,14 +175,10 @@ func (s *Set) Add(e *Entry) error {
 	if e.Site.IsBuiltIn() && e.Name == e.Registry.ShorthandName {
 		s.builtInShorthands[e.Registry] = e
 	}
-	switch kept := s.registries[e.Registry.Name]; {
-	case kept == e.Registry:
-		return claim(s.entries, entryKey{e.Registry.Name, e.Name}, e)
-	case e.Site.IsBuiltIn():
-		return nil // It gives way with its registry.
-	default:
-		return displaced(e, kept)
+	if s.registries[e.Registry.Name] != e.Registry {
+		return nil // The registry has given way to another.
 	}
+	return claim(s.entries, entryKey{e.Registry.Name, e.Name}, e)
 }
 
 // claim gives a name to an entry. A user's entry beats a built-in one, whichever comes first. Any other pair clashes.
