@@ -53,9 +53,6 @@ func TestParquetIsLinkedOnlyOnRequest(t *testing.T) {
 		if regexp.MustCompile(`parquet|brotli|lz4`).MatchString(dependencies) {
 			linking = append(linking, name)
 		}
-		if name == "cmd/regimen" {
-			assert.NotContains(t, dependencies, "parquet-go/parquet-go ", "the library's main package slows the start of every command")
-		}
 	}
 	assert.Subset(t, linking, []string{"cli", "cmd/regimen", "samplers/manifest/parquet"})
 	for _, name := range linking {

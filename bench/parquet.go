@@ -15,7 +15,7 @@ import (
 func (b *bench) parquetRow() row {
 	file := writeParquet(b.dir, million)
 	return row{
-		what: "Reading one column of a Parquet manifest", peer: "pyarrow, on one thread", goal: "0.5",
+		what: "Reading one column of a Parquet manifest", peer: "pyarrow, on one thread", goal: "0.2",
 		ours: func() work { return reading(file) }, task: "parquet", input: file,
 	}
 }

@@ -1,183 +1,119 @@
 package parquet
 
-import "github.com/parquet-go/parquet-go/format"
+import (
+	"errors"
+	"io"
+	"iter"
 
-// batchSize is the number of entries that are decoded at a time.
-const batchSize = 4096
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+)
+
+var (
+	errNull  = errors.New("the value is missing: it is null")
+	errLevel = damaged("page", "it has a level that the schema rules out")
+)
 
 // columnReader turns the pages of one field into sizes.
 type columnReader struct {
 	field
-	pages pageReader
-	yield func([]float64, error) bool
-
-	// These are about the current chunk.
-	rowsLeft   int64
-	dictionary []float64
-	listLength int64 // of the list that is being counted, which may go on in the next page, or noList
-
-	repetitions, definitions, indices [batchSize]uint32
-	sizes                             [batchSize]float64
+	values [1024]parquet.Value // room for a part of a page
+	sizes  []float64           // those that have not been yielded yet
 }
 
-const noList = -1
-
-var errLevel = damaged("page", "it has a level that the schema rules out")
-
-func (r *columnReader) readChunk(group *format.RowGroup) error {
-	chunk := &group.Columns[r.leaf]
-	entriesLeft := chunk.MetaData.NumValues
-	if group.NumRows == 0 && entriesLeft == 0 {
-		return nil
+func (f field) sizesIn(file *parquet.File) iter.Seq2[[]float64, error] {
+	return func(yield func([]float64, error) bool) {
+		r := &columnReader{field: f}
+		if f.refusal != nil {
+			yield(nil, f.refusal)
+		} else if err := r.read(file, yield); err != nil && yield(r.sizes, nil) {
+			yield(nil, err) // It follows the sizes before the fault, so that it is reported at its row.
+		}
 	}
-	if err := r.pages.start(chunk, &r.field); err != nil {
-		return err
+}
+
+func (r *columnReader) read(file *parquet.File, yield func([]float64, error) bool) (err error) {
+	defer catchPanic("page", &err)
+	var rowsLeft, entriesLeft int64
+	for _, group := range file.Metadata().RowGroups {
+		chunk := &group.Columns[r.leaf.Index()]
+		switch codec := chunk.MetaData.Codec; {
+		case chunk.FilePath != "":
+			return errors.New("its values are in another file; name the files that hold the data")
+		case codec == format.LZO, codec != r.leaf.Compression().CompressionCodec(): // The library takes the first.
+			return errors.New("its compression is LZO, or differs between row groups; write it all with snappy or zstd")
+		}
+		rowsLeft += group.NumRows
+		entriesLeft += chunk.MetaData.NumValues
 	}
-	r.rowsLeft = group.NumRows
-	r.dictionary = r.dictionary[:0]
-	r.listLength = noList
+	add := r.addNumbers
+	if r.itemLevel > 0 {
+		add = r.addLengths
+	}
+	pages := r.leaf.Pages()
+	defer pages.Close() //nolint:errcheck // It only gives buffers back.
 	for entriesLeft > 0 {
-		p, err := r.pages.next(&r.field)
+		page, err := pages.ReadPage()
 		if err != nil {
+			return damaged("page", err)
+		}
+		rowsLeft -= page.NumRows()
+		entriesLeft -= page.NumValues()
+		if err := add(page); err != nil {
 			return err
 		}
-		if !p.isDictionary {
-			entriesLeft -= int64(p.entries)
+		parquet.Release(page)
+		finished := max(0, len(r.sizes)-1) // The last row may be a list that goes on in the next page.
+		if !yield(r.sizes[:finished], nil) {
+			return nil
 		}
-		if p.entries < 0 || entriesLeft < 0 {
-			return damaged("page", "it has more values than its column")
-		}
-		if err := r.readPage(p); err != nil {
-			return err
-		}
+		r.sizes = append(r.sizes[:0], r.sizes[finished:]...)
 	}
-	if r.listLength != noList {
-		if err := r.emit([]float64{float64(r.listLength)}); err != nil {
-			return err
-		}
+	if rowsLeft != 0 || entriesLeft != 0 {
+		return damaged("column", "it does not have as many rows and values as the footer states")
 	}
-	if r.rowsLeft > 0 {
-		return damaged("column", "it has fewer rows than the footer states")
-	}
+	yield(r.sizes, nil)
 	return nil
 }
 
-func (r *columnReader) readPage(p *page) error {
-	switch {
-	case p.isDictionary && r.isList, p.entries == 0:
-		return nil
-	case p.isDictionary:
-		return r.readDictionary(p)
-	case r.isList:
-		return r.readLengths(p)
-	}
-	return r.readNumbers(p)
-}
-
-func (r *columnReader) emit(sizes []float64) error {
-	allowed := min(int64(len(sizes)), r.rowsLeft)
-	r.rowsLeft -= allowed
-	if !r.yield(sizes[:allowed], nil) {
-		return errStopped
-	}
-	if allowed < int64(len(sizes)) {
-		return damaged("column", "it has more rows than the footer states")
-	}
-	return nil
-}
-
-// readNumbers emits the values of a page, up to its first null.
-func (r *columnReader) readNumbers(p *page) error {
-	var decode valueDecoder
-	for left := p.entries; left > 0; left -= batchSize {
-		present, fault := r.countPresent(p, min(left, batchSize))
-		if present == 0 {
-			return fault // A page of nulls may have no values to decode.
-		}
-		var err error
-		if decode == nil {
-			decode, err = r.newValueDecoder(p)
-		}
-		if err != nil {
-			return err
-		}
-		if err := decode(r.sizes[:present]); err != nil {
-			return err
-		}
-		if err := r.emit(r.sizes[:present]); err != nil {
-			return err
-		}
-		if fault != nil {
-			return fault
-		}
-	}
-	return nil
-}
-
-// countPresent goes through so many entries. It returns how many come before the first that has no value, and what is wrong with that one.
-func (r *columnReader) countPresent(p *page, entries int) (int, error) {
-	if p.definitions.skipRepeats(r.definition, entries) {
-		return entries, nil
-	}
-	definitions := r.definitions[:entries]
-	if err := p.definitions.read(definitions); err != nil {
-		return 0, err
-	}
-	for i, level := range definitions {
-		switch {
-		case level < r.definition:
-			return i, errNull
-		case level > r.definition:
-			return i, errLevel
-		}
-	}
-	return len(definitions), nil
-}
-
-// readLengths emits the length of each list that ends in a page. The levels alone tell it.
-func (r *columnReader) readLengths(p *page) error {
-	for left := p.entries; left > 0; left -= batchSize {
-		count := min(left, batchSize)
-		if err := p.repetitions.read(r.repetitions[:count]); err != nil {
-			return err
-		}
-		if err := p.definitions.read(r.definitions[:count]); err != nil {
-			return err
-		}
-		lengths, fault := r.countItems(count)
-		if err := r.emit(lengths); err != nil {
-			return err
-		}
-		if fault != nil {
-			return fault
-		}
-	}
-	return nil
-}
-
-// countItems goes through so many entries, and returns the lengths of the lists that end before any fault.
-func (r *columnReader) countItems(entries int) ([]float64, error) {
-	const startsRow, startsItem = 0, 1 // Higher repetition levels belong to lists within an item.
-	lengths := r.sizes[:0]
-	for i, repetition := range r.repetitions[:entries] {
-		definition := r.definitions[i]
-		if repetition == startsRow {
-			if r.listLength != noList {
-				lengths = append(lengths, float64(r.listLength))
+// addNumbers adds the values of a page to the sizes, up to the first null.
+func (r *columnReader) addNumbers(page parquet.Page) error {
+	for values := page.Values(); ; {
+		count, err := values.ReadValues(r.values[:])
+		for _, value := range r.values[:count] {
+			if value.IsNull() {
+				return errNull
 			}
-			r.listLength = 0
+			r.sizes = append(r.sizes, r.number(value))
 		}
-		isItem := definition >= r.itemLevel
-		switch {
-		case repetition > r.repetition || definition > r.definition:
-			return lengths, errLevel
-		case repetition != startsRow && (r.listLength <= 0 || !isItem):
-			return lengths, errLevel
-		case definition < r.itemLevel-1:
-			return lengths, errNull
-		case isItem && repetition <= startsItem:
-			r.listLength++
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return damaged("page", err)
 		}
 	}
-	return lengths, nil
+}
+
+// addLengths adds the length of each list in a page to the sizes. The levels alone tell it.
+func (r *columnReader) addLengths(page parquet.Page) error {
+	const startsRow, startsItem = 0, 1 // Higher repetition levels belong to lists within an item.
+	definitions := page.DefinitionLevels()
+	for i, repetition := range page.RepetitionLevels() {
+		definition, last := int(definitions[i]), len(r.sizes)-1
+		switch {
+		case int(repetition) > r.leaf.MaxRepetitionLevel() || definition > r.leaf.MaxDefinitionLevel():
+			return errLevel
+		case repetition == startsRow && definition < r.itemLevel-1:
+			return errNull
+		case repetition == startsRow && definition < r.itemLevel:
+			r.sizes = append(r.sizes, 0)
+		case repetition == startsRow:
+			r.sizes = append(r.sizes, 1)
+		case last < 0 || r.sizes[last] == 0 || definition < r.itemLevel:
+			return errLevel
+		case repetition == startsItem:
+			r.sizes[last]++
+		}
+	}
+	return nil
 }

@@ -7,19 +7,20 @@
 // has two small numbers for each entry: the definition level tells a null from a value, and the
 // repetition level tells where a list starts.
 //
-// The structures of the format and some of its decoders come from parquet-go. This package walks the pages
-// itself, because that library's reader slows the start of every program that links it, and because
-// each count in a file must be checked before memory is set aside for it.
+// The library parquet-go decodes the pages. This package checks the footer before the library sees it (footer.go),
+// finds the fields that a user can name (fields.go), and turns their pages into sizes (column.go).
 package parquet
 
 import (
-	"errors"
+	"encoding/json"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
 
+	"github.com/parquet-go/parquet-go"
+
 	"github.com/regimen/regimen/internal/data/records"
+	"github.com/regimen/regimen/internal/wording"
 	_ "github.com/regimen/regimen/samplers/manifest" // It registers the datasets that read the files.
 )
 
@@ -30,53 +31,46 @@ func init() {
 	records.RegisterFormat(records.BinaryFormat{Name: "parquet", Magic: magic + "\x15", Open: open})
 }
 
-func open(file *io.SectionReader) ([]records.Column, error) {
-	t, err := readFooter(file)
-	if err != nil {
+func open(source *io.SectionReader) (columns []records.Column, err error) {
+	defer catchPanic("footer", &err)
+	if err := checkFooter(source); err != nil {
 		return nil, err
 	}
-	fields, err := t.fields()
+	file, err := parquet.OpenFile(source, source.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
-		return nil, err
+		return nil, damaged("footer", err)
 	}
-	index := t.pandasIndex()
-	columns := make([]records.Column, len(fields))
-	for i, f := range fields {
-		columns[i] = records.Column{
+	index := pandasIndex(file)
+	for _, f := range fieldsIn(file.Root(), leavesOf(file.Metadata())) {
+		columns = append(columns, records.Column{
 			Name:         f.name,
-			IsListLength: f.isList,
-			NotSizes:     f.isOther || slices.Contains(index, f.name),
-			Values:       t.values(f),
-		}
+			IsListLength: f.itemLevel > 0,
+			NotSizes:     f.isOther || slices.Contains(index, any(f.name)),
+			Values:       f.sizesIn(file),
+		})
 	}
 	return columns, nil
 }
 
-var (
-	errNull = errors.New("the value is missing: it is null")
-	// errStopped ends the reading of a column whose caller wants no more of it.
-	errStopped = errors.New("stopped")
-)
-
-func damaged(part, format string, args ...any) error {
-	return fmt.Errorf("the %s is damaged: %s", part, fmt.Sprintf(format, args...))
+// pandasIndex returns the names of the columns in which pandas stored the index of its frame.
+// An index that is a plain range has no column, and stands there as an object.
+func pandasIndex(file *parquet.File) []any {
+	var frame struct {
+		Index []any `json:"index_columns"`
+	}
+	text, _ := file.Lookup("pandas")
+	_ = json.Unmarshal([]byte(text), &frame) // A file from another program has no index.
+	return frame.Index
 }
 
-// values returns the sizes that a field holds.
-func (t *table) values(f field) iter.Seq2[[]float64, error] {
-	return func(yield func([]float64, error) bool) {
-		if f.refusal != nil {
-			yield(nil, f.refusal)
-			return
-		}
-		r := &columnReader{field: f, pages: pageReader{table: t}, yield: yield}
-		for i := range t.RowGroups {
-			if err := r.readChunk(&t.RowGroups[i]); err != nil {
-				if !errors.Is(err, errStopped) {
-					yield(nil, err)
-				}
-				return
-			}
-		}
+// damaged makes the cause safe to print, since the library's messages quote the file.
+func damaged(part string, cause any) error {
+	return fmt.Errorf("the %s is damaged: %s", part, wording.Printable(fmt.Sprint(cause)))
+}
+
+// catchPanic must be deferred. It stores in err a panic of the library, which some kinds of damage cause.
+func catchPanic(part string, err *error) {
+	if cause := recover(); cause != nil {
+		*err = damaged(part, cause)
 	}
 }
