@@ -25,6 +25,7 @@ func newLSP() *cobra.Command {
 	}
 	flags := &configFlags{command: command}
 	command.Flags().Bool("stdio", true, "talk on the standard streams, which is the only way; some editors pass this")
+	command.Flags().Int("clientProcessId", 0, "the editor's process, which some editors pass; it has no effect")
 	flags.registerComponents()
 	command.Flags().Var(&flags.steps, "steps", "the run's length, for the rules that need it")
 	command.RunE = func(*cobra.Command, []string) error {

@@ -10,7 +10,7 @@ import (
 // abilities is what the client has said that it can do.
 type abilities struct {
 	encoding                          protocol.PositionEncodingKind
-	showsRelated                      bool
+	showsRelated, takesCodeActions    bool
 	markdownInHover, markdownInItems  bool
 	watchesFiles, refreshesInlayHints bool
 }
@@ -22,6 +22,7 @@ type capabilities struct {
 	}
 	TextDocument struct {
 		PublishDiagnostics struct{ RelatedInformation bool }
+		CodeAction         struct{ CodeActionLiteralSupport any }
 		Hover              struct{ ContentFormat []protocol.MarkupKind }
 		Completion         struct {
 			CompletionItem struct{ DocumentationFormat []protocol.MarkupKind }
@@ -41,6 +42,7 @@ func abilitiesOf(raw json.RawMessage) abilities {
 	return abilities{
 		encoding:            chooseEncoding(client.General.PositionEncodings),
 		showsRelated:        client.TextDocument.PublishDiagnostics.RelatedInformation,
+		takesCodeActions:    client.TextDocument.CodeAction.CodeActionLiteralSupport != nil,
 		markdownInHover:     prefersMarkdown(client.TextDocument.Hover.ContentFormat),
 		markdownInItems:     prefersMarkdown(client.TextDocument.Completion.CompletionItem.DocumentationFormat),
 		watchesFiles:        client.Workspace.DidChangeWatchedFiles.DynamicRegistration,

@@ -44,7 +44,7 @@ func TestDiagnosticsFollowTheText(t *testing.T) {
 }
 
 func TestOlderDiagnosticsNeverFollowNewer(t *testing.T) {
-	c := start(t, nil, object{})
+	c := start(t, nil, takesFixes)
 	c.open("run.toml", clean)
 	for i := range 300 {
 		c.replace("run.toml", []string{misspelt, clean}[i%2])
@@ -109,7 +109,7 @@ func TestAddingAndRemovingAFolder(t *testing.T) {
 }
 
 func TestSilenceOnOtherFiles(t *testing.T) {
-	c := start(t, nil, object{})
+	c := start(t, nil, takesFixes)
 	c.open("pyproject.toml", "[project]\nname = \"trainer\"\npath = \"${HOME}/${project.name}\"\n")
 	c.replace("pyproject.toml", "[project\nname = ")
 	c.open("Cargo.toml", "")
@@ -125,7 +125,7 @@ func TestURIsAreThoseOfTheClient(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c := connect(t, defaultOptions())
 			c.folder = folder
-			c.call("initialize", object{"rootUri": root})
+			c.call("initialize", object{"rootUri": root, "capabilities": takesFixes})
 			oddlySpelt := "file://" + folder + "/a%20link/r%75n@1+%c3%a9.toml"
 			c.open(oddlySpelt, heir+"[b]\n\"@schedules\" = \"constant.v1\"\nrat = 1\n")
 			assert.Equal(t, []string{"unknown-parameter"}, c.diagnostics(oddlySpelt).codes())
@@ -233,7 +233,7 @@ func startWithPlugin(t *testing.T, check func()) *client {
 	options := defaultOptions()
 	options.Engine.Set = (*catalog.Set)(set)
 	c := connect(t, options)
-	c.initialize(t.TempDir(), object{})
+	c.initialize(t.TempDir(), takesFixes)
 	return c
 }
 

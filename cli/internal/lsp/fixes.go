@@ -23,7 +23,7 @@ type codeActionParams struct {
 func (s state) codeActions(ctx context.Context, params *codeActionParams) any {
 	actions := []protocol.CodeAction{}
 	d := s.asked(params.TextDocument)
-	if d == nil || !wantsQuickFixes(params.Context.Only) {
+	if d == nil || !s.client.takesCodeActions || !wantsQuickFixes(params.Context.Only) {
 		return actions
 	}
 	places := s.locator()

@@ -23,8 +23,33 @@ func (c *client) fixes(name string, at span, only ...string) []codeAction {
 	return result[[]codeAction](c, "textDocument/codeAction", object{"textDocument": c.document(name), "range": at, "context": context})
 }
 
+// takesFixes holds the capabilities of a client that takes code actions.
+var takesFixes = object{"textDocument": object{"codeAction": object{
+	"codeActionLiteralSupport": object{"codeActionKind": object{"valueSet": []string{"quickfix"}}},
+}}}
+
+func TestOnlyAClientThatTakesCodeActionsGetsThem(t *testing.T) {
+	for name, test := range map[string]struct {
+		capabilities object
+		announced    string
+		fixes        int
+	}{
+		"code actions":  {takesFixes, `{"codeActionKinds":["quickfix"]}`, 1},
+		"only commands": {object{"textDocument": object{"codeAction": object{}}}, "false", 0},
+		"nothing":       {object{}, "false", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := connect(t, defaultOptions())
+			reply := c.initialize(t.TempDir(), test.capabilities)
+			assert.Contains(t, string(reply.Result), `"codeActionProvider":`+test.announced)
+			c.open("run.toml", misspelt)
+			assert.Len(t, c.fixes("run.toml", spanOf(2, 0, 0)), test.fixes)
+		})
+	}
+}
+
 func TestQuickFixes(t *testing.T) {
-	c := start(t, nil, object{})
+	c := start(t, nil, takesFixes)
 	c.open("run.toml", clean)
 	c.replace("run.toml", "\n"+misspelt) // The request comes before the diagnostics of this text.
 

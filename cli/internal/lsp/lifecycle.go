@@ -35,6 +35,11 @@ func (s *server) initialize(raw []byte) (any, error) {
 	s.phase = running
 	s.state.client = abilitiesOf(params.Capabilities)
 	s.setFolders(params.folders())
+	// The protocol allows these options only if the client takes code actions. Others take commands, and we have none.
+	var fixes protocol.CodeActionProvider = protocol.Boolean(false)
+	if s.state.client.takesCodeActions {
+		fixes = &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}}
+	}
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "regimen", Version: protocol.NewOptional(s.version)},
 		Capabilities: protocol.ServerCapabilities{
@@ -49,7 +54,7 @@ func (s *server) initialize(raw []byte) (any, error) {
 			DefinitionProvider: protocol.Boolean(true),
 			ReferencesProvider: protocol.Boolean(true),
 			InlayHintProvider:  protocol.Boolean(true),
-			CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
+			CodeActionProvider: fixes,
 			Workspace: &protocol.WorkspaceOptions{
 				WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: protocol.Boolean(true)},
 			},

@@ -1,9 +1,8 @@
 package lsp
 
 import (
+	"context"
 	"fmt"
-	"io"
-	"sync"
 	"sync/atomic"
 
 	"go.lsp.dev/jsonrpc2"
@@ -12,14 +11,10 @@ import (
 
 // outbox writes messages in the order in which it got them. None of its methods waits for the client.
 type outbox struct {
-	out     io.Writer
-	lastID  atomic.Int64
-	writing sync.WaitGroup
-
-	mu        sync.Mutex
-	queue     []byte
-	isWriting bool
-	isClosed  bool
+	stream   jsonrpc2.Stream
+	lastID   atomic.Int64
+	lastTurn atomic.Value // a chan struct{} that is closed when the last step that was queued is over
+	isClosed bool         // only the step whose turn it is uses it
 }
 
 func (o *outbox) reply(id jsonrpc2.ID, result any, err error) {
@@ -27,17 +22,17 @@ func (o *outbox) reply(id jsonrpc2.ID, result any, err error) {
 	if err == nil {
 		encoded, err = protocol.Marshal(result)
 	}
-	o.send(jsonrpc2.AppendResponse(nil, id, encoded, err))
+	o.send(jsonrpc2.NewResponse(id, encoded, err))
 }
 
 func (o *outbox) notify(method string, params any) {
-	o.send(jsonrpc2.AppendNotification(nil, method, encode(params)))
+	o.send(jsonrpc2.NewNotification(method, encode(params)))
 }
 
 // ask sends a request whose answer does not matter.
 func (o *outbox) ask(method string, params any) {
 	id := jsonrpc2.NewNumberID(o.lastID.Add(1))
-	o.send(jsonrpc2.AppendCall(nil, id, method, encode(params)))
+	o.send(jsonrpc2.NewCall(id, method, encode(params)))
 }
 
 // logf adds an error to the editor's log of the server.
@@ -60,39 +55,28 @@ func encode(value any) []byte {
 	return encoded
 }
 
-func (o *outbox) send(body []byte) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.isClosed {
-		return
-	}
-	o.queue = fmt.Appendf(o.queue, "Content-Length: %d\r\n\r\n%s", len(body), body)
-	if !o.isWriting {
-		o.isWriting = true
-		o.writing.Go(o.drain)
-	}
-}
-
-func (o *outbox) drain() {
-	for frames := o.take(); frames != nil; frames = o.take() {
-		_, _ = o.out.Write(frames) // If the client is gone, the end of its input ends the session.
-	}
-}
-
-// take empties the queue. If it is empty already, the caller must stop writing.
-func (o *outbox) take() []byte {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	frames := o.queue
-	o.queue = nil
-	o.isWriting = frames != nil
-	return frames
+func (o *outbox) send(message jsonrpc2.Message) {
+	o.inTurn(func() {
+		if !o.isClosed {
+			// If the client is gone, the end of its input ends the session.
+			_, _ = o.stream.Write(context.Background(), message)
+		}
+	})
 }
 
 // close refuses further messages, and waits until those in the queue are written.
-func (o *outbox) close() {
-	o.mu.Lock()
-	o.isClosed = true
-	o.mu.Unlock()
-	o.writing.Wait()
+func (o *outbox) close() { <-o.inTurn(func() { o.isClosed = true }) }
+
+// inTurn runs a step in the background, after all the steps that were queued before it.
+func (o *outbox) inTurn(step func()) <-chan struct{} {
+	done := make(chan struct{})
+	previous, hasPrevious := o.lastTurn.Swap(done).(chan struct{})
+	go func() {
+		defer close(done)
+		if hasPrevious {
+			<-previous
+		}
+		step()
+	}()
+	return done
 }

@@ -43,7 +43,8 @@ func startIn(t testing.TB, folder string) *client {
 	absolute, err := filepath.Abs(folder)
 	require.NoError(t, err)
 	c := connect(t, defaultOptions())
-	c.initialize(absolute, object{"general": object{"positionEncodings": []string{"utf-32"}}})
+	general := object{"positionEncodings": []string{"utf-32"}}
+	c.initialize(absolute, object{"general": general, "textDocument": takesFixes["textDocument"]})
 	return c
 }
 
@@ -180,7 +181,7 @@ func FuzzTexts(f *testing.F) {
 		if strings.Contains(text, "dev") {
 			t.Skip("the fuzzer is to stay away from the devices of this machine")
 		}
-		c := start(t, map[string]string{"base.toml": clean, "heir.toml": "t.'@extends' = 'run.toml'"}, object{})
+		c := start(t, map[string]string{"base.toml": clean, "heir.toml": "t.'@extends' = 'run.toml'"}, takesFixes)
 		c.open("run.toml", text)
 		c.diagnostics("run.toml") // It has an heir, and so is a config.
 		c.askAll("run.toml", []position{{int(line), int(column)}, {Line: 1 << 30}})

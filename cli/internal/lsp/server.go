@@ -1,11 +1,13 @@
 package lsp
 
 import (
-	"bufio"
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"time"
 
@@ -37,25 +39,34 @@ type server struct {
 
 // Serve answers one client until it asks the server to exit, or until its input ends.
 func Serve(in io.Reader, out io.Writer, options editor.Options, version string) error {
-	s := &server{version: version, outbox: &outbox{out: out}, state: state{workspace: editor.New(options)}}
+	stream := jsonrpc2.NewStream(struct {
+		io.ReadCloser
+		io.Writer
+	}{io.NopCloser(in), out})
+	s := &server{version: version, outbox: &outbox{stream: stream}, state: state{workspace: editor.New(options)}}
 	s.publisher = newPublisher(s.outbox)
 	defer waitAtMost(patience, s.outbox.close)
 	defer s.finishWork()
 
-	reader := bufio.NewReader(in)
 	for {
-		body, err := readFrame(reader)
+		message, _, err := stream.Read(context.Background())
 		switch {
-		case errors.Is(err, errBadHeader):
-			s.outbox.reply(jsonrpc2.ID{}, nil, jsonrpc2.NewError(jsonrpc2.ParseError, err.Error()))
-		case errors.Is(err, io.EOF):
+		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 			return s.outcome()
-		case err != nil:
-			return err
-		default:
-			if goesOn := s.receive(body); !goesOn {
+		case errors.Is(err, jsonrpc2.ErrParse), errors.Is(err, jsonrpc2.ErrInvalidRequest):
+			s.outbox.reply(jsonrpc2.ID{}, nil, err)
+		case err != nil: // After a bad header, nothing tells where the next message starts.
+			return fmt.Errorf("cannot read the editor's next message: %w", err)
+		}
+		switch message := message.(type) {
+		case *jsonrpc2.Call:
+			// The stream reuses the bytes of a message, and a request is answered while the next is read.
+			s.request(jsonrpc2.NewCall(message.ID(), strings.Clone(message.Method()), bytes.Clone(message.Params())))
+		case *jsonrpc2.Notification:
+			if message.Method() == protocol.MethodExit {
 				return s.outcome()
 			}
+			s.notification(message)
 		}
 	}
 }
@@ -66,25 +77,6 @@ func (s *server) outcome() error {
 		return ErrNoShutdown
 	}
 	return nil
-}
-
-// receive handles one message, and reports whether the session goes on.
-func (s *server) receive(body []byte) bool {
-	message, err := jsonrpc2.DecodeMessage(body)
-	if err != nil {
-		s.outbox.reply(jsonrpc2.ID{}, nil, err)
-		return true
-	}
-	switch message := message.(type) {
-	case *jsonrpc2.Call:
-		s.request(message)
-	case *jsonrpc2.Notification:
-		if message.Method() == protocol.MethodExit {
-			return false
-		}
-		s.notification(message)
-	}
-	return true
 }
 
 func (s *server) request(call *jsonrpc2.Call) {

@@ -90,17 +90,12 @@ func TestTheSessionOutlivesABadMessage(t *testing.T) {
 		input string
 		want  int
 	}{
-		"no JSON":           {frame("{nope"), parseError},
-		"no body":           {frame(""), parseError},
-		"deep nesting":      {frame(strings.Repeat(`{"params":`, 1e6)), parseError},
-		"a batch":           {frame("[]"), invalidRequest},
-		"no version":        {frame(`{"id":1,"method":"shutdown"}`), invalidRequest},
-		"an ID of no kind":  {frame(`{"jsonrpc":"2.0","id":{},"method":"shutdown"}`), invalidRequest},
-		"no length":         {"Content-Type: text\r\n\r\n{\"a\":1}", parseError},
-		"a negative length": {"Content-Length: -5\r\n\r\n" + strings.Repeat("x", 1e4), parseError},
-		"a huge length":     {"Content-Length: 99999999999999999999\r\n\r\n{}", parseError},
-		"a short length":    {"content-length: 3\r\n\r\n{\"a\":1}", parseError},
-		"no parameters":     {frame(`{"jsonrpc":"2.0","id":1,"method":"textDocument/codeAction"}`), invalidParams},
+		"no JSON":          {frame("{nope"), parseError},
+		"deep nesting":     {frame(strings.Repeat(`{"params":`, 1e6)), parseError},
+		"a batch":          {frame("[]"), invalidRequest},
+		"no version":       {frame(`{"id":1,"method":"shutdown"}`), invalidRequest},
+		"an ID of no kind": {frame(`{"jsonrpc":"2.0","id":{},"method":"shutdown"}`), invalidRequest},
+		"no parameters":    {frame(`{"jsonrpc":"2.0","id":1,"method":"textDocument/codeAction"}`), invalidParams},
 		"a negative line": {
 			frame(`{"jsonrpc":"2.0","id":1,"method":"textDocument/codeAction","params":{"range":{"start":{"line":-1}}}}`), invalidParams,
 		},
@@ -116,6 +111,35 @@ func TestTheSessionOutlivesABadMessage(t *testing.T) {
 			assert.Equal(t, test.want, messages[1].errorCode())
 			assert.JSONEq(t, "null", string(messages[2].Result))
 		})
+	}
+}
+
+func TestABadHeaderEndsTheSession(t *testing.T) {
+	for name, input := range map[string]string{
+		"no body":           frame(""),
+		"no length":         "Content-Type: text\r\n\r\n{\"a\":1}",
+		"a negative length": "Content-Length: -5\r\n\r\n" + strings.Repeat("x", 1e4),
+		"a huge length":     "Content-Length: 99999999999999999999\r\n\r\n{}",
+		"a short length":    "content-length: 3\r\n\r\n{\"a\":1}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			messages, err := replay(t, initializeFrame+input+shutdownFrame)
+			assert.ErrorContains(t, err, "invalid message header")
+			require.NotEmpty(t, messages, "the replies that are due are sent")
+			assert.Contains(t, string(messages[0].Result), "serverInfo")
+		})
+	}
+}
+
+func TestARequestKeepsItsParametersWhileTheNextIsRead(t *testing.T) {
+	t.Chdir(t.TempDir())
+	hover := frame(`{"jsonrpc":"2.0","id":1,"method":"textDocument/hover","params":{"textDocument":{"uri":"a:b"}}}`)
+	other := frame(`{"jsonrpc":"2.0","method":"` + strings.Repeat("x", 60) + `"}`)
+	messages, err := replay(t, initializeFrame+openFrame+strings.Repeat(hover+other, 200)+shutdownFrame)
+	require.NoError(t, err)
+	require.Greater(t, len(messages), 200)
+	for _, m := range messages {
+		require.Nil(t, m.Error)
 	}
 }
 
