@@ -1,10 +1,8 @@
-// Package atomicfile writes files whole or not at all.
+// Package atomicfile writes files so that no failure loses their text.
 //
-// The data first goes into a draft, which is a temporary file in the same folder. The draft is then
-// renamed over the real file. A crash or a full disk therefore leaves the old file as it was.
-//
-// The exception is a file whose owner the draft cannot take, such as a colleague's file in a shared folder.
-// That file is overwritten in place, which is safe from an interrupt but not from a crash.
+// The data first goes into a draft, which is a temporary file in the same folder. For a new file, the draft is then
+// renamed. A file that exists is overwritten in place, since only that keeps its hard links, owner, ACL and extended
+// attributes on every system. The draft stays until that is done, so after a crash one of the two files is whole.
 package atomicfile
 
 import (
@@ -16,77 +14,91 @@ import (
 	"path/filepath"
 )
 
-// Write replaces the named file, or the one that it links to, and keeps its permissions and its owner.
+// Write replaces the named file, or the one that it links to, and changes only its contents.
 // An interrupt ends the process only once the write is over.
 func Write(name string, data []byte) error {
 	release := holdInterrupts()
 	defer release()
 	if err := write(name, data); err != nil {
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err // It would name the temporary file.
-		}
-		return fmt.Errorf("cannot write %s: %w", name, err)
+		return fmt.Errorf("cannot write %s: %w", name, cause(err))
 	}
 	return nil
 }
 
 func write(name string, data []byte) error {
-	if target, err := filepath.EvalSymlinks(name); err == nil {
-		name = target
+	if _, err := os.Lstat(name); errors.Is(err, fs.ErrNotExist) {
+		draft, err := writeDraft(filepath.Dir(name), data, 0o666) // The user's umask narrows these permissions.
+		if err != nil {
+			return err
+		}
+		defer os.Remove(draft) //nolint:errcheck // It is gone unless the renaming fails.
+		return os.Rename(draft, name)
 	}
-	old, _ := os.Stat(name) // It is nil if there is no file to replace.
-	if old != nil && !old.Mode().IsRegular() {
-		return errors.New("it is not a regular file")
-	}
-	draftName := filepath.Join(filepath.Dir(name), ".regimen-"+rand.Text())
-	// Unlike os.CreateTemp, this gives a new file the permissions that the user's umask allows.
-	draft, err := os.OpenFile(draftName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	target, err := filepath.EvalSymlinks(name)
 	if err != nil {
 		return err
 	}
-	if old != nil && !takeOwner(draft, old) {
-		if err := errors.Join(draft.Close(), os.Remove(draftName)); err != nil {
-			return err
-		}
-		return overwrite(name, data, old.Size())
+	old, err := os.Stat(target)
+	switch {
+	case err != nil:
+		return err
+	case !old.Mode().IsRegular():
+		return errors.New("it is not a regular file")
+	case old.Mode()&0o200 == 0: // The system would let root write it.
+		return errors.New("it is read-only")
 	}
-	err = fill(draft, data, old)
-	err = errors.Join(err, draft.Sync(), draft.Close())
-	if err == nil {
-		err = os.Rename(draftName, name)
-	}
+	draft, err := writeDraft(filepath.Dir(target), data, 0o600) // The file may be private.
 	if err != nil {
-		return errors.Join(err, os.Remove(draftName))
+		return err
 	}
-	return nil
+	if isTouched, err := overwrite(target, data, old.Size()); err != nil && isTouched {
+		return fmt.Errorf("%w; it may be damaged, and its new text is in %s", cause(err), draft)
+	} else if err != nil {
+		return errors.Join(err, os.Remove(draft))
+	}
+	return os.Remove(draft)
 }
 
-// fill gives the draft the permissions of the old file, if there is one, and then writes the data.
-func fill(draft *os.File, data []byte, old fs.FileInfo) error {
-	if old != nil {
-		if err := draft.Chmod(old.Mode().Perm()); err != nil {
-			return err
-		}
+// writeDraft returns the name of a new file in a folder, once all the data is on the disk.
+func writeDraft(folder string, data []byte, mode fs.FileMode) (string, error) {
+	name := filepath.Join(folder, ".regimen-"+rand.Text())
+	draft, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return "", fmt.Errorf("its folder takes no new file: %w", cause(err))
 	}
-	_, err := draft.Write(data)
-	return err
+	_, err = draft.Write(data)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(name))
+	}
+	if entries, err := os.Open(folder); err == nil {
+		_, _ = entries.Sync(), entries.Close() // This saves the draft's name, on the systems that can sync a folder.
+	}
+	return name, nil
 }
 
-// overwrite replaces the contents of a file in place.
-func overwrite(name string, data []byte, oldSize int64) (err error) {
+// overwrite replaces the contents of a file in place, and reports whether any old byte may have changed.
+func overwrite(name string, data []byte, oldSize int64) (isTouched bool, err error) {
 	file, err := os.OpenFile(name, os.O_WRONLY, 0)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
 	// The part that needs more room goes first, so that a full disk shows before any old byte is lost.
 	size := int64(len(data))
 	overlap := min(oldSize, size)
 	if _, err := file.WriteAt(data[overlap:], overlap); err != nil {
-		return errors.Join(err, file.Truncate(oldSize))
+		return file.Truncate(oldSize) != nil, err
 	}
 	if _, err := file.WriteAt(data[:overlap], 0); err != nil {
-		return err
+		return true, err
 	}
-	return errors.Join(file.Truncate(size), file.Sync())
+	return true, errors.Join(file.Truncate(size), file.Sync())
+}
+
+// cause drops the path from an error, where it would name the draft or repeat the file's name.
+func cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
 }
