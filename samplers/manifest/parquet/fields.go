@@ -100,8 +100,8 @@ func leafField(leaf *parquet.Column, node *format.SchemaElement) field {
 		}
 	}
 	if f.number == nil {
-		f.isOther = true
-		f.refusal = fmt.Errorf("its type is %s, which is not a number or a list", wording.Printable(leaf.Type().String()))
+		typeName := wording.Printable(leaf.Type().String())
+		f.isOther, f.refusal = true, fmt.Errorf("its type is %s, which is not a number or a list", typeName)
 	}
 	return f
 }
