@@ -95,8 +95,8 @@ func (f *configFlags) check(config *engine.Config) *engine.Checked {
 		return cfg
 	}
 	for _, d := range cfg.Lint() {
-		if d.Code == diag.TypeChanged && !slices.Contains(f.warned, d.Error()) {
-			f.warned = append(f.warned, d.Error())
+		if d.Code == diag.TypeChanged && !slices.Contains(f.warned, d.String()) {
+			f.warned = append(f.warned, d.String())
 			notef("%v", d)
 		}
 	}

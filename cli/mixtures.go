@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/syntax/diag"
@@ -37,7 +36,7 @@ func mixtureAt(cfg *engine.Checked, path string) (_ mixtureBlock, ok bool, err e
 // The error of a block that has no code, or that builds something else than was asked for, wraps no cause.
 func hasCause(err error) bool {
 	diagnostics, _ := errors.AsType[diag.List](err)
-	return slices.ContainsFunc(diagnostics, func(d *diag.Diagnostic) bool { return d.Err != nil })
+	return len(diagnostics.Unwrap()) > 0
 }
 
 // findMixtures builds the outermost mixtures of a config, in the order in which they are written.

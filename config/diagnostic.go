@@ -74,7 +74,7 @@ func (d Diagnostic) private() *diag.Diagnostic {
 }
 
 // Error returns the diagnostic on one line.
-func (d Diagnostic) Error() string { return d.private().Error() }
+func (d Diagnostic) Error() string { return d.private().String() }
 
 // Unwrap returns the error of a constructor or of the file system, if one is behind the diagnostic.
 func (d Diagnostic) Unwrap() error { return d.private().Err }

@@ -18,17 +18,14 @@ import (
 
 // This file shows diagnostics that have been through a [Report].
 
-// Error returns the diagnostic on one line.
-func (p *Diagnostic) Error() string {
+// String returns the diagnostic on one line.
+func (p *Diagnostic) String() string {
 	text := fmt.Sprintf("%s: %s: %s [%s]", p.location(), p.Severity(), p.Text(), p.Code)
 	if p.Hint != "" {
 		text += "; " + p.Hint
 	}
 	return wording.Printable(text)
 }
-
-// Unwrap returns the error of a constructor or of the file system, if one is behind the diagnostic.
-func (p *Diagnostic) Unwrap() error { return p.Err }
 
 func (p *Diagnostic) location() string {
 	if p.InOverride() {
@@ -59,18 +56,19 @@ func (p *Diagnostic) MarshalJSON() ([]byte, error) {
 func (l List) Error() string {
 	lines := make([]string, len(l))
 	for i, p := range l {
-		lines[i] = p.Error()
+		lines[i] = p.String()
 	}
 	return strings.Join(lines, "\n")
 }
 
-// Unwrap returns each diagnostic.
-func (l List) Unwrap() []error {
-	errs := make([]error, len(l))
-	for i, p := range l {
-		errs[i] = p
+// Unwrap returns the errors of constructors and of the file system that are behind the diagnostics.
+func (l List) Unwrap() (causes []error) {
+	for _, p := range l {
+		if p.Err != nil {
+			causes = append(causes, p.Err)
+		}
 	}
-	return errs
+	return causes
 }
 
 // Render writes each diagnostic as a compiler would, with its source line and the place underlined.
