@@ -58,19 +58,12 @@ func (c *caller) Call(name string, args []expr.Argument) (*tree.Node, error) {
 	number, fault := c.binder.Call(function, &arguments)
 	if fault != nil {
 		if awaited := c.awaitedBy(&arguments); awaited != nil {
-			return nil, &expr.Error{
-				Message:     fmt.Sprintf("%s() cannot be worked out, since %s is only declared", name, awaited.Name),
-				Hint:        awaited.PluginHint(),
-				NeedsPlugin: true,
-			}
+			return nil, onlyDeclared(name, awaited.Name, awaited)
 		}
 		return nil, callError(function, args, fault)
 	}
-	switch number.(type) {
-	case int64:
-		return &tree.Node{Kind: tree.Int, Value: number}, nil
-	case float64:
-		return &tree.Node{Kind: tree.Float, Value: number}, nil
+	if number != nil {
+		return tree.NewScalar(number), nil
 	}
 	if block := c.binder.AwaitedIn(&arguments); block != nil {
 		return &tree.Node{Kind: tree.Invalid, Ref: &tree.Ref{Awaited: &tree.Awaited{Block: block}}}, nil
@@ -84,9 +77,14 @@ func (c *caller) checkDeclared(function *catalog.Entry, args []expr.Argument, ta
 	if fault := c.binder.CheckCall(function, &arguments); fault != nil {
 		return callError(function, args, fault)
 	}
+	return onlyDeclared(function.Name, "it", function)
+}
+
+// onlyDeclared returns the error of a call that needs the code of an entry, which the message calls subject.
+func onlyDeclared(function, subject string, entry *catalog.Entry) *expr.Error {
 	return &expr.Error{
-		Message:     fmt.Sprintf("%s() cannot be worked out, since it is only declared", function.Name),
-		Hint:        function.PluginHint(),
+		Message:     fmt.Sprintf("%s() cannot be worked out, since %s is only declared", function, subject),
+		Hint:        entry.PluginHint(),
 		NeedsPlugin: true,
 	}
 }
@@ -152,22 +150,9 @@ func argumentTable(function *catalog.Entry, args []expr.Argument) (*tree.Node, e
 		if table.Get(key) != nil {
 			return nil, fmt.Errorf("%s is given twice", key)
 		}
-		table.Add(aliasOf(arg.Value, key))
+		alias := &tree.Node{Key: key, Ref: arg.Value.RefOfAlias()}
+		alias.Become(arg.Value)
+		table.Add(alias)
 	}
 	return table, nil
-}
-
-// aliasOf returns a node that has the value of n under another key, as a whole reference would.
-func aliasOf(n *tree.Node, key string) *tree.Node {
-	ref := tree.Ref{}
-	if n.Ref != nil {
-		ref = *n.Ref
-	}
-	isInConfig := n.Def().Parent != nil
-	if isInConfig {
-		ref.Def = n.Def()
-	}
-	alias := &tree.Node{Key: key, Ref: &ref}
-	alias.Become(n)
-	return alias
 }

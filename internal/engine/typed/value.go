@@ -47,14 +47,7 @@ func (v *Value) Item(key string) *Value {
 
 // Follow goes along a key path as far as it leads. It returns the value that it reached, and the segments that are left.
 func (v *Value) Follow(path []string) (reached *Value, left []string) {
-	for i, segment := range path {
-		child := v.Child(segment)
-		if child == nil {
-			return v, path[i:]
-		}
-		v = child
-	}
-	return v, nil
+	return tree.Follow(v, path, (*Value).Child)
 }
 
 // Keys returns the keys of a table or a block, those of its defaults included.

@@ -17,6 +17,17 @@ var (
 	errNotReal      = calcErrorf("calc takes a root of a negative number")
 )
 
+// leftToRight returns the function that joins numbers by the operators, of which there is one between each two.
+func leftToRight(operators ...string) func(numbers []any) (any, error) {
+	return func(numbers []any) (result any, err error) {
+		result = numbers[0]
+		for i := 0; i < len(operators) && err == nil; i++ {
+			result, err = apply(operators[i], result, numbers[i+1])
+		}
+		return result, err
+	}
+}
+
 // apply returns the result of a binary operator. Two integers give an integer, except under "/" or a negative exponent.
 func apply(operator string, a, b any) (any, error) {
 	x, y := tree.AsFloat(a), tree.AsFloat(b)

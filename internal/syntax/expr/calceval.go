@@ -14,19 +14,6 @@ func (r *calcRef) eval(outer *evaluation) (*tree.Node, error) {
 	return value, err
 }
 
-// numberNode turns the result of some arithmetic into a node, or passes on its error.
-func numberNode(number any, err error) (*tree.Node, error) {
-	if err != nil {
-		return nil, err
-	}
-	if _, whole := number.(int64); whole {
-		return &tree.Node{Kind: tree.Int, Value: number}, nil
-	}
-	return &tree.Node{Kind: tree.Float, Value: number}, nil
-}
-
-func (c constant) eval(*evaluation) (*tree.Node, error) { return numberNode(c.value, nil) }
-
 func (o *operand) eval(e *evaluation) (*tree.Node, error) {
 	value, err := o.ref.eval(e)
 	if err != nil || value.Kind == tree.Invalid {
@@ -38,7 +25,7 @@ func (o *operand) eval(e *evaluation) (*tree.Node, error) {
 		e.usesSecret = e.usesSecret || value.IsSecret()
 	}
 	if number, ok := value.Number(); ok && isFinite(tree.AsFloat(number)) {
-		return numberNode(number, nil)
+		return tree.NewScalar(number), nil
 	}
 	if fromEnv { // The message must not show the value.
 		return nil, calcErrorf("calc needs finite numbers, but the value of %s is none", wording.Shorten(o.written))
@@ -46,53 +33,21 @@ func (o *operand) eval(e *evaluation) (*tree.Node, error) {
 	return nil, calcErrorf("calc needs finite numbers, but %s is %s", wording.Shorten(o.written), value.Describe())
 }
 
-// numbers evaluates every part, so that each missing key is reported. If any was missing, it returns nil.
-func (e *evaluation) numbers(parts ...part) ([]any, error) {
-	numbers := make([]any, len(parts))
+// eval evaluates every operand, so that each missing key is reported.
+func (o *operation) eval(e *evaluation) (*tree.Node, error) {
+	numbers := make([]any, len(o.operands))
 	complete := true
-	for i, p := range parts {
-		value, err := p.eval(e)
+	for i, operand := range o.operands {
+		value, err := operand.eval(e)
 		if err != nil {
 			return nil, err
 		}
 		numbers[i] = value.Value
-		if value.Kind == tree.Invalid {
-			complete = false
-		}
+		complete = complete && value.Kind != tree.Invalid
 	}
 	if !complete {
-		return nil, nil
+		return invalid, nil
 	}
-	return numbers, nil
-}
-
-func (c *chain) eval(e *evaluation) (*tree.Node, error) {
-	numbers, err := e.numbers(c.operands...)
-	if numbers == nil {
-		return invalid, err
-	}
-	result := numbers[0]
-	for i, operator := range c.operators {
-		result, err = apply(operator, result, numbers[i+1])
-		if err != nil {
-			return nil, err
-		}
-	}
-	return numberNode(result, nil)
-}
-
-func (n *negation) eval(e *evaluation) (*tree.Node, error) {
-	numbers, err := e.numbers(n.of)
-	if numbers == nil {
-		return invalid, err
-	}
-	return numberNode(apply("*", int64(-1), numbers[0]))
-}
-
-func (c *call) eval(e *evaluation) (*tree.Node, error) {
-	numbers, err := e.numbers(c.args...)
-	if numbers == nil {
-		return invalid, err
-	}
-	return numberNode(functions[c.name].run(numbers))
+	result, err := o.run(numbers)
+	return tree.NewScalar(result), err
 }

@@ -3,6 +3,7 @@ package expr
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,22 +13,16 @@ import (
 
 // These are the parts of a calculation.
 type (
-	constant struct{ value any }
 	// operand is a reference whose value must be a number.
 	operand struct {
 		ref     part
 		written string
 	}
-	// chain is operands joined by operators of one precedence, such as a + b - c.
-	// It is kept flat, so that a long sum needs no deep recursion.
-	chain struct {
-		operands  []part
-		operators []string
-	}
-	negation struct{ of part }
-	call     struct {
-		name string
-		args []part
+	// operation is a sign, a call of one of calc's own functions, or operands joined by operators of one
+	// precedence, such as a + b - c. Those are kept flat, so that a long sum needs no deep recursion.
+	operation struct {
+		operands []part
+		run      func(numbers []any) (any, error)
 	}
 )
 
@@ -72,34 +67,25 @@ func (p *parser) product() (part, error) { return p.chain(p.signed, "//", "/", "
 
 // chain reads operands with next, for as long as one of the operators follows.
 func (p *parser) chain(next func() (part, error), operators ...string) (part, error) {
-	c := &chain{}
+	var operands []part
+	var between []string
 	for {
 		operand, err := next()
 		if err != nil {
 			return nil, err
 		}
-		c.operands = append(c.operands, operand)
+		operands = append(operands, operand)
 		p.skipSpace()
-		operator, found := p.acceptOneOf(operators)
-		if !found {
+		accepted := slices.IndexFunc(operators, p.accept)
+		if accepted < 0 {
 			break
 		}
-		c.operators = append(c.operators, operator)
+		between = append(between, operators[accepted])
 	}
-	if len(c.operators) == 0 {
-		return c.operands[0], nil
+	if len(operands) == 1 {
+		return operands[0], nil
 	}
-	return c, nil
-}
-
-// acceptOneOf consumes the first of tokens that comes next, and returns it.
-func (p *parser) acceptOneOf(tokens []string) (token string, found bool) {
-	for _, token := range tokens {
-		if p.accept(token) {
-			return token, true
-		}
-	}
-	return "", false
+	return &operation{operands, leftToRight(between...)}, nil
 }
 
 // signed reads a power with its signs. As in Python, -2**2 is -(2**2) and 2**-1 is 2**(-1).
@@ -110,7 +96,7 @@ func (p *parser) signed() (part, error) {
 	}
 	if p.accept("-") {
 		of, err := p.nested(p.signed)
-		return &negation{of: of}, err
+		return &operation{[]part{constant{int64(-1)}, of}, leftToRight("*")}, err
 	}
 	base, err := p.atom()
 	if err != nil {
@@ -121,7 +107,7 @@ func (p *parser) signed() (part, error) {
 		return base, nil
 	}
 	exponent, err := p.nested(p.signed)
-	return &chain{operands: []part{base, exponent}, operators: []string{"**"}}, err
+	return &operation{[]part{base, exponent}, leftToRight("**")}, err
 }
 
 var bareRelativePath = regexp.MustCompile(`^\.+[A-Za-z_][\w.]*`)
@@ -166,10 +152,10 @@ func (p *parser) keyOrCall() (part, error) {
 	end := p.pos
 	p.skipSpace()
 	if p.accept("(") {
-		p.note(mention{role: functionRole, start: start, end: end})
+		p.note(Mention{Kind: OfFunction, Start: start, End: end})
 		return p.nested(func() (part, error) { return p.call(written) })
 	}
-	p.note(mention{role: calcKeyRole, start: start, end: end, path: path})
+	p.note(Mention{Kind: OfKey, Start: start, End: end, Path: path, InCalc: true})
 	return &operand{ref: &keyRef{path: path, written: written}, written: written}, nil
 }
 
@@ -217,13 +203,13 @@ func (p *parser) call(name string) (part, error) {
 	if !known {
 		return p.registeredCall(name)
 	}
-	c := &call{name: name}
+	c := &operation{run: f.run}
 	for {
 		arg, err := p.sum()
 		if err != nil {
 			return nil, err
 		}
-		c.args = append(c.args, arg)
+		c.operands = append(c.operands, arg)
 		if !p.accept(",") {
 			break
 		}
@@ -231,8 +217,8 @@ func (p *parser) call(name string) (part, error) {
 	if !p.accept(")") {
 		return nil, p.unexpected(`"," or ")"`)
 	}
-	if len(c.args) < f.minArgs || len(c.args) > f.maxArgs {
-		return nil, calcErrorf("calc's %s takes %s, but got %d", name, f.takes, len(c.args))
+	if len(c.operands) < f.minArgs || len(c.operands) > f.maxArgs {
+		return nil, calcErrorf("calc's %s takes %s, but got %d", name, f.takes, len(c.operands))
 	}
 	return c, nil
 }

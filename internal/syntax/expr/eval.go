@@ -61,12 +61,8 @@ func (t Template) Needs(scope Scope) []Need {
 				visit(p.body)
 			case *operand:
 				visit(p.ref)
-			case *negation:
-				visit(p.of)
-			case *chain:
+			case *operation:
 				visit(p.operands...)
-			case *call:
-				visit(p.args...)
 			case *registeredCall:
 				calls++
 				visit(p.args...)
@@ -86,24 +82,12 @@ func (t Template) Eval(scope Scope, n *tree.Node) (*tree.Node, *tree.Ref, error)
 	if err != nil {
 		return nil, nil, err
 	}
-	var ref tree.Ref
-	if value.Ref != nil {
-		ref = *value.Ref
-	}
-	ref.Def = definition(value)
+	ref := value.RefOfAlias()
 	ref.Written = n.Text()
 	if ref.Masked == unspellable {
 		ref.Masked = portableText(n)
 	}
-	return value, &ref, nil
-}
-
-// definition returns the key of the config that a value was taken from, or nil if it was worked out.
-func definition(value *tree.Node) *tree.Node {
-	if def := value.Def(); def.Parent != nil {
-		return def
-	}
-	return nil
+	return value, ref, nil
 }
 
 type evaluation struct {
@@ -207,11 +191,9 @@ func joinMasks(values []*tree.Node) string {
 	return mask + tree.Escape(plain)
 }
 
-func (l literal) eval(*evaluation) (*tree.Node, error) {
-	return &tree.Node{Kind: tree.String, Value: string(l)}, nil
-}
+func (l literal) eval(*evaluation) (*tree.Node, error) { return tree.NewScalar(string(l)), nil }
 
-func (null) eval(*evaluation) (*tree.Node, error) { return &tree.Node{Kind: tree.Null}, nil }
+func (c constant) eval(*evaluation) (*tree.Node, error) { return tree.NewScalar(c.value), nil }
 
 func (r required) eval(*evaluation) (*tree.Node, error) {
 	message := "is required"
@@ -245,6 +227,6 @@ func (r *envRef) eval(e *evaluation) (*tree.Node, error) {
 	}
 	ref.FromWorkDir = value.Ref != nil && value.Ref.FromWorkDir
 	ref.Secret = value.IsSecret()
-	ref.Def = definition(value)
+	ref.Def = value.RefOfAlias().Def
 	return &tree.Node{Kind: value.Kind, Value: value.Value, Ref: ref}, nil
 }

@@ -44,6 +44,7 @@ func (p *parser) key(start int) (part, error) {
 		return nil, p.badReference(p.text[start:])
 	}
 	p.pos = len(p.text) - len(rest)
+	p.note(Mention{Kind: OfKey, Start: pathStart, End: p.pos, Path: path, Levels: levels})
 	if levels > 0 {
 		holder, err := p.holderPath(levels, p.text[pathStart:p.pos])
 		if err != nil {
@@ -52,7 +53,6 @@ func (p *parser) key(start int) (part, error) {
 		path = append(holder, path...)
 		p.respell(pathStart, spellPath(path))
 	}
-	p.note(mention{role: keyRole, start: pathStart, end: p.pos, path: path})
 	likeVariable := isPlain && LooksLikeVariable(path) && !strings.ContainsAny(path[0], "-@*")
 	ref := &keyRef{path: path, likeVariable: likeVariable}
 	p.skipSpace()
@@ -69,7 +69,7 @@ func (p *parser) key(start int) (part, error) {
 		return nil, p.badReference(p.text[start:])
 	}
 	if isPlain && ref.fallback == nil && slices.Equal(path, []string{"null"}) {
-		return null{}, nil
+		return constant{}, nil
 	}
 	ref.written = p.text[start:p.pos]
 	return ref, nil

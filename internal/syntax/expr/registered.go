@@ -49,7 +49,7 @@ func UnknownFunction(name string, registered []string) *Error {
 	err.Hint = "it has " + wording.List(known, "and")
 	if nearest, ok := suggest.Nearest(name, known); ok {
 		err.Hint = fmt.Sprintf("did you mean %s? %s", nearest, err.Hint)
-		err.Correction = &Correction{Old: name, New: nearest, IsSure: suggest.IsSure(name, nearest, known), role: functionRole}
+		err.Correction = &Correction{Old: name, New: nearest, IsSure: suggest.IsSure(name, nearest, known), kind: OfFunction}
 	}
 	return err
 }
@@ -79,13 +79,10 @@ func (p *parser) registeredCall(name string) (part, error) {
 func (p *parser) argumentName(function string) string {
 	p.skipSpace()
 	start := p.pos
-	for p.pos < len(p.text) && isNameByte(p.text[p.pos]) {
-		p.pos++
-	}
-	name := p.text[start:p.pos]
+	name := p.name()
 	p.skipSpace()
 	if name != "" && p.accept("=") {
-		p.note(mention{role: argumentRole, start: start, end: start + len(name), function: function})
+		p.note(Mention{Kind: OfArgument, Start: start, End: start + len(name), Call: function})
 		return name
 	}
 	p.pos = start

@@ -17,13 +17,13 @@ type Correction struct {
 	// IsSure is set if nothing else can have been meant.
 	IsSure bool
 
-	role     role
-	function string // that has the argument
+	kind     MentionKind // zero for any piece of the text
+	function string      // that has the argument
 }
 
 // ArgumentCorrection returns the correction of the name of one of a function's arguments.
 func ArgumentCorrection(function, written, meant string, isSure bool) *Correction {
-	return &Correction{Old: written, New: meant, IsSure: isSure, role: argumentRole, function: function}
+	return &Correction{Old: written, New: meant, IsSure: isSure, kind: OfArgument, function: function}
 }
 
 // correctionHere returns the correction of the piece of text that comes next, and of no other that is like it.
@@ -31,27 +31,8 @@ func (p *parser) correctionHere(written, meant string) *Correction {
 	return &Correction{Old: p.text, New: p.text[:p.pos] + meant + p.rest()[len(written):]}
 }
 
-// role says what a piece of a string names.
-type role int
-
-const (
-	noRole role = iota
-	keyRole
-	calcKeyRole
-	functionRole
-	argumentRole
-)
-
-// mention is a name in a string.
-type mention struct {
-	role       role
-	start, end int
-	path       []string // of a key, from the root
-	function   string   // that has an argument
-}
-
 // note records a mention, if the parser was asked to.
-func (p *parser) note(m mention) {
+func (p *parser) note(m Mention) {
 	if p.notesMentions {
 		p.mentions = append(p.mentions, m)
 	}
@@ -61,7 +42,7 @@ func (p *parser) note(m mention) {
 const longestRewritten = 4096
 
 // rewrite returns the text of n, with each mention replaced by what respell makes of its text.
-func rewrite(n *tree.Node, respell func(m mention, written string) string) string {
+func rewrite(n *tree.Node, respell func(m Mention, written string) string) string {
 	text := n.Text()
 	if len(text) > longestRewritten {
 		return text
@@ -69,19 +50,19 @@ func rewrite(n *tree.Node, respell func(m mention, written string) string) strin
 	p := parser{text: text, at: n, notesMentions: true}
 	_, _ = p.template(toEnd) // The mentions before a mistake still count.
 	for _, m := range slices.Backward(p.mentions) {
-		text = text[:m.start] + respell(m, text[m.start:m.end]) + text[m.end:]
+		text = text[:m.Start] + respell(m, text[m.Start:m.End]) + text[m.End:]
 	}
 	return text
 }
 
 // Apply returns the text of n with the correction made wherever it applies.
 func (c *Correction) Apply(n *tree.Node) string {
-	if c.role == noRole {
+	if c.kind == 0 {
 		// An escaped "$${" is text, so it is matched first and stays.
 		return strings.NewReplacer("$"+c.Old, "$"+c.Old, c.Old, c.New).Replace(n.Text())
 	}
-	return rewrite(n, func(m mention, written string) string {
-		if m.role == c.role && m.function == c.function && written == c.Old {
+	return rewrite(n, func(m Mention, written string) string {
+		if m.Kind == c.kind && m.Call == c.function && written == c.Old {
 			return c.New
 		}
 		return written
@@ -91,20 +72,16 @@ func (c *Correction) Apply(n *tree.Node) string {
 // Redirect returns the text of n, with each reference to one key path changed to lead to another.
 // A relative reference stays relative if only the keys that it spells have to change.
 func Redirect(n *tree.Node, from, to []string) string {
-	return rewrite(n, func(m mention, written string) string {
-		if !slices.Equal(m.path, from) {
+	return rewrite(n, func(m Mention, written string) string {
+		implied := len(from) - len(m.Path)
+		switch path, _ := m.From(n.Segments()); {
+		case !slices.Equal(path, from):
 			return written
-		}
-		if m.role == calcKeyRole {
+		case m.InCalc:
 			return spellInCalc(to)
-		}
-		afterDots := strings.TrimLeft(written, ".")
-		spelt, _ := tree.ParsePath(afterDots)
-		implied := len(from) - len(spelt)
-		if afterDots != written && len(to) > implied && slices.Equal(from[:implied], to[:implied]) {
-			return strings.TrimSuffix(written, afterDots) + tree.FormatPath(to[implied:])
-		}
-		if len(to) == 1 && isReserved(to[0]) {
+		case m.Levels > 0 && len(to) > implied && slices.Equal(from[:implied], to[:implied]):
+			return strings.Repeat(".", m.Levels) + tree.FormatPath(to[implied:])
+		case len(to) == 1 && isReserved(to[0]):
 			return wording.Quote(to[0])
 		}
 		return tree.FormatPath(to)

@@ -19,8 +19,9 @@ type part interface {
 // and one named portable holds it with every path starting at the root, so that it means the same at any key.
 type (
 	literal string
-	null    struct{}
-	envRef  struct {
+	// constant is a number in a calculation, or ${null}.
+	constant struct{ value any }
+	envRef   struct {
 		name     string
 		fallback Template
 		optional bool // it has a fallback, which may be empty
@@ -86,7 +87,7 @@ type parser struct {
 	// givesNoHints is set while a hint is itself being tried, which would otherwise go round in circles.
 	givesNoHints bool
 	// mentions has the names that have been read, in order, if notesMentions is set.
-	mentions      []mention
+	mentions      []Mention
 	notesMentions bool
 }
 
@@ -102,6 +103,15 @@ func (p *parser) accept(token string) bool {
 }
 
 func (p *parser) skipSpace() { p.pos = len(p.text) - len(strings.TrimLeft(p.rest(), " \t\r\n")) }
+
+// name consumes the name of a variable or of an argument, which may be empty.
+func (p *parser) name() string {
+	start := p.pos
+	for p.pos < len(p.text) && isNameByte(p.text[p.pos]) {
+		p.pos++
+	}
+	return p.text[start:p.pos]
+}
 
 // nested runs parse one level down, and keeps the depth within the limit.
 func (p *parser) nested(parse func() (part, error)) (part, error) {
@@ -193,11 +203,7 @@ func (p *parser) required() (part, error) {
 // env reads the rest of a ${env:NAME} that began at start.
 func (p *parser) env(start int) (part, error) {
 	p.skipSpace()
-	nameStart := p.pos
-	for p.pos < len(p.text) && isNameByte(p.text[p.pos]) {
-		p.pos++
-	}
-	ref := &envRef{name: p.text[nameStart:p.pos]}
+	ref := &envRef{name: p.name()}
 	p.skipSpace()
 	if p.accept(":-") {
 		fallback, err := p.template(toFirstBrace)
@@ -218,9 +224,4 @@ func (p *parser) env(start int) (part, error) {
 }
 
 // isNameByte reports whether c can be in the name of a variable, or of a key in a calculation, where "-" is a minus.
-func isNameByte(c byte) bool {
-	if c == '-' {
-		return false
-	}
-	return tree.IsBareKeyByte(c) || c >= utf8.RuneSelf
-}
+func isNameByte(c byte) bool { return c != '-' && (tree.IsBareKeyByte(c) || c >= utf8.RuneSelf) }

@@ -1,6 +1,8 @@
 package thinccfg
 
 import (
+	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -39,7 +41,7 @@ type option struct {
 // document is a .cfg file that is being converted.
 type document struct {
 	source   *tree.Source
-	problems *diag.List
+	problems diag.List
 	sections []*section
 	byName   map[string]*section
 	below    []string // the comments and blank lines since the last option or header
@@ -56,14 +58,9 @@ func (d *document) read() {
 	var current *section
 	var open *option // the option that an indented line would continue
 	openIndent := 0
-	offset := 0
-	for _, line := range splitLines(d.source.Text) {
-		text := strings.TrimSpace(line)
-		margin := line[:len(line)-len(strings.TrimLeftFunc(line, unicode.IsSpace))]
+	for span, margin := range d.lines() {
+		text := d.source.Slice(span)
 		indent := utf8.RuneCountInString(margin)
-		start := offset + len(margin)
-		span := tree.SpanOf(start, start+len(text))
-		offset += len(line) + len("\n")
 		switch {
 		case text == "":
 			d.below = append(d.below, "")
@@ -85,12 +82,21 @@ func (d *document) read() {
 	}
 }
 
-// splitLines splits text at every kind of line ending. The "\r" of a "\r\n" becomes
-// a space, so that each line is followed by one byte and offsets can be counted.
-func splitLines(text string) []string {
-	text = strings.ReplaceAll(text, "\r\n", " \n")
-	text = strings.ReplaceAll(text, "\r", "\n")
-	return strings.Split(text, "\n")
+// lines yields the span of each line without the space around it, and the space before it.
+func (d *document) lines() iter.Seq2[tree.Span, string] {
+	// The "\r" of a "\r\n" becomes a space, so that each line is followed by one byte and offsets can be counted.
+	text := strings.NewReplacer("\r\n", " \n", "\r", "\n").Replace(d.source.Text)
+	return func(yield func(tree.Span, string) bool) {
+		offset := 0
+		for line := range strings.SplitSeq(text, "\n") {
+			margin := line[:len(line)-len(strings.TrimLeftFunc(line, unicode.IsSpace))]
+			start := offset + len(margin)
+			if !yield(tree.SpanOf(start, start+len(strings.TrimSpace(line))), margin) {
+				return
+			}
+			offset += len(line) + len("\n")
+		}
+	}
 }
 
 // takeComments returns the comments and blank lines that nothing has claimed yet.
@@ -100,13 +106,8 @@ func (d *document) takeComments() []string {
 	return lines
 }
 
-func withoutBlanks(lines []string) (comments []string) {
-	for _, line := range lines {
-		if line != "" {
-			comments = append(comments, line)
-		}
-	}
-	return comments
+func withoutBlanks(lines []string) []string {
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
 
 func (d *document) addSection(text string, span tree.Span) *section {

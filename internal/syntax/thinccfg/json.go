@@ -27,18 +27,15 @@ var (
 	errSurrogate = errors.New("it has half of a surrogate pair, which TOML cannot hold")
 
 	jsonNumber = regexp.MustCompile(`^(-?[0-9]+(\.[0-9]*)?|-\.[0-9]+)([eE][+-]?[0-9]+)?`)
-	jsonWords  = map[string]tree.Node{
-		"true":      {Kind: tree.Bool, Value: true},
-		"false":     {Kind: tree.Bool, Value: false},
-		"null":      {Kind: tree.Null},
-		"NaN":       {Kind: tree.Float, Value: math.NaN()},
-		"Infinity":  {Kind: tree.Float, Value: math.Inf(1)},
-		"-Infinity": {Kind: tree.Float, Value: math.Inf(-1)},
+	jsonWords  = map[string]any{
+		"true": true, "false": false, "null": nil,
+		"NaN": math.NaN(), "Infinity": math.Inf(1), "-Infinity": math.Inf(-1),
 	}
 )
 
-// read returns the one value that the whole text is.
-func (r *jsonReader) read() (*tree.Node, error) {
+// readJSON returns the one value that the whole text is.
+func readJSON(text string, bareReferences bool) (*tree.Node, error) {
+	r := jsonReader{rest: text, bareReferences: bareReferences}
 	n, err := r.value(0)
 	r.skipSpace()
 	if err == nil && r.rest != "" {
@@ -69,11 +66,11 @@ func (r *jsonReader) value(depth int) (*tree.Node, error) {
 		end := strings.Index(r.rest, "}") + 1
 		reference := r.rest[:end]
 		r.rest = r.rest[end:]
-		return textNode(reference), nil
+		return tree.NewScalar(reference), nil
 	}
-	for word, n := range jsonWords {
+	for word, value := range jsonWords {
 		if r.accept(word) {
-			return &n, nil
+			return tree.NewScalar(value), nil
 		}
 	}
 	return r.number(depth)
@@ -87,7 +84,7 @@ func (r *jsonReader) number(depth int) (*tree.Node, error) {
 	}
 	if strings.ContainsAny(token, ".eE") {
 		f, _ := strconv.ParseFloat(token, 64) // Out of range gives infinity, as in Python.
-		return &tree.Node{Kind: tree.Float, Value: f}, nil
+		return tree.NewScalar(f), nil
 	}
 	i, err := strconv.ParseInt(token, 10, 64)
 	r.skipSpace()
@@ -96,10 +93,8 @@ func (r *jsonReader) number(depth int) (*tree.Node, error) {
 	if err != nil && !startsText {
 		return nil, errBigInt
 	}
-	return &tree.Node{Kind: tree.Int, Value: i}, nil
+	return tree.NewScalar(i), nil
 }
-
-func textNode(text string) *tree.Node { return &tree.Node{Kind: tree.String, Value: text} }
 
 // items reads the items of an array or an object into n. The opening bracket has been read.
 func (r *jsonReader) items(n *tree.Node, closer string, depth int) (*tree.Node, error) {
@@ -107,13 +102,9 @@ func (r *jsonReader) items(n *tree.Node, closer string, depth int) (*tree.Node, 
 		if len(n.Items) > 0 && !r.accept(",") {
 			return nil, errNotJSON
 		}
-		var key string
-		var err error
-		if n.Kind == tree.Table {
-			key, err = r.key()
-			if err != nil {
-				return nil, err
-			}
+		key, err := r.key(n)
+		if err != nil {
+			return nil, err
 		}
 		item, err := r.value(depth + 1)
 		if err != nil {
@@ -129,8 +120,11 @@ func (r *jsonReader) items(n *tree.Node, closer string, depth int) (*tree.Node, 
 	return n, nil
 }
 
-// key reads an object's key and its colon.
-func (r *jsonReader) key() (string, error) {
+// key reads the key of the next item of n, and its colon. An item of an array has none.
+func (r *jsonReader) key(n *tree.Node) (string, error) {
+	if n.Kind == tree.Array {
+		return "", nil
+	}
 	if !r.accept(`"`) {
 		return "", errNotJSON
 	}
@@ -164,7 +158,7 @@ func (r *jsonReader) text() (*tree.Node, error) {
 				return nil, errSurrogate
 			}
 			r.rest = r.rest[i+1:]
-			return textNode(text), nil
+			return tree.NewScalar(text), nil
 		default:
 			strict = append(strict, c)
 		}

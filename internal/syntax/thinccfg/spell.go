@@ -8,7 +8,7 @@ import (
 	"github.com/regimen/regimen/internal/wording"
 )
 
-// spelling is one way to write a value as TOML.
+// spelling is one way to write a scalar as TOML.
 type spelling struct {
 	// text may have references in it.
 	text string
@@ -26,14 +26,14 @@ func (d *document) spell(o *option) string {
 		return want
 	}
 	// The text may be JSON with references in it, or one string.
-	reader := jsonReader{rest: o.raw, bareReferences: true}
-	asJSON, _ := reader.read()
-	for _, candidate := range []*tree.Node{asJSON, textNode(o.raw)} {
+	asJSON, _ := readJSON(o.raw, true)
+	for _, candidate := range []*tree.Node{asJSON, tree.NewScalar(o.raw)} {
 		if candidate == nil {
 			continue
 		}
-		if spelt := d.withReferences(o.section, candidate); spelt.means == want {
-			return spelt.text
+		means := candidate.InlineWith(func(leaf *tree.Node) string { return d.withReferences(o.section, leaf).means })
+		if means == want {
+			return candidate.InlineWith(func(leaf *tree.Node) string { return d.withReferences(o.section, leaf).text })
 		}
 	}
 	return want + " # was " + wording.Printable(wording.Shorten(o.raw))
@@ -41,55 +41,20 @@ func (d *document) spell(o *option) string {
 
 // spellValue returns a value as TOML, in which only sections are references.
 func spellValue(n *tree.Node) string {
-	spelt := spellTree(n, func(leaf *tree.Node) spelling {
+	return n.InlineWith(func(leaf *tree.Node) string {
 		if path, isSection := strings.CutPrefix(leaf.Text(), sectionMark); isSection {
-			return spelling{text: wording.Quote(reference(path))}
+			return wording.Quote(tree.Reference(path))
 		}
-		return spelling{text: tree.Literal(leaf.Value)}
-	})
-	return spelt.text
-}
-
-// reference returns our reference to a key path. A key named null needs quotes, since ${null} means no value.
-func reference(path string) string {
-	if path == "null" {
-		return `${"null"}`
-	}
-	return "${" + path + "}"
-}
-
-// spellTree spells n, and calls spellLeaf for each scalar in it.
-func spellTree(n *tree.Node, spellLeaf func(*tree.Node) spelling) spelling {
-	if !n.IsContainer() {
-		return spellLeaf(n)
-	}
-	texts := make([]string, len(n.Items))
-	meanings := make([]string, len(n.Items))
-	for i, item := range n.Items {
-		prefix := ""
-		if n.Kind == tree.Table {
-			prefix = tree.FormatKey(item.Key) + " = "
-		}
-		spelt := spellTree(item, spellLeaf)
-		texts[i] = prefix + spelt.text
-		meanings[i] = prefix + spelt.means
-	}
-	return spelling{text: tree.Enclose(n.Kind, texts), means: tree.Enclose(n.Kind, meanings)}
-}
-
-// withReferences spells n with our references. The strings in n are as the .cfg file has them.
-func (d *document) withReferences(from *section, n *tree.Node) spelling {
-	return spellTree(n, func(leaf *tree.Node) spelling {
-		if leaf.Kind == tree.String {
-			return d.spellString(from, leaf.Text())
-		}
-		literal := tree.Literal(leaf.Value)
-		return spelling{text: literal, means: literal}
+		return tree.Literal(leaf.Value)
 	})
 }
 
-// spellString rewrites the references in one string of the .cfg file as ours.
-func (d *document) spellString(from *section, text string) spelling {
+// withReferences rewrites the references in one scalar of the .cfg file as ours.
+func (d *document) withReferences(from *section, leaf *tree.Node) spelling {
+	if leaf.Kind != tree.String {
+		return spelling{text: leaf.Inline(), means: leaf.Inline()}
+	}
+	text := leaf.Text()
 	var (
 		template strings.Builder // the string in our language
 		resolved strings.Builder // what the template resolves to
@@ -99,7 +64,7 @@ func (d *document) spellString(from *section, text string) spelling {
 	worksAsText := true
 	onLiteral := func(piece string) { pending.WriteString(piece) }
 	onReference := func(t target) error {
-		value := textNode(sectionMark + t.path())
+		value := tree.NewScalar(sectionMark + t.path())
 		if t.option != nil {
 			value = cmp.Or(t.option.value, &tree.Node{})
 		}
@@ -107,7 +72,7 @@ func (d *document) spellString(from *section, text string) spelling {
 		if value.Value == nil || strings.HasSuffix(pending.String(), "$") {
 			worksAsText = false
 		}
-		template.WriteString(tree.Escape(pending.String()) + reference(t.path()))
+		template.WriteString(tree.Escape(pending.String()) + tree.Reference(t.path()))
 		resolved.WriteString(pending.String() + tree.ScalarText(value.Value))
 		values = append(values, value)
 		pending.Reset()

@@ -43,8 +43,7 @@ func (o *option) unquote() {
 	if startsOnNextLine {
 		o.raw = strings.TrimRight(joined, "\n") // The first line break is part of the value.
 	}
-	reader := jsonReader{rest: o.raw}
-	n, err := reader.read()
+	n, err := readJSON(o.raw, false)
 	if err != nil || n.Kind != tree.String {
 		return
 	}
@@ -112,15 +111,14 @@ func (d *document) follow(o *option, t target) (string, error) {
 
 // interpret reads text as JSON if it is JSON, and otherwise as a string.
 func interpret(text string) (*tree.Node, error) {
-	reader := jsonReader{rest: text}
-	n, err := reader.read()
+	n, err := readJSON(text, false)
 	switch {
 	case errors.Is(err, errNotJSON):
-		n = textNode(text)
+		n = tree.NewScalar(text)
 	case err != nil:
 		return nil, err
 	case n.Kind == tree.String && variableLike.MatchString(text):
-		n = textNode(text)
+		n = tree.NewScalar(text)
 	}
 	return n, checkSections(n, true)
 }

@@ -16,13 +16,12 @@ func Convert(name string, data []byte) ([]byte, error) {
 	if _, problem := tomlread.Decode(source, data); problem != nil {
 		return nil, diag.Error(source, problem)
 	}
-	var problems diag.List
-	converted := convert(source, &problems)
-	return converted, diag.Error(source, problems...)
+	d := &document{source: source, byName: map[string]*section{}}
+	converted := d.convert()
+	return converted, diag.Error(source, d.problems...)
 }
 
-func convert(source *tree.Source, problems *diag.List) []byte {
-	d := &document{source: source, problems: problems, byName: map[string]*section{}}
+func (d *document) convert() []byte {
 	if d.refuseYAML() {
 		return nil
 	}
@@ -38,7 +37,7 @@ func convert(source *tree.Source, problems *diag.List) []byte {
 			d.evaluate(o)
 		}
 	}
-	if len(*problems) > 0 {
+	if len(d.problems) > 0 {
 		return nil
 	}
 	return d.write()

@@ -13,25 +13,21 @@ var yamlStart = regexp.MustCompile(`^(%YAML|---|- |[^\s\[{=:][^=:]*:(\s|$))`)
 // refuseYAML reports whether the text is YAML, and if so records the one problem that says so.
 // A .cfg file may write "key: value" too, but only below a [section].
 func (d *document) refuseYAML() bool {
-	lines := splitLines(d.source.Text)
 	var first tree.Span
 	found := false
-	offset := 0
-	for _, line := range lines {
-		text := strings.TrimSpace(line)
+	for span, margin := range d.lines() {
+		text := d.source.Slice(span)
 		isContent := text != "" && text[0] != '#' && text[0] != ';'
 		switch {
-		case strings.HasPrefix(line, "["):
+		case margin == "" && strings.HasPrefix(text, "["):
 			return false
 		case isContent && !found:
 			if !yamlStart.MatchString(text) {
 				return false
 			}
 			found = true
-			start := offset + strings.Index(line, text)
-			first = tree.SpanOf(start, start+len(text))
+			first = span
 		}
-		offset += len(line) + len("\n")
 	}
 	if found {
 		d.fail(first, "the file looks like YAML, and only the .cfg format of Thinc and spaCy can be converted").

@@ -116,10 +116,7 @@ func (s *scanner) quoteKey(start int) *diag.Fix {
 		return nil
 	}
 	name := strings.TrimSpace(line[:end])
-	isForeign := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-@*", r)
-	}
-	isOneWord := !strings.ContainsFunc(name, isForeign)
+	isOneWord := strings.TrimLeftFunc(name, isWordRune) == ""
 	isSentence := !isOneWord && !strings.ContainsAny(line[end:], "=]")
 	if name == "" || isSentence || strings.ContainsAny(name, `"'`) {
 		return nil

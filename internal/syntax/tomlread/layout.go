@@ -1,7 +1,6 @@
 package tomlread
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -47,25 +46,15 @@ func (s *scanner) noteKey(n *tree.Node, k key) {
 	}
 }
 
-// keyStarts returns the offset of each key, if tails are wanted. They must be copied
-// before the value is read, because the keys of an inline table reuse the same buffer.
-func (s *scanner) keyStarts(keys []key) (starts []int32) {
-	if s.layout != nil {
-		for _, k := range keys {
-			starts = append(starts, k.span.Start)
-		}
-	}
-	return starts
-}
-
 // moveTails puts the tail of each table on the dotted key of n just after the value of n, which has just been read.
-// The dotted key begins at the offset start, and its segments begin at keyStarts.
-func (s *scanner) moveTails(n *tree.Node, start int, keyStarts []int32, inBraces bool) {
+// The dotted key begins at the offset start, and has so many segments.
+func (s *scanner) moveTails(n *tree.Node, start, segments int, inBraces bool) {
 	if !inBraces {
 		start = len(strings.TrimRight(s.text[:start], " \t")) // The prefix includes the indentation.
 	}
-	for _, keyStart := range slices.Backward(keyStarts) {
+	for range segments {
+		spans := s.layout.Keys[n]
 		n = n.Parent
-		s.setTail(n, Tail{Offset: s.pos, Prefix: s.text[start:keyStart], InBraces: inBraces})
+		s.setTail(n, Tail{Offset: s.pos, Prefix: s.text[start:spans[len(spans)-1].Start], InBraces: inBraces})
 	}
 }

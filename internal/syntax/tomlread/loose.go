@@ -170,6 +170,11 @@ func isBlank(line string) bool {
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' }
 
+// isWordRune reports whether r can be in a key that is one word, though perhaps one that needs quotes.
+func isWordRune(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-@*", r)
+}
+
 // startsForeignComment reports whether text starts as a comment does in an INI file or in C.
 func startsForeignComment(text string) bool {
 	return strings.HasPrefix(text, ";") || strings.HasPrefix(text, "//")
@@ -199,8 +204,7 @@ func (s *scanner) looseKey() key {
 		}
 	}
 	isAnyQuote := func(r rune) bool { return r == '"' || r == '\'' || isCurlyQuote(r) }
-	isOfWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-@*", r) }
-	rest := strings.TrimLeftFunc(s.text[start:], func(r rune) bool { return isOfWord(r) || isAnyQuote(r) })
+	rest := strings.TrimLeftFunc(s.text[start:], func(r rune) bool { return isWordRune(r) || isAnyQuote(r) })
 	s.pos = len(s.text) - len(rest)
 	name := strings.Join(strings.FieldsFunc(s.text[start:s.pos], isAnyQuote), "") // A stray quote may be anywhere in the word.
 	return key{name: name, span: tree.SpanOf(start, s.pos)}

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/BurntSushi/toml"
 
@@ -46,7 +45,7 @@ func (s *scanner) decodeScalars(scalars []*tree.Node, most int) (problems diag.L
 func decodeInto(scalars []*tree.Node, tokens []string) error {
 	values, err := decodeAll(tokens)
 	for i, value := range values {
-		scalars[i].Kind = kindOf(value)
+		scalars[i].Kind = tree.KindOf(value)
 		scalars[i].Value = value
 	}
 	return err
@@ -97,7 +96,7 @@ func decodeAll(tokens []string) (values []any, err error) {
 		return nil, errNoScalar
 	}
 	for i, value := range values {
-		if kindOf(value) == tree.Time && badOffset.MatchString(tokens[i]) {
+		if tree.KindOf(value) == tree.Time && badOffset.MatchString(tokens[i]) {
 			return nil, errors.New("the offset of its time zone is out of range")
 		}
 	}
@@ -106,17 +105,3 @@ func decodeAll(tokens []string) (values []any, err error) {
 
 // badOffset matches the offsets that the decoder takes and TOML does not.
 var badOffset = regexp.MustCompile(`[+-](24:\d\d|\d\d:60)$`)
-
-func kindOf(value any) tree.Kind {
-	switch value.(type) {
-	case bool:
-		return tree.Bool
-	case int64:
-		return tree.Int
-	case float64:
-		return tree.Float
-	case time.Time:
-		return tree.Time
-	}
-	return tree.String
-}

@@ -140,7 +140,6 @@ func (s *scanner) keyValue(table *tree.Node, at place, inBraces bool) *diag.Diag
 	if problem := s.checkLimits(n.Parent, place{depth: at.depth - 1}); problem != nil {
 		return problem
 	}
-	starts := s.keyStarts(keys)
 	s.skipSpace()
 	if !inBraces {
 		s.statement.value = n
@@ -149,7 +148,7 @@ func (s *scanner) keyValue(table *tree.Node, at place, inBraces bool) *diag.Diag
 		return problem
 	}
 	if s.layout != nil {
-		s.moveTails(n, start, starts, inBraces)
+		s.moveTails(n, start, len(keys), inBraces)
 	}
 	return nil
 }

@@ -142,7 +142,7 @@ func (s *scanner) dottedKey() ([]key, *diag.Diagnostic) {
 
 // key reads one segment of a dotted key.
 func (s *scanner) key() (key, *diag.Diagnostic) {
-	if c := s.peek(); c == '"' || c == '\'' {
+	if isQuote(s.peek()) {
 		return s.quotedKey()
 	}
 	start := s.pos
@@ -242,8 +242,9 @@ func (s *scanner) passString(quote string) (isClosed bool) {
 			break
 		}
 		if c == quote[0] && s.accept(quote) {
-			if multiline {
-				s.skipExtraQuotes(c)
+			// A multi-line string may end in one or two quotes of its own, as """say "hi"""" does.
+			for extra := 0; multiline && extra < 2 && s.peek() == c; extra++ {
+				s.pos++
 			}
 			return true
 		}
@@ -253,14 +254,6 @@ func (s *scanner) passString(quote string) (isClosed bool) {
 		}
 	}
 	return false
-}
-
-// skipExtraQuotes skips up to two more quotes after the three that seemed to close a multi-line string.
-// Such a string may end in one or two quotes of its own, as """say "hi"""" does.
-func (s *scanner) skipExtraQuotes(quote byte) {
-	for extra := 0; extra < 2 && s.peek() == quote; extra++ {
-		s.pos++
-	}
 }
 
 // unexpected returns the problem of finding something other than what was wanted here.

@@ -13,6 +13,14 @@ import (
 // Escape returns the string of the config language that means exactly text.
 func Escape(text string) string { return strings.ReplaceAll(text, "${", "$${") }
 
+// Reference returns the reference to a key path. A key named null needs quotes, since ${null} means no value.
+func Reference(path string) string {
+	if path == "null" {
+		return `${"null"}`
+	}
+	return "${" + path + "}"
+}
+
 // FormatFloat returns the shortest text that reads back as f, spelt as Python does.
 func FormatFloat(f float64) string {
 	switch size := math.Abs(f); {
@@ -75,12 +83,27 @@ func Literal(value any) string {
 
 // Inline returns n as TOML on one line.
 func (n *Node) Inline() string {
+	return n.InlineWith(func(scalar *Node) string { return Literal(scalar.Value) })
+}
+
+// Unresolved is [Node.Inline] for a node whose strings still have their references, which it leaves as they are.
+func (n *Node) Unresolved() string {
+	return n.InlineWith(func(scalar *Node) string {
+		if scalar.Kind == String {
+			return wording.Quote(scalar.Text())
+		}
+		return Literal(scalar.Value)
+	})
+}
+
+// InlineWith is [Node.Inline] with another spelling of the scalars.
+func (n *Node) InlineWith(spell func(scalar *Node) string) string {
 	if !n.IsContainer() {
-		return Literal(n.Value)
+		return spell(n)
 	}
 	items := make([]string, len(n.Items))
 	for i, item := range n.Items {
-		items[i] = item.Inline()
+		items[i] = item.InlineWith(spell)
 		if n.Kind == Table {
 			items[i] = FormatKey(item.Key) + " = " + items[i]
 		}
@@ -121,22 +144,4 @@ func (n *Node) Describe() string {
 		return fmt.Sprintf("a %T", n.Value)
 	}
 	return wording.Printable(wording.Shorten(ScalarText(n.Value)))
-}
-
-// Unresolved is [Node.Inline] for a node whose strings still have their references, which it leaves as they are.
-func (n *Node) Unresolved() string {
-	if n.Kind == String {
-		return wording.Quote(n.Text())
-	}
-	if !n.IsContainer() {
-		return Literal(n.Value)
-	}
-	items := make([]string, len(n.Items))
-	for i, item := range n.Items {
-		items[i] = item.Unresolved()
-		if n.Kind == Table {
-			items[i] = FormatKey(item.Key) + " = " + items[i]
-		}
-	}
-	return Enclose(n.Kind, items)
 }

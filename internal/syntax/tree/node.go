@@ -7,6 +7,7 @@ package tree
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // ExtendsKey is the one key that starts with "@" and names no registry.
@@ -75,6 +76,26 @@ type Node struct {
 
 // NewInvalid returns a node that stands in for a value whose fault has been reported.
 func NewInvalid() *Node { return &Node{Kind: Invalid} }
+
+// NewScalar returns the node of a bool, an int64, a float64, a string or a time. For nil it returns a null.
+func NewScalar(value any) *Node { return &Node{Kind: KindOf(value), Value: value} }
+
+// KindOf returns the kind of a scalar's value.
+func KindOf(value any) Kind {
+	switch value.(type) {
+	case bool:
+		return Bool
+	case int64:
+		return Int
+	case float64:
+		return Float
+	case string:
+		return String
+	case time.Time:
+		return Time
+	}
+	return Null
+}
 
 // lookup finds the items of a long table.
 type lookup struct {
@@ -231,6 +252,18 @@ func (n *Node) Def() *Node {
 		return n.Ref.Def
 	}
 	return n
+}
+
+// RefOfAlias returns the Ref for a node that takes its value from n. It has no Def if the value was worked out.
+func (n *Node) RefOfAlias() *Ref {
+	var ref Ref
+	if n.Ref != nil {
+		ref = *n.Ref
+	}
+	if n.Def().Parent != nil {
+		ref.Def = n.Def()
+	}
+	return &ref
 }
 
 // IsAlias reports whether n has its value from another key, by a whole reference.

@@ -159,8 +159,13 @@ func (n *Node) Find(path []string) *Node {
 
 // Follow goes along a key path as far as it leads. It returns the node that it reached, and the segments that are left.
 func (n *Node) Follow(path []string) (reached *Node, left []string) {
+	return Follow(n, path, (*Node).Child)
+}
+
+// Follow is [Node.Follow] for any kind of tree, in which childOf returns what a segment names, or nil.
+func Follow[T any](n *T, path []string, childOf func(*T, string) *T) (reached *T, left []string) {
 	for i, segment := range path {
-		child := n.Child(segment)
+		child := childOf(n, segment)
 		if child == nil {
 			return n, path[i:]
 		}
