@@ -11,7 +11,7 @@ type Change struct{ Path, Old, New string }
 
 // Diff returns what differs between two configs: nothing, exactly if their fingerprints are the same.
 func Diff(a, b *Value) []Change {
-	d := differ{partners: [2]map[*Value]use{{}, {}}, compared: map[[2]*Value]bool{}}
+	d := differ{partners: [2]map[*Value]string{{}, {}}, compared: map[[2]*Value]bool{}}
 	d.compare("", a, b)
 	// A block's changes belong at its definition, so references wait until those are done.
 	for i := 0; i < len(d.references); i++ {
@@ -23,7 +23,7 @@ func Diff(a, b *Value) []Change {
 type differ struct {
 	changes    []Change
 	references []use
-	partners   [2]map[*Value]use // for each side, where a block was first met
+	partners   [2]map[*Value]string // for each side, the path at which a block was first met
 	compared   map[[2]*Value]bool
 }
 
@@ -104,10 +104,10 @@ func (d *differ) compareBlocks(path string, a, b *Value) {
 		first, met := d.partners[side][block]
 		switch {
 		case !met:
-			d.partners[side][block] = use{path: path}
+			d.partners[side][block] = path
 		case block.identity && len(d.changes) == before:
 			texts := [2]string{"a block of its own", "a block of its own"}
-			texts[side] = "the same object as " + first.path
+			texts[side] = "the same object as " + first
 			d.changes = append(d.changes, Change{Path: path, Old: texts[0], New: texts[1]})
 		}
 	}

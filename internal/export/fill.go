@@ -49,8 +49,10 @@ func (f *filler) walk(own *tree.Node, whole *typed.Value, fixed bool) {
 		}
 	}
 	// A key that an override removed is not missing from the files.
-	if fixed && whole.Type != nil && !whole.Node.Pruned {
-		f.insert(own, f.missing(whole, ""))
+	if tail, hasTail := f.tails[own]; hasTail && fixed && whole.Type != nil && !whole.Node.Pruned {
+		if lines := f.missing(whole, ""); len(lines) > 0 {
+			f.insertions = append(f.insertions, mend.Insertion(f.top, tail, f.newline, lines...))
+		}
 	}
 }
 
@@ -84,11 +86,3 @@ func (f *filler) missing(table *typed.Value, prefix string) (lines []string) {
 
 // isWrittenAsNull takes the node, or nil, that a table has for a parameter which is at its default.
 func isWrittenAsNull(n *tree.Node) bool { return n != nil && n.Ref != nil }
-
-func (f *filler) insert(table *tree.Node, lines []string) {
-	tail, written := f.tails[table]
-	if !written || len(lines) == 0 {
-		return
-	}
-	f.insertions = append(f.insertions, mend.Insertion(f.top, tail, f.newline, lines...))
-}

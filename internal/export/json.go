@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
@@ -18,9 +17,6 @@ func (v *Value) JSON(style Style) ([]byte, error) {
 	if err := v.extent.Check(); err != nil {
 		return nil, fmt.Errorf("with its shared blocks spelt out, %w", err)
 	}
-	w := jsonWriter{Style: style}
-	w.strings = json.NewEncoder(&w.Buffer)
-	w.strings.SetEscapeHTML(false)
 	if style.Origins {
 		origins := &Value{Kind: tree.Table, Node: v.Node, Key: "origins"}
 		v.collectOrigins("", origins)
@@ -28,9 +24,28 @@ func (v *Value) JSON(style Style) ([]byte, error) {
 		config.Key = "config"
 		v = &Value{Kind: tree.Table, Node: v.Node, Items: []*Value{&config, origins}}
 	}
-	w.value(v, 0)
-	w.WriteByte('\n')
-	return wording.EscapeJSON(w.Bytes()), nil
+	var indented bytes.Buffer
+	_ = json.Indent(&indented, append(v.compactJSON(style), '\n'), "", "  ") // What it is given is JSON.
+	return indented.Bytes(), nil
+}
+
+func (v *Value) compactJSON(style Style) []byte {
+	w := jsonWriter{Style: style}
+	w.strings = json.NewEncoder(&w.Buffer)
+	w.strings.SetEscapeHTML(false)
+	w.value(v)
+	return wording.EscapeJSON(w.Bytes())
+}
+
+// UnresolvedJSON returns a value whose references are not resolved as JSON on one line. Dates, nan and inf become strings.
+func UnresolvedJSON(n *tree.Node) json.RawMessage { return untyped(n).compactJSON(Style{}) }
+
+func untyped(n *tree.Node) *Value {
+	v := &Value{Key: n.Key, Kind: n.Kind, Scalar: n.Value, Node: n}
+	for _, item := range n.Items {
+		v.Items = append(v.Items, untyped(item))
+	}
+	return v
 }
 
 func (v *Value) collectOrigins(path string, into *Value) {
@@ -56,7 +71,7 @@ type jsonWriter struct {
 	strings *json.Encoder
 }
 
-func (w *jsonWriter) value(v *Value, depth int) {
+func (w *jsonWriter) value(v *Value) {
 	if !v.isContainer() {
 		w.scalar(v)
 		return
@@ -70,20 +85,14 @@ func (w *jsonWriter) value(v *Value, depth int) {
 		if i > 0 {
 			w.WriteByte(',')
 		}
-		w.newline(depth + 1)
 		if v.Kind == tree.Table {
 			w.text(item.Key)
-			w.WriteString(": ")
+			w.WriteByte(':')
 		}
-		w.value(item, depth+1)
-	}
-	if len(v.Items) > 0 {
-		w.newline(depth)
+		w.value(item)
 	}
 	w.WriteByte(brackets[1])
 }
-
-func (w *jsonWriter) newline(depth int) { w.WriteString("\n" + strings.Repeat("  ", depth)) }
 
 func (w *jsonWriter) scalar(v *Value) {
 	if w.KeepEnv && v.Node.Masked() != "" {

@@ -114,7 +114,7 @@ func (w *tomlWriter) line(text string, v *Value) {
 func (v *Value) inline(style Style) string {
 	switch {
 	case v.isReference():
-		return wording.Quote("${" + referencePath(v.block.Node) + "}")
+		return wording.Quote(tree.Reference(v.block.Node.Path()))
 	case style.KeepEnv && v.Node.Masked() != "":
 		return wording.Quote(v.masked())
 	case !v.isContainer():
@@ -128,14 +128,6 @@ func (v *Value) inline(style Style) string {
 		}
 	}
 	return tree.Enclose(v.Kind, items)
-}
-
-// referencePath returns the path by which a reference names n. A key named null needs quotes, since ${null} means no value.
-func referencePath(n *tree.Node) string {
-	if path := n.Path(); path != "null" {
-		return path
-	}
-	return `"null"`
 }
 
 // masked returns v with its env references. A path whose start is relative to its file keeps that start.

@@ -52,8 +52,6 @@ type placeID struct {
 	span tree.Span
 }
 
-func (p Place) id() placeID { return placeID{p.Source.ID(), p.Span} }
-
 // isConfig reports whether the file has any view.
 func (f File) isConfig() bool {
 	for range f.Views {

@@ -114,10 +114,7 @@ func (k keyCompleter) existingKeys() (all []Completion) {
 		if !isOffered {
 			continue
 		}
-		c := k.completion(n.Key, Key, label(n)+", from "+k.lineOf(n), Text{})
-		if at := k.table.child(n.Key); at.field != nil {
-			c.Doc = describeField(at.field, at.owner)
-		}
+		c := k.completion(n.Key, Key, label(n)+", from "+k.lineOf(n), k.table.child(n.Key).doc())
 		if n.Kind == tree.Table {
 			c.NewText = strings.TrimSuffix(c.NewText, equalsSign) // A dot is as likely to follow as a value.
 		}

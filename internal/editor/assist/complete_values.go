@@ -30,9 +30,7 @@ func (f File) completeValue(spot tomlread.Spot, offset int) []Completion {
 	var all []Completion
 	for _, choice := range choicesOf(at.wanted, at.rules) {
 		c := f.scalarCompletion(spot.Token, choice, Choice)
-		if at.field != nil {
-			c.Doc = describeField(at.field, at.owner)
-		}
+		c.Doc = at.doc()
 		all = append(all, c)
 	}
 	return all

@@ -21,10 +21,7 @@ func (f File) Hints() (hints []Hint) {
 	if !f.isConfig() || !f.hasReferences() {
 		return nil
 	}
-	var unknown []*tree.Node
-	for n := range referringStrings(f.ownTree()) {
-		unknown = append(unknown, n)
-	}
+	unknown := referringStrings(f.ownTree())
 	// A part may refer to keys that only a config which extends it has. Another such config may give another value.
 	for s := range f.scopes() {
 		suffix := ""

@@ -81,11 +81,8 @@ func (f File) explain(c cursor) Text {
 
 // explainKey tells what a key's references give, which parameter the key is, and which component its block builds.
 func (f File) explainKey(c cursor) (text Text) {
-	text = f.explainResult(c.path)
 	at := f.siteOf(c.path)
-	if at.field != nil {
-		text = text.then(describeField(at.field, at.owner))
-	}
+	text = f.explainResult(c.path).then(at.doc())
 	if at.entry() != nil {
 		text = text.then(describeEntry(at.entry()))
 	}
@@ -131,11 +128,11 @@ func (f File) explainMention(c cursor) (text Text) {
 			text = describeField(fn.params.Field(name), fn.params)
 		}
 	case expr.OfKey:
-		key, found := f.referentOf(m, c.path)
-		if !found || key.node() == nil {
+		key, path := f.referentOf(m, c.path)
+		if key.node() == nil {
 			break
 		}
-		text = f.describeValue(key.path, key.node())
+		text = f.describeValue(path, key.node())
 		if result := f.resultAt(c.path); result != nil && result.IsAlias() {
 			return text
 		}

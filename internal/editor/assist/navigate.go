@@ -1,7 +1,6 @@
 package assist
 
 import (
-	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,8 +23,8 @@ func (f File) Definition(offset int) []Place {
 	case c.mention.Kind != expr.OfKey:
 		return nil
 	}
-	key, found := f.referentOf(c.mention, c.path)
-	if !found {
+	key, _ := f.referentOf(c.mention, c.path)
+	if key.value == nil {
 		return nil
 	}
 	return placeOfKey(key.value.Node)
@@ -79,15 +78,6 @@ func (f File) References(offset int, withDefinition bool) (places []Place) {
 	if !ok || (c.mention.Kind != 0 && c.mention.Kind != expr.OfKey) {
 		return nil
 	}
-	seen := map[placeID]bool{}
-	add := func(found []Place) {
-		for _, place := range found {
-			if !seen[place.id()] {
-				seen[place.id()] = true
-				places = append(places, place)
-			}
-		}
-	}
 	for s := range f.scopes() {
 		path, ok := s.inFile(c.path), true
 		if c.mention.Kind == expr.OfKey {
@@ -98,16 +88,23 @@ func (f File) References(offset int, withDefinition bool) (places []Place) {
 			continue
 		}
 		if withDefinition && s.top != nil {
-			add(placeOfKey(key.Node))
+			places = append(places, placeOfKey(key.Node)...)
 		}
-		add(s.usesOf(key.Node))
+		places = append(places, s.usesOf(key.Node)...)
 	}
-	return places
+	seen := map[placeID]bool{}
+	return slices.DeleteFunc(places, func(place Place) bool {
+		id := placeID{place.Source.ID(), place.Span}
+		isRepeated := seen[id]
+		seen[id] = true
+		return isRepeated
+	})
 }
 
 // usesOf returns each mention whose path passes through key.
 func (s scope) usesOf(key *tree.Node) (uses []Place) {
-	for holder, q := range referringStrings(s.root.Node) {
+	for _, holder := range referringStrings(s.root.Node) {
+		q, _ := quotedAt(holder.Origin.Source, holder.Origin.Value)
 		for _, m := range expr.Mentions(q.text) {
 			if path, ok := m.From(holder.Segments()); ok && m.Kind == expr.OfKey && passesThrough(s.root, path, key) {
 				uses = append(uses, Place{Source: holder.Origin.Source, Span: q.span(m.Start, m.End)})
@@ -130,26 +127,23 @@ func passesThrough(from *typed.Value, path []string, key *tree.Node) bool {
 	return false
 }
 
-// referringStrings yields the nodes below root that a file has written as strings with references, resolved or not.
-func referringStrings(root *tree.Node) iter.Seq2[*tree.Node, quoted] {
-	return func(yield func(*tree.Node, quoted) bool) { walkStrings(root, yield) }
-}
-
-func walkStrings(n *tree.Node, yield func(*tree.Node, quoted) bool) (goOn bool) {
+// referringStrings returns the nodes below n that a file has written as strings with references, resolved or not.
+func referringStrings(n *tree.Node) (found []*tree.Node) {
 	source := n.Origin.Source
 	if source == nil || source.IsOverride || n.IsDefault {
-		return true
+		return nil
 	}
 	// The table that a dotted key makes has that key for its value, and the key may be quoted.
 	isDotted := n.Form == tree.Dotted && n.Ref == nil
 	if q, isString := quotedAt(source, n.Origin.Value); isString && !isDotted {
 		// The items of a string are those of the table that it refers to, which is walked where it is written.
-		return source.IsPlain || !expr.HasReference(q.text) || yield(n, q)
+		if source.IsPlain || !expr.HasReference(q.text) {
+			return nil
+		}
+		return []*tree.Node{n}
 	}
 	for _, item := range n.Items {
-		if !walkStrings(item, yield) {
-			return false
-		}
+		found = append(found, referringStrings(item)...)
 	}
-	return true
+	return found
 }

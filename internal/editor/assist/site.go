@@ -136,6 +136,14 @@ func (s site) entry() *catalog.Entry {
 	return s.value.Block.Entry
 }
 
+// doc describes the parameter at the site, if it is one.
+func (s site) doc() Text {
+	if s.field == nil {
+		return Text{}
+	}
+	return describeField(s.field, s.owner)
+}
+
 // node returns the value at the site if it is known, or nil.
 func (s site) node() *tree.Node {
 	if s.value == nil || s.value.Node.Kind == tree.Invalid {
@@ -164,19 +172,13 @@ func (f File) siteOf(path []string) site {
 	return first
 }
 
-// referent is the key that a mention leads to, in one scope.
-type referent struct {
-	site
-	path []string
-}
-
-// referentOf returns the key that a mention in the string at holder names, from the first scope that has it.
-func (f File) referentOf(m expr.Mention, holder []string) (referent, bool) {
+// referentOf returns the key that a mention in the string at holder names, and its path, from the first scope that has it.
+func (f File) referentOf(m expr.Mention, holder []string) (site, []string) {
 	for s := range f.scopes() {
 		path, ok := m.From(s.inFile(holder))
 		if found := s.at(path); ok && found.value != nil {
-			return referent{found, path}, true
+			return found, path
 		}
 	}
-	return referent{}, false
+	return site{}, nil
 }

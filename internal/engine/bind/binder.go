@@ -119,14 +119,14 @@ func (b *Binder) FillMore(target Target) diag.List {
 }
 
 func (b *Binder) fill(targets []Target) []*Block {
-	d := b.check(targets)
+	d := b.walk(targets, false)
 	for i := range targets {
 		if awaited := b.awaitedBy(&targets[i]); awaited != nil && !b.Problems.HasErrors() {
 			b.Problems.Add(NeedsData(targets[i].From.Node, awaited))
 		}
 	}
 	if d.outcome != built && !b.Problems.HasErrors() {
-		d = b.build(targets)
+		d = b.walk(targets, true)
 	}
 	if b.Problems.HasErrors() {
 		return nil
@@ -144,11 +144,11 @@ type draft struct {
 	outcome outcome
 }
 
-// check walks the targets, and runs only pure constructors.
-func (b *Binder) check(targets []Target) draft {
+// walk binds the targets. Unless it is building, it runs only pure constructors.
+func (b *Binder) walk(targets []Target, building bool) draft {
 	caller := &Block{}
-	b.owner = caller
-	defer func() { b.owner = nil }()
+	b.owner, b.building = caller, building
+	defer func() { b.owner, b.building = nil, false }()
 
 	d := draft{values: make([]reflect.Value, len(targets))}
 	for i, target := range targets {
@@ -159,13 +159,6 @@ func (b *Binder) check(targets []Target) draft {
 	}
 	d.blocks = caller.Children
 	return d
-}
-
-// build walks the targets again, and runs the constructors that check left out.
-func (b *Binder) build(targets []Target) draft {
-	b.building = true
-	defer func() { b.building = false }()
-	return b.check(targets)
 }
 
 // complain reports that the value of n is not what it must be. The demand follows "must".

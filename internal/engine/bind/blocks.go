@@ -196,7 +196,7 @@ func (b *Binder) shorthand(v *typed.Value, s slot, dst reflect.Value) outcome {
 		return faulty
 	}
 	number, _ := v.Node.Number()
-	if !b.obeys(v.Node, s, judgeOfValue(tree.AsFloat(number))) {
+	if s.rules != nil && b.checkOwnRules(v.Node, s, judgeOfValue(tree.AsFloat(number))) != built {
 		return faulty
 	}
 	return b.assign(v.Node, b.block(v.Block), s, dst)

@@ -21,15 +21,15 @@ func fromGo(v reflect.Value, t *catalog.Type, depth int) *tree.Node {
 	case depth > tree.MaxDepth, isOpaque(v, t):
 		// It stays a Go value.
 	case v.Kind() == reflect.Bool:
-		return &tree.Node{Kind: tree.Bool, Value: v.Bool()}
+		return tree.NewScalar(v.Bool())
 	case v.Kind() == reflect.String:
-		return &tree.Node{Kind: tree.String, Value: v.String()}
+		return tree.NewScalar(v.String())
 	case v.CanInt():
-		return &tree.Node{Kind: tree.Int, Value: v.Int()}
+		return tree.NewScalar(v.Int())
 	case v.CanUint() && v.Uint() <= math.MaxInt64:
-		return &tree.Node{Kind: tree.Int, Value: int64(v.Uint())}
+		return tree.NewScalar(int64(v.Uint()))
 	case v.CanFloat():
-		return &tree.Node{Kind: tree.Float, Value: v.Float()}
+		return tree.NewScalar(v.Float())
 	default:
 		if n := containerFromGo(v, t, depth+1); n != nil {
 			return n

@@ -7,9 +7,7 @@ import (
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
-	"github.com/regimen/regimen/internal/syntax/mend"
 	"github.com/regimen/regimen/internal/syntax/tree"
-	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
 // This file binds the types that only a declaration has.
@@ -51,9 +49,8 @@ func (b *Binder) reportNoChoice(n *tree.Node, t *catalog.Type) {
 	for _, choice := range t.Choices {
 		names = append(names, choice.Text())
 	}
-	if nearest, ok := suggest.Nearest(n.Text(), names); ok && t.Kind == catalog.String && n.Masked() == "" {
-		problem.Hint = fmt.Sprintf("did you mean %q?", nearest)
-		problem.Fix = mend.Choice(n, nearest, names)
+	if t.Kind == catalog.String {
+		suggestChoice(problem, n, names)
 	}
 }
 

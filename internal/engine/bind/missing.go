@@ -48,7 +48,11 @@ func plainValue(field *catalog.Field) string {
 	case t.IsUnion():
 		return plainValue(t.Members[0])
 	case t.IsTuple():
-		return plainTuple(t)
+		var items []string
+		for _, member := range t.Members {
+			items = append(items, plainValue(member))
+		}
+		return tree.Enclose(tree.Array, items)
 	}
 	switch t.Kind {
 	case catalog.Bool:
@@ -68,14 +72,6 @@ func plainValue(field *catalog.Field) string {
 	default:
 		return "{}"
 	}
-}
-
-func plainTuple(t *catalog.Type) string {
-	items := make([]string, len(t.Members))
-	for i, member := range t.Members {
-		items[i] = plainValue(member)
-	}
-	return tree.Enclose(tree.Array, items)
 }
 
 // firstAllowed returns TOML for the first of the values that passes the field's rules, or else for the first of all.

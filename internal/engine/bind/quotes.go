@@ -19,11 +19,13 @@ func adviseOnQuotes(problem *diag.Diagnostic, n *tree.Node, wanted catalog.Kind)
 	}
 	text := strings.TrimSpace(n.Text())
 	unquoted := strings.ToLower(text)
+	_, spellsNumber := tree.ParseNumber(unquoted)
+	spellsBool := unquoted == "true" || unquoted == "false"
 	isScalar := !n.IsContainer() && n.Kind != tree.Null
 	switch {
 	case n.Kind == tree.String && isBare(n.Def()):
 		problem.Hint = bareTextHint(text, wanted)
-	case spells(unquoted, wanted):
+	case spellsNumber && (wanted == catalog.Int || wanted == catalog.Float), spellsBool && wanted == catalog.Bool:
 		problem.Hint = "drop the quotes: " + wording.Shorten(inTOML(unquoted))
 		problem.Fix = mend.Unquote(n, unquotedKinds[wanted])
 	case wanted == catalog.String && isScalar && n.Kind != tree.String:
@@ -39,18 +41,6 @@ func adviseOnQuotes(problem *diag.Diagnostic, n *tree.Node, wanted catalog.Kind)
 }
 
 var unquotedKinds = map[catalog.Kind]tree.Kind{catalog.Bool: tree.Bool, catalog.Int: tree.Int, catalog.Float: tree.Float}
-
-// spells reports whether text, in lower case, is the number or the boolean that is wanted.
-func spells(text string, wanted catalog.Kind) bool {
-	switch wanted {
-	case catalog.Int, catalog.Float:
-		_, isNumber := tree.ParseNumber(text)
-		return isNumber
-	case catalog.Bool:
-		return text == "true" || text == "false"
-	}
-	return false
-}
 
 // inTOML returns a number or a boolean as it is, if TOML reads that, and else as TOML spells it.
 func inTOML(text string) string {

@@ -17,13 +17,13 @@ import (
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
-// scalar sets dst from a boolean, a number, a time or a string. If n does not fit t, it reports that and returns false.
-func (b *Binder) scalar(n *tree.Node, t *catalog.Type, dst reflect.Value) bool {
+// scalar sets dst from a boolean, a number, a time or a string. If n does not fit t, it reports that and returns the problem.
+func (b *Binder) scalar(n *tree.Node, t *catalog.Type, dst reflect.Value) *diag.Diagnostic {
 	switch value := typed.Scalar(n, t.Kind).(type) {
 	case bool:
 		if t.Kind == catalog.Bool {
 			dst.SetBool(value)
-			return true
+			return nil
 		}
 	case int64, float64:
 		switch t.Kind {
@@ -35,47 +35,45 @@ func (b *Binder) scalar(n *tree.Node, t *catalog.Type, dst reflect.Value) bool {
 	case time.Time:
 		if t.Kind == catalog.Time {
 			dst.Set(reflect.ValueOf(value))
-			return true
+			return nil
 		}
 	case string:
 		if t.IsTextual() {
 			return b.setText(n, t, dst)
 		}
 	}
-	b.reportWrongType(n, t)
-	return false
+	return b.reportWrongType(n, t)
 }
 
-func (b *Binder) reportWrongType(n *tree.Node, t *catalog.Type) {
-	adviseOnQuotes(b.complain(n, diag.WrongType, "be "+t.Wanted()), n, t.Kind)
+func (b *Binder) reportWrongType(n *tree.Node, t *catalog.Type) *diag.Diagnostic {
+	problem := b.complain(n, diag.WrongType, "be "+t.Wanted())
+	adviseOnQuotes(problem, n, t.Kind)
+	return problem
 }
 
-func (b *Binder) setFloat(n *tree.Node, number float64, dst reflect.Value) bool {
+func (b *Binder) setFloat(n *tree.Node, number float64, dst reflect.Value) *diag.Diagnostic {
 	if dst.OverflowFloat(number) {
-		b.complain(n, diag.BadValue, "be within the range of a 32-bit float")
-		return false
+		return b.complain(n, diag.BadValue, "be within the range of a 32-bit float")
 	}
 	dst.SetFloat(number)
-	return true
+	return nil
 }
 
-func (b *Binder) setInt(n *tree.Node, number any, dst reflect.Value) bool {
+func (b *Binder) setInt(n *tree.Node, number any, dst reflect.Value) *diag.Diagnostic {
 	if f := tree.AsFloat(number); f != math.Trunc(f) || math.IsInf(f, 0) {
-		b.complain(n, diag.WrongType, "be an integer")
-		return false
+		return b.complain(n, diag.WrongType, "be an integer")
 	}
 	least, most := rangeOf(dst)
 	i, fits := number.(int64)
 	if !fits || i < least || i > most {
-		b.complain(n, diag.BadValue, fmt.Sprintf("be an integer in the range %d to %d", least, most))
-		return false
+		return b.complain(n, diag.BadValue, fmt.Sprintf("be an integer in the range %d to %d", least, most))
 	}
 	if dst.CanUint() {
 		dst.SetUint(uint64(i))
 	} else {
 		dst.SetInt(i)
 	}
-	return true
+	return nil
 }
 
 // rangeOf returns the integers that both a variable and a config can hold.
@@ -87,43 +85,40 @@ func rangeOf(variable reflect.Value) (least, most int64) {
 	return math.MinInt64 >> unusedBits, math.MaxInt64 >> unusedBits
 }
 
-func (b *Binder) setText(n *tree.Node, t *catalog.Type, dst reflect.Value) bool {
+func (b *Binder) setText(n *tree.Node, t *catalog.Type, dst reflect.Value) *diag.Diagnostic {
 	switch t.Kind {
 	case catalog.Duration:
 		duration, err := time.ParseDuration(n.Text())
 		if err != nil {
-			b.reportWrongType(n, t)
-			return false
+			return b.reportWrongType(n, t)
 		}
 		dst.SetInt(int64(duration))
 	case catalog.Text:
 		unmarshaler, _ := dst.Addr().Interface().(encoding.TextUnmarshaler)
 		if err := guard(func() error { return unmarshaler.UnmarshalText([]byte(n.Text())) }); err != nil {
-			b.complain(n, diag.BadValue, "be valid").WithHint(NewConcealer(n).Message(err.Error()))
-			return false
+			return b.complain(n, diag.BadValue, "be valid").WithHint(NewConcealer(n).Message(err.Error()))
 		}
 	case catalog.Path:
 		return b.setPath(n, t, dst)
 	default:
 		dst.SetString(n.Text())
 	}
-	return true
+	return nil
 }
 
-func (b *Binder) setPath(n *tree.Node, t *catalog.Type, dst reflect.Value) bool {
+func (b *Binder) setPath(n *tree.Node, t *catalog.Type, dst reflect.Value) *diag.Diagnostic {
 	if n.Text() == "" {
-		b.complain(n, diag.BadValue, "be a path")
-		return false
+		return b.complain(n, diag.BadValue, "be a path")
 	}
 	if strings.ContainsFunc(n.Text(), unicode.IsControl) {
 		problem := b.complain(n, diag.BadValue, "be a path with no control character")
 		if n.Masked() == "" {
 			problem.Hint = tomlread.SingleQuotesHint(n.Text())
 		}
-		return false
+		return problem
 	}
 	fsys, name := typed.Locate(n)
 	label := cmp.Or(n.Masked(), name)
 	dst.Set(reflect.ValueOf(catalog.NewFilePath(fsys, name, label)).Convert(t.Go))
-	return true
+	return nil
 }

@@ -70,7 +70,7 @@ func (b *Binder) value(v *typed.Value, s slot, dst reflect.Value) outcome {
 	case s.Kind == catalog.List && n.Kind == tree.Array:
 		return b.checkRules(n, s, dst, b.elements(v, s, dst))
 	}
-	if !b.scalar(n, s.Type, dst) {
+	if b.scalar(n, s.Type, dst) != nil {
 		b.checkItems(v)
 		return faulty
 	}
@@ -168,10 +168,7 @@ func (b *Binder) checkRules(n *tree.Node, s slot, dst reflect.Value, sofar outco
 	if s.rules.OmitEmpty && dst.IsZero() {
 		return built
 	}
-	if !b.obeys(n, s, b.judgeOf(n, s.Kind, dst)) {
-		return faulty
-	}
-	return built
+	return b.checkOwnRules(n, s, b.judgeOf(n, s.Kind, dst))
 }
 
 // judge reports whether some value passes a rule.
@@ -194,21 +191,21 @@ func (b *Binder) judgeOf(n *tree.Node, kind catalog.Kind, dst reflect.Value) jud
 	return judgeOfValue(dst.Interface())
 }
 
-// obeys reports the first rule that the value of n breaks, if it breaks one.
-func (b *Binder) obeys(n *tree.Node, s slot, passes judge) bool {
-	if s.rules == nil {
-		return true
-	}
+// checkOwnRules reports the first rule that the value of n breaks, if it breaks one.
+func (b *Binder) checkOwnRules(n *tree.Node, s slot, passes judge) outcome {
 	for _, rule := range s.rules.Own {
-		if passes(rule) {
-			continue
+		if !passes(rule) {
+			suggestChoice(b.complain(n, diag.BadValue, rule.Demand(s.Type)), n, rule.Choices())
+			return faulty
 		}
-		problem := b.complain(n, diag.BadValue, rule.Demand(s.Type))
-		if nearest, ok := suggest.Nearest(n.Text(), rule.Choices()); ok && n.Masked() == "" {
-			problem.Hint = fmt.Sprintf("did you mean %q?", nearest)
-			problem.Fix = mend.Choice(n, nearest, rule.Choices())
-		}
-		return false
 	}
-	return true
+	return built
+}
+
+// suggestChoice gives a problem its hint and its fix, if the text of n is like one of the choices.
+func suggestChoice(problem *diag.Diagnostic, n *tree.Node, choices []string) {
+	if nearest, ok := suggest.Nearest(n.Text(), choices); ok && n.Masked() == "" {
+		problem.Hint = fmt.Sprintf("did you mean %q?", nearest)
+		problem.Fix = mend.Choice(n, nearest, choices)
+	}
 }

@@ -112,9 +112,8 @@ func (c *Composed) newSource(shown, dir, name string) *tree.Source {
 }
 
 func (c *Composed) nextOrder() int {
-	order := c.sources
 	c.sources++
-	return order
+	return c.sources - 1
 }
 
 func (c *Composed) read(source *tree.Source) ([]byte, error) {

@@ -23,7 +23,7 @@ type loader struct {
 	top    *file            // nil while overrides are applied
 	parsed map[string]*file // the bases, by ID
 	chain  []*file          // the files being read, each extended by the one before
-	merger merger
+	merger *merger
 }
 
 // file is one file, read and merged once however many paths lead to it.
@@ -34,7 +34,9 @@ type file struct {
 	height   int        // the length of the longest chain of files that starts with it
 }
 
-func newLoader(c *Composed) loader { return loader{Composed: c, parsed: map[string]*file{}} }
+func newLoader(c *Composed) loader {
+	return loader{Composed: c, parsed: map[string]*file{}, merger: newMerger()}
+}
 
 func (l *loader) parse(source *tree.Source, data []byte) *file {
 	f := &file{source: source, height: 1}

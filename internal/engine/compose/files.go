@@ -83,6 +83,29 @@ func realFolder(folder string) string {
 	return folder
 }
 
+// Read returns the bytes of the named file. Its error does not name the file.
+func (f Files) Read(name string) ([]byte, error) { return f.read(f.ID(name)) }
+
+// Exists reports whether there is a file, a folder or a link with an ID.
+func (f Files) Exists(id string) bool {
+	if _, isUnsaved := f.unsaved[id]; isUnsaved {
+		return true
+	}
+	if f.FS != nil {
+		_, err := fs.Lstat(f.FS, id)
+		return err == nil
+	}
+	if f.Snapshot != nil {
+		return remembered(&f.Snapshot.Exists, id, existsOnDisk)
+	}
+	return existsOnDisk(id)
+}
+
+func existsOnDisk(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}
+
 func (f Files) read(id string) ([]byte, error) {
 	if text, isUnsaved := f.unsaved[id]; isUnsaved {
 		return text, nil

@@ -13,41 +13,30 @@ func (c *Composed) WithinLimits() bool {
 	if c.sources == 1 {
 		return true // The reader has checked the only source.
 	}
-	m := measurer{problems: &c.Problems}
-	return m.itemsFit(c.Root, 0, 0)
+	return c.itemsFit(c.Root, &tree.Extent{}, 0, 0)
 }
 
-// measurer adds up a tree, and reports the first node at which the sum is past a limit.
-type measurer struct {
-	problems *diag.List
-	total    tree.Extent
-}
-
-// itemsFit measures the items of n, which lies at a depth, and at a key path of so many bytes.
-func (m *measurer) itemsFit(n *tree.Node, depth, pathSize int) bool {
+// itemsFit adds the items of n to a total, and reports the first at which that is past a limit.
+// The node lies at a depth, and at a key path of so many bytes.
+func (c *Composed) itemsFit(n *tree.Node, total *tree.Extent, depth, pathSize int) bool {
+	if n.Kind == tree.Table && depth > 0 {
+		pathSize += len(".")
+	}
 	for _, item := range n.Items {
-		itemPathSize := pathSize + len(item.Key)
-		if n.Kind == tree.Table && depth > 0 {
-			itemPathSize += len(".")
+		own := tree.ExtentOf(item)
+		total.Include(item.Key, own)
+		total.Depth = depth + 1 + own.Depth
+		err := total.Check()
+		if pathSize+len(item.Key) > tree.MaxPathSize {
+			err = tree.ErrLongPath
 		}
-		if !m.fits(item, depth+1, itemPathSize) {
+		if err != nil {
+			c.Problems.Add(diag.AtKey(item, diag.Limit, "once composed, %v", err))
+			return false
+		}
+		if !c.itemsFit(item, total, depth+1, pathSize+len(item.Key)) {
 			return false
 		}
 	}
 	return true
-}
-
-func (m *measurer) fits(n *tree.Node, depth, pathSize int) bool {
-	own := tree.ExtentOf(n)
-	m.total.Include(n.Key, own)
-	m.total.Depth = depth + own.Depth
-	err := m.total.Check()
-	if pathSize > tree.MaxPathSize {
-		err = tree.ErrLongPath
-	}
-	if err != nil {
-		m.problems.Add(diag.AtKey(n, diag.Limit, "once composed, %v", err))
-		return false
-	}
-	return m.itemsFit(n, depth, pathSize)
 }

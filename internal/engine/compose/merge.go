@@ -46,6 +46,10 @@ type merger struct {
 	copied  int // the items of all the tables that it has made
 }
 
+func newMerger() *merger {
+	return &merger{extents: map[*tree.Node]tree.Extent{}, results: map[string]*tree.Node{}}
+}
+
 func (m *merger) merge(layers []*tree.Node) *tree.Node {
 	layers = slices.Compact(layers[lastReplacement(layers):])
 	if len(layers) == 1 {
@@ -59,9 +63,6 @@ func (m *merger) merge(layers []*tree.Node) *tree.Node {
 		return merged
 	}
 	merged := m.mergeTables(layers)
-	if m.results == nil {
-		m.results = map[string]*tree.Node{}
-	}
 	m.results[string(id)] = merged
 	m.merges = append(m.merges, layers)
 	m.copied += len(merged.Items)
@@ -134,9 +135,6 @@ func (m *merger) extent(n *tree.Node) tree.Extent {
 	}
 	for _, item := range n.Items {
 		extent.Include(item.Key, m.extent(item))
-	}
-	if m.extents == nil {
-		m.extents = map[*tree.Node]tree.Extent{}
 	}
 	m.extents[n] = extent
 	return extent

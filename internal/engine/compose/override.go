@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -45,14 +45,6 @@ func ParseOverride(text string) (Assignment, error) {
 	return Assignment{Path: path, Adds: adds, Value: value}, nil
 }
 
-// Defaults tells an override about the parameters that a block leaves out.
-type Defaults interface {
-	// TypeOf returns the type of a block's parameters, or nil if its name is unknown.
-	TypeOf(block *tree.Node) *catalog.Type
-	// Container returns the default of a key that a table of type t lacks, if that default is a table or an array.
-	Container(table *tree.Node, t *catalog.Type, key string) *tree.Node
-}
-
 // Override is the text path=value, +path=value or ~path.
 type Override struct {
 	Text string `json:"text"`
@@ -61,7 +53,7 @@ type Override struct {
 }
 
 // Override applies overrides to the tree, in order.
-func (c *Composed) Override(overrides []Override, defaults Defaults) {
+func (c *Composed) Override(overrides []Override, defaults *typed.Preview) {
 	if c.Root == nil {
 		return
 	}
@@ -73,13 +65,11 @@ func (c *Composed) Override(overrides []Override, defaults Defaults) {
 
 type overrider struct {
 	loader
-	defaults Defaults
+	defaults *typed.Preview
 }
 
 func (o *overrider) apply(override Override) {
-	text := override.Text
-	source := &tree.Source{Name: "--set " + wording.Shorten(text), Text: text, Order: o.nextOrder(), IsOverride: true}
-	source.WorkDir = o.files.workDir()
+	source := o.sourceOf("--set", override.Text)
 	assignment, problem := parseSource(source)
 	if problem != nil {
 		o.Problems.Add(problem)
@@ -89,11 +79,8 @@ func (o *overrider) apply(override Override) {
 		o.remove(assignment.Path, source)
 		return
 	}
-	valueStart := len(text) - len(assignment.Value)
-	keyEnd := strings.LastIndex(text[:valueStart], "=")
-	origin := tree.Origin{Source: source, Key: tree.SpanOf(0, keyEnd), Value: tree.SpanOf(valueStart, len(text))}
-
-	target, found := o.findOrReport(assignment, origin)
+	origin := assignment.originIn(source)
+	target, found := o.find(assignment, origin)
 	if !found {
 		return
 	}
@@ -101,6 +88,19 @@ func (o *overrider) apply(override Override) {
 		o.warnOfText(assignment, target, value)
 		target.set(value)
 	}
+}
+
+// sourceOf returns the source for the text that a flag was given.
+func (o *overrider) sourceOf(flag, text string) *tree.Source {
+	name := flag + " " + wording.Shorten(text)
+	return &tree.Source{Name: name, Text: text, WorkDir: o.files.workDir(), Order: o.nextOrder(), IsOverride: true}
+}
+
+// originIn returns where the key and the value of a lie in the source that it was read from.
+func (a Assignment) originIn(source *tree.Source) tree.Origin {
+	valueStart := len(source.Text) - len(a.Value)
+	keyEnd := strings.LastIndex(source.Text[:valueStart], "=")
+	return tree.Origin{Source: source, Key: tree.SpanOf(0, keyEnd), Value: tree.SpanOf(valueStart, len(source.Text))}
 }
 
 // parseSource is [ParseOverride] with its error as a problem.
@@ -134,7 +134,7 @@ func (o *overrider) readValue(origin tree.Origin, target target, exact bool) *tr
 	case problem != nil && o.wantsNumberOrBool(target) && pythonValue(text) != nil:
 		value = pythonValue(text)
 	case problem != nil, target.wantsText() && value.Kind != tree.String:
-		value = &tree.Node{Kind: tree.String, Value: unquote(text)}
+		value = tree.NewScalar(unquote(text))
 	}
 	value.Origin = origin
 	value = o.withBases(value)

@@ -18,8 +18,7 @@ func (c *Composed) Overlay(name string) {
 	if over.Root == nil || over.tooLarge {
 		return
 	}
-	var m merger
 	origin := c.Root.Origin
-	c.Root = m.merge([]*tree.Node{c.Root, over.Root}).Clone()
+	c.Root = newMerger().merge([]*tree.Node{c.Root, over.Root}).Clone()
 	c.Root.Origin = origin
 }

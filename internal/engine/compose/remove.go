@@ -32,15 +32,9 @@ func (o *overrider) remove(path []string, source *tree.Source) {
 		reached.Parent.Remove(reached)
 		return
 	}
-	if o.mayHaveLost(path) {
-		return
-	}
 	problem := diag.In(source, tree.SpanOf(0, len(source.Text)), diag.BadOverride,
 		"cannot remove %s: %s has no %s", tree.FormatPath(path), reached.Label(), tree.FormatKey(left[0]))
-	problem.Path = tree.FormatPath(path)
-	problem.Incomplete = true
-	problem.Hint = removalHint(reached, path, len(path)-len(left))
-	o.Problems.Add(problem)
+	o.reportWrongPath(path, problem.WithHint(removalHint(reached, path, len(path)-len(left))))
 }
 
 // removalHint explains why segment i of a path is not in parent.

@@ -1,7 +1,7 @@
 package compose
 
 import (
-	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -19,7 +19,7 @@ func pythonValue(text string) *tree.Node {
 	return value
 }
 
-func nullReference() *tree.Node { return &tree.Node{Kind: tree.String, Value: "${null}"} }
+func nullReference() *tree.Node { return tree.NewScalar("${null}") }
 
 // replacedKind returns the kind of the value that an override replaces. It is Invalid
 // if the key is new, or if only resolving would tell. A reference to a key has that key's kind, or else its default's.
@@ -49,30 +49,20 @@ func (o *overrider) replacedKind(t target) tree.Kind {
 // wantsNumberOrBool reports whether the parameter's type, or else the value that is replaced, is a number or a boolean.
 func (o *overrider) wantsNumberOrBool(t target) bool {
 	if t.hasType() {
-		kind := t.wanted.Target().Kind
-		// A number may stand for a component.
-		return kind == catalog.Bool || kind == catalog.Int || kind == catalog.Float || kind == catalog.Component
+		return typed.TakesNumberOrBool(t.wanted)
 	}
 	kind := o.replacedKind(t)
 	return kind == tree.Bool || kind == tree.Int || kind == tree.Float
 }
 
-var kindNames = map[tree.Kind]string{
-	tree.Bool:  "a boolean",
-	tree.Int:   "a number",
-	tree.Float: "a number",
-	tree.Time:  "a date or a time",
-	tree.Array: "an array",
-	tree.Table: "a table",
-}
-
-var spellingHints = map[tree.Kind]string{
-	tree.Bool:  "a boolean is true or false",
-	tree.Int:   "give one number, such as 1000 or 3e-4",
-	tree.Float: "give one number, such as 1000 or 3e-4",
-	tree.Time:  "a date is written 2024-05-27, and a time 07:32:00",
-	tree.Array: `write an array as TOML does, with its text in quotes: ["a", "b"]`,
-	tree.Table: `write a table as TOML does: { key = "text" }`,
+// kindWords has what a message calls each kind of value that is no text, and how to write one.
+var kindWords = map[tree.Kind]struct{ name, spelling string }{
+	tree.Bool:  {"a boolean", "a boolean is true or false"},
+	tree.Int:   {"a number", "give one number, such as 1000 or 3e-4"},
+	tree.Float: {"a number", "give one number, such as 1000 or 3e-4"},
+	tree.Time:  {"a date or a time", "a date is written 2024-05-27, and a time 07:32:00"},
+	tree.Array: {"an array", `write an array as TOML does, with its text in quotes: ["a", "b"]`},
+	tree.Table: {"a table", `write a table as TOML does: { key = "text" }`},
 }
 
 // warnOfText warns of text that replaces what was no text. Where the parameter has a type, checking reports an error instead.
@@ -83,10 +73,10 @@ func (o *overrider) warnOfText(a Assignment, t target, value *tree.Node) {
 	kind := o.replacedKind(t)
 	origin := value.Origin
 	var problem *diag.Diagnostic
-	switch {
-	case kindNames[kind] != "":
-		problem = diag.In(origin.Source, origin.Value, diag.TypeChanged, "was %s, and becomes the text %s", kindNames[kind], value.Describe())
-		problem.WithHint(spellingHints[kind]).WithRelated(t.node, "the value that is replaced")
+	switch was, wasNoText := kindWords[kind]; {
+	case wasNoText:
+		problem = diag.In(origin.Source, origin.Value, diag.TypeChanged, "was %s, and becomes the text %s", was.name, value.Describe())
+		problem.WithHint(was.spelling).WithRelated(t.node, "the value that is replaced")
 	case kind == tree.Invalid && pythonValue(origin.Source.Slice(origin.Value)) != nil:
 		// Nothing tells what is wanted here, but whoever writes False without quotes seldom means text.
 		problem = diag.In(origin.Source, origin.Value, diag.TypeChanged, "becomes the text %s", value.Describe())

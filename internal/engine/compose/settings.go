@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
@@ -21,20 +22,15 @@ type Setting struct {
 }
 
 // Set applies settings to the tree as it would overrides, in order.
-func (c *Composed) Set(settings []Setting, defaults Defaults) {
+func (c *Composed) Set(settings []Setting, defaults *typed.Preview) {
 	c.nextOrder() // The settings count as a source, since they can take the tree past a limit.
 	o := overrider{loader: loader{Composed: c}, defaults: defaults}
 	for _, setting := range settings {
-		target, problem := o.find(Assignment{Path: setting.Segments, inSweep: true}, setting.PathOrigin)
-		if problem != nil && o.mayHaveLost(setting.Segments) {
+		target, found := o.find(Assignment{Path: setting.Segments, inSweep: true}, setting.PathOrigin)
+		if !found {
 			continue
 		}
-		if problem != nil {
-			problem.Incomplete = true
-		} else {
-			problem = setting.checkKeysAreKept(target.node)
-		}
-		if problem != nil {
+		if problem := setting.checkKeysAreKept(target.node); problem != nil {
 			problem.Path = tree.FormatPath(setting.Segments)
 			c.Problems.Add(problem)
 			continue

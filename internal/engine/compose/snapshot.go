@@ -23,14 +23,18 @@ func (s *Snapshot) realFolder(folder string) string {
 	if !filepath.IsAbs(folder) {
 		folder = filepath.Join(s.WorkDir, folder)
 	}
-	if known, ok := s.Folders[folder]; ok {
-		return known
+	return remembered(&s.Folders, folder, realFolder)
+}
+
+// remembered returns the answer that a snapshot has for a name. If it has none, it asks, and keeps the answer.
+func remembered[T any](answers *map[string]T, name string, ask func(string) T) T {
+	if *answers == nil {
+		*answers = map[string]T{}
 	}
-	if s.Folders == nil {
-		s.Folders = map[string]string{}
+	if _, isKnown := (*answers)[name]; !isKnown {
+		(*answers)[name] = ask(name)
 	}
-	s.Folders[folder] = realFolder(folder)
-	return s.Folders[folder]
+	return (*answers)[name]
 }
 
 func (s *Snapshot) read(id string) ([]byte, error) {

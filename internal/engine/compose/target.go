@@ -23,9 +23,9 @@ type target struct {
 	branch *tree.Node
 }
 
-// find follows the path of an assignment, and makes the tables that are missing on the way.
-func (o *overrider) find(a Assignment, origin tree.Origin) (target, *diag.Diagnostic) {
-	t := target{node: o.Root}
+// find follows the path of an assignment, and makes the tables that are missing on the way. It reports a wrong path.
+func (o *overrider) find(a Assignment, origin tree.Origin) (t target, found bool) {
+	t = target{node: o.Root}
 	// The parameters of a block that a reference names are not known yet. A wrong one is found when it is checked.
 	namedLater := false
 	for i, segment := range a.Path {
@@ -38,7 +38,8 @@ func (o *overrider) find(a Assignment, origin tree.Origin) (target, *diag.Diagno
 		if child == nil {
 			mayBeParameter := namedLater || t.wanted.Child(segment) != nil
 			if !a.mayAdd(parent, segment, mayBeParameter) {
-				return target{}, a.refuse(t, i, origin)
+				o.reportWrongPath(a.Path, a.refuse(t, i, origin))
+				return target{}, false
 			}
 			child = o.newChild(t, segment, origin)
 			if t.branch == nil {
@@ -50,7 +51,7 @@ func (o *overrider) find(a Assignment, origin tree.Origin) (target, *diag.Diagno
 		t.node = child
 		t.wanted = t.wanted.Child(segment)
 	}
-	return t, nil
+	return t, true
 }
 
 // mayAdd reports whether the assignment may add a segment that parent lacks.
@@ -106,7 +107,7 @@ func (a Assignment) refuse(parent target, i int, origin tree.Origin) *diag.Diagn
 
 func isReference(n *tree.Node) bool {
 	// The node may not be in its place yet, so the text is read apart from any tree.
-	template, err := expr.Parse(&tree.Node{Kind: tree.String, Value: n.Text()})
+	template, err := expr.Parse(tree.NewScalar(n.Text()))
 	return err == nil && template.IsWhole()
 }
 
@@ -135,19 +136,11 @@ func (t target) set(value *tree.Node) {
 	t.node.IsDefault = false // It may lie in a default table.
 }
 
-// findOrReport is [overrider.find] for a caller that has nothing to add to the problem of a wrong path.
-func (o *overrider) findOrReport(a Assignment, origin tree.Origin) (t target, found bool) {
-	t, problem := o.find(a, origin)
-	if problem != nil && !o.mayHaveLost(a.Path) {
-		problem.Path = tree.FormatPath(a.Path)
+// reportWrongPath records the problem of a path that leads nowhere, unless a syntax error may have taken its key.
+func (o *overrider) reportWrongPath(path []string, problem *diag.Diagnostic) {
+	if reached, _ := o.Root.Follow(path); reached.Kind != tree.Invalid && !reached.HasLost() {
+		problem.Path = tree.FormatPath(path)
 		problem.Incomplete = true
 		o.Problems.Add(problem)
 	}
-	return t, problem == nil
-}
-
-// mayHaveLost reports whether a syntax error may have taken the key at a path.
-func (o *overrider) mayHaveLost(path []string) bool {
-	reached, _ := o.Root.Follow(path)
-	return reached.Kind == tree.Invalid || reached.HasLost()
 }

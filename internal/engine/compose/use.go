@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
@@ -19,7 +20,7 @@ const tomlSuffix = ".toml"
 
 // Use applies uses to the tree, in order. A use is path=NAME or path=FILE.toml, which
 // replaces a table by a file, or else the name of a file to lay over the whole tree.
-func (c *Composed) Use(uses []string, defaults Defaults) {
+func (c *Composed) Use(uses []string, defaults *typed.Preview) {
 	if c.Root == nil || len(uses) == 0 {
 		return
 	}
@@ -35,8 +36,7 @@ func (c *Composed) Use(uses []string, defaults Defaults) {
 }
 
 func (o *overrider) use(text string) {
-	source := &tree.Source{Name: "--use " + wording.Shorten(text), Text: text, Order: o.nextOrder(), IsOverride: true}
-	source.WorkDir = o.files.workDir()
+	source := o.sourceOf("--use", text)
 	whole := tree.SpanOf(0, len(text))
 	assignment, err := ParseOverride(text)
 	isFile := err != nil || assignment.Removes
@@ -49,9 +49,7 @@ func (o *overrider) use(text string) {
 	case slices.Contains(assignment.Path, tree.ExtendsKey):
 		o.Problems.Add(diag.In(source, whole, diag.BadOverride, `cannot replace "@extends"`)).WithHint("name the table that holds it")
 	default:
-		valueStart := len(text) - len(assignment.Value)
-		key := tree.SpanOf(0, strings.LastIndex(text[:valueStart], "="))
-		o.swap(assignment, tree.Origin{Source: source, Key: key, Value: tree.SpanOf(valueStart, len(text))})
+		o.swap(assignment, assignment.originIn(source))
 	}
 }
 
@@ -74,13 +72,13 @@ func (o *overrider) layOver(name string, origin tree.Origin) {
 
 // swap replaces the value at the path of an assignment by the file that it names.
 func (o *overrider) swap(a Assignment, origin tree.Origin) {
-	target, found := o.findOrReport(a, origin)
+	target, found := o.find(a, origin)
 	if !found {
 		return
 	}
 	name := a.Value
 	from := origin.Source
-	if !hasTOMLSuffix(name) {
+	if !strings.EqualFold(path.Ext(name), tomlSuffix) {
 		name = path.Join(path.Join(a.Path...), name+tomlSuffix)
 		from = o.Top
 	}
@@ -93,8 +91,6 @@ func (o *overrider) swap(a Assignment, origin tree.Origin) {
 	value.Only = true
 	target.set(value)
 }
-
-func hasTOMLSuffix(name string) bool { return strings.EqualFold(path.Ext(name), tomlSuffix) }
 
 // usedBody returns the tree of a file that is named from the folder of the source from, or nil if it has a fault.
 // Origin is that of the use.
@@ -119,32 +115,20 @@ func (o *overrider) usedBody(name string, from *tree.Source, origin tree.Origin)
 
 // choicesHint lists the files beside one that cannot be read. If byName is set, the use gave a name without ".toml".
 func (o *overrider) choicesHint(missing *tree.Source, byName bool) string {
-	asWritten := func(file string) string {
-		if byName {
-			return strings.TrimSuffix(file, tomlSuffix)
-		}
-		return file
+	implied, start := "", "a file's path starts at the working directory"
+	if byName {
+		implied, start = tomlSuffix, `a name without ".toml" is looked up beside the top file`
 	}
 	var choices []string
 	for _, file := range o.files.tomlFilesIn(missing.Dir()) {
-		choices = append(choices, wording.Printable(asWritten(file)))
-	}
-	var parts []string
-	if nearest := suggest.Hint(asWritten(filepath.Base(missing.Name)), choices); nearest != "" {
-		parts = append(parts, nearest)
+		choices = append(choices, wording.Printable(strings.TrimSuffix(file, implied)))
 	}
 	folder := wording.Brief(filepath.Dir(missing.Name))
 	if len(choices) == 0 {
-		parts = append(parts, fmt.Sprintf("there is no TOML file in the folder %s;", folder))
-	} else {
-		parts = append(parts, fmt.Sprintf("the folder %s has %s;", folder, wording.List(choices, "and")))
+		return fmt.Sprintf("there is no TOML file in the folder %s; %s", folder, start)
 	}
-	if byName {
-		parts = append(parts, `a name without ".toml" is looked up beside the top file`)
-	} else {
-		parts = append(parts, "a file's path starts at the working directory")
-	}
-	return strings.Join(parts, " ")
+	nearest := suggest.Hint(strings.TrimSuffix(filepath.Base(missing.Name), implied), choices)
+	return strings.TrimSpace(fmt.Sprintf("%s the folder %s has %s; %s", nearest, folder, wording.List(choices, "and"), start))
 }
 
 // tomlFilesIn returns the sorted names of the TOML files in a folder.

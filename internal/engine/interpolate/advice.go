@@ -27,8 +27,7 @@ func (r *Resolver) adviseOnDangling(user *tree.Node, path []string, end trail) (
 	case slices.Equal(path, []string{"required"}):
 		return "for a value that must be set later write ${required: what to give}", nil
 	case mayMeanSibling:
-		holder, _ := tree.ParsePath(sibling.Parent.Path()) // Path writes what ParsePath reads.
-		meant := slices.Concat(holder, path)
+		meant := slices.Concat(sibling.Parent.Segments(), path)
 		return fmt.Sprintf("a path starts at the root: ${%s}", tree.FormatPath(meant)), rewrite(user, expr.Redirect(user, path, meant), false)
 	case expr.LooksLikeVariable(path):
 		variable := expr.Correction{Old: "${" + path[0] + "}", New: "${env:" + path[0] + "}"}

@@ -63,9 +63,6 @@ func (r *Resolver) Call(name string, args []expr.Argument) (*tree.Node, error) {
 			r.tooLarge = true
 			return tree.NewInvalid(), nil
 		}
-		if r.passedOn == nil {
-			r.passedOn = map[*tree.Node]bool{}
-		}
 		r.passedOn[def] = true
 	}
 	result, err := r.Functions.Call(name, args)

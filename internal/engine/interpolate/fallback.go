@@ -1,7 +1,7 @@
 package interpolate
 
 import (
-	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -27,19 +27,13 @@ func (r *Resolver) Wanted() expr.Wanted {
 		}
 		break
 	}
-	t := r.Defaults.TypeOf(n)
-	if t == nil {
-		return expr.WantsAnything
-	}
-	if t.IsTextual() {
+	switch t := r.Defaults.TypeOf(n); {
+	case t != nil && t.IsTextual():
 		return expr.WantsText
-	}
-	switch t.Target().Kind {
-	case catalog.Bool, catalog.Int, catalog.Float, catalog.Component: // A number may stand for a component.
+	case t != nil && typed.TakesNumberOrBool(t):
 		return expr.WantsNumberOrBool
-	default:
-		return expr.WantsAnything
 	}
+	return expr.WantsAnything
 }
 
 // WarnOfText implements [expr.Scope].

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -18,19 +18,9 @@ import (
 	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
-// Defaults tells what a reference gets where it leads to a parameter that the config leaves out.
-type Defaults interface {
-	// TypeOf returns the type of a block's parameters, or of a value among them, or nil.
-	TypeOf(n *tree.Node) *catalog.Type
-	// Absent returns the value of a key that is absent or null in a table of type t, or nil if the key is no parameter.
-	Absent(table *tree.Node, t *catalog.Type, key string) *tree.Node
-	// Complete gives a table or an array its defaults, before a reference passes it on.
-	Complete(n *tree.Node)
-}
-
 // Resolver resolves the references of one tree.
 type Resolver struct {
-	Defaults  Defaults
+	Defaults  *typed.Preview
 	Functions Functions
 	LookupEnv func(name string) (string, bool)
 	Problems  diag.List
@@ -62,6 +52,8 @@ type task struct {
 // Resolve gives every string with references its value. It returns false if the tree has grown past a limit.
 func (r *Resolver) Resolve(root *tree.Node) bool {
 	r.root = root
+	r.passedOn = map[*tree.Node]bool{}
+	r.PlainKeys = map[*tree.Node][]*tree.Node{}
 	r.addTasks(root)
 	if len(r.tasks) == 0 {
 		return true

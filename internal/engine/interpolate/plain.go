@@ -22,13 +22,8 @@ func (r *Resolver) notePlainKeys(user *tree.Node, end trail) {
 		keys = []*tree.Node{end.node}
 	}
 	for _, key := range keys {
-		known := r.PlainKeys[user]
-		if len(known) == mostPlainKeys || slices.Contains(known, key) {
-			continue
+		if known := r.PlainKeys[user]; len(known) < mostPlainKeys && !slices.Contains(known, key) {
+			r.PlainKeys[user] = append(known, key)
 		}
-		if r.PlainKeys == nil {
-			r.PlainKeys = map[*tree.Node][]*tree.Node{}
-		}
-		r.PlainKeys[user] = append(known, key)
 	}
 }

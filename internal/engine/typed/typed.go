@@ -54,7 +54,7 @@ type Block struct {
 
 // New returns a tree that has no root, for values that come from no config.
 func New(set *catalog.Set) *Tree {
-	return &Tree{Set: set, blockAt: map[*tree.Node]*Block{}}
+	return &Tree{Set: set, blockAt: map[*tree.Node]*Block{}, untypedItems: map[*tree.Node][]Value{}}
 }
 
 // Of returns the typed tree of a config. It does not change the nodes.
@@ -153,9 +153,6 @@ func (t *Tree) items(n *tree.Node, wanted *catalog.Type) []Value {
 		items[i] = t.As(item, wanted.Item(item))
 	}
 	if shareable {
-		if t.untypedItems == nil {
-			t.untypedItems = map[*tree.Node][]Value{}
-		}
 		t.untypedItems[n.Def()] = items
 	}
 	return items

@@ -59,6 +59,12 @@ func (v *Value) Keys() []string {
 	return keys
 }
 
+// TakesNumberOrBool reports whether t is a number, a boolean, or a component, which a number may stand for.
+func TakesNumberOrBool(t *catalog.Type) bool {
+	kind := t.Target().Kind
+	return kind == catalog.Bool || kind == catalog.Int || kind == catalog.Float || kind == catalog.Component
+}
+
 // Scalar returns the value of n as a type of the given kind reads it: a variable's text as the
 // number or boolean that is asked for, an integer as a float, and a whole float as an integer.
 func Scalar(n *tree.Node, kind catalog.Kind) any {
