@@ -46,7 +46,7 @@ func (c *caller) Call(name string, args []expr.Argument) (*tree.Node, error) {
 	}
 	table, err := argumentTable(function, args)
 	if err != nil {
-		return nil, &expr.Error{Message: fmt.Sprintf("in %s(), %v", name, err), InCalc: true}
+		return nil, &expr.Error{Message: fmt.Sprintf("in %s(), %v", name, err), Code: diag.Calc}
 	}
 	if function.AwaitsPlugin() {
 		return nil, c.checkDeclared(function, args, table)
@@ -83,9 +83,9 @@ func (c *caller) checkDeclared(function *catalog.Entry, args []expr.Argument, ta
 // onlyDeclared returns the error of a call that needs the code of an entry, which the message calls subject.
 func onlyDeclared(function, subject string, entry *catalog.Entry) *expr.Error {
 	return &expr.Error{
-		Message:     fmt.Sprintf("%s() cannot be worked out, since %s is only declared", function, subject),
-		Hint:        entry.PluginHint(),
-		NeedsPlugin: true,
+		Message: fmt.Sprintf("%s() cannot be worked out, since %s is only declared", function, subject),
+		Hint:    entry.PluginHint(),
+		Code:    diag.NeedsPlugin,
 	}
 }
 
@@ -95,7 +95,7 @@ func callError(function *catalog.Entry, args []expr.Argument, fault *diag.Diagno
 		Message:    fmt.Sprintf("in %s(), %s", function.Name, fault.Text()),
 		Hint:       fault.Hint,
 		Correction: misspeltArgument(function, args, fault),
-		InCalc:     true,
+		Code:       diag.Calc,
 		Incomplete: fault.Incomplete,
 	}
 }

@@ -172,7 +172,8 @@ func (f File) siteOf(path []string) site {
 	return first
 }
 
-// referentOf returns the key that a mention in the string at holder names, and its path, from the first scope that has it.
+// referentOf returns the key that a mention in the string at holder names, and its path,
+// from the first scope that has it.
 func (f File) referentOf(m expr.Mention, holder []string) (site, []string) {
 	for s := range f.scopes() {
 		path, ok := m.From(s.inFile(holder))

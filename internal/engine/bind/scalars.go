@@ -17,7 +17,7 @@ import (
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
-// scalar sets dst from a boolean, a number, a time or a string. If n does not fit t, it reports that and returns the problem.
+// scalar sets dst from a boolean, a number, a time or a string. If n does not fit t, it returns what it has reported.
 func (b *Binder) scalar(n *tree.Node, t *catalog.Type, dst reflect.Value) *diag.Diagnostic {
 	switch value := typed.Scalar(n, t.Kind).(type) {
 	case bool:

@@ -128,7 +128,8 @@ func (o *overrider) choicesHint(missing *tree.Source, byName bool) string {
 		return fmt.Sprintf("there is no TOML file in the folder %s; %s", folder, start)
 	}
 	nearest := suggest.Hint(strings.TrimSuffix(filepath.Base(missing.Name), implied), choices)
-	return strings.TrimSpace(fmt.Sprintf("%s the folder %s has %s; %s", nearest, folder, wording.List(choices, "and"), start))
+	hint := fmt.Sprintf("%s the folder %s has %s; %s", nearest, folder, wording.List(choices, "and"), start)
+	return strings.TrimSpace(hint)
 }
 
 // tomlFilesIn returns the sorted names of the TOML files in a folder.

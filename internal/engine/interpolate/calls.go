@@ -1,6 +1,7 @@
 package interpolate
 
 import (
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
@@ -51,7 +52,7 @@ func (r *Resolver) Call(name string, args []expr.Argument) (*tree.Node, error) {
 			return nil, &expr.Error{
 				Message: "a default inside calc cannot be a table or an array",
 				Hint:    "give the reference a key of its own, and pass that key",
-				InCalc:  true,
+				Code:    diag.Calc,
 			}
 		}
 		def := arg.Value.Def()
@@ -66,7 +67,7 @@ func (r *Resolver) Call(name string, args []expr.Argument) (*tree.Node, error) {
 		r.passedOn[def] = true
 	}
 	result, err := r.Functions.Call(name, args)
-	if err != nil && expr.AsError(err).NeedsPlugin {
+	if err != nil && expr.AsError(err).Code == diag.NeedsPlugin {
 		// That is no mistake, so the rest of the string is still checked.
 		r.report(err)
 		return tree.NewInvalid(), nil

@@ -6,7 +6,7 @@
 package interpolate
 
 import (
-	"errors"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -182,20 +182,9 @@ func (r *Resolver) fail(err error) {
 // report records an error at the string of the task in hand.
 func (r *Resolver) report(err error) {
 	fault := expr.AsError(err)
-	code := diag.BadReference
-	switch {
-	case fault.Required:
-		code = diag.MissingParameter
-	case fault.NeedsPlugin:
-		code = diag.NeedsPlugin
-	case fault.InCalc:
-		code = diag.Calc
-	case errors.Is(err, tree.ErrDeep), errors.Is(err, tree.ErrLongPath), errors.Is(err, tree.ErrMuchText):
-		code = diag.Limit
-	}
 	n := r.top().node
-	problem := r.Problems.Add(diag.AtValue(n, code, "%s", fault.Message))
-	if fault.Required {
+	problem := r.Problems.Add(diag.AtValue(n, cmp.Or(fault.Code, diag.BadReference), "%s", fault.Message))
+	if fault.Code == diag.MissingParameter {
 		problem.About(n.Path()).WithHint("set it in a file that extends this one, or with --set " + n.Path() + "=VALUE")
 	} else {
 		problem.Under(n.Path()).WithHint(fault.Hint)

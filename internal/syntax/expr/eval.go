@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
@@ -200,7 +201,7 @@ func (r required) eval(*evaluation) (*tree.Node, error) {
 	if r.question != "" {
 		message += ": " + wording.Printable(r.question)
 	}
-	return nil, &Error{Message: message, Required: true, Incomplete: true}
+	return nil, &Error{Message: message, Code: diag.MissingParameter, Incomplete: true}
 }
 
 func (r *envRef) eval(e *evaluation) (*tree.Node, error) {
