@@ -6,11 +6,11 @@
 package interpolate
 
 import (
-	"errors"
+	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/regimen/regimen/internal/catalog"
+	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -18,19 +18,9 @@ import (
 	"github.com/regimen/regimen/internal/wording/suggest"
 )
 
-// Defaults tells what a reference gets where it leads to a parameter that the config leaves out.
-type Defaults interface {
-	// TypeOf returns the type of a block's parameters, or of a value among them, or nil.
-	TypeOf(n *tree.Node) *catalog.Type
-	// Absent returns the value of a key that is absent or null in a table of type t, or nil if the key is no parameter.
-	Absent(table *tree.Node, t *catalog.Type, key string) *tree.Node
-	// Complete gives a table or an array its defaults, before a reference passes it on.
-	Complete(n *tree.Node)
-}
-
 // Resolver resolves the references of one tree.
 type Resolver struct {
-	Defaults  Defaults
+	Defaults  *typed.Preview
 	Functions Functions
 	LookupEnv func(name string) (string, bool)
 	Problems  diag.List
@@ -62,6 +52,8 @@ type task struct {
 // Resolve gives every string with references its value. It returns false if the tree has grown past a limit.
 func (r *Resolver) Resolve(root *tree.Node) bool {
 	r.root = root
+	r.passedOn = map[*tree.Node]bool{}
+	r.PlainKeys = map[*tree.Node][]*tree.Node{}
 	r.addTasks(root)
 	if len(r.tasks) == 0 {
 		return true
@@ -190,20 +182,9 @@ func (r *Resolver) fail(err error) {
 // report records an error at the string of the task in hand.
 func (r *Resolver) report(err error) {
 	fault := expr.AsError(err)
-	code := diag.BadReference
-	switch {
-	case fault.Required:
-		code = diag.MissingParameter
-	case fault.NeedsPlugin:
-		code = diag.NeedsPlugin
-	case fault.InCalc:
-		code = diag.Calc
-	case errors.Is(err, tree.ErrDeep), errors.Is(err, tree.ErrLongPath), errors.Is(err, tree.ErrMuchText):
-		code = diag.Limit
-	}
 	n := r.top().node
-	problem := r.Problems.Add(diag.AtValue(n, code, "%s", fault.Message))
-	if fault.Required {
+	problem := r.Problems.Add(diag.AtValue(n, cmp.Or(fault.Code, diag.BadReference), "%s", fault.Message))
+	if fault.Code == diag.MissingParameter {
 		problem.About(n.Path()).WithHint("set it in a file that extends this one, or with --set " + n.Path() + "=VALUE")
 	} else {
 		problem.Under(n.Path()).WithHint(fault.Hint)

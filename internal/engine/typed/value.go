@@ -47,14 +47,7 @@ func (v *Value) Item(key string) *Value {
 
 // Follow goes along a key path as far as it leads. It returns the value that it reached, and the segments that are left.
 func (v *Value) Follow(path []string) (reached *Value, left []string) {
-	for i, segment := range path {
-		child := v.Child(segment)
-		if child == nil {
-			return v, path[i:]
-		}
-		v = child
-	}
-	return v, nil
+	return tree.Follow(v, path, (*Value).Child)
 }
 
 // Keys returns the keys of a table or a block, those of its defaults included.
@@ -64,6 +57,12 @@ func (v *Value) Keys() []string {
 		keys = append(keys, item.Node.Key)
 	}
 	return keys
+}
+
+// TakesNumberOrBool reports whether t is a number, a boolean, or a component, which a number may stand for.
+func TakesNumberOrBool(t *catalog.Type) bool {
+	kind := t.Target().Kind
+	return kind == catalog.Bool || kind == catalog.Int || kind == catalog.Float || kind == catalog.Component
 }
 
 // Scalar returns the value of n as a type of the given kind reads it: a variable's text as the
