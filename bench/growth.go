@@ -55,13 +55,7 @@ func lintingChain(count int) work {
 
 func checking(count int) work {
 	text := graphs(count)
-	return func() error {
-		cfg, err := config.Parse("run.toml", text)
-		if err != nil {
-			return err
-		}
-		return cfg.Check()
-	}
+	return func() error { return must(config.Parse("run.toml", text)).Check() }
 }
 
 // lintingWarnings lints a product of count factors, each of which warms up for longer than it lasts.
@@ -94,28 +88,23 @@ func preparingAndPlanning(count int) work {
 }
 
 // allocated returns the bytes that one run of w allocates.
-func allocated(w work) (float64, error) {
+func allocated(w work) float64 {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	err := w()
+	check(w())
 	runtime.ReadMemStats(&after)
-	return float64(after.TotalAlloc - before.TotalAlloc), err
+	return float64(after.TotalAlloc - before.TotalAlloc)
 }
 
-func (b *bench) printGrowth() error {
+func printGrowth() {
 	fmt.Print("| Ten times the | From | Times the time | Times the memory |\n|---|---|---|---|\n")
 	for _, g := range growths {
+		fmt.Printf("| %s | ", g.what)
 		var seconds, bytes [2]float64
 		for i, count := range []int{g.small, 10 * g.small} {
 			w := g.work(count)
-			var errTime, errMemory error
-			seconds[i], errTime = best(w)
-			bytes[i], errMemory = allocated(w)
-			if err := errors.Join(errTime, errMemory); err != nil {
-				return fmt.Errorf("%s: %w", g.what, err)
-			}
+			seconds[i], bytes[i] = best(w), allocated(w)
 		}
-		fmt.Printf("| %s | %d | %.1f | %.1f |\n", g.what, g.small, seconds[1]/seconds[0], bytes[1]/bytes[0])
+		fmt.Printf("%d | %.1f | %.1f |\n", g.small, seconds[1]/seconds[0], bytes[1]/bytes[0])
 	}
-	return nil
 }

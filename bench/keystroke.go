@@ -52,7 +52,7 @@ total_steps = "${steps}"
 }
 
 // printKeystroke prints the table for the time from a keystroke to its diagnostics.
-func (b *bench) printKeystroke() error {
+func (b *bench) printKeystroke() {
 	folder := filepath.Join(b.dir, "chain")
 	check(os.Mkdir(folder, 0o700))
 	var files []string
@@ -69,20 +69,15 @@ func (b *bench) printKeystroke() error {
 	}{{"The top file", top, uint32(len(`name = "${`))}, {"The deepest base", files[0], 0}} {
 		own, lint := math.Inf(1), math.Inf(1)
 		for range 20 {
-			seconds, err := editor.timeMistake(row.file, row.column, top)
-			if err != nil {
-				return err
-			}
-			own = min(own, seconds)
+			own = min(own, editor.timeMistake(row.file, row.column, top))
 			start := time.Now()
-			if out, err := exec.Command(b.binary, "lint", "--strict", top).CombinedOutput(); err != nil {
-				return fmt.Errorf("%w: %s", err, out)
-			}
+			outputOf(exec.Command(b.binary, "lint", "--strict", top))
 			lint = min(lint, time.Since(start).Seconds())
 		}
 		fmt.Printf("| %s | %s | %s | %+.0f ms | At most +50 ms |\n", row.what, formatSeconds(own), formatSeconds(lint), (own-lint)*1e3)
 	}
-	return editor.stop()
+	ctx := context.Background()
+	check(errors.Join(editor.server.Shutdown(ctx), editor.server.Exit(ctx), editor.process.Wait()))
 }
 
 // editor is the client of a `regimen lsp` process.
@@ -127,18 +122,18 @@ func startEditor(binary, folder string, files []string) *editor {
 
 // timeMistake types a letter in the first line of a file, and returns the seconds until that shows as an error in the top file.
 // It then deletes the letter.
-func (e *editor) timeMistake(file string, column uint32, top string) (float64, error) {
+func (e *editor) timeMistake(file string, column uint32, top string) float64 {
 	const betweenKeys = 100 * time.Millisecond
 	time.Sleep(betweenKeys)
 	before, after := protocol.Position{Character: column}, protocol.Position{Character: column + 1}
 	start := time.Now()
 	e.change(file, protocol.Range{Start: before, End: before}, "x")
-	err := e.await(top, 1)
+	e.await(top, 1)
 	seconds := time.Since(start).Seconds()
 	e.change(file, protocol.Range{Start: before, End: after}, "")
-	err = errors.Join(err, e.await(top, 0))
+	e.await(top, 0)
 	time.Sleep(betweenKeys)
-	return seconds, err
+	return seconds
 }
 
 func (e *editor) change(file string, old protocol.Range, text string) {
@@ -152,21 +147,16 @@ func (e *editor) change(file string, old protocol.Range, text string) {
 }
 
 // await returns when a file gets a number of diagnostics.
-func (e *editor) await(file string, count int) error {
+func (e *editor) await(file string, count int) {
 	tooLate := time.After(time.Minute)
 	for {
 		select {
 		case params := <-e.published:
 			if params.URI == uri.File(file) && len(params.Diagnostics) == count {
-				return nil
+				return
 			}
 		case <-tooLate:
-			return fmt.Errorf("%s did not get %d diagnostics", file, count)
+			panic(fmt.Sprintf("%s did not get %d diagnostics", file, count))
 		}
 	}
-}
-
-func (e *editor) stop() error {
-	ctx := context.Background()
-	return errors.Join(e.server.Shutdown(ctx), e.server.Exit(ctx), e.process.Wait())
 }

@@ -1,8 +1,8 @@
-"""Prints the table for an epoch of regimen's loader beside torch's: loader.py CONFIG."""
+"""Prints the table for an epoch of regimen's loader beside torch's, with its config in the working directory."""
 
 import importlib
-import sys
 import time
+from pathlib import Path
 from typing import Any
 
 SAMPLES = 1_000_000
@@ -20,11 +20,10 @@ def time_epoch(loader: Any, epoch: int) -> float:
     return seconds
 
 
-def main(config: str) -> None:
+def main() -> None:
     data = importlib.import_module("torch.utils.data")
-    sampler = (
-        importlib.import_module("regimen").load(config, {"sampler.batch_size": BATCH_SIZE}).build("sampler")
-    )
+    Path("sampler.toml").write_text(f'"@samplers" = "random.v1"\nbatch_size = {BATCH_SIZE}')
+    sampler = importlib.import_module("regimen").load("sampler.toml").build("")
     dataset = range(SAMPLES)
     ours = importlib.import_module("regimen.torch").DataLoader(dataset, sampler, rank=0, world_size=RANKS)
     torchs = data.DataLoader(dataset, BATCH_SIZE, sampler=data.DistributedSampler(dataset, RANKS, 0))
@@ -39,4 +38,4 @@ def main(config: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()

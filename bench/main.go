@@ -7,23 +7,25 @@
 //
 // A peer is another program that does the same work, and peers.py times those. Where no such program
 // exists, the peer is a yardstick: plain Go work of a like size, such as sorting a million numbers.
-// The tables are speed beside the peers (speeds.go, components.go), how costs grow with ten times the input
+// The tables are speed beside the peers (speeds.go, python.go), how costs grow with ten times the input
 // (growth.go), and peak memory (memory.go). The Go benchmarks share their work (workloads.go).
 package main
 
 import (
 	"flag"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 type bench struct {
 	python, originals string
 	// dir holds the inputs, which both sides read.
 	dir, binary string
+	// checkout is the top folder of regimen's source.
+	checkout string
 }
 
 func main() {
@@ -31,35 +33,41 @@ func main() {
 	flag.StringVar(&b.python, "python", "", "a Python that has thinc, hydra, torch and pyarrow")
 	flag.StringVar(&b.originals, "originals", "", "the folder of the original samplers' sources")
 	flag.Parse()
-	if err := b.run(); err != nil {
-		log.Fatal(err)
-	}
-}
-
-func (b *bench) run() (err error) {
-	b.dir, err = os.MkdirTemp("", "regimen-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(b.dir) //nolint:errcheck // It is scratch.
 	if b.originals != "" {
 		b.originals = must(filepath.Abs(b.originals))
 	}
+	b.checkout = outputOf(exec.Command("go", "list", "-m", "-f", "{{.Dir}}"))
+	b.dir = must(os.MkdirTemp("", "regimen-bench"))
+	defer os.RemoveAll(b.dir) //nolint:errcheck // It is scratch.
 	b.binary = filepath.Join(b.dir, "regimen")
-	goBuild := exec.Command("go", "build", "-o", b.binary, "github.com/regimen/regimen/cmd/regimen")
-	if out, err := goBuild.CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, out)
-	}
-	for _, table := range []func() error{b.printSpeeds, b.printPythonBuilds, b.printSweep, b.printKeystroke, b.printSchedulerStep, b.printLoader, b.printGrowth, b.printMemory} {
-		if err := table(); err != nil {
-			return err
-		}
+	outputOf(exec.Command("go", "build", "-o", b.binary, "github.com/regimen/regimen/cmd/regimen"))
+
+	for _, printTable := range []func(){
+		b.printSpeeds,
+		b.scriptTable("components.py", writeFile(b.dir, "graphs.toml", graphs(100)), b.writeThincConfig(100)),
+		b.scriptTable("sweep.py"),
+		b.printKeystroke,
+		b.scriptTable("scheduler.py"),
+		b.scriptTable("loader.py"),
+		printGrowth,
+		b.printMemory,
+	} {
+		printTable()
 		fmt.Println()
 	}
-	return nil
 }
 
-// must is for setting up inputs of our own making, where an error is a bug in the benchmark.
+// outputOf runs a command that must succeed, and returns what it prints. Its errors go to the user.
+func outputOf(command *exec.Cmd) string {
+	command.Stderr = os.Stderr
+	out, err := command.Output()
+	if err != nil {
+		panic(fmt.Sprintf("%v: %v\n%s", command, err, out))
+	}
+	return strings.TrimSpace(string(out))
+}
+
+// must ends the benchmark at an error, since no figure after one could be trusted.
 func must[T any](value T, err error) T {
 	check(err)
 	return value

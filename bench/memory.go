@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -15,69 +13,52 @@ import (
 
 // peakBytes returns the peak memory of a command. It asks GNU time, because the
 // figure that Go gets for a child process includes the parent's own memory.
-func (b *bench) peakBytes(command ...string) (float64, error) {
+func (b *bench) peakBytes(command ...string) float64 {
 	report := filepath.Join(b.dir, "peak")
-	arguments := append([]string{"-f", "%M", "-o", report}, command...)
-	if err := exec.Command("time", arguments...).Run(); err != nil {
-		return 0, fmt.Errorf("%s: %w", command, err)
-	}
-	text := string(must(os.ReadFile(report)))
-	kibibytes, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	return 1024 * kibibytes, err
+	check(exec.Command("time", append([]string{"-f", "%M", "-o", report}, command...)...).Run())
+	kibibytes := strings.TrimSpace(string(must(os.ReadFile(report))))
+	return 1024 * must(strconv.ParseFloat(kibibytes, 64))
 }
 
-func (b *bench) printMemory() error {
+func (b *bench) printMemory() {
 	if _, err := exec.LookPath("time"); err != nil {
 		fmt.Println("Peak memory is skipped: it needs GNU time.")
-		return nil
+		return
 	}
 	const mebibyte = 1 << 20
 	// The table of speeds has written the two configs.
-	ours, err := b.peakBytes(b.binary, "lint", filepath.Join(b.dir, "1.toml"))
+	ours := b.peakBytes(b.binary, "lint", filepath.Join(b.dir, "1.toml"))
 	fmt.Printf("| Peak memory of a process that checks a config | MiB |\n|---|---|\n| regimen | %.1f |\n", ours/mebibyte)
-	if b.python != "" && err == nil {
-		var theirs float64
-		theirs, err = b.peakBytes(b.python, "-c", peersScript, "check", filepath.Join(b.dir, "1.cfg"))
+	if b.python != "" {
+		theirs := b.peakBytes(b.script("peers.py", "check", filepath.Join(b.dir, "1.cfg")).Args...)
 		fmt.Printf("| Python with Thinc | %.1f, which is %.1f times as much |\n", theirs/mebibyte, theirs/ours)
 	}
-	if err != nil {
-		return err
-	}
-	return b.printSampleMemory()
+	b.printSampleMemory()
 }
 
-func (b *bench) printSampleMemory() error {
+func (b *bench) printSampleMemory() {
 	const count = 10 * million
-	data := filepath.Join(b.dir, "sizes.txt")
-	if err := writeSizes(data, count); err != nil {
-		return err
-	}
+	data := writeFile(b.dir, "sizes.txt", sizesWithDecimals(count))
 	fmt.Print("\n| Peak bytes a sample, for ten million | 8 ranks | 4,096 ranks |\n|---|---|---|\n")
 	for _, name := range slices.Sorted(maps.Keys(samplerParams)) {
 		config := writeFile(b.dir, "sampler.toml", samplerConfig(name))
 		fmt.Printf("| `%s` |", name)
 		for _, ranks := range []string{"8", "4096"} {
-			peak, err := b.peakBytes(b.binary, "batches", config, "--data", data,
+			peak := b.peakBytes(b.binary, "batches", config, "--data", data,
 				"--epoch", "1", "--rank", "0", "--world-size", ranks)
-			if err != nil {
-				return err
-			}
 			fmt.Printf(" %.1f |", peak/count)
 		}
 		fmt.Println()
 	}
-	return nil
 }
 
-// writeSizes writes a file of count sizes with two decimals, one a line.
-func writeSizes(path string, count int) error {
+// sizesWithDecimals returns count sizes with two decimals, one a line.
+func sizesWithDecimals(count int) (text []byte) {
 	sizes := lengths(count)
-	file := must(os.Create(path))
-	buffered := bufio.NewWriter(file)
 	for i := range count {
-		fmt.Fprintf(buffered, "%.2f\n", sizes.Size(i, 0)+float64(i%100)/100)
+		text = fmt.Appendf(text, "%.2f\n", sizes.Size(i, 0)+float64(i%100)/100)
 	}
-	return errors.Join(buffered.Flush(), file.Close())
+	return text
 }
 
 // samplerConfig returns a config of the named sampler, for samples that have one size each.

@@ -1,10 +1,10 @@
-"""Prints the table that compares a step of regimen's scheduler with one of torch's: scheduler.py CONFIG."""
+"""Prints the table that compares a step of regimen's scheduler with one of torch's."""
 
 import itertools
 import math
-import sys
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 import torch
 from torch.optim.lr_scheduler import LambdaLR, LRScheduler
@@ -16,6 +16,10 @@ STEPS = 100_000
 WARMUP_STEPS = 1000
 STEPS_WITH_BATCHES = 20
 ROUNDS = 10
+# The schedule to step through, and the run that the job is checked against. Overrides set the two lengths.
+CONFIG = """run = { "@runs" = "run.v1", steps = 2, batch_size = 8 }
+sampler = { "@samplers" = "random.v1", batch_size = 8 }
+lr = { "@schedules" = "warmup_cosine.v1", max_rate = 1e-3, warmup_steps = 1, total_steps = "${calc: steps(run)}" }"""
 
 
 def cosine(step: int) -> float:
@@ -41,10 +45,11 @@ def microseconds_a_step(scheduler: LRScheduler, batches: Iterator[object]) -> fl
     return 1e6 * seconds / STEPS
 
 
-def main(file: str) -> None:
+def main() -> None:
+    Path("cosine.toml").write_text(CONFIG)
     ours = theirs = math.inf
     for _ in range(ROUNDS):
-        with regimen.load(file, {"lr.warmup_steps": WARMUP_STEPS, "run.steps": STEPS}) as config:
+        with regimen.load("cosine.toml", {"lr.warmup_steps": WARMUP_STEPS, "run.steps": STEPS}) as config:
             scheduler = regimen.torch.LRScheduler(new_optimizer(), config.build("lr"))
             loader = regimen.torch.DataLoader(range(1000), config.build("sampler"))
             ours = min(ours, microseconds_a_step(scheduler, iter(loader)))
@@ -56,4 +61,4 @@ def main(file: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()

@@ -2,19 +2,12 @@ package main
 
 import (
 	"bytes"
-	_ "embed"
-	"errors"
 	"fmt"
 	"math"
-	"os"
 	"os/exec"
 	"slices"
 	"strconv"
-	"strings"
 )
-
-//go:embed peers.py
-var peersScript string
 
 // row is one comparison in the table of speeds.
 type row struct {
@@ -113,13 +106,11 @@ func running(command ...string) work {
 	return func() error { return exec.Command(command[0], command[1:]...).Run() }
 }
 
-func (b *bench) printSpeeds() error {
+func (b *bench) printSpeeds() {
 	fmt.Print("| Work | regimen | Peer | Its time | Times faster | Goal |\n|---|---|---|---|---|---|\n")
 	for _, r := range slices.Concat(b.configRows(), b.dataRows(), b.sampledRows(), mixingRows()) {
-		ours, theirs, err := b.timeBoth(r)
-		if err != nil {
-			return fmt.Errorf("%s, beside %s: %w", r.what, r.peer, err)
-		}
+		fmt.Printf("| %s | ", r.what) // It comes first, to show which row a failure is in.
+		ours, theirs := b.timeBoth(r)
 		items := max(r.per, 1)
 		peerTime := "skipped"
 		ratio := ""
@@ -127,42 +118,29 @@ func (b *bench) printSpeeds() error {
 			peerTime = formatSeconds(theirs / items)
 			ratio = fmt.Sprintf("%.3g", theirs/ours)
 		}
-		fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", r.what, formatSeconds(ours/items), r.peer, peerTime, ratio, r.goal)
+		fmt.Printf("%s | %s | %s | %s | %s |\n", formatSeconds(ours/items), r.peer, peerTime, ratio, r.goal)
 	}
-	return nil
 }
 
 // timeBoth returns the best seconds of regimen and of its peer. The two sides take
 // turns, so that a slow spell of a shared machine is less likely to hit only one.
-func (b *bench) timeBoth(r row) (ours, theirs float64, err error) {
+func (b *bench) timeBoth(r row) (ours, theirs float64) {
 	w := r.ours()
 	ours, theirs = math.Inf(1), math.Inf(1)
 	for range 2 {
-		own, errOwn := best(w)
-		peer, errPeer := b.timePeer(r)
-		if err := errors.Join(errOwn, errPeer); err != nil {
-			return 0, 0, err
-		}
-		ours = min(ours, own)
-		theirs = min(theirs, peer)
+		ours = min(ours, best(w))
+		theirs = min(theirs, b.timePeer(r))
 	}
-	return ours, theirs, nil
+	return ours, theirs
 }
 
 // timePeer returns the best seconds of a row's peer, or 0 if the peer is not at hand.
-func (b *bench) timePeer(r row) (float64, error) {
+func (b *bench) timePeer(r row) float64 {
 	if r.yardstick != nil {
 		return best(r.yardstick())
 	}
 	if b.python == "" || r.input == "" {
-		return 0, nil
+		return 0
 	}
-	peer := exec.Command(b.python, "-c", peersScript, r.task, r.input)
-	peer.Dir = b.dir
-	peer.Stderr = os.Stderr
-	out, err := peer.Output()
-	if err != nil {
-		return 0, err
-	}
-	return strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
+	return must(strconv.ParseFloat(outputOf(b.script("peers.py", r.task, r.input)), 64))
 }

@@ -12,35 +12,29 @@ type work func() error
 
 // best returns the shortest time of w in seconds. It takes five rounds or a second,
 // whichever is longer, but starts no round after a minute.
-func best(w work) (float64, error) {
+func best(w work) float64 {
 	shortest := math.Inf(1)
 	began := time.Now()
 	for rounds := 0; time.Since(began) < time.Minute; rounds++ {
 		if rounds >= 5 && time.Since(began) >= time.Second {
 			break
 		}
-		seconds, err := timeRound(w)
-		if err != nil {
-			return 0, err
-		}
-		shortest = min(shortest, seconds)
+		shortest = min(shortest, timeRound(w))
 	}
-	return shortest, nil
+	return shortest
 }
 
 // timeRound returns the mean time of w in seconds. Quick work is repeated, so that it pays for its garbage.
-func timeRound(w work) (float64, error) {
+func timeRound(w work) float64 {
 	const shortestRound = 20 * time.Millisecond
 	runtime.GC()
 	runs := 0
 	start := time.Now()
 	for time.Since(start) < shortestRound {
-		if err := w(); err != nil {
-			return 0, err
-		}
+		check(w())
 		runs++
 	}
-	return time.Since(start).Seconds() / float64(runs), nil
+	return time.Since(start).Seconds() / float64(runs)
 }
 
 func formatSeconds(seconds float64) string {

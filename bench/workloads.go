@@ -134,11 +134,7 @@ func anEpoch(name string, sizes *samplers.Sizes) work {
 // readingPlan plans from a position, and reads every batch.
 func readingPlan(prepared *samplers.Prepared, at samplers.Position) work {
 	return func() error {
-		plan, err := prepared.Plan(at)
-		if err != nil {
-			return err
-		}
-		for i, batch := range plan.All() {
+		for i, batch := range must(prepared.Plan(at)).All() {
 			if len(batch) == 0 {
 				return fmt.Errorf("batch %d is empty", i)
 			}
