@@ -33,15 +33,12 @@ type Request struct {
 }
 
 // Build builds the binary. It leaves no temporary file, also when the context ends.
-func Build(ctx context.Context, request Request) error {
-	err := build(ctx, request)
-	if err != nil && ctx.Err() != nil {
-		return errors.New("the build was interrupted")
-	}
-	return err
-}
-
-func build(ctx context.Context, request Request) (err error) {
+func Build(ctx context.Context, request Request) (err error) {
+	defer func() {
+		if err != nil && ctx.Err() != nil {
+			err = errors.New("the build was interrupted")
+		}
+	}()
 	request.Plugins, err = distinct(request.Plugins)
 	if err != nil {
 		return err
@@ -75,7 +72,7 @@ func build(ctx context.Context, request Request) (err error) {
 	if err := tool.forHost().compile(ctx, draft); err != nil {
 		return err
 	}
-	if err := checkRegistrations(ctx, draft, request, packages); err != nil {
+	if err := checkRegistrations(ctx, draft, request.Plugins, packages); err != nil {
 		return err
 	}
 	if tool.isCross() {

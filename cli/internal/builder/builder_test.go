@@ -300,20 +300,3 @@ func TestPluginsThatAreFetched(t *testing.T) {
 		assert.Contains(t, run(t, request.Output, "list", "calc"), "one."+strings.ReplaceAll(version, ".", "_"))
 	}
 }
-
-func TestARegimenThatCannotBeProbedStillBuilds(t *testing.T) {
-	testenv.SkipOutsideCI(t)
-	s := newSite(t)
-	old := t.TempDir()
-	const knowsOnlyVersion = "package cli\nimport \"os\"\nfunc Main() { if os.Args[1] != \"--version\" { os.Exit(2) } }"
-	require.NoError(t, os.CopyFS(old, fstest.MapFS{
-		"go.mod":     {Data: []byte("module " + catalog.Module)},
-		"cli/cli.go": {Data: []byte(knowsOnlyVersion)},
-	}))
-	request := s.request(t, "example.com/other=other")
-	request.RegimenFolder = old
-	var lastNote string
-	request.Note = func(format string, _ ...any) { lastNote = format }
-	require.NoError(t, s.build(t.Context(), t, request))
-	assert.Contains(t, lastNote, "too old to tell")
-}

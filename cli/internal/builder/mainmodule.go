@@ -99,21 +99,14 @@ func (m *mainModule) add(plugin Plugin) error {
 
 // queries returns the arguments with which `go get` fetches the plugins that are in no folder.
 func (m *mainModule) queries() (queries []string) {
+	chosen := slices.Collect(maps.Keys(m.chosen))
 	for _, plugin := range m.plugins {
-		if plugin.Folder == "" && (plugin.Version != "" || !m.hasChosenModuleOf(plugin.Package)) {
+		isChosen := slices.ContainsFunc(chosen, func(path string) bool { return isInModule(plugin.Package, path) })
+		if plugin.Folder == "" && (plugin.Version != "" || !isChosen) {
 			queries = append(queries, plugin.Package+"@"+cmp.Or(plugin.Version, "latest"))
 		}
 	}
 	return queries
-}
-
-func (m *mainModule) hasChosenModuleOf(pkg string) bool {
-	for path := range m.chosen {
-		if isInModule(pkg, path) {
-			return true
-		}
-	}
-	return false
 }
 
 // replacements returns what the user has chosen, and what the plugins replace beside that.

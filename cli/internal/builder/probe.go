@@ -26,21 +26,13 @@ func AnswerProbe(file string, plugins []string) error {
 
 // checkRegistrations starts the binary, and returns an error unless each plugin has
 // registered something, itself or through what it imports.
-func checkRegistrations(ctx context.Context, binary string, request Request, packages packageSet) error {
-	file := binary + ".json"
-	if err := start(ctx, binary, ProbeCommand, file); err != nil {
-		if start(ctx, binary, "--version") != nil {
-			return err
-		}
-		request.Note("that regimen is too old to tell whether each plugin registers something")
-		return nil
-	}
-	registrants, err := readAnswer(file)
+func checkRegistrations(ctx context.Context, binary string, plugins []Plugin, packages packageSet) error {
+	registrants, err := probe(ctx, binary)
 	if err != nil {
 		return err
 	}
 	var errs []error
-	for _, plugin := range request.Plugins {
+	for _, plugin := range plugins {
 		isOfPlugin := func(pkg string) bool {
 			return pkg == plugin.Package || slices.Contains(packages[plugin.Package].Deps, pkg)
 		}
@@ -55,19 +47,18 @@ func checkRegistrations(ctx context.Context, binary string, request Request, pac
 // panicLabel is what the runtime puts before the message of a panic. A name that is taken is no crash to its reader.
 var panicLabel = regexp.MustCompile(`(?m)^panic: `)
 
-func start(ctx context.Context, binary string, args ...string) error {
-	command := exec.CommandContext(ctx, binary, args...)
+// probe starts the binary, and returns the packages that have registered something in it.
+func probe(ctx context.Context, binary string) (registrants []string, err error) {
+	const failure = "the binary does not start with these plugins:"
+	file := binary + ".json"
+	command := exec.CommandContext(ctx, binary, ProbeCommand, file)
 	command.Env = append(command.Environ(), "GOTRACEBACK=none") // A panic then prints its message and no stack.
 	if _, err := output(command); err != nil {
-		return fmt.Errorf("the binary does not start with these plugins:\n%s", panicLabel.ReplaceAllString(err.Error(), ""))
+		return nil, errors.New(failure + "\n" + panicLabel.ReplaceAllString(err.Error(), ""))
 	}
-	return nil
-}
-
-func readAnswer(file string) (registrants []string, err error) {
 	answer, err := os.ReadFile(file)
 	if err != nil {
-		return nil, errors.New("the binary does not start with these plugins: one of them ends the program")
+		return nil, errors.New(failure + " one of them ends the program")
 	}
 	err = json.Unmarshal(answer, &registrants)
 	return registrants, err
