@@ -80,12 +80,9 @@ func (p Panel) Prepare() ([]Panel, error) {
 	if low, high := whole.values(); math.IsInf(headroom*(high-low), 0) {
 		return nil, errors.New("the values are too large to draw")
 	}
-	if rise == 0 {
-		return []Panel{whole}, nil
-	}
 	start := whole.filter(func(point Point) bool { return point.Step <= 2*rise })
 	start.Title = fmt.Sprintf("the first %s %s", p.X.format(2*rise), cmp.Or(p.X.Counts, "steps"))
-	if start.isEmpty() {
+	if rise == 0 || start.isEmpty() {
 		return []Panel{whole}, nil
 	}
 	return []Panel{whole, start}, nil
@@ -93,8 +90,7 @@ func (p Panel) Prepare() ([]Panel, error) {
 
 // hiddenRise returns the length in steps of the longest first rise that is too short to see, or 0 if there is none.
 func (p Panel) hiddenRise() float64 {
-	_, lastStep := p.steps()
-	shortestVisible := lastStep / 40
+	shortestVisible := p.lastStep() / 40
 	var rise float64
 	for _, s := range p.Series {
 		if peak := s.firstPeak(); peak < shortestVisible {
@@ -116,18 +112,6 @@ func (p Panel) filter(keep func(Point) bool) Panel {
 		filtered.Series = append(filtered.Series, Series{Label: wording.Printable(s.Label), Points: points})
 	}
 	return filtered
-}
-
-// pieces cuts the line at its gaps.
-func (s Series) pieces() (pieces []Series) {
-	for i, point := range s.Points {
-		if i == 0 || point.AfterGap {
-			pieces = append(pieces, Series{Label: s.Label})
-		}
-		last := &pieces[len(pieces)-1]
-		last.Points = append(last.Points, point)
-	}
-	return pieces
 }
 
 // firstPeak returns the step at which the line first stops rising, or 0 if it does not start with a rise.
@@ -152,8 +136,9 @@ func (p Panel) extent(of func(Point) float64) (low, high float64) {
 	return low, high
 }
 
-func (p Panel) steps() (first, last float64) {
-	return p.extent(func(p Point) float64 { return p.Step })
+func (p Panel) lastStep() float64 {
+	_, last := p.extent(func(p Point) float64 { return p.Step })
+	return last
 }
 
 func (p Panel) values() (low, high float64) {
@@ -162,8 +147,7 @@ func (p Panel) values() (low, high float64) {
 
 // axes returns the ranges to draw, none of which is empty. A linear value axis takes in zero.
 func (p Panel) axes() (lastStep, low, high float64) {
-	_, lastStep = p.steps()
-	lastStep = max(lastStep, p.Until)
+	lastStep = max(p.lastStep(), p.Until)
 	low, high = p.values()
 	switch {
 	case !p.Log && low == 0 && high == 0:
@@ -173,10 +157,7 @@ func (p Panel) axes() (lastStep, low, high float64) {
 	case high < 1.01*low: // The line is flat, so give it room above and below.
 		low, high = low/2, high*2
 	}
-	if lastStep == 0 {
-		lastStep = 1
-	}
-	return lastStep, low, high
+	return cmp.Or(lastStep, 1), low, high
 }
 
 var stepUnits = []struct {

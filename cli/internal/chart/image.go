@@ -68,17 +68,15 @@ func (p Panel) draw(area draw.Canvas) error {
 	legend.Left = true
 	useSmallSans(&legend.TextStyle)
 	for i, s := range p.Series {
-		line, err := s.line(i)
-		if err != nil {
-			return err
-		}
-		legend.Add(s.Label, line)
+		style := draw.LineStyle{Color: palette[i%len(palette)], Width: 1.5, Dashes: plotutil.Dashes(i)}
+		legend.Add(s.Label, &plotter.Line{LineStyle: style})
 		for _, piece := range s.pieces() {
-			part, err := piece.line(i)
+			line, err := plotter.NewLine(piece)
 			if err != nil {
 				return err
 			}
-			figure.Add(part)
+			line.LineStyle = style
+			figure.Add(line)
 		}
 	}
 	p.setAxes(figure) // This comes last, because adding a line changes the ranges.
@@ -112,20 +110,16 @@ func useSmallSans(style *draw.TextStyle) {
 	style.Font.Size--
 }
 
-// line returns the series as a line, whose colour and dashes follow from its position in the panel.
-func (s Series) line(position int) (*plotter.Line, error) {
-	points := make(plotter.XYs, len(s.Points))
+// pieces cuts the line at its gaps.
+func (s Series) pieces() (pieces []plotter.XYs) {
 	for i, point := range s.Points {
-		points[i] = plotter.XY{X: point.Step, Y: point.Value}
+		if i == 0 || point.AfterGap {
+			pieces = append(pieces, nil)
+		}
+		last := len(pieces) - 1
+		pieces[last] = append(pieces[last], plotter.XY{X: point.Step, Y: point.Value})
 	}
-	line, err := plotter.NewLine(points)
-	if err != nil {
-		return nil, err
-	}
-	line.Color = palette[position%len(palette)]
-	line.Width = 1.5
-	line.Dashes = plotutil.Dashes(position)
-	return line, nil
+	return pieces
 }
 
 // setAxes sets the ranges and the ticks. Each range goes a little past the data, so that no line lies on the edge.
