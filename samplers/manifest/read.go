@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/regimen/regimen/internal/data/records"
-	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/samplers"
 )
 
@@ -128,27 +127,15 @@ func (r *reading) disagreement(next *layout) string {
 		return ""
 	}
 	r.firstNamed = cmp.Or(r.firstNamed, next)
-	if slices.EqualFunc(next.fields, r.firstNamed.fields, isSameName) {
+	if slices.EqualFunc(next.fields, r.firstNamed.fields, records.IsSameName) {
 		return ""
 	}
 	return fmt.Sprintf("the sizes are in %s here, but in %s in %s; all the files must have the same fields",
-		next.quoted(), r.firstNamed.quoted(), r.firstNamed.file)
+		records.ListFields(next.fields), records.ListFields(r.firstNamed.fields), r.firstNamed.file)
 }
 
 // isName reports whether a field has a name, and not just a position.
 func isName(field string) bool { return strings.Trim(field, "0123456789") != "" }
-
-func isSameName(a, b string) bool {
-	return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b))
-}
-
-func (l *layout) quoted() string {
-	var quoted []string
-	for _, field := range l.fields {
-		quoted = append(quoted, wording.Brief(field))
-	}
-	return wording.List(quoted, "and")
-}
 
 // checkSize returns what is wrong with a size, or "" if nothing is.
 func checkSize(size float64) string {

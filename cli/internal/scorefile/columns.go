@@ -41,17 +41,6 @@ func filter(names []string, keep func(string) bool) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !keep(name) })
 }
 
-func list(names []string) string {
-	var quoted []string
-	for _, name := range names {
-		quoted = append(quoted, wording.Brief(name))
-	}
-	if quoted == nil {
-		return "none"
-	}
-	return wording.List(quoted, "and")
-}
-
 // columns chooses the steps and the scores among the columns of a table.
 type columns struct {
 	records.Header
@@ -74,7 +63,7 @@ func (c columns) isWanted(name string) bool {
 	if c.wanted == "" {
 		return plain(name) == "score"
 	}
-	return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(c.wanted)) || strings.EqualFold(metricOf(name), c.wanted)
+	return records.IsSameName(name, c.wanted) || strings.EqualFold(metricOf(name), c.wanted)
 }
 
 // step returns the name of the column of steps.
@@ -86,7 +75,7 @@ func (c columns) step() (string, error) {
 		})...)
 	}
 	if len(found) > 1 {
-		c.note(c.Line, fmt.Sprintf("took %s for the step, and not %s", wording.Brief(found[0]), list(found[1:])))
+		c.note(c.Line, fmt.Sprintf("took %s for the step, and not %s", wording.Brief(found[0]), records.ListFields(found[1:])))
 	}
 	if len(found) > 0 {
 		return found[0], nil
@@ -96,7 +85,7 @@ func (c columns) step() (string, error) {
 		return "", c.errorf("the line is neither a step and its score, nor a header that names two columns")
 	}
 	if len(names) > 2 {
-		return "", c.errorf(`no column is named "step"; the columns are %s`, list(names))
+		return "", c.errorf(`no column is named "step"; the columns are %s`, records.ListFields(names))
 	}
 	step := names[0]
 	if c.isWanted(names[0]) || strings.HasPrefix(plain(names[1]), "epoch") {
@@ -115,13 +104,13 @@ func (c columns) score(step string) (string, error) {
 	metrics := filter(others, isMetric)
 	candidates := filter(others, c.isWanted)
 	if len(candidates) == 0 && c.wanted != "" {
-		return "", c.errorf("--score-field: there is no column %s of scores; the metrics are %s", wording.Brief(c.wanted), list(metrics))
+		return "", c.errorf("--score-field: there is no column %s of scores; the metrics are %s", wording.Brief(c.wanted), records.ListFields(metrics))
 	}
 	if len(candidates) == 0 {
 		candidates = metrics
 	}
 	if len(candidates) != 1 {
-		return "", c.errorf("say with --score-field which column holds the scores; the metrics are %s", list(candidates))
+		return "", c.errorf("say with --score-field which column holds the scores; the metrics are %s", records.ListFields(candidates))
 	}
 	return candidates[0], nil
 }

@@ -71,12 +71,10 @@ func readTable(text []byte, field string, note func(int, string)) ([]schedules.S
 	options := records.Options{
 		Format: "csv", Fields: []string{stepName, scoreName},
 		Series: true, SkipGaps: len(table.named()) > 2,
+		Note: func(line int, _, text string) { note(line, text) },
 	}
 	byStep := map[int64]float64{}
 	notedRepeat := false
-	if note != nil {
-		options.Note = func(line int, _, text string) { note(line, text) }
-	}
 	err = records.Read(bytes.NewReader(text), options, func(line int, values []float64) error {
 		step, whole := tree.WholeNumber(values[0])
 		earlier, isRepeat := byStep[step]

@@ -13,9 +13,12 @@ func findField(names []string, field string) []int {
 	if exact := positionsWhere(names, func(name string) bool { return name == field }); exact != nil {
 		return exact
 	}
-	return positionsWhere(names, func(name string) bool {
-		return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(field))
-	})
+	return positionsWhere(names, func(name string) bool { return IsSameName(name, field) })
+}
+
+// IsSameName reports whether two names of fields differ only in case and outer spaces.
+func IsSameName(a, b string) bool {
+	return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b))
 }
 
 func positionsWhere(names []string, matches func(string) bool) (positions []int) {
@@ -27,7 +30,8 @@ func positionsWhere(names []string, matches func(string) bool) (positions []int)
 	return positions
 }
 
-func listFields(names []string) string {
+// ListFields quotes and joins names for a message. It returns "none" if there are none.
+func ListFields(names []string) string {
 	quoted := make([]string, len(names))
 	for i, name := range names {
 		quoted[i] = wording.Brief(name)
@@ -37,7 +41,7 @@ func listFields(names []string) string {
 
 // noChoice is the error for a file that has no single numeric field, when the caller named none.
 func noChoice(line int, numeric []string) error {
-	return errorAt(line, "say which fields hold the sizes; the numeric fields found are %s", listFields(numeric))
+	return errorAt(line, "say which fields hold the sizes; the numeric fields found are %s", ListFields(numeric))
 }
 
 // unmatched is the error for a field that matches no name, or several.
@@ -45,5 +49,5 @@ func unmatched(line int, field string, matches int, numeric []string) error {
 	if matches > 1 {
 		return fieldError(line, field, "it is ambiguous, since more than one field has that name")
 	}
-	return fieldError(line, field, "it is missing; the numeric fields found are %s", listFields(numeric))
+	return fieldError(line, field, "it is missing; the numeric fields found are %s", ListFields(numeric))
 }
