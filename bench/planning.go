@@ -37,15 +37,6 @@ stop = 0
 steps = "${calc: steps(run)}"
 `
 
-// planningRow compares the plan of a very long run with that of a short one.
-func (b *bench) planningRow() row {
-	return row{
-		what: "A process that plans 10¹² steps", peer: "the same for 10³ steps", goal: "0.5",
-		ours:      func() work { return b.planning(1e12) },
-		yardstick: func() work { return b.planning(1e3) },
-	}
-}
-
 // planning runs the plan command on a run of so many steps.
 func (b *bench) planning(steps int64) work {
 	file := writeFile(b.dir, fmt.Sprint("plan-", steps, ".toml"), fmt.Appendf(nil, planConfig, steps))

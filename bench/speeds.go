@@ -58,7 +58,10 @@ func (b *bench) configRows() []row {
 			what: "A process that checks a config", peer: "Python with Thinc", goal: "100",
 			ours: func() work { return running(b.binary, "lint", oneTOML) }, task: "process", input: oneCfg,
 		},
-		b.planningRow(),
+		{
+			what: "A process that plans 10¹² steps", peer: "the same for 10³ steps", goal: "0.5",
+			ours: func() work { return b.planning(1e12) }, yardstick: func() work { return b.planning(1e3) },
+		},
 	}
 }
 
@@ -93,7 +96,10 @@ func (b *bench) dataRows() []row {
 			what: "`packed.v1`, an epoch", peer: "`slices.Sort`", goal: "0.25",
 			ours: epoch("packed.v1"), yardstick: sorting,
 		},
-		resumingRow(),
+		{
+			what: "An epoch resumed after 1,000 legs", peer: "the same after one leg", goal: "0.5",
+			ours: func() work { return resuming(1000) }, yardstick: func() work { return resuming(1) },
+		},
 		{
 			what: "Reading a JSON Lines manifest", peer: "`json.loads`", goal: "5",
 			ours: func() work { return reading(manifestFile) }, task: "manifest", input: manifestFile,

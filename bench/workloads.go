@@ -131,6 +131,13 @@ func anEpoch(name string, sizes *samplers.Sizes) work {
 	return readingPlan(must(prepare(name, sizes)), samplers.Position{Epoch: 1, WorldSize: 8})
 }
 
+// resuming reads the rest of an epoch of random.v1 for rank 0 of 8, after 1,000 batches were taken in so many legs.
+func resuming(legs int) work {
+	prepared := must(prepare("random.v1", lengths(million)))
+	done := slices.Repeat([]samplers.Leg{{WorldSize: 8, Batches: 1000 / legs}}, legs)
+	return readingPlan(prepared, samplers.Position{Epoch: 1, WorldSize: 8, Done: done})
+}
+
 // readingPlan plans from a position, and reads every batch.
 func readingPlan(prepared *samplers.Prepared, at samplers.Position) work {
 	return func() error {
