@@ -13,45 +13,37 @@ export interface Surroundings {
   readonly isFile: (file: string) => boolean;
 }
 
-/** Returns the absolute path of the binary, or throws an error that says where it was expected. */
-export function findBinary(setting: string, surroundings: Surroundings): string {
-  const { platform, isFile } = surroundings;
-  const { files, ifMissing } = planSearch(setting.trim(), surroundings);
-  const found = files.map((file) => withExtension(file, platform)).find(isFile);
-  if (found === undefined) {
-    throw new Error(ifMissing);
-  }
-  return found;
-}
-
-interface Search {
-  /** The files to try, in order. */
-  readonly files: string[];
-  readonly ifMissing: string;
-}
-
 const folderVariable = "${workspaceFolder}";
 
-function planSearch(setting: string, surroundings: Surroundings): Search {
-  if (setting === "") {
-    return {
-      files: [...inVirtualEnvironment(surroundings), ...onPath("regimen", surroundings)],
-      ifMissing:
-        "There is no regimen in the workspace's .venv or on PATH. " +
-        "Install it, or name the binary in the setting regimen.path.",
-    };
+/** Returns the absolute path of the binary, or throws an error that says where it was expected. */
+export function findBinary(untrimmed: string, surroundings: Surroundings): string {
+  const { platform, isFile } = surroundings;
+  function firstOf(files: string[], ifMissing: string): string {
+    const found = files.map((file) => withExtension(file, platform)).find(isFile);
+    if (found === undefined) {
+      throw new Error(ifMissing);
+    }
+    return found;
   }
-  const isBareName = pathsOf(surroundings.platform).basename(setting) === setting;
+
+  const setting = untrimmed.trim();
+  if (setting === "") {
+    return firstOf(
+      [...inVirtualEnvironment(surroundings), ...onPath("regimen", surroundings)],
+      "There is no regimen in the workspace's .venv or on PATH. " +
+        "Install it, or name the binary in the setting regimen.path.",
+    );
+  }
+  const isBareName = pathsOf(platform).basename(setting) === setting;
   if (isBareName) {
-    return {
-      files: onPath(setting, surroundings),
-      ifMissing:
-        `The setting regimen.path names ${setting}, which is not on PATH. ` +
+    return firstOf(
+      onPath(setting, surroundings),
+      `The setting regimen.path names ${setting}, which is not on PATH. ` +
         `For a file in the workspace, write ./${setting} instead.`,
-    };
+    );
   }
   const file = absolute(setting, surroundings);
-  return { files: [file], ifMissing: `The setting regimen.path names ${file}, but there is no such file.` };
+  return firstOf([file], `The setting regimen.path names ${file}, but there is no such file.`);
 }
 
 function inVirtualEnvironment({ platform, folder }: Surroundings): string[] {
