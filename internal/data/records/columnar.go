@@ -21,9 +21,9 @@ type Column struct {
 }
 
 // ReadColumns is like [Read] for a binary table, whose format has already found its columns. Rows stand for lines.
-// The options must have a Check.
+// The options must have a Check and a TakeRun.
 func ReadColumns(columns []Column, options Options, yield func(row int, values []float64) error) error {
-	r := &reader{Options: options}
+	r := &reader{Options: options, yield: yield}
 	chosen, err := r.chooseAmong(columns)
 	if err != nil {
 		return err
@@ -36,13 +36,10 @@ func ReadColumns(columns []Column, options Options, yield func(row int, values [
 		defer stop()
 		cursors[i] = columnCursor{name: c.Name, pull: pull}
 	}
-	if r.Chosen != nil {
-		r.Chosen(names)
-	}
+	r.setColumns(names...)
 	// A list that nobody named may be a shape such as [352, 80], unless its length varies.
 	mayBeShape := len(r.Fields) == 0 && chosen[0].IsListLength
 	var firstLength float64
-	values := make([]float64, len(chosen))
 	row := 1
 	for {
 		count, err := refill(cursors, row)
@@ -56,7 +53,7 @@ func ReadColumns(columns []Column, options Options, yield func(row int, values [
 			firstLength = cursors[0].run[0]
 		}
 		mayBeShape = mayBeShape && !slices.ContainsFunc(cursors[0].run, func(length float64) bool { return length != firstLength })
-		if err := r.yieldRows(cursors, row, count, values, yield); err != nil {
+		if err := r.yieldRows(cursors, row, count); err != nil {
 			return err
 		}
 		row += count
@@ -65,10 +62,7 @@ func ReadColumns(columns []Column, options Options, yield func(row int, values [
 		return errorAt(1, "every array in %s has the same length, so it may be a shape; to take that length for the size, %s",
 			wording.Brief(chosen[0].Name), howToName)
 	}
-	if r.counter != nil && r.counter.countsRows() {
-		return notASize(r.counter.line, r.counter.name)
-	}
-	return nil
+	return r.counter.check()
 }
 
 // chooseAmong returns the columns that the caller named, or else the only one that can hold the sizes.
@@ -87,8 +81,7 @@ func (r *reader) chooseAmong(columns []Column) (chosen []Column, err error) {
 			return nil, noChoice(1, numeric)
 		}
 		if candidates[0].IsListLength {
-			r.note(1, "took the length of the array %s for the size, since no other field holds numbers; to confirm or change that, %s",
-				wording.Brief(candidates[0].Name), howToName)
+			r.noteGuessedArray(candidates[0].Name, 1)
 			return candidates, nil
 		}
 		return candidates, r.guessField(candidates[0].Name, 1)
@@ -115,23 +108,15 @@ type columnCursor struct {
 	run  []float64 // the values that have been fetched and not yet used
 }
 
-// fetch gets the next run of values, if the last is used up. At the end of the column, the run stays empty.
-func (c *columnCursor) fetch() error {
-	for len(c.run) == 0 {
-		run, err, more := c.pull()
-		if err != nil || !more {
-			return err
-		}
-		c.run = run
-	}
-	return nil
-}
-
 // refill returns the number of rows, from row on, that all the cursors have at hand. It is 0 at the end of the table.
 func refill(cursors []columnCursor, row int) (int, error) {
 	for i := range cursors {
-		if err := cursors[i].fetch(); err != nil {
-			return 0, fieldError(row, cursors[i].name, "%v", err)
+		c := &cursors[i]
+		for more := true; more && len(c.run) == 0; {
+			var err error
+			if c.run, err, more = c.pull(); err != nil {
+				return 0, fieldError(row, c.name, "%v", err)
+			}
 		}
 	}
 	byRun := func(a, b columnCursor) int { return len(a.run) - len(b.run) }
@@ -143,9 +128,10 @@ func refill(cursors []columnCursor, row int) (int, error) {
 }
 
 // yieldRows checks and yields count rows, from the row first on, and moves the cursors past them.
-func (r *reader) yieldRows(cursors []columnCursor, first, count int, values []float64, yield func(int, []float64) error) error {
+func (r *reader) yieldRows(cursors []columnCursor, first, count int) error {
+	values := r.values
 	offerAt := -1
-	if r.TakeRun != nil && len(cursors) == 1 && r.counter == nil {
+	if len(cursors) == 1 && r.counter == nil {
 		offerAt = 1
 	}
 	for at := 0; at < count; at++ {
@@ -165,10 +151,8 @@ func (r *reader) yieldRows(cursors []columnCursor, first, count int, values []fl
 				return fieldError(first+at, cursors[i].name, "%v is %s", values[i], fault)
 			}
 		}
-		if r.counter != nil {
-			r.counter.add(values[0])
-		}
-		if err := yield(first+at, values); err != nil {
+		r.counter.add(values[0])
+		if err := r.yield(first+at, values); err != nil {
 			return err
 		}
 	}

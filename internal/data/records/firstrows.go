@@ -120,12 +120,7 @@ func (r row) names(field string) bool {
 }
 
 func (r row) namesAll(fields []string) bool {
-	for _, field := range fields {
-		if !r.names(field) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(fields, func(field string) bool { return !r.names(field) })
 }
 
 func (r row) hasNumber() bool {

@@ -66,6 +66,12 @@ func (r *reader) guessField(name string, line int) error {
 	return nil
 }
 
+// noteGuessedArray says that the length of the only array was taken for the size.
+func (r *reader) noteGuessedArray(name string, line int) {
+	r.note(line, "took the length of the array %s for the size, since no other field holds numbers; "+
+		"to confirm or change that, %s", wording.Brief(name), howToName)
+}
+
 // howToName ends the messages that ask for a choice of fields.
 const howToName = "set fields (--fields on the command line)"
 
@@ -74,7 +80,7 @@ func notASize(line int, name string) error {
 		wording.Brief(name), howToName)
 }
 
-// counter watches a guessed field, whose values may turn out to be the numbers of the rows.
+// counter watches a guessed field, whose values may turn out to be the numbers of the rows. It is nil for any other field.
 type counter struct {
 	name   string
 	line   int
@@ -84,6 +90,9 @@ type counter struct {
 }
 
 func (c *counter) add(value float64) {
+	if c == nil {
+		return
+	}
 	if c.rows == 0 {
 		c.first = value
 	}
@@ -93,10 +102,14 @@ func (c *counter) add(value float64) {
 	c.rows++
 }
 
-// countsRows reports whether the values were 0, 1, 2 or 1, 2, 3 and so on.
+// check returns an error if the values were 0, 1, 2 or 1, 2, 3 and so on.
 // A few real sizes may be 1, 2 and 3, so it takes more rows to believe a count from 1.
-func (c *counter) countsRows() bool {
-	fromZero := c.first == 0 && c.rows >= 3
-	fromOne := c.first == 1 && c.rows >= 10
-	return !c.broken && (fromZero || fromOne)
+func (c *counter) check() error {
+	if c == nil || c.broken {
+		return nil
+	}
+	if (c.first == 0 && c.rows >= 3) || (c.first == 1 && c.rows >= 10) {
+		return notASize(c.line, c.name)
+	}
+	return nil
 }

@@ -21,7 +21,11 @@ func (r *reader) findShape() (best shape, found bool) {
 	bestScore := -1
 	for _, delimiter := range []byte(delimiters) {
 		rows := r.firstRows(delimiter)
-		at, named := r.findHeader(rows)
+		at := firstThatNames(rows, r.Fields)
+		named := at >= 0
+		if !named {
+			at = fullestAboveNumbers(rows)
+		}
 		if at < 0 {
 			continue
 		}
@@ -61,21 +65,10 @@ func (s shape) fit() int {
 	return count
 }
 
-// findHeader returns the position of the header among rows, or -1, and whether it names the wanted fields.
-func (r *reader) findHeader(rows []row) (at int, named bool) {
-	if at := firstThatNames(rows, r.Fields); at >= 0 {
-		return at, true
-	}
-	return fullestAboveNumbers(rows), false
-}
-
 // firstThatNames returns the position of the first row that names all the fields, or -1 if that row is no header.
 func firstThatNames(rows []row, fields []string) int {
-	if len(fields) == 0 {
-		return -1
-	}
 	at := slices.IndexFunc(rows, func(r row) bool { return r.namesAll(fields) })
-	if at < 0 {
+	if at < 0 || len(fields) == 0 {
 		return -1
 	}
 	// Only a title may stand above a header. A row that has a number and is as full as the header is a record.

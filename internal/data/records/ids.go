@@ -17,20 +17,18 @@ func (r *reader) readIDs(firstLines [][]byte) error {
 	var positions []int
 	count := 0 // of the sizes on the first line, which every line must match
 	wav2vec := r.startsWithFolder(firstLines)
-	folderIsNext := wav2vec
 	if r.Format == "" {
 		r.noteIDGuesses(firstLines, wav2vec)
 	}
+	if wav2vec {
+		if _, _, err := r.in.nextLine(); err != nil { // The folder is no sample.
+			return err
+		}
+	}
 	for {
 		text, line, err := r.in.nextLine()
-		switch {
-		case line == 0 || err != nil:
+		if len(text) == 0 || err != nil {
 			return err
-		case len(text) == 0:
-			continue
-		case folderIsNext:
-			folderIsNext = false
-			continue
 		}
 		if wav2vec { // Its ids are files, whose names may have spaces, and a comma never separates two sizes.
 			cells = slices.AppendSeq(cells[:0], bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\t' }))
@@ -59,7 +57,6 @@ func (r *reader) readIDs(firstLines [][]byte) error {
 
 // noteIDGuesses says what is doubtful about reading a file as ids and sizes, when the caller did not name that format.
 func (r *reader) noteIDGuesses(lines [][]byte, wav2vec bool) {
-	idOf := func(line []byte) []byte { return splitIDLine(nil, line, " \t")[0] }
 	const confirm = `to confirm that, set format to "ids"`
 	switch {
 	case wav2vec && !looksLikePath(lines[0]):
@@ -69,6 +66,8 @@ func (r *reader) noteIDGuesses(lines [][]byte, wav2vec bool) {
 			wording.Brief(string(idOf(lines[0]))), confirm)
 	}
 }
+
+func idOf(line []byte) []byte { return splitIDLine(nil, line, " \t")[0] }
 
 func looksLikePath(line []byte) bool { return string(line) == "." || bytes.ContainsAny(line, `/\`) }
 
@@ -135,12 +134,7 @@ func isTabbedIDLine(line []byte) bool { return hasSizesAfter(line, "\t") }
 
 func hasSizesAfter(line []byte, separators string) bool {
 	sizes := splitIDLine(nil, line, separators)[1:]
-	for _, size := range sizes {
-		if !isNumeric(size) {
-			return false
-		}
-	}
-	return len(sizes) > 0
+	return len(sizes) > 0 && !slices.ContainsFunc(sizes, func(size []byte) bool { return !isNumeric(size) })
 }
 
 // startsWithID reports whether the first line is a sample like the second, even if it has no size.

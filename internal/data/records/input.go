@@ -141,16 +141,18 @@ func isTooLong(record []byte) bool {
 	return len(record) > maxRecord && len(bytes.TrimSuffix(record, []byte("\r"))) > maxRecord
 }
 
-// nextLine returns a line without its outer spaces, and its number. At the end of the file the number is 0.
+// nextLine returns the next line that is not blank, without its outer spaces, and its number.
+// At the end of the file the text is empty, and the number means nothing.
 func (in *input) nextLine() (text []byte, number int, err error) {
-	end, err := in.lineEnd(0)
-	if end == 0 {
-		return nil, 0, err
+	for len(text) == 0 && err == nil {
+		var end int
+		if end, err = in.lineEnd(0); end == 0 {
+			break
+		}
+		text, number = trim(in.data[:end]), in.line
+		in.data = in.data[end:]
+		in.line++
 	}
-	text = trim(in.data[:end])
-	number = in.line
-	in.data = in.data[end:]
-	in.line++
 	return text, number, err
 }
 

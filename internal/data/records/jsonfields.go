@@ -5,8 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-
-	"github.com/regimen/regimen/internal/wording"
 )
 
 // chooseColumns sets the columns, given the first record.
@@ -48,8 +46,7 @@ func (r *jsonReader) impliedFields(first []byte, line int) ([]string, error) {
 		return names, nil
 	}
 	if array, found := r.onlySequence(names, arrays); found {
-		r.note(line, "took the length of the array %s for the size, since no other field holds numbers; to confirm or change that, %s",
-			wording.Brief(array), howToName)
+		r.noteGuessedArray(array, line)
 		return []string{array}, nil
 	}
 	if len(names) <= 1 {
@@ -71,40 +68,37 @@ func isFlatArray(value []byte) bool { return value[0] == '[' && !bytes.ContainsA
 // errSampled ends a pass over the first records.
 var errSampled = errors.New("enough records have been seen")
 
-// eachFirstRecord visits the first records, and consumes none of them.
-func (r *jsonReader) eachFirstRecord(visit func(record []byte)) {
+// firstRecords returns the first records, and consumes none of them.
+func (r *jsonReader) firstRecords() (records [][]byte) {
 	in := r.in.preview()
 	if r.isArray {
 		in.data = append([]byte("["), in.data...) // The real bracket has been consumed.
 	}
-	records := 0
 	sample := jsonSplitter{in: in, scanner: &scanner{}, isArray: r.isArray}
 	_ = sample.each(func(record []byte, _ int) error { // The real pass reports any fault.
-		visit(record)
-		records++
-		if records == sampleSize {
+		records = append(records, record)
+		if len(records) == sampleSize {
 			return errSampled
 		}
 		return nil
 	})
+	return records
 }
 
 // usuallyNumeric returns the fields that hold a number in half of the first records.
 // Without it, a gap in the very first record could hide that there is a choice of fields.
-func (r *jsonReader) usuallyNumeric() []string {
-	var names []string
+func (r *jsonReader) usuallyNumeric() (names []string) {
 	counts := map[string]int{}
-	records := 0
-	r.eachFirstRecord(func(record []byte) {
+	records := r.firstRecords()
+	for _, record := range records {
 		for _, name := range sizeNames(record) {
 			if counts[name] == 0 {
 				names = append(names, name)
 			}
 			counts[name]++
 		}
-		records++
-	})
-	return slices.DeleteFunc(names, func(name string) bool { return 2*counts[name] < records })
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return 2*counts[name] < len(records) })
 }
 
 // onlySequence returns the name of the first record's only array, if the records' numbers are all items of it.
@@ -119,11 +113,11 @@ func (r *jsonReader) onlySequence(numeric []string, arrays []leaf) (name string,
 		return "", false
 	}
 	var seen lengths
-	r.eachFirstRecord(func(record []byte) {
+	for _, record := range r.firstRecords() {
 		if array := pick(record, arrays[0].path)[0]; isArray(array) {
 			seen.add(arrayLength(array), 0)
 		}
-	})
+	}
 	return name, seen.vary
 }
 

@@ -1,8 +1,6 @@
 package records
 
-import (
-	"slices"
-)
+import "slices"
 
 // sighting sums up the values of a column that have one of the marks, a comma or a point.
 type sighting struct {

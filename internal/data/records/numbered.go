@@ -27,8 +27,7 @@ func countsFromZero(cells [][]byte) bool {
 // it. If the caller gave neither, the file is refused, unless it is more likely a list than a table.
 func (r *reader) hasNumberedHeader(lines [][]byte) (bool, error) {
 	mayBeTable := r.Format == "" || r.Format == "csv" || r.Format == "tsv"
-	isNamedJSON := r.extension == ".json" || r.isNamedJSONLines()
-	if !mayBeTable || isNamedJSON || len(lines) < 2 || !countsFromZero(looseCells(lines[0])) {
+	if !mayBeTable || r.isNamedJSON() || len(lines) < 2 || !countsFromZero(looseCells(lines[0])) {
 		return false, nil
 	}
 	line := r.in.firstFilledLine()
@@ -56,7 +55,7 @@ func (r *reader) hasNumberedHeader(lines [][]byte) (bool, error) {
 func idsCountFromZero(lines [][]byte) bool {
 	var ids [][]byte
 	for _, line := range lines {
-		ids = append(ids, splitIDLine(nil, line, " \t")[0])
+		ids = append(ids, idOf(line))
 	}
 	return countsFromZero(ids)
 }

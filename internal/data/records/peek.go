@@ -3,6 +3,7 @@ package records
 import (
 	"bytes"
 	"io"
+	"slices"
 )
 
 // ReadText returns the whole of a small file as UTF-8, unzipped if need be. Lines that end in a lone carriage return get a line feed in its place.
@@ -34,16 +35,11 @@ func FindHeader(text []byte, hints ...[]string) (Header, error) {
 	if err := r.readAhead(); err != nil {
 		return Header{}, err
 	}
-	for _, hint := range hints {
+	for _, hint := range append(slices.Clone(hints), nil) { // The last try takes any header.
 		r.Fields = hint
-		if s, found := r.findShape(); found && s.header.namesAll(r.Fields) {
+		if s, found := r.findShape(); found && s.header.namesAll(hint) {
 			return Header{Line: s.header.line, Names: s.header.cells}, nil
 		}
 	}
-	r.Fields = nil
-	s, found := r.findShape()
-	if !found {
-		return Header{}, errorAt(1, "the file has no header that names its columns")
-	}
-	return Header{Line: s.header.line, Names: s.header.cells}, nil
+	return Header{}, errorAt(1, "the file has no header that names its columns")
 }

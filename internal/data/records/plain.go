@@ -13,20 +13,13 @@ func (r *reader) readNumbers() error {
 // readColumn reads lines of one value each. A blank line may be a sample whose
 // size is missing, so blank lines are allowed only at the end of the file.
 func (r *reader) readColumn() error {
-	firstBlank := 0
-	for {
+	for expected := r.in.line; ; expected++ {
 		text, line, err := r.in.nextLine()
-		if line == 0 || err != nil {
+		if len(text) == 0 || err != nil {
 			return err
 		}
-		if len(text) == 0 {
-			if firstBlank == 0 {
-				firstBlank = line
-			}
-			continue
-		}
-		if firstBlank > 0 {
-			return r.blankLine(firstBlank)
+		if line > expected {
+			return r.blankLine(expected)
 		}
 		if err := r.emit(line, nil, func(int) []byte { return text }); err != nil {
 			return err

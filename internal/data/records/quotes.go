@@ -43,7 +43,9 @@ func (s *splitter) splitQuotes(lineEnd int) (int, error) {
 			return 0, err
 		}
 		s.evidence.unquoted = true
-		s.noteCutOff(lineEnd, err)
+		if err != nil && s.in.data[lineEnd-1] != '\n' { // A quote is open where the file ends in mid-line.
+			s.assume("took the open quote in the last line for text, though the file may be cut off there")
+		}
 		quotes = quotesAreText
 	case isOneLine:
 		// Both fit only because a row may have spare empty cells, so the exact width decides.
@@ -59,13 +61,6 @@ func (s *splitter) splitQuotes(lineEnd int) (int, error) {
 	}
 	s.split(s.in.data[:end], quotes)
 	return end, nil
-}
-
-// noteCutOff speaks up if a quote is still open where the file ends in the middle of a line.
-func (s *splitter) noteCutOff(lineEnd int, notClosed error) {
-	if notClosed != nil && s.in.data[lineEnd-1] != '\n' {
-		s.assume("took the open quote in the last line for text, though the file may be cut off there")
-	}
 }
 
 // chooseForLines decides whether the lines up to end are one row with line breaks in a quoted cell, or several rows.

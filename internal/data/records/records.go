@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"path"
@@ -19,12 +20,12 @@ type Options struct {
 	Fields []string
 	// Check returns why a value will not do, in words that can follow "is", or "" for a good value.
 	Check func(float64) string
-	// Note, if it is not nil, is told of each thing that had to be assumed. Notes that differ only in their details have one kind.
+	// Note is told of each thing that had to be assumed. Notes that differ only in their details have one kind.
 	Note func(line int, kind, text string)
 	// Chosen, if it is not nil, is told which fields are read, before the first record is yielded.
 	// A field that has no name is called by its position, or "".
 	Chosen func(fields []string)
-	// TakeRun, if it is not nil, is offered many samples of one size each from a binary table, to save a call for each.
+	// TakeRun is offered many samples of one size each from a binary table, to save a call for each.
 	// It returns how many of the first it took. The others are checked and yielded as usual, as the table's first row is.
 	TakeRun func(sizes []float64) (int, error)
 	// Series says that the rows of a table are no samples: the first field is a step, and no row is a total.
@@ -71,11 +72,8 @@ func Read(source io.Reader, options Options, yield func(line int, values []float
 	if err := r.read(); err != nil {
 		return err
 	}
-	if err := r.checkTotals(); err != nil {
+	if err := cmp.Or(r.checkTotals(), r.counter.check()); err != nil {
 		return err
-	}
-	if r.counter != nil && r.counter.countsRows() {
-		return notASize(r.counter.line, r.counter.name)
 	}
 	r.noteEqualLengths()
 	return checkMarks(r.columns)
@@ -103,9 +101,7 @@ type reader struct {
 }
 
 func (r *reader) note(line int, format string, args ...any) {
-	if r.Note != nil {
-		r.Note(line, format, fmt.Sprintf(format, args...))
-	}
+	r.Note(line, format, fmt.Sprintf(format, args...))
 }
 
 func (r *reader) setColumns(names ...string) {
@@ -130,8 +126,6 @@ func (r *reader) emit(line int, cells [][]byte, text func(column int) []byte) (e
 	if cells != nil && !r.Series {
 		r.totals.add(line, cells, r.values[0])
 	}
-	if r.counter != nil {
-		r.counter.add(r.values[0])
-	}
+	r.counter.add(r.values[0])
 	return r.yield(line, r.values)
 }

@@ -1,8 +1,6 @@
 package records
 
-import (
-	"bytes"
-)
+import "bytes"
 
 // splitter cuts a CSV or TSV file into rows. encoding/csv would not do: it drops blank
 // lines, bounds no record, and lets one stray quote in a TSV file swallow the rows after it.

@@ -41,11 +41,8 @@ func (r *reader) readSegments() error {
 	ends := &column{name: "end", check: r.Check, pointIsDecimal: true}
 	for {
 		text, line, err := r.in.nextLine()
-		if line == 0 || err != nil {
+		if len(text) == 0 || err != nil {
 			return err
-		}
-		if len(text) == 0 {
-			continue
 		}
 		words := bytes.Fields(text)
 		if !hasSegmentWords(words) {

@@ -62,13 +62,11 @@ func (r *reader) readAhead() error {
 func (r *reader) firstLines() (lines [][]byte) {
 	in := r.in.preview()
 	for len(lines) < sampleSize {
-		text, number, _ := in.nextLine()
-		if number == 0 {
+		text, _, _ := in.nextLine()
+		if len(text) == 0 {
 			break
 		}
-		if len(text) > 0 {
-			lines = append(lines, text)
-		}
+		lines = append(lines, text)
 	}
 	return lines
 }
@@ -92,7 +90,6 @@ func (r *reader) sniff(lines [][]byte) string {
 	}
 	first := lines[0]
 	namedTable := r.isNamedTable()
-	namedJSON := r.extension == ".json" || r.isNamedJSONLines()
 	// A table's header may start with a bracket too, as "[ms],id" does.
 	surelyTable := namedTable && slices.ContainsFunc(lines, startsWithLetter)
 	opensArray := first[0] == '[' && !surelyTable
@@ -109,7 +106,7 @@ func (r *reader) sniff(lines [][]byte) string {
 		return r.sniffArray(lines)
 	case isNumeric(first) && !commaPartsCells:
 		return "numbers"
-	case namedJSON && !most(lines, isNumeric):
+	case r.isNamedJSON() && !most(lines, isNumeric):
 		return "jsonl"
 	case wantsFieldsByName:
 		return "csv"
@@ -127,6 +124,8 @@ func (r *reader) sniff(lines [][]byte) string {
 
 func (r *reader) isNamedTable() bool { return r.extension == ".csv" || r.extension == ".tsv" }
 
+func (r *reader) isNamedJSON() bool { return r.extension == ".json" || r.isNamedJSONLines() }
+
 func (r *reader) isNamedJSONLines() bool { return r.extension == ".jsonl" || r.extension == ".ndjson" }
 
 // startsWithLetter reports whether a line starts with an ASCII letter, as no record of JSON does.
@@ -141,12 +140,7 @@ func (r *reader) sniffArray(lines [][]byte) string {
 	var s scanner
 	end, err := s.scan(first)
 	firstIsWholeValue := err == nil && end == len(first)
-	switch {
-	case !firstIsWholeValue:
-		return "json"
-	case len(lines) > 1:
-		return "jsonl"
-	case isFlatArray(first) && r.isNamedJSONLines():
+	if firstIsWholeValue && (len(lines) > 1 || (isFlatArray(first) && r.isNamedJSONLines())) {
 		return "jsonl"
 	}
 	return "json"
