@@ -3,7 +3,6 @@ package schedules
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/regimen/regimen/registry"
 )
@@ -26,20 +25,16 @@ type Stage struct{ Step, BatchSize int64 }
 
 // Stages returns the stages of a schedule that [BatchSizeWarmupV1] built, in order. For any other it returns nil.
 func Stages(s Schedule) []Stage {
-	f, ok := s.(*formula)
-	if !ok {
-		return nil
+	if warmup, ok := curveOf(s).(*batchSizeWarmup); ok {
+		return slices.Clone(warmup.stages)
 	}
-	warmup, ok := f.curve.(*batchSizeWarmup)
-	if !ok {
-		return nil
-	}
-	return slices.Clone(warmup.stages)
+	return nil
 }
 
 type batchSizeWarmup struct {
 	BatchSizeWarmupV1Params
 	stages []Stage
+	starts []int64 // the step of each stage
 }
 
 func newBatchSizeWarmup(p BatchSizeWarmupV1Params) (Schedule, error) {
@@ -57,7 +52,11 @@ func newBatchSizeWarmup(p BatchSizeWarmupV1Params) (Schedule, error) {
 		stages = append(stages, stage)
 	}
 	stages = slices.CompactFunc(stages, func(a, b Stage) bool { return a.BatchSize == b.BatchSize })
-	return &formula{params: p, curve: &batchSizeWarmup{BatchSizeWarmupV1Params: p, stages: stages}}, nil
+	warmup := &batchSizeWarmup{BatchSizeWarmupV1Params: p, stages: stages}
+	for _, stage := range stages {
+		warmup.starts = append(warmup.starts, stage.Step)
+	}
+	return &formula{params: p, curve: warmup}, nil
 }
 
 // linspace returns item i of numpy.linspace(start, stop, count, dtype=int).
@@ -69,20 +68,10 @@ func linspace(start, stop, count, i int64) int64 {
 }
 
 func (w *batchSizeWarmup) at(step int64) float64 {
-	return float64(w.stages[w.nextStage(step)-1].BatchSize)
+	return float64(w.stages[passed(w.starts, step)-1].BatchSize)
 }
 
-// nextStage returns the position of the first stage that starts after a step.
-func (w *batchSizeWarmup) nextStage(step int64) int {
-	return sort.Search(len(w.stages), func(i int) bool { return w.stages[i].Step > step })
-}
-
-func (w *batchSizeWarmup) stretchAt(step int64) stretch {
-	if next := w.nextStage(step); next < len(w.stages) {
-		return stretch{held: w.stages[next].Step, end: math.MaxInt64}
-	}
-	return flatUntil(math.MaxInt64)
-}
+func (w *batchSizeWarmup) stretchAt(step int64) stretch { return stairsAt(w.starts, step) }
 
 func (w *batchSizeWarmup) events() []Event {
 	var events []Event

@@ -1,8 +1,6 @@
 package schedules
 
 import (
-	"math"
-
 	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
@@ -102,10 +100,7 @@ func (s *clamp) lintHighFloor(pass *registry.Pass) {
 
 // endsOnFloor reports whether the value is down at min by the last step, so that the rest of the decay is not missed.
 func (s *clamp) endsOnFloor(span registry.Span) bool {
-	if s.p.Min == nil || !span.Bounded() || !isPlain(s.p.Schedule) {
-		return false
-	}
-	return s.unclamped(span.End-1) <= *s.p.Min
+	return s.p.Min != nil && span.Bounded() && isPlain(s.p.Schedule) && s.unclamped(span.End-1) <= *s.p.Min
 }
 
 // lintFlatTail warns where a floor of zero turns a schedule that falls below zero, and stays there, into a rate of zero.
@@ -127,25 +122,15 @@ func (s *clamp) lintFlatTail(pass *registry.Pass) {
 	warnZero(pass, "min", "lengthen the inner schedule, or raise min", crossing)
 }
 
-// unclamped returns the inner schedule's value, or NaN if that fails, so that no rule draws a conclusion from it.
-func (s *clamp) unclamped(step int64) float64 {
-	value, err := s.p.Schedule.At(Progress{Step: step})
-	if err != nil {
-		return math.NaN()
-	}
-	return value
-}
+func (s *clamp) unclamped(step int64) float64 { return valueOrNaN(s.p.Schedule, step) }
 
 // isPlain reports whether a schedule has no state and holds no other component.
 // The values of such a schedule are known before the run, and quick to get.
 func isPlain(s Schedule) bool {
 	parts := 0
-	for part := range registry.Walk(s) {
+	return !hasPart(s, func(part any) bool {
 		parts++
 		_, stateful := part.(registry.Stateful)
-		if stateful || parts > 1 {
-			return false
-		}
-	}
-	return true
+		return stateful || parts > 1
+	})
 }

@@ -52,14 +52,9 @@ func (s *constantThen) stretchAt(step int64) stretch {
 func (s *constantThen) Events() []Event { return s.events.get(s.findEvents) }
 
 func (s *constantThen) findEvents() []Event {
-	var events []Event
+	events := slices.DeleteFunc(Events(s.p.Schedule), func(event Event) bool { return event.Step < s.p.Steps })
 	if s.p.Steps > 0 {
-		events = append(events, Event{Step: s.p.Steps, What: "the constant phase ends"})
-	}
-	for _, event := range Events(s.p.Schedule) {
-		if event.Step >= s.p.Steps {
-			events = append(events, event)
-		}
+		events = slices.Insert(events, 0, Event{Step: s.p.Steps, What: "the constant phase ends"})
 	}
 	return events
 }

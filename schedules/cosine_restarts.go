@@ -65,8 +65,6 @@ func (c *cosineRestarts) at(step int64) float64 {
 	return between(c.MinRate, c.MaxRate, cosineFall(progress))
 }
 
-func (c *cosineRestarts) isWave() bool { return true }
-
 func (c *cosineRestarts) stretchAt(step int64) stretch {
 	switch {
 	case c.MinRate == c.MaxRate, c.Period == 1 && c.PeriodMult == 1:

@@ -32,12 +32,16 @@ func (c cutSizes) scale(base pymath.Base, cuts int64) float64 {
 	return float64(c.EarlierScale) * latest
 }
 
-// withFactor returns the sizes for a plateau that has made so many cuts, and makes further ones by factor.
-func (c cutSizes) withFactor(factor float64, cuts int64) cutSizes {
+// adoptFactor fits saved sizes to a plateau that has made so many cuts, and makes further ones by factor.
+// It reports false, and changes nothing, if the sizes cannot be those of so many cuts.
+func (c *cutSizes) adoptFactor(factor float64, cuts int64) bool {
+	if !c.valid(cuts) {
+		return false
+	}
 	if c.Factor != nil && *c.Factor != factor && cuts > 0 {
 		c.EarlierScale = statejson.Float(c.scale(pymath.NewBase(*c.Factor), cuts))
 		c.EarlierCuts = cuts
 	}
 	c.Factor = &factor
-	return c
+	return true
 }

@@ -26,8 +26,6 @@ func (p CyclicTriangularV1Params) at(step int64) float64 {
 	return between(p.MinLR, p.MaxLR, max(0, 1-fromPeak))
 }
 
-func (p CyclicTriangularV1Params) isWave() bool { return true }
-
 func (p CyclicTriangularV1Params) stretchAt(step int64) stretch {
 	// From this step on, floats are too coarse to keep the turns where they are on paper.
 	const horizon = 1 << 52

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/regimen/regimen/internal/catalog/described"
-	"github.com/regimen/regimen/registry"
 )
 
 // Event is a step at which a schedule changes course.
@@ -129,17 +128,10 @@ type Wave interface {
 // HasWave reports whether a schedule, or any that [registry.Walk] finds inside it, is a wave.
 // A schedule that does not implement [Wave] is guessed to be one if it has a parameter named "period".
 func HasWave(s Schedule) bool {
-	for part := range registry.Walk(s) {
-		if isWave(part) {
-			return true
+	return hasPart(s, func(part any) bool {
+		if wave, ok := part.(Wave); ok {
+			return wave.IsWave()
 		}
-	}
-	return false
-}
-
-func isWave(part any) bool {
-	if wave, ok := part.(Wave); ok {
-		return wave.IsWave()
-	}
-	return described.HasParam(part, "period")
+		return described.HasParam(part, "period")
+	})
 }

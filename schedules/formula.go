@@ -4,12 +4,13 @@ import (
 	"math"
 	"sort"
 
+	"github.com/regimen/regimen/internal/catalog/described"
 	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/registry"
 )
 
 // curve is what is particular to a built-in schedule that depends on the step alone: its arithmetic, its
-// stretches, its events and its lint rules. It may also be a [waveCurve]. [formula] adds the rest.
+// stretches, its events and its lint rules. [formula] adds the rest.
 //
 // In the arithmetic, a product that is then added to something is written inside float64(...).
 // The conversion keeps arm64 from fusing the two operations into one, which would round differently.
@@ -46,14 +47,8 @@ func (f *formula) Lint(pass *registry.Pass) { f.curve.lint(pass) }
 
 func (f *formula) Events() []Event { return f.events.get(f.curve.events) }
 
-// waveCurve has an unexported method because many curves are exported parameter structs,
-// on which an exported method would become public API.
-type waveCurve interface{ isWave() bool }
-
-func (f *formula) IsWave() bool {
-	wave, ok := f.curve.(waveCurve)
-	return ok && wave.isWave()
-}
+// IsWave goes by the parameters, since the curves that repeat are just those with a period.
+func (f *formula) IsWave() bool { return described.HasParam(f, "period") }
 
 func (f *formula) HoldsUntil(step int64) int64 { return f.stretchAt(step).held }
 
@@ -75,4 +70,12 @@ func cosineFall(progress float64) float64 { return 0.5 * (1 + math.Cos(math.Pi*p
 // passed returns how many of the sorted marks lie at or before step.
 func passed(marks []int64, step int64) int {
 	return sort.Search(len(marks), func(i int) bool { return marks[i] > step })
+}
+
+// stairsAt returns the stretch of a curve that holds its value between the sorted jumps, which all go one way.
+func stairsAt(jumps []int64, step int64) stretch {
+	if next := passed(jumps, step); next < len(jumps) {
+		return stretch{held: jumps[next], end: math.MaxInt64}
+	}
+	return flatUntil(math.MaxInt64)
 }

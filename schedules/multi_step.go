@@ -41,12 +41,7 @@ func newMultiStep(p MultiStepV1Params) (Schedule, error) {
 
 func (m *multiStep) at(step int64) float64 { return m.rates[passed(m.milestones, step)] }
 
-func (m *multiStep) stretchAt(step int64) stretch {
-	if next := passed(m.milestones, step); next < len(m.milestones) {
-		return stretch{held: m.milestones[next], end: math.MaxInt64}
-	}
-	return flatUntil(math.MaxInt64)
-}
+func (m *multiStep) stretchAt(step int64) stretch { return stairsAt(m.milestones, step) }
 
 func (m *multiStep) events() []Event {
 	var events []Event

@@ -36,12 +36,8 @@ type plateauState struct {
 func newPlateau(p PlateauV1Params) (Schedule, error) {
 	s := &plateau{wrapper: wrap(p, p.Schedule), scale: pymath.NewBase(p.Scale)}
 	s.state.Factor = &p.Scale
-	s.valid = func(state plateauState) bool {
-		return state.Patience >= 0 && state.Plateaus >= 0 && state.valid(state.Plateaus)
-	}
-	s.adopt = func(state plateauState) plateauState {
-		state.cutSizes = state.withFactor(p.Scale, state.Plateaus)
-		return state
+	s.adopt = func(saved *plateauState) bool {
+		return saved.Patience >= 0 && saved.Plateaus >= 0 && saved.adoptFactor(p.Scale, saved.Plateaus)
 	}
 	return s, nil
 }

@@ -48,12 +48,9 @@ func newPlateauV2(p PlateauV2Params) (Schedule, error) {
 	if p.Mode == "max" {
 		s.state.Best = -s.state.Best
 	}
-	s.valid = func(state plateauV2State) bool {
-		return state.Mode == p.Mode && min(state.Bad, state.Cooldown, state.Cuts) >= 0 && state.valid(state.Cuts)
-	}
-	s.adopt = func(state plateauV2State) plateauV2State {
-		state.cutSizes = state.withFactor(p.Factor, state.Cuts)
-		return state
+	s.adopt = func(saved *plateauV2State) bool {
+		isSound := saved.Mode == p.Mode && min(saved.Bad, saved.Cooldown, saved.Cuts) >= 0
+		return isSound && saved.adoptFactor(p.Factor, saved.Cuts)
 	}
 	return s, nil
 }

@@ -2,7 +2,6 @@ package schedules
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"reflect"
 
@@ -118,6 +117,6 @@ func (s *product) findEvents() []Event {
 
 func (s *product) Lint(pass *registry.Pass) {
 	for i := range s.p.Schedules {
-		pass.Descend(fmt.Sprintf("schedules.%d", i), pass.Span)
+		pass.Descend(partKey(i), pass.Span)
 	}
 }

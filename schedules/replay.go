@@ -27,9 +27,10 @@ type Score struct {
 //
 // The zero Replay is not usable; call [NewReplay].
 type Replay struct {
-	stepper Stepper
-	pending []Score // the scores that have not been observed yet
-	events  []Event // the events that have not been passed yet
+	schedule Schedule
+	now      Progress // the step that was last asked for, with the latest score
+	pending  []Score  // the scores that have not been observed yet
+	events   []Event  // the events that have not been passed yet
 }
 
 // NewReplay returns a replay at step 0. The scores' steps must be at least 0 and increasing, and no value may be NaN.
@@ -47,7 +48,7 @@ func NewReplay(s Schedule, scores []Score) (*Replay, error) {
 			return nil, nanScore(score.Step)
 		}
 	}
-	replay := &Replay{stepper: Stepper{schedule: s}, pending: slices.Clone(scores)}
+	replay := &Replay{schedule: s, pending: slices.Clone(scores)}
 	if len(scores) > 0 {
 		replay.events = Events(s)
 	}
@@ -59,8 +60,8 @@ func (r *Replay) AdvanceTo(step int64) (float64, error) {
 	if step < 0 {
 		return 0, stepcount.NegativeError(step)
 	}
-	if step < r.stepper.Step() {
-		return 0, fmt.Errorf("the replay is at step %d, and cannot go back to step %d", r.stepper.Step(), step)
+	if step < r.now.Step {
+		return 0, fmt.Errorf("the replay is at step %d, and cannot go back to step %d", r.now.Step, step)
 	}
 	for len(r.pending) > 0 && r.pending[0].Step <= step {
 		if err := r.observe(r.pending[0]); err != nil {
@@ -71,21 +72,23 @@ func (r *Replay) AdvanceTo(step int64) (float64, error) {
 	if err := r.passEvents(step); err != nil {
 		return 0, err
 	}
-	r.stepper.leapTo(step)
-	return r.stepper.value()
+	return r.leapTo(step)
+}
+
+// leapTo makes a step the current one, and returns the value there. The latest score stays.
+func (r *Replay) leapTo(step int64) (float64, error) {
+	r.now.Step = step
+	return r.schedule.At(r.now)
 }
 
 // passEvents shows the latest score to the schedule at each event before end, since a part may be in use only from there.
 func (r *Replay) passEvents(end int64) error {
-	for len(r.events) > 0 && r.events[0].Step < end {
-		step := r.events[0].Step
-		if r.stepper.next.HasScore && step > r.stepper.Step() {
-			r.stepper.leapTo(step)
-			if _, err := r.stepper.value(); err != nil {
+	for ; len(r.events) > 0 && r.events[0].Step < end; r.events = r.events[1:] {
+		if step := r.events[0].Step; r.now.HasScore && step > r.now.Step {
+			if _, err := r.leapTo(step); err != nil {
 				return err
 			}
 		}
-		r.events = r.events[1:]
 	}
 	return nil
 }
@@ -95,18 +98,13 @@ func (r *Replay) observe(score Score) error {
 	if err := r.passEvents(score.Step); err != nil {
 		return err
 	}
-	latest := r.stepper.next
-	if latest.HasScore && latest.ScoreStep < score.Step {
+	if r.now.HasScore && r.now.ScoreStep < score.Step {
 		// An inner schedule that has come into use since the previous score arrived has yet to see that score.
-		r.stepper.leapTo(score.Step - 1)
-		if _, err := r.stepper.value(); err != nil {
+		if _, err := r.leapTo(score.Step - 1); err != nil {
 			return err
 		}
 	}
-	r.stepper.leapTo(score.Step)
-	if err := r.stepper.Observe(score.Value); err != nil {
-		return err
-	}
-	_, err := r.stepper.value()
+	r.now = r.now.WithScore(score.Step, score.Value)
+	_, err := r.leapTo(score.Step)
 	return err
 }

@@ -109,12 +109,7 @@ func lintSettling(pass *registry.Pass, v *survey) (fits bool) {
 
 // hasMilestones reports whether a schedule, or any inside it, has a parameter named "milestones".
 func hasMilestones(s Schedule) bool {
-	for part := range registry.Walk(s) {
-		if described.HasParam(part, "milestones") {
-			return true
-		}
-	}
-	return false
+	return hasPart(s, func(part any) bool { return described.HasParam(part, "milestones") })
 }
 
 // lintFading warns of a rate that stays below a millionth of its peak for much of the run.

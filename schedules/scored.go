@@ -14,10 +14,8 @@ import (
 type scoreKeeper[S any] struct {
 	mu    sync.Mutex
 	state S
-	// valid reports whether a saved state is one that these parameters can lead to.
-	valid func(S) bool
-	// adopt fits a valid saved state to these parameters.
-	adopt func(S) S
+	// adopt fits a saved state to these parameters. It leaves alone one that they cannot lead to, and reports false.
+	adopt func(saved *S) bool
 }
 
 // observe lets update take in the score of p, if it has one, and returns the state. An error changes nothing.
@@ -51,11 +49,10 @@ func (k *scoreKeeper[S]) PrepareRestore(state []byte) (func(), error) {
 	if err := statejson.Decode(state, &saved); err != nil {
 		return nil, err
 	}
-	if !k.valid(saved) {
+	if !k.adopt(&saved) {
 		text, _ := json.Marshal(saved) // What was just decoded can be encoded.
 		return nil, fmt.Errorf("the state is damaged, or was saved with other parameters: %s", text)
 	}
-	saved = k.adopt(saved)
 	return func() {
 		k.mu.Lock()
 		defer k.mu.Unlock()

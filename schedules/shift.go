@@ -60,12 +60,9 @@ func (s *shift) stretchAt(step int64) stretch {
 func (s *shift) Events() []Event { return s.events.get(s.findEvents) }
 
 func (s *shift) findEvents() []Event {
-	var events []Event
-	for _, event := range Events(s.p.Schedule) {
-		if event.Step >= s.p.By {
-			event.Step -= s.p.By
-			events = append(events, event)
-		}
+	events := Events(s.p.Schedule)
+	for i := range events {
+		events[i].Step -= s.p.By // The cache drops those that come to lie before step 0.
 	}
 	return events
 }

@@ -27,18 +27,12 @@ func (s *Stepper) Next() (float64, error) {
 	if s.next.Step == math.MaxInt64 {
 		return 0, stepOverflow(s.next.Step)
 	}
-	value, err := s.value()
+	value, err := s.schedule.At(s.next)
 	if err == nil {
 		s.next.Step++
 	}
 	return value, err
 }
-
-// value returns the value at the current step, and stays there.
-func (s *Stepper) value() (float64, error) { return s.schedule.At(s.next) }
-
-// leapTo makes a step the current one. The latest score stays.
-func (s *Stepper) leapTo(step int64) { s.next.Step = step }
 
 // Observe records an evaluation, which the current step and later ones see. A second one
 // before the next call of [Stepper.Next] replaces it. NaN is an error, and changes nothing.

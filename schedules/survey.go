@@ -62,10 +62,7 @@ func spreadSteps(span registry.Span) []int64 {
 	return steps
 }
 
-func isFormula(s Schedule) bool {
-	_, ok := s.(*formula)
-	return ok
-}
+func isFormula(s Schedule) bool { return curveOf(s) != nil }
 
 // isForeseeable reports whether a schedule is quick to ask, names all its events, and cannot be raised by a score.
 func isForeseeable(s Schedule) bool {
@@ -95,14 +92,7 @@ func mayRiseWithScores(part any) bool {
 	return stateful
 }
 
-// at returns the value at a step, or NaN if that fails, so that no rule draws a conclusion from it.
-func (v *survey) at(step int64) float64 {
-	value, err := ask(v.schedule, Progress{Step: step})
-	if err != nil {
-		return math.NaN()
-	}
-	return value
-}
+func (v *survey) at(step int64) float64 { return valueOrNaN(v.schedule, step) }
 
 func (v *survey) peak() float64 { return slices.Max(v.values) }
 

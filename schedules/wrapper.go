@@ -1,6 +1,11 @@
 package schedules
 
-import "github.com/regimen/regimen/internal/catalog/described"
+import (
+	"math"
+
+	"github.com/regimen/regimen/internal/catalog/described"
+	"github.com/regimen/regimen/registry"
+)
 
 // wrapper is what all built-in schedules that hold others have in common.
 type wrapper[P any] struct {
@@ -55,4 +60,23 @@ func ask(inner Schedule, p Progress) (float64, error) {
 		return 0, err
 	}
 	return finite(value, p.Step)
+}
+
+// valueOrNaN returns the value at a step, or NaN if that fails, so that no lint rule draws a conclusion from it.
+func valueOrNaN(s Schedule, step int64) float64 {
+	value, err := ask(s, Progress{Step: step})
+	if err != nil {
+		return math.NaN()
+	}
+	return value
+}
+
+// hasPart reports whether a schedule, or any component that [registry.Walk] finds inside it, passes a test.
+func hasPart(s Schedule, passes func(part any) bool) bool {
+	for part := range registry.Walk(s) {
+		if passes(part) {
+			return true
+		}
+	}
+	return false
 }
