@@ -75,7 +75,8 @@ func (c columns) step() (string, error) {
 		})...)
 	}
 	if len(found) > 1 {
-		c.note(c.Line, fmt.Sprintf("took %s for the step, and not %s", wording.Brief(found[0]), records.ListFields(found[1:])))
+		others := records.ListFields(found[1:])
+		c.note(c.Line, fmt.Sprintf("took %s for the step, and not %s", wording.Brief(found[0]), others))
 	}
 	if len(found) > 0 {
 		return found[0], nil
@@ -104,13 +105,15 @@ func (c columns) score(step string) (string, error) {
 	metrics := filter(others, isMetric)
 	candidates := filter(others, c.isWanted)
 	if len(candidates) == 0 && c.wanted != "" {
-		return "", c.errorf("--score-field: there is no column %s of scores; the metrics are %s", wording.Brief(c.wanted), records.ListFields(metrics))
+		return "", c.errorf("--score-field: there is no column %s of scores; the metrics are %s",
+			wording.Brief(c.wanted), records.ListFields(metrics))
 	}
 	if len(candidates) == 0 {
 		candidates = metrics
 	}
 	if len(candidates) != 1 {
-		return "", c.errorf("say with --score-field which column holds the scores; the metrics are %s", records.ListFields(candidates))
+		return "", c.errorf("say with --score-field which column holds the scores; the metrics are %s",
+			records.ListFields(candidates))
 	}
 	return candidates[0], nil
 }

@@ -80,7 +80,8 @@ func notASize(line int, name string) error {
 		wording.Brief(name), howToName)
 }
 
-// counter watches a guessed field, whose values may turn out to be the numbers of the rows. It is nil for any other field.
+// counter watches a guessed field, whose values may turn out to be the numbers of the rows.
+// It is nil for any other field.
 type counter struct {
 	name   string
 	line   int
