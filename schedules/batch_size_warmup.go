@@ -3,7 +3,6 @@ package schedules
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/regimen/regimen/registry"
 )
@@ -27,6 +26,7 @@ type warmupStage struct{ Step, BatchSize int64 }
 type batchSizeWarmup struct {
 	BatchSizeWarmupV1Params
 	stages []warmupStage
+	starts []int64 // the step of each stage
 }
 
 func newBatchSizeWarmup(p BatchSizeWarmupV1Params) (Schedule, error) {
@@ -44,7 +44,11 @@ func newBatchSizeWarmup(p BatchSizeWarmupV1Params) (Schedule, error) {
 		stages = append(stages, stage)
 	}
 	stages = slices.CompactFunc(stages, func(a, b warmupStage) bool { return a.BatchSize == b.BatchSize })
-	return &formula{params: p, curve: &batchSizeWarmup{BatchSizeWarmupV1Params: p, stages: stages}}, nil
+	warmup := &batchSizeWarmup{BatchSizeWarmupV1Params: p, stages: stages}
+	for _, stage := range stages {
+		warmup.starts = append(warmup.starts, stage.Step)
+	}
+	return &formula{params: p, curve: warmup}, nil
 }
 
 // linspace returns item i of numpy.linspace(start, stop, count, dtype=int).
@@ -56,20 +60,10 @@ func linspace(start, stop, count, i int64) int64 {
 }
 
 func (w *batchSizeWarmup) at(step int64) float64 {
-	return float64(w.stages[w.nextStage(step)-1].BatchSize)
+	return float64(w.stages[passed(w.starts, step)-1].BatchSize)
 }
 
-// nextStage returns the position of the first stage that starts after a step.
-func (w *batchSizeWarmup) nextStage(step int64) int {
-	return sort.Search(len(w.stages), func(i int) bool { return w.stages[i].Step > step })
-}
-
-func (w *batchSizeWarmup) stretchAt(step int64) stretch {
-	if next := w.nextStage(step); next < len(w.stages) {
-		return stretch{held: w.stages[next].Step, end: math.MaxInt64}
-	}
-	return flatUntil(math.MaxInt64)
-}
+func (w *batchSizeWarmup) stretchAt(step int64) stretch { return stairsAt(w.starts, step) }
 
 func (w *batchSizeWarmup) events() []Event {
 	var events []Event
