@@ -1,8 +1,11 @@
 """Fetching the values of consecutive steps in blocks, so that a step costs no round trip to the engine."""
 
+import functools
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Generic, SupportsIndex, TypeVar
+
+from ._objects import Built
 
 T = TypeVar("T")
 
@@ -23,17 +26,18 @@ def as_count(value: SupportsIndex, what: str) -> int:
 
 
 class Ahead(Generic[T]):
-    """The one block of values that was fetched last.
+    """The one block of values that a method of the engine gave last.
 
     Blocks grow while the steps come in order, and are short again after a leap.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, owner: Built, method: str, **params: int) -> None:
+        self._fetch = functools.partial(owner._call, method, **params)
         # One attribute holds the first step and the values, so that no thread sees them out of step.
         self._block: tuple[int, Sequence[T]] = (0, ())
 
-    def at(self, step: SupportsIndex, fetch: Callable[[int, int], Sequence[T]]) -> T:
-        """Return a step's value. `fetch(start, count)` gives at least one value, and at most `count`."""
+    def at(self, step: SupportsIndex) -> T:
+        """Return a step's value. The engine gives at least one value, and at most as many as it is asked for."""
         if type(step) is not int:
             step = as_count(step, "the step")
         start, values = self._block
@@ -42,6 +46,6 @@ class Ahead(Generic[T]):
         count = _SHORTEST_BLOCK
         if step == start + len(values):
             count = min(max(count, 4 * len(values)), _LONGEST_BLOCK)
-        values = fetch(as_count(step, "the step"), count)
+        values = self._fetch(start=as_count(step, "the step"), count=count)
         self._block = (step, values)
         return values[0]

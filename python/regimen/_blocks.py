@@ -43,9 +43,9 @@ def fitted(session: Session, saved: Any, fresh: Collection[str], *, drops_any: b
 
 def forget_scores(session: Session, paths: list[str]) -> None:
     """Put the plateaus in the schedules at some key paths back to where they were before any score."""
-    state = json.loads(session.call("schedule.save", paths=paths))
+    state = json.loads(session.call("save", paths=paths))
     unscored = json.loads(session.call("unscored"))["blocks"]
     state["blocks"] = {path: unscored.get(path, each) for path, each in state["blocks"].items()}
     state["attached"] = {"scores": {}}
-    with session.blocks_restored("schedule.restore", paths=paths, state=json.dumps(state)):
+    with session.blocks_restored(json.dumps(state), paths):
         pass

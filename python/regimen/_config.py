@@ -199,13 +199,13 @@ class Config:
         # The blocks go first, since a scheduler's rates depend on the restored scores.
         with ExitStack() as undo:
             try:
-                undo.enter_context(session.blocks_restored("restore", state=json.dumps(saved["blocks"])))
+                undo.enter_context(session.blocks_restored(json.dumps(saved["blocks"])))
             except StateError:
                 if not leeway.fresh:
                     raise
                 is_renamed = not leeway.fresh <= {name for _, name in parts}
                 blocks = _blocks.fitted(session, saved["blocks"], leeway.fresh, drops_any=is_renamed)
-                undo.enter_context(session.blocks_restored("restore", state=blocks))
+                undo.enter_context(session.blocks_restored(blocks))
             commit_parts = self._parts.prepare(parts, leeway)
         commit_parts()
 

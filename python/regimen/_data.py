@@ -34,10 +34,10 @@ class Mixture(Built):
     @property
     def sources(self) -> dict[str, int]:
         """The number of samples of each source, in the order of their names."""
-        sources = self._call("mixture.describe")["sources"]
-        return {source["name"]: source["samples"] for source in sources}
+        sources = self._call("steps.describe")["sources"]
+        return {source["Name"]: source["Samples"] for source in sources}
 
     @property
     def steps(self) -> int:
         """The length of the mixture's run."""
-        return int(self._call("mixture.describe")["run"]["steps"])
+        return int(self._call("steps.describe")["run"]["steps"])

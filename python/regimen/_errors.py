@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, TypeVar
+
+_Record = TypeVar("_Record")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,17 +61,19 @@ class ConfigWarning(UserWarning):
     __module__ = "regimen"
 
 
-def diagnostics_of(reply: dict[str, Any]) -> list[Diagnostic]:
-    """Read the engine's diagnostics. A newer binary may give fields that this package does not know."""
-    names = [field.name for field in fields(Diagnostic) if field.name != "report"]
-    found = zip(reply.get("diagnostics", ()), reply.get("reports", ()))
-    return [Diagnostic(**{name: each[name] for name in names}, report=report) for each, report in found]
+def record_of(kind: type[_Record], members: Mapping[str, Any]) -> _Record:
+    """Fill a dataclass from a reply or a checkpoint. A later release may add members, so others are let through."""
+    return kind(**{field.name: members[field.name] for field in fields(kind)})  # type: ignore[arg-type]
+
+
+def diagnostics_of(reply: list[dict[str, Any]]) -> list[Diagnostic]:
+    return [record_of(Diagnostic, each) for each in reply]
 
 
 def exception_of(error: dict[str, Any]) -> Exception:
     """Return the exception for the error of a reply."""
     message, data = error["message"], error["data"]
     if data["kind"] == "config":
-        return ConfigError(message, diagnostics_of(data))
+        return ConfigError(message, diagnostics_of(data["diagnostics"]))
     classes: dict[str, type[Exception]] = {"state": StateError, "job": JobError, "value": ValueError}
     return classes.get(data["kind"], EngineError)(message)

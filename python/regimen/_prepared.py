@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from . import _sizes
 from ._data import Dataset, Sampler
-from ._errors import StateError
+from ._errors import StateError, record_of
+from ._job.ranks import Ranks
 
 
 class Start(NamedTuple):
@@ -22,13 +24,13 @@ class Start(NamedTuple):
     """A rank's batches in the earlier epochs, if the sampler goes on from that count and it is known."""
 
 
-class Stretch(NamedTuple):
+@dataclass(frozen=True)
+class Stretch:
     """One rank's batches from a start to the end of the epoch."""
 
     place: dict[str, Any]
     """What the engine knows the stretch by."""
-    rank: int
-    world_size: int
+    ranks: Ranks
     epoch: int
     taken: int
     """The number of the epoch's batches before the start."""
@@ -67,8 +69,7 @@ class Prepared:
         self.seed: int | None = reply["seed"]
         self._pid = os.getpid()
         weakref.finalize(self, unused.append, (self._pid, self._handle))
-        notes: list[str] = reply["notes"]
-        return notes
+        return list(reply["notes"])
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_pid": None}
@@ -78,29 +79,18 @@ class Prepared:
             self._prepare_in_engine()
         return self.sampler._session.call(method, prepared=self._handle, **params)
 
-    def describe(self, start: Start, rank: int, world_size: int, *, repeats: bool) -> Stretch:
+    def describe(self, start: Start, ranks: Ranks, *, repeats: bool) -> Stretch:
         """Lays out a rank's batches. It refuses a state of other data or of another sampler."""
         place = {
             "epoch": start.epoch if start.state is None else 0,
             "state": start.state or "",
             "rebatch": start.rebatch,
             "batches_before": start.batches_before,
-            "rank": rank,
-            "world_size": world_size,
+            **ranks._asdict(),
             "no_repeats": not repeats,
         }
         reply = self._call("sampler.describe", place=place)
-        notes = [(note["kind"], note["text"]) for note in reply["notes"]]
-        return Stretch(
-            place,
-            rank,
-            world_size,
-            reply["epoch"],
-            reply["taken"],
-            reply["left"],
-            notes,
-            reply["batches_after"],
-        )
+        return record_of(Stretch, {**reply, "place": place, "ranks": ranks})
 
     def batches(self, stretch: Stretch, skip: int) -> Iterator[list[int]]:
         """Yields the batches of a stretch after the first `skip`, and fetches many at a time."""
@@ -113,14 +103,13 @@ class Prepared:
         """Returns the state of a cursor that has handed out so many batches of the stretch."""
         return str(self._call("sampler.save", place=stretch.place, received=received))
 
-    def from_adapter(self, state: dict[str, Any]) -> str:
+    def from_adapter(self, state: Mapping[str, Any]) -> str:
         """Checks the state of a copied `regimen_torch.BatchSampler`, and returns it as a cursor's."""
         match state:
-            case {"epoch": int(epoch), "legs": [_, *_] as legs, "digest": str(digest)} if all(
-                map(_is_leg, legs)
-            ):
-                done = [{"world_size": ranks, "batches": batches} for ranks, batches in legs]
-                return str(self._call("sampler.from_adapter", epoch=epoch, legs=done, digest=digest))
+            case {"epoch": int(epoch), "legs": [_, *_] as legs, "digest": str(digest)}:
+                if all(map(_is_leg, legs)):
+                    done = [{"world_size": ranks, "batches": batches} for ranks, batches in legs]
+                    return str(self._call("sampler.from_adapter", epoch=epoch, legs=done, digest=digest))
         raise StateError("the state of regimen_torch.py is damaged: it needs an epoch, legs and a digest")
 
 

@@ -1,6 +1,5 @@
 """Built runs, and built calculators of microbatches."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, SupportsFloat, SupportsIndex
@@ -103,21 +102,20 @@ class Run(Built):
     def batch_at(self, step: SupportsIndex) -> Batch:
         """Return what a step consumes."""
         batch = self._at("run.batches", step)
-        return Batch(size=batch["size"] or None, seq_length=batch["seq_length"] or None)
+        return Batch(size=batch["Size"] or None, seq_length=batch["SeqLength"] or None)
 
     def microbatches_at(self, step: SupportsIndex, world_size: SupportsIndex) -> Microbatches:
         """Return a step's batch, split over so many ranks. One that does not split evenly is a ValueError."""
         return _microbatches_of(self._at("run.microbatches", step, as_count(world_size, "world_size")))
 
     @cached_property
-    def _fetched(self) -> defaultdict[tuple[str, int], Ahead[Any]]:
-        return defaultdict(Ahead)
+    def _fetched(self) -> dict[tuple[str, int], Ahead[Any]]:
+        return {}
 
     def _at(self, method: str, step: SupportsIndex, ranks: int = 0) -> Any:
-        def fetch(start: int, count: int) -> Any:
-            return self._call(method, start=start, count=count, ranks=ranks)
-
-        return self._fetched[method, ranks].at(step, fetch)
+        if (method, ranks) not in self._fetched:
+            self._fetched[method, ranks] = Ahead(self, method, ranks=ranks)
+        return self._fetched[method, ranks].at(step)
 
 
 class MicrobatchCalculator(Built):
@@ -128,7 +126,7 @@ class MicrobatchCalculator(Built):
 
     def at(self, step: SupportsIndex) -> Microbatches:
         """Return the batch of a step, in a run that has followed this calculator from step 0."""
-        return _microbatches_of(self._fetched.at(step, self._fetch))
+        return _microbatches_of(self._fetched.at(step))
 
     def after(self, samples: SupportsIndex) -> Microbatches:
         """Return the batch of the step that starts with so many samples consumed."""
@@ -142,7 +140,4 @@ class MicrobatchCalculator(Built):
 
     @cached_property
     def _fetched(self) -> Ahead[Any]:
-        return Ahead()
-
-    def _fetch(self, start: int, count: int) -> Any:
-        return self._call("calculator.microbatches", start=start, count=count)
+        return Ahead(self, "calculator.microbatches")

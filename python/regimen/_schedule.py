@@ -1,6 +1,5 @@
 """Built schedules."""
 
-import json
 import math
 from functools import cached_property
 from typing import Any, SupportsFloat, SupportsIndex
@@ -38,9 +37,8 @@ class Schedule(Built):
         generation = self._session.generation
         fetched = self._fetched
         if fetched is None or fetched[0] != generation:
-            fetched = (generation, Ahead())
-            self._fetched = fetched
-        return fetched[1].at(step, self._fetch)
+            fetched = self._fetched = (generation, Ahead(self, "schedule.values"))
+        return fetched[1].at(step)
 
     def observe(self, step: SupportsIndex, score: SupportsFloat) -> None:
         """Give a score, which this step and the later ones see. A schedule without a plateau ignores it.
@@ -69,13 +67,6 @@ class Schedule(Built):
     def _describe(self) -> Any:
         return self._call("schedule.describe")
 
-    def _fetch(self, start: int, count: int) -> Any:
-        return self._call("schedule.values", start=start, count=count)
-
     def _first_step(self) -> int:
         """Return the step of the latest score that a plateau in the schedule has had, or 0."""
-        if not self._follows_scores:
-            return 0
-        saved = json.loads(self._session.call("schedule.save", paths=[self.path]))
-        scores = saved.get("attached", {}).get("scores") or {}
-        return max((int(score["step"]) for score in scores.values()), default=0)
+        return int(self._describe()["scored_step"]) if self._follows_scores else 0

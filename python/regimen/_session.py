@@ -62,11 +62,11 @@ class Session:
         return find_binary() if self._lease is None else self._lease.child.binary
 
     @contextmanager
-    def blocks_restored(self, method: str, /, **params: Any) -> Iterator[None]:
-        """Restore blocks by a method of the engine, and undo that if the call or the body fails."""
+    def blocks_restored(self, state: str, paths: list[str] | None = None) -> Iterator[None]:
+        """Restore all blocks, or those of the schedules at some paths, and undo that if the call or the body fails."""
         before = self.call("save")
         try:
-            self.call(method, **params)
+            self.call("restore", state=state, paths=paths)
             self.generation += 1
             yield
         except BaseException:  # The engine carries out even a call that Ctrl-C interrupted.

@@ -15,7 +15,7 @@ import torch
 
 from regimen import _config, _objects
 from regimen._config import Config
-from regimen._errors import JobError
+from regimen._errors import JobError, record_of
 from regimen._job.job import job_of
 from regimen._lightning import packages
 from regimen._lightning.data import Source, TrainingData, ValidationData
@@ -229,7 +229,7 @@ class Callback(_LightningCallback):
         self._config._restore(checkpoint[_CONFIG_KEY], self._leeway)
         position = None
         if saved["position"] is not None:
-            position = Position.restored(saved["position"])
+            position = record_of(Position, saved["position"])
             rewrite_progress(checkpoint["loops"]["fit_loop"], position)
         self._data.resumed_at = position
         self._scored_step = saved["scored_step"]
@@ -282,7 +282,7 @@ def _check_plateaus(trainer: Trainer, monitor: str | None) -> None:
                 'act; pass the name of a logged metric, as in monitor="val_loss", or check=False if you give the scores'
             )
         for schedule in scheduler._schedules:
-            for path, wants_higher in schedule._facts.get("higher_is_better", {}).items():
+            for path, wants_higher in schedule._facts["higher_is_better"].items():
                 if wants_higher and is_loss:
                     raise JobError(
                         f"the plateau {path} takes a higher score as better, so it would cut the rate while {monitor} "

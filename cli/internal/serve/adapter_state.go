@@ -9,8 +9,6 @@ import (
 	"github.com/regimen/regimen/samplers"
 )
 
-func init() { configMethod("sampler.from_adapter", fromAdapter) }
-
 // adapterState is what the BatchSampler of regimen_torch.py saves. That file was released for users to copy.
 type adapterState struct {
 	Prepared int64          `json:"prepared"`

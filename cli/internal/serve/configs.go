@@ -15,19 +15,23 @@ import (
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/internal/workspace"
 	"github.com/regimen/regimen/internal/workspace/project"
+	"github.com/regimen/regimen/schedules/microbatches"
 )
-
-func init() {
-	method("load", load)
-	method("close", closeConfig)
-}
 
 // loaded is a config that has passed its checks, with the objects that have been built from it.
 type loaded struct {
 	// checked owns the objects, so that each block is built once.
 	checked *engine.Checked
-	// kept has what methods keep between calls, by keys of their own types. See [keep].
-	kept map[any]any
+	// unscoredBlocks is nil until [loaded.unscored] has made it.
+	unscoredBlocks *engine.Checked
+	objects        map[objectKey]any
+	// The keys of these three are key paths. A schedule that has had no score is not among the scores.
+	schedules map[string]*servedSchedule
+	scores    map[string]latestScore
+	ramps     map[string]*microbatches.Ramp
+	// prepared has the prepared samplers by handle.
+	prepared     map[int64]*preparedSampler
+	lastPrepared int64
 }
 
 type loadParams struct {
@@ -93,10 +97,13 @@ func load(s *session, p loadParams) (*loadResult, error) {
 		return nil, err
 	}
 	if p.Lint {
-		result.Warnings = withReports(checked.Lint())
+		result.Warnings = reported(checked.Lint())
 	}
 	s.lastHandle++
-	s.configs[s.lastHandle] = &loaded{checked: checked, kept: map[any]any{}}
+	s.configs[s.lastHandle] = &loaded{
+		checked: checked, objects: map[objectKey]any{}, prepared: map[int64]*preparedSampler{},
+		schedules: map[string]*servedSchedule{}, scores: map[string]latestScore{}, ramps: map[string]*microbatches.Ramp{},
+	}
 	result.Config = s.lastHandle
 	return result, nil
 }
@@ -127,16 +134,16 @@ type handleParams struct {
 	Config int64 `json:"config"`
 }
 
-func (s *session) config(handle int64) (*loaded, error) {
-	c := s.configs[handle]
+func (s *session) config(p handleParams) (*loaded, error) {
+	c := s.configs[p.Config]
 	if c == nil {
-		return nil, fmt.Errorf("no open config has the handle %d", handle)
+		return nil, fmt.Errorf("no open config has the handle %d", p.Config)
 	}
 	return c, nil
 }
 
 func closeConfig(s *session, p handleParams) (nothing, error) {
-	c, err := s.config(p.Config)
+	c, err := s.config(p)
 	if err != nil {
 		return nothing{}, err
 	}
@@ -146,8 +153,8 @@ func closeConfig(s *session, p handleParams) (nothing, error) {
 
 func (c *loaded) close() error {
 	err := bind.Close(c.checked.Blocks())
-	if unscored, ok := c.kept[unscoredKey{}].(*engine.Checked); ok {
-		err = errors.Join(err, bind.Close(unscored.Blocks()))
+	if c.unscoredBlocks != nil {
+		err = errors.Join(err, bind.Close(c.unscoredBlocks.Blocks()))
 	}
 	return err
 }

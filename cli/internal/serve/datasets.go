@@ -13,8 +13,6 @@ import (
 	"github.com/regimen/regimen/samplers/manifest"
 )
 
-func init() { configMethod("dataset.count", countDataset) }
-
 type datasetCount struct {
 	// Samples includes those that the dataset leaves out.
 	Samples int      `json:"samples"`

@@ -18,7 +18,7 @@
 //
 // An error has a kind in its data, so that no client reads its wording:
 //
-//	config    The config is at fault. The data has "diagnostics" and their "reports", which the message joins.
+//	config    The config is at fault. The data has "diagnostics", whose reports the message joins.
 //	state     Saved state was refused, and nothing has changed.
 //	job       The job does not fit its run.
 //	value     An argument cannot be used.
@@ -36,6 +36,5 @@
 //
 // # Methods
 //
-// Each file adds its methods to the table with [method] or [configMethod]. The structs of a method's
-// parameters and result are its documentation.
+// The table [methods] has them all. The structs of a method's parameters and result are its documentation.
 package serve

@@ -1,8 +1,8 @@
 package serve
 
 import (
+	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/regimen/regimen/internal/syntax/diag"
@@ -18,69 +18,59 @@ const (
 	kindPanic    = "panic"
 )
 
-// The codes that JSON-RPC defines.
-const (
-	codeParse     = -32700
-	codeNoMethod  = -32601
-	codeBadParams = -32602
-	codeFailed    = -32000
-)
+// codeFailed is the JSON-RPC code of every error, since its kind tells more.
+const codeFailed = -32000
 
 type kindError struct {
+	error
 	kind string
-	code int
-	err  error
 }
 
-func (e *kindError) Error() string { return e.err.Error() }
-func (e *kindError) Unwrap() error { return e.err }
+func (e *kindError) Unwrap() error { return e.error }
 
 // withKind gives an error its kind. It returns nil for nil.
 func withKind(kind string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return &kindError{kind: kind, code: codeFailed, err: err}
-}
-
-func protocolErrorf(code int, format string, args ...any) error {
-	return &kindError{kind: kindProtocol, code: code, err: fmt.Errorf(format, args...)}
+	return &kindError{error: err, kind: kind}
 }
 
 type replyError struct {
-	Code    int       `json:"code"`
-	Message string    `json:"message"`
-	Data    errorData `json:"data"`
-}
-
-type errorData struct {
-	Kind string `json:"kind"`
-	reported
+	Code    int    `json:"code"`
+	Message string `json:"message"`
+	Data    struct {
+		Kind        string   `json:"kind"`
+		Diagnostics reported `json:"diagnostics"`
+	} `json:"data"`
 }
 
 func replyErrorOf(err error) *replyError {
+	reply := &replyError{Code: codeFailed, Message: err.Error()}
+	reply.Data.Kind = kindValue
 	if diagnostics, ok := errors.AsType[diag.List](err); ok {
-		data := errorData{Kind: kindConfig, reported: withReports(diagnostics)}
-		return &replyError{Code: codeFailed, Message: render(diagnostics), Data: data}
+		reply.Message = render(diagnostics)
+		reply.Data.Kind, reply.Data.Diagnostics = kindConfig, reported(diagnostics)
+	} else if known, ok := errors.AsType[*kindError](err); ok {
+		reply.Data.Kind = known.kind
 	}
-	if known, ok := errors.AsType[*kindError](err); ok {
-		return &replyError{Code: known.code, Message: err.Error(), Data: errorData{Kind: known.kind}}
-	}
-	return &replyError{Code: codeFailed, Message: err.Error(), Data: errorData{Kind: kindValue}}
+	return reply
 }
 
-// reported is diagnostics as lint prints them in JSON, and each of them as it prints it in text.
-type reported struct {
-	Diagnostics diag.List `json:"diagnostics,omitempty"`
-	Reports     []string  `json:"reports,omitempty"`
-}
+// reported is diagnostics as lint prints them in JSON. Each also has the member "report", which lint prints as text.
+type reported diag.List
 
-func withReports(diagnostics diag.List) reported {
-	r := reported{Diagnostics: diagnostics}
-	for _, d := range diagnostics {
-		r.Reports = append(r.Reports, render(diag.List{d}))
+// MarshalJSON implements [json.Marshaler].
+func (r reported) MarshalJSON() ([]byte, error) {
+	all := make([]map[string]any, len(r))
+	for i, d := range r {
+		all[i] = map[string]any{"report": render(diag.List{d})}
+		members, err := d.MarshalJSON()
+		if err := errors.Join(err, json.Unmarshal(members, &all[i])); err != nil {
+			return nil, err
+		}
 	}
-	return r
+	return json.Marshal(all)
 }
 
 func render(diagnostics diag.List) string {

@@ -2,9 +2,7 @@ package serve
 
 import (
 	"context"
-	"maps"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/regimen/regimen/internal/engine"
@@ -17,13 +15,6 @@ import (
 )
 
 // This file tells the client what it needs to check a job against its config.
-
-func init() {
-	configMethod("job.runs", listRuns)
-	configMethod("job.lint", lintForJob)
-	configMethod("schedule.uncut", uncutValue)
-	configMethod("schedule.peak", peakValue)
-}
 
 // runFacts is what a run asks of a job. A zero stands for what the run does not say.
 type runFacts struct {
@@ -53,23 +44,20 @@ func (c *loaded) runBlocks() map[string]*runs.Run {
 	return found
 }
 
-func listRuns(c *loaded, _ nothing) ([]*runFacts, error) {
-	facts := []*runFacts{}
-	blocks := c.runBlocks()
-	for _, path := range slices.Sorted(maps.Keys(blocks)) {
-		facts = append(facts, c.factsOf(blocks[path]))
+func listRuns(c *loaded, _ nothing) (map[string]*runFacts, error) {
+	facts := map[string]*runFacts{}
+	for path, run := range c.runBlocks() {
+		facts[path] = c.factsOf(run)
 	}
 	return facts, nil
 }
 
 func (c *loaded) factsOf(run *runs.Run) *runFacts {
 	facts := &runFacts{Steps: run.Steps(), Changes: []int64{}}
-	for path, other := range c.runBlocks() {
-		if other == run {
-			facts.Path = path
-		}
-	}
 	for _, block := range c.checked.Blocks() {
+		if block.Object == run {
+			facts.Path = block.Node.Path()
+		}
 		if mixture, ok := block.Object.(mixtures.Mixture); ok && mixture.Run() == run {
 			facts.HasMixture = true
 		}
@@ -96,14 +84,17 @@ func (c *loaded) factsOf(run *runs.Run) *runFacts {
 	return facts
 }
 
-// reachedFrom returns the key paths of the blocks that the value at a path holds or refers to, at any remove.
+// reachedFrom returns the key paths of the blocks that the values at some paths hold or refer to, at any remove.
 // It stops at a run, whose own parts count something else than the job's steps.
-func (c *loaded) reachedFrom(path string) map[string]bool {
+func (c *loaded) reachedFrom(paths ...string) map[string]bool {
 	runBlocks := c.runBlocks()
 	blocks := map[string]bool{}
 	seen := map[*tree.Node]bool{}
-	start, _ := c.checked.Find(path)
-	for unvisited := []*tree.Node{start}; len(unvisited) > 0; unvisited = unvisited[1:] {
+	unvisited := make([]*tree.Node, len(paths))
+	for i, path := range paths {
+		unvisited[i], _ = c.checked.Find(path)
+	}
+	for ; len(unvisited) > 0; unvisited = unvisited[1:] {
 		n := unvisited[0]
 		if n == nil || seen[n] {
 			continue
@@ -134,18 +125,6 @@ func (c *loaded) reachedFrom(path string) map[string]bool {
 	return blocks
 }
 
-// runsUsedBy returns the key paths of the runs that the value at a path holds or refers to.
-func (c *loaded) runsUsedBy(path string) []string {
-	used := []string{}
-	if runBlocks := c.runBlocks(); len(runBlocks) > 0 {
-		reached := c.reachedFrom(path)
-		used = slices.AppendSeq(used, maps.Keys(runBlocks))
-		used = slices.DeleteFunc(used, func(run string) bool { return !reached[run] })
-	}
-	slices.Sort(used)
-	return used
-}
-
 type jobLintParams struct {
 	Paths []string `json:"paths"`
 	Steps int64    `json:"steps"`
@@ -153,10 +132,7 @@ type jobLintParams struct {
 
 // lintForJob returns the warnings of some schedules for a job of so many steps.
 func lintForJob(c *loaded, p jobLintParams) (reported, error) {
-	reached := map[string]bool{}
-	for _, path := range p.Paths {
-		maps.Copy(reached, c.reachedFrom(path))
-	}
+	reached := c.reachedFrom(p.Paths...)
 	isElsewhere := func(problem *diag.Diagnostic) bool {
 		for block := range reached {
 			if block == "" || strings.HasPrefix(problem.Path+".", block+".") {
@@ -165,19 +141,19 @@ func lintForJob(c *loaded, p jobLintParams) (reported, error) {
 		}
 		return true
 	}
-	return withReports(c.unscored().LintSpanning(p.Steps).Without(isElsewhere)), nil
+	return reported(c.unscored().LintSpanning(p.Steps).Without(isElsewhere)), nil
 }
-
-type unscoredKey struct{}
 
 // unscored returns the config's blocks as they are before any score, so that no plateau among them has cut its rate.
 func (c *loaded) unscored() *engine.Checked {
-	checked, _ := keep(c, unscoredKey{}, func() (*engine.Checked, error) { return c.checked.Config().Check(), nil })
-	return checked
+	if c.unscoredBlocks == nil {
+		c.unscoredBlocks = c.checked.Config().Check()
+	}
+	return c.unscoredBlocks
 }
 
-// uncutSchedule returns the schedule at a path, in a form that no score ever reaches.
-func (c *loaded) uncutSchedule(path string) (schedules.Schedule, error) {
+// uncutScheduleAt returns the schedule at a path, in a form that no score ever reaches.
+func uncutScheduleAt(c *loaded, path string) (schedules.Schedule, error) {
 	served, err := scheduleAt(c, path)
 	if err != nil {
 		return nil, err
@@ -189,21 +165,13 @@ func (c *loaded) uncutSchedule(path string) (schedules.Schedule, error) {
 }
 
 // uncutValue returns a schedule's value at a step, without the cuts of its plateaus.
-func uncutValue(c *loaded, p stepParams) (float, error) {
-	schedule, err := c.uncutSchedule(p.Path)
-	if err != nil {
-		return 0, err
-	}
+func uncutValue(schedule schedules.Schedule, p stepParams) (float, error) {
 	value, err := schedule.At(schedules.Progress{Step: p.Step})
 	return float(value), err
 }
 
 // peakValue returns a schedule's greatest value at its events and at evenly spaced steps before a given one.
-func peakValue(c *loaded, p stepParams) (float, error) {
-	schedule, err := c.uncutSchedule(p.Path)
-	if err != nil {
-		return 0, err
-	}
+func peakValue(schedule schedules.Schedule, p stepParams) (float, error) {
 	const spaced = 1000
 	var steps []int64
 	for i := range int64(spaced) {

@@ -1,51 +1,99 @@
 package serve
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"fmt"
 
-// methods is the table of all methods, by name. Each file adds its own in an init function.
-var methods = map[string]func(*session, json.RawMessage) (any, error){}
+	"github.com/regimen/regimen/runs"
+)
 
-// method adds a method whose parameters fill a P, and whose result is sent as JSON.
-func method[P, R any](name string, run func(*session, P) (R, error)) {
-	if methods[name] != nil {
-		panic("serve: two methods are named " + name)
-	}
-	methods[name] = func(s *session, raw json.RawMessage) (any, error) {
-		params, err := decodeParams[P](raw)
-		if err != nil {
+type method = func(*session, json.RawMessage) (any, error)
+
+var methods = map[string]method{
+	"hello": withParams(hello),
+	"load":  withParams(load),
+	"close": withParams(closeConfig),
+
+	"values":      ofConfig(values),
+	"fingerprint": ofConfig(fingerprint),
+	"lint":        ofConfig(lint),
+	"build":       ofConfig(build),
+	"recipe":      ofConfig(recipeAt),
+	"save":        ofConfig(save),
+	"restore":     ofConfig(restore),
+	"unscored":    ofConfig(unscoredState),
+	"job.runs":    ofConfig(listRuns),
+	"job.lint":    ofConfig(lintForJob),
+
+	"schedule.describe": ofObject(scheduleAt, describeSchedule),
+	"schedule.values":   ofObject(scheduleAt, scheduleValues),
+	"schedule.observe":  ofObject(scheduleAt, observeScore),
+	"schedule.uncut":    ofObject(uncutScheduleAt, uncutValue),
+	"schedule.peak":     ofObject(uncutScheduleAt, peakValue),
+
+	"run.steps":               ofObject(objectAt, runSteps),
+	"run.step_at":             ofObject(objectAt, runStepAt),
+	"run.samples":             runColumn((*runs.Run).Samples),
+	"run.tokens":              runColumn((*runs.Run).Tokens),
+	"run.epochs":              runColumn((*runs.Run).Epochs),
+	"run.batches":             runColumn((*runs.Run).Batch),
+	"run.microbatches":        ofObject(objectAt, runMicrobatches),
+	"calculator.microbatches": ofConfig(calculatorMicrobatches),
+	"calculator.stage":        ofObject(objectAt, calculatorStage),
+
+	"dataset.count":        ofConfig(countDataset),
+	"sampler.prepare":      ofConfig(prepareSampler),
+	"sampler.describe":     ofConfig(describePlace),
+	"sampler.batches":      ofConfig(batchesAt),
+	"sampler.save":         ofConfig(saveAt),
+	"sampler.from_adapter": ofConfig(fromAdapter),
+
+	"steps.describe": ofConfig(describeSteps),
+	"steps.save":     ofObject(stepCursorAt, saveStep),
+	"steps.restore":  ofObject(stepCursorAt, restoreStep),
+	"sampled.steps":  ofObject(objectAt, sampledSteps),
+	"mixture.steps":  ofObject(objectAt, mixtureSteps),
+	"mixture.count":  ofObject(objectAt, countMicrobatches),
+	"mixture.splits": ofObject(objectAt, listSplits),
+}
+
+// withParams has the parameters of a request fill a P.
+func withParams[T, P, R any](run func(T, P) (R, error)) func(T, json.RawMessage) (any, error) {
+	return func(receiver T, raw json.RawMessage) (any, error) {
+		var params P
+		if err := json.Unmarshal(raw, &params); err != nil {
 			return nil, err
 		}
-		return run(s, params)
+		return run(receiver, params)
 	}
 }
 
-// configMethod adds a method of one config. Its handle is the parameter "config", which P need not have.
-func configMethod[P, R any](name string, run func(*loaded, P) (R, error)) {
-	method(name, func(s *session, raw json.RawMessage) (any, error) {
-		handle, err := decodeParams[handleParams](raw)
+// ofConfig makes a method of one config. Its handle is the parameter "config", which P need not have.
+func ofConfig[P, R any](run func(*loaded, P) (R, error)) method {
+	return func(s *session, raw json.RawMessage) (any, error) {
+		var handle handleParams
+		if err := json.Unmarshal(raw, &handle); err != nil {
+			return nil, err
+		}
+		c, err := s.config(handle)
 		if err != nil {
 			return nil, err
 		}
-		c, err := s.config(handle.Config)
+		return withParams(run)(c, raw)
+	}
+}
+
+// ofObject makes a method of what find gives for the parameter "path".
+func ofObject[T any, P interface{ keyPath() string }, R any](
+	find func(*loaded, string) (T, error), run func(T, P) (R, error),
+) method {
+	return ofConfig(func(c *loaded, p P) (any, error) {
+		object, err := find(c, p.keyPath())
 		if err != nil {
 			return nil, err
 		}
-		params, err := decodeParams[P](raw)
-		if err != nil {
-			return nil, err
-		}
-		return run(c, params)
+		return run(object, p)
 	})
-}
-
-func decodeParams[P any](raw json.RawMessage) (params P, err error) {
-	if raw == nil {
-		return params, nil
-	}
-	if err := json.Unmarshal(raw, &params); err != nil {
-		return params, &kindError{kind: kindValue, code: codeBadParams, err: err}
-	}
-	return params, nil
 }
 
 // nothing is the parameters, or the result, of a method that has none.
@@ -56,7 +104,7 @@ type pathParams struct {
 	Path string `json:"path"`
 }
 
-func init() { method("hello", hello) }
+func (p pathParams) keyPath() string { return p.Path }
 
 type greeting struct {
 	Protocol int    `json:"protocol"`
@@ -65,7 +113,8 @@ type greeting struct {
 
 func hello(s *session, client greeting) (greeting, error) {
 	if client.Protocol != protocol {
-		return greeting{}, protocolErrorf(codeBadParams, "regimen %s speaks protocol %d, and its caller speaks %d", s.version, protocol, client.Protocol)
+		err := fmt.Errorf("regimen %s speaks protocol %d, and its caller speaks %d", s.version, protocol, client.Protocol)
+		return greeting{}, withKind(kindProtocol, err)
 	}
 	return greeting{Protocol: protocol, Version: s.version}, nil
 }

@@ -7,60 +7,6 @@ import (
 	"github.com/regimen/regimen/runs"
 )
 
-func init() {
-	configMethod("mixture.describe", describeMixture)
-	mixtureMethod("mixture.count", countMicrobatches)
-	mixtureMethod("mixture.splits", listSplits)
-	mixtureMethod("mixture.steps", mixtureSteps)
-	mixtureMethod("mixture.save", saveMixture)
-	mixtureMethod("mixture.restore", restoreMixture)
-}
-
-// stepParams name an object and a place in its steps. Each method reads the fields that it needs.
-type stepParams struct {
-	pathParams
-	Step       int64  `json:"step"`
-	Rank       int    `json:"rank"`
-	WorldSize  int    `json:"world_size"`
-	End        int64  `json:"end"`
-	State      string `json:"state"`
-	WantsNotes bool   `json:"wants_notes"`
-}
-
-func mixtureMethod[R any](name string, run func(mixtures.Mixture, stepParams) (R, error)) {
-	configMethod(name, func(c *loaded, p stepParams) (result R, err error) {
-		mixture, err := objectAt[mixtures.Mixture](c, p.Path)
-		if err != nil {
-			return result, err
-		}
-		return run(mixture, p)
-	})
-}
-
-type mixtureDescription struct {
-	Sources []mixtureSource `json:"sources"`
-	// Run has no path if the mixture made its run by itself.
-	Run *runFacts `json:"run"`
-	batchFacts
-}
-
-type mixtureSource struct {
-	Name    string `json:"name"`
-	Samples int64  `json:"samples"`
-}
-
-func describeMixture(c *loaded, p pathParams) (*mixtureDescription, error) {
-	m, err := objectAt[mixtures.Mixture](c, p.Path)
-	if err != nil {
-		return nil, err
-	}
-	description := &mixtureDescription{Run: c.factsOf(m.Run()), batchFacts: batchFactsOf(m)}
-	for _, source := range m.Sources() {
-		description.Sources = append(description.Sources, mixtureSource(source))
-	}
-	return description, nil
-}
-
 // countMicrobatches returns how many microbatches a rank gets from a step to the run's end. It
 // does not walk the steps, so a later one that cannot be split is an error only when it is reached.
 func countMicrobatches(m mixtures.Mixture, p stepParams) (int64, error) {
@@ -133,31 +79,4 @@ func mixtureSteps(m mixtures.Mixture, p stepParams) ([][]microbatch, error) {
 		steps = append(steps, microbatches)
 	}
 	return steps, nil
-}
-
-// saveMixture returns the state of a cursor at a step. It is that of any rank.
-func saveMixture(m mixtures.Mixture, p stepParams) (string, error) {
-	cursor, err := mixtures.NewCursor(m, 0, 1)
-	if err != nil {
-		return "", err
-	}
-	if err := cursor.MoveTo(p.Step); err != nil {
-		return "", err
-	}
-	state, err := cursor.SaveState()
-	return string(state), err
-}
-
-// restoreMixture checks a state, and returns its step.
-func restoreMixture(m mixtures.Mixture, p stepParams) (int64, error) {
-	cursor, err := mixtures.NewCursor(m, 0, 1)
-	if err != nil {
-		return 0, err
-	}
-	commit, err := cursor.PrepareRestore([]byte(p.State))
-	if err != nil {
-		return 0, withKind(kindState, err)
-	}
-	commit()
-	return cursor.Step(), nil
 }

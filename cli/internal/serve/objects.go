@@ -6,8 +6,6 @@ import (
 	"github.com/regimen/regimen/internal/engine"
 )
 
-func init() { configMethod("build", build) }
-
 type objectKey struct {
 	path   string
 	wanted reflect.Type
@@ -16,19 +14,14 @@ type objectKey struct {
 // objectAt is [engine.Build] for a path that is asked for again and again.
 func objectAt[T any](c *loaded, path string) (T, error) {
 	key := objectKey{path: path, wanted: reflect.TypeFor[T]()}
-	return keep(c, key, func() (T, error) { return engine.Build[T](c.checked, path) })
-}
-
-// keep returns what the config keeps under a key, and has create make it the first time. It lives until the config is closed.
-func keep[T any](c *loaded, key any, create func() (T, error)) (T, error) {
-	if value, known := c.kept[key].(T); known {
-		return value, nil
+	if object, known := c.objects[key].(T); known {
+		return object, nil
 	}
-	value, err := create()
+	object, err := engine.Build[T](c.checked, path)
 	if err == nil {
-		c.kept[key] = value
+		c.objects[key] = object
 	}
-	return value, err
+	return object, err
 }
 
 // build builds the block at a key path, and returns the path that defines it.

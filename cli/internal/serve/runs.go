@@ -5,25 +5,7 @@ import (
 	"github.com/regimen/regimen/schedules/microbatches"
 )
 
-func init() {
-	configMethod("run.steps", runSteps)
-	configMethod("run.step_at", runStepAt)
-	configMethod("run.samples", runColumn((*runs.Run).Samples))
-	configMethod("run.tokens", runColumn((*runs.Run).Tokens))
-	configMethod("run.epochs", runColumn((*runs.Run).Epochs))
-	configMethod("run.batches", runColumn(stepBatchOf))
-	configMethod("run.microbatches", runMicrobatches)
-	configMethod("calculator.microbatches", calculatorMicrobatches)
-	configMethod("calculator.stage", calculatorStage)
-}
-
-func runSteps(c *loaded, p pathParams) (int64, error) {
-	run, err := objectAt[*runs.Run](c, p.Path)
-	if err != nil {
-		return 0, err
-	}
-	return run.Steps(), nil
-}
+func runSteps(run *runs.Run, _ pathParams) (int64, error) { return run.Steps(), nil }
 
 type runPointParams struct {
 	pathParams
@@ -31,34 +13,15 @@ type runPointParams struct {
 	Count float     `json:"count"`
 }
 
-func runStepAt(c *loaded, p runPointParams) (int64, error) {
-	run, err := objectAt[*runs.Run](c, p.Path)
-	if err != nil {
-		return 0, err
-	}
+func runStepAt(run *runs.Run, p runPointParams) (int64, error) {
 	return run.StepAt(runs.Point{Unit: p.Unit, Count: float64(p.Count)})
 }
 
 // runColumn returns the method that gives one fact of a run for a range of steps.
-func runColumn[T any](at func(*runs.Run, int64) (T, error)) func(*loaded, stepRange) ([]T, error) {
-	return func(c *loaded, p stepRange) ([]T, error) {
-		run, err := objectAt[*runs.Run](c, p.Path)
-		if err != nil {
-			return nil, err
-		}
+func runColumn[T any](at func(*runs.Run, int64) (T, error)) method {
+	return ofObject(objectAt, func(run *runs.Run, p stepRange) ([]T, error) {
 		return fetchAhead(p, func(step int64) (T, error) { return at(run, step) })
-	}
-}
-
-// stepBatch is a [runs.Batch] as it is sent.
-type stepBatch struct {
-	Size      int64 `json:"size"`
-	SeqLength int64 `json:"seq_length"`
-}
-
-func stepBatchOf(run *runs.Run, step int64) (stepBatch, error) {
-	batch, err := run.Batch(step)
-	return stepBatch(batch), err
+	})
 }
 
 // stepSplit is a [microbatches.Batch] as it is sent.
@@ -83,16 +46,12 @@ type runSplitParams struct {
 	Ranks int `json:"ranks"`
 }
 
-func runMicrobatches(c *loaded, p runSplitParams) ([]stepSplit, error) {
-	column := runColumn(func(run *runs.Run, step int64) (stepSplit, error) {
+func runMicrobatches(run *runs.Run, p runSplitParams) ([]stepSplit, error) {
+	return fetchAhead(p.stepRange, func(step int64) (stepSplit, error) {
 		batch, err := run.Split(step, p.Ranks)
 		return stepSplitOf(batch), err
 	})
-	return column(c, p.stepRange)
 }
-
-// rampKey is the key under which a config keeps the ramp of the calculator at a path.
-type rampKey string
 
 func calculatorMicrobatches(c *loaded, p stepRange) ([]stepSplit, error) {
 	calculator, err := objectAt[microbatches.Calculator](c, p.Path)
@@ -100,10 +59,10 @@ func calculatorMicrobatches(c *loaded, p stepRange) ([]stepSplit, error) {
 		return nil, err
 	}
 	// The ramp is kept so that a long run does not go through its earlier stages again for each block.
-	ramp, known := c.kept[rampKey(p.Path)].(*microbatches.Ramp)
+	ramp, known := c.ramps[p.Path]
 	if !known || ramp.Step() > p.Start {
 		ramp = microbatches.NewRamp(calculator, 0, 0)
-		c.kept[rampKey(p.Path)] = ramp
+		c.ramps[p.Path] = ramp
 	}
 	return fetchAhead(p, func(step int64) (stepSplit, error) {
 		batch, err := ramp.AdvanceTo(step)
@@ -122,11 +81,7 @@ type calculatorStageResult struct {
 	Until int64 `json:"until"`
 }
 
-func calculatorStage(c *loaded, p calculatorStageParams) (*calculatorStageResult, error) {
-	calculator, err := objectAt[microbatches.Calculator](c, p.Path)
-	if err != nil {
-		return nil, err
-	}
+func calculatorStage(calculator microbatches.Calculator, p calculatorStageParams) (*calculatorStageResult, error) {
 	batch, err := calculator.At(p.Consumed)
 	if err != nil {
 		return nil, err

@@ -6,48 +6,6 @@ import (
 	"github.com/regimen/regimen/runs"
 )
 
-func init() {
-	configMethod("sampled.describe", describeSampled)
-	sampledMethod("sampled.steps", sampledSteps)
-	sampledMethod("sampled.save", saveSampled)
-	sampledMethod("sampled.restore", restoreSampled)
-}
-
-// sampledMethod adds a method of a sampled run. It gets a cursor at the step and the rank of the parameters.
-func sampledMethod[R any](name string, call func(*runs.Run, *runs.Cursor, stepParams) (R, error)) {
-	configMethod(name, func(c *loaded, p stepParams) (result R, err error) {
-		run, err := objectAt[*runs.Run](c, p.Path)
-		if err != nil {
-			return result, err
-		}
-		cursor, err := runs.NewCursor(run, p.Rank, max(p.WorldSize, 1))
-		if err != nil {
-			return result, withKind(kindJob, fmt.Errorf("%s: %w", p.Path, err))
-		}
-		if err := cursor.MoveTo(p.Step); err != nil {
-			return result, err
-		}
-		return call(run, cursor, p)
-	})
-}
-
-type sampledDescription struct {
-	Run *runFacts `json:"run"`
-	batchFacts
-}
-
-func describeSampled(c *loaded, p pathParams) (*sampledDescription, error) {
-	run, err := objectAt[*runs.Run](c, p.Path)
-	if err != nil {
-		return nil, err
-	}
-	params, isSampled := run.Params().(runs.SampledV1Params)
-	if !isSampled {
-		return nil, fmt.Errorf("%s is a run that has no sampler; give the loader a sampler, a mixture or a run of sampled.v1", p.Path)
-	}
-	return &sampledDescription{Run: c.factsOf(run), batchFacts: batchFactsOf(params.Sampler)}, nil
-}
-
 type sampledStepsResult struct {
 	Steps [][][]int `json:"steps"`
 	// Notes are those of the steps' epoch.
@@ -55,7 +13,14 @@ type sampledStepsResult struct {
 }
 
 // sampledSteps returns a rank's batches for the next steps of one epoch: at least one, unless the run is over.
-func sampledSteps(run *runs.Run, cursor *runs.Cursor, p stepParams) (*sampledStepsResult, error) {
+func sampledSteps(run *runs.Run, p stepParams) (*sampledStepsResult, error) {
+	cursor, err := runs.NewCursor(run, p.Rank, p.WorldSize)
+	if err != nil {
+		return nil, withKind(kindJob, fmt.Errorf("%s: %w", p.Path, err))
+	}
+	if err := cursor.MoveTo(p.Step); err != nil {
+		return nil, err
+	}
 	epochs, err := run.Epochs(p.Step)
 	if err != nil {
 		return nil, err
@@ -84,19 +49,4 @@ func sampledSteps(run *runs.Run, cursor *runs.Cursor, p stepParams) (*sampledSte
 		}
 	}
 	return result, nil
-}
-
-func saveSampled(_ *runs.Run, cursor *runs.Cursor, _ stepParams) (string, error) {
-	state, err := cursor.SaveState()
-	return string(state), err
-}
-
-// restoreSampled checks a state, and returns its step.
-func restoreSampled(_ *runs.Run, cursor *runs.Cursor, p stepParams) (int64, error) {
-	commit, err := cursor.PrepareRestore([]byte(p.State))
-	if err != nil {
-		return 0, withKind(kindState, err)
-	}
-	commit()
-	return cursor.Step(), nil
 }

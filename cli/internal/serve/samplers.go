@@ -15,13 +15,6 @@ import (
 // The client keeps its own place in an epoch, and names that place in each request. So no request changes
 // what a later one returns, and the client can check a state without taking it on.
 
-func init() {
-	configMethod("sampler.prepare", prepareSampler)
-	configMethod("sampler.describe", describePlace)
-	configMethod("sampler.batches", batchesAt)
-	configMethod("sampler.save", saveAt)
-}
-
 // samplesAtOnce is about how many samples a reply holds. That makes round trips rare, and keeps replies small.
 const samplesAtOnce = 1 << 14
 
@@ -36,22 +29,8 @@ type preparedSampler struct {
 // cursorsKept is enough for the epoch that is running, and one other whose length the client asks for.
 const cursorsKept = 2
 
-// preparedSamplers are those of one config, by handle.
-type preparedSamplers struct {
-	byHandle   map[int64]*preparedSampler
-	lastHandle int64
-}
-
-func (c *loaded) preparedSamplers() *preparedSamplers {
-	type key struct{}
-	all, _ := keep(c, key{}, func() (*preparedSamplers, error) {
-		return &preparedSamplers{byHandle: map[int64]*preparedSampler{}}, nil
-	})
-	return all
-}
-
 func (c *loaded) preparedSampler(handle int64) (*preparedSampler, error) {
-	p := c.preparedSamplers().byHandle[handle]
+	p := c.prepared[handle]
 	if p == nil {
 		return nil, fmt.Errorf("no prepared sampler has the handle %d", handle)
 	}
@@ -93,9 +72,8 @@ func batchFactsOf(object any) (facts batchFacts) {
 }
 
 func prepareSampler(c *loaded, p prepareParams) (*prepareResult, error) {
-	all := c.preparedSamplers()
 	for _, handle := range p.Release {
-		delete(all.byHandle, handle)
+		delete(c.prepared, handle)
 	}
 	sampler, err := objectAt[samplers.Sampler](c, p.Path)
 	if err != nil {
@@ -118,9 +96,9 @@ func prepareSampler(c *loaded, p prepareParams) (*prepareResult, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", p.Path, err)
 	}
-	all.lastHandle++
-	all.byHandle[all.lastHandle] = &preparedSampler{sampler: sampler, prepared: prepared}
-	return &prepareResult{Prepared: all.lastHandle, Notes: notes, batchFacts: batchFactsOf(sampler)}, nil
+	c.lastPrepared++
+	c.prepared[c.lastPrepared] = &preparedSampler{sampler: sampler, prepared: prepared}
+	return &prepareResult{Prepared: c.lastPrepared, Notes: notes, batchFacts: batchFactsOf(sampler)}, nil
 }
 
 // place is where one rank's batches begin: at the start of Epoch or, if there is a State, where that was saved.
@@ -172,11 +150,10 @@ func restoreCursor(cursor *samplers.Cursor, at place) error {
 	if errors.Is(err, samplers.ErrOtherSampler) {
 		return fmt.Errorf("%w; to batch the rest of the epoch anew, load the state with rebatch=True", err)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		commit()
 	}
-	commit()
-	return nil
+	return err
 }
 
 type placeParams struct {
@@ -207,11 +184,9 @@ type placeDescription struct {
 	BatchesAfter int64 `json:"batches_after"`
 }
 
-// note is a warning for a person. Notes of one kind differ only in details, such as the samples that they name.
-type note struct {
-	Kind string `json:"kind"`
-	Text string `json:"text"`
-}
+// note is the kind and the text of a warning for a person.
+// Notes of one kind differ only in details, such as the samples that they name.
+type note [2]string
 
 func describePlace(c *loaded, p placeParams) (*placeDescription, error) {
 	prepared, cursor, err := c.cursorOf(p)
@@ -225,7 +200,7 @@ func describePlace(c *loaded, p placeParams) (*placeDescription, error) {
 	notes := droppedNotes(cursor.Epoch(), cursor.Dropped())
 	// A sampler that goes on from the count of batches does not go astray.
 	if warning := rankChangeWarning(prepared.sampler, p.Place); warning != "" && next.BatchesBefore == 0 {
-		notes = append(notes, note{Kind: warning, Text: "the number of ranks has changed: " + warning})
+		notes = append(notes, note{warning, "the number of ranks has changed: " + warning})
 	}
 	return &placeDescription{
 		Epoch: cursor.Epoch(), Taken: cursor.Taken(), Left: cursor.Remaining(), Notes: notes, BatchesAfter: next.BatchesBefore,
@@ -236,7 +211,7 @@ func droppedNotes(epoch int, dropped []samplers.Group) []note {
 	notes := []note{}
 	for _, group := range dropped {
 		text := fmt.Sprintf("epoch %d drops %s: %s", epoch, wording.Samples(group.Samples), group.Reason)
-		notes = append(notes, note{Kind: group.Reason, Text: text})
+		notes = append(notes, note{group.Reason, text})
 	}
 	return notes
 }

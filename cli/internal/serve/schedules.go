@@ -3,45 +3,38 @@ package serve
 import (
 	"fmt"
 
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/engine/bind"
-	"github.com/regimen/regimen/internal/state"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
 )
 
-func init() {
-	configMethod("schedule.describe", describeSchedule)
-	configMethod("schedule.values", scheduleValues)
-	configMethod("schedule.save", saveSchedules)
-	configMethod("schedule.restore", restoreSchedules)
-}
-
 // servedSchedule is a built schedule, with the blocks that hold its state.
 type servedSchedule struct {
 	schedules.Schedule
-	path string
+	config *loaded
+	path   string
 	// stateful has the blocks with state among the schedule's own block and those inside it.
 	stateful []*bind.Block
 }
 
-// scheduleKey is the key under which a config keeps the schedule at a path.
-type scheduleKey string
-
 // scheduleAt returns the schedule that a key path defines.
 func scheduleAt(c *loaded, path string) (*servedSchedule, error) {
-	return keep(c, scheduleKey(path), func() (*servedSchedule, error) {
-		schedule, err := objectAt[schedules.Schedule](c, path)
-		if err != nil {
-			return nil, err
-		}
-		served := &servedSchedule{Schedule: schedule, path: path}
-		for _, block := range c.checked.Blocks() {
-			if block.Node.Path() == path {
-				served.findStateful(block, map[*bind.Block]bool{})
-			}
-		}
+	if served := c.schedules[path]; served != nil {
 		return served, nil
-	})
+	}
+	schedule, err := engine.Build[schedules.Schedule](c.checked, path)
+	if err != nil {
+		return nil, err
+	}
+	served := &servedSchedule{Schedule: schedule, config: c, path: path}
+	for _, block := range c.checked.Blocks() {
+		if block.Node.Path() == path {
+			served.findStateful(block, map[*bind.Block]bool{})
+		}
+	}
+	c.schedules[path] = served
+	return served, nil
 }
 
 func (s *servedSchedule) findStateful(block *bind.Block, seen map[*bind.Block]bool) {
@@ -82,51 +75,39 @@ type scheduleFacts struct {
 	FollowsScores bool `json:"follows_scores"`
 	// IsScored is set once the schedule, or one that shares state with it, has been given a score.
 	IsScored bool `json:"is_scored"`
-	// Stateful has the key paths of the schedule's blocks that have state.
-	Stateful []string `json:"stateful"`
+	// ScoredStep is the step of the schedule's own latest score, or 0.
+	ScoredStep int64 `json:"scored_step"`
 	// Runs has the key paths of the runs that the schedule holds or refers to.
 	Runs []string `json:"runs"`
 	// HigherIsBetter has the answer of each [schedules.ScoreDirection] in the schedule, by the path of its block.
-	HigherIsBetter map[string]bool `json:"higher_is_better,omitempty"`
+	HigherIsBetter map[string]bool `json:"higher_is_better"`
 }
 
-func describeSchedule(c *loaded, p pathParams) (*scheduleFacts, error) {
-	schedule, err := scheduleAt(c, p.Path)
-	if err != nil {
-		return nil, err
+func describeSchedule(s *servedSchedule, _ pathParams) (*scheduleFacts, error) {
+	facts := &scheduleFacts{
+		FollowsScores: s.followsScores(), IsScored: len(s.scoredSharers()) > 0, ScoredStep: s.config.scores[s.path].Step,
+		Runs: []string{}, HigherIsBetter: map[string]bool{},
 	}
-	scored, err := c.scoredSharers(schedule)
-	if err != nil {
-		return nil, err
-	}
-	facts := &scheduleFacts{FollowsScores: schedule.followsScores(), IsScored: len(scored) > 0}
-	facts.HigherIsBetter = map[string]bool{}
-	facts.Stateful = []string{}
-	for _, block := range schedule.stateful {
-		facts.Stateful = append(facts.Stateful, block.Node.Path())
+	for _, block := range s.stateful {
 		if direction, ok := block.Object.(schedules.ScoreDirection); ok {
 			facts.HigherIsBetter[block.Node.Path()] = direction.HigherIsBetter()
 		}
 	}
-	facts.Runs = c.runsUsedBy(p.Path)
+	for path := range s.config.runBlocks() {
+		if s.config.reachedFrom(s.path)[path] {
+			facts.Runs = append(facts.Runs, path)
+		}
+	}
 	return facts, nil
-}
-
-type scheduleValuesParams struct {
-	stepRange
 }
 
 // scheduleValues returns the values that a range of steps has if no further score comes. It changes no state.
 //
 // A later step may bring a part into use, which then sees the latest score. Another score may yet arrive before
 // that step, so the part is made to forget what it saw here. Only [observeScore] lets a part remember a score.
-func scheduleValues(c *loaded, p scheduleValuesParams) ([]float, error) {
-	schedule, err := scheduleAt(c, p.Path)
-	if err != nil {
-		return nil, err
-	}
+func scheduleValues(schedule *servedSchedule, p stepRange) ([]float, error) {
 	var scores []schedules.Score
-	if latest, ok := c.latestScores()[p.Path]; ok {
+	if latest, ok := schedule.config.scores[p.Path]; ok {
 		if p.Start < latest.Step {
 			return nil, fmt.Errorf("%s: it has a score from step %d, and cannot go back to step %d; "+
 				"restore an earlier state, or load the config again", p.Path, latest.Step, p.Start)
@@ -142,7 +123,7 @@ func scheduleValues(c *loaded, p scheduleValuesParams) ([]float, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fetchAhead(p.stepRange, at)
+	return fetchAhead(p, at)
 }
 
 // rememberState returns a function that puts the blocks of some schedules back into the state that they have now.
@@ -172,43 +153,4 @@ func prepareUndo(object registry.Stateful) (commit func(), err error) {
 		return nil, err
 	}
 	return object.PrepareRestore(state)
-}
-
-type schedulesStateParams struct {
-	Paths []string `json:"paths"`
-	// State is what to restore.
-	State string `json:"state"`
-}
-
-// graphOfSchedules returns the part of the config's state that belongs to the schedules at some paths.
-func graphOfSchedules(c *loaded, paths []string) (*state.Graph, error) {
-	var blocks []*bind.Block
-	for _, path := range paths {
-		schedule, err := scheduleAt(c, path)
-		if err != nil {
-			return nil, err
-		}
-		blocks = append(blocks, schedule.stateful...)
-	}
-	graph := state.NewGraph(blocks)
-	return graph, graph.Attach(scoresName, savedScores{config: c, only: paths})
-}
-
-// saveSchedules is [save] for some schedules alone.
-func saveSchedules(c *loaded, p schedulesStateParams) (string, error) {
-	graph, err := graphOfSchedules(c, p.Paths)
-	if err != nil {
-		return "", err
-	}
-	saved, err := graph.Save()
-	return string(saved), withKind(kindState, err)
-}
-
-// restoreSchedules is [restore] for what saveSchedules returned.
-func restoreSchedules(c *loaded, p schedulesStateParams) (nothing, error) {
-	graph, err := graphOfSchedules(c, p.Paths)
-	if err != nil {
-		return nothing{}, err
-	}
-	return nothing{}, withKind(kindState, graph.Restore([]byte(p.State)))
 }

@@ -11,8 +11,6 @@ import (
 	"github.com/regimen/regimen/schedules"
 )
 
-func init() { configMethod("schedule.observe", observeScore) }
-
 // latestScore is the last score that a schedule was given. It is state,
 // since a part of the schedule that comes into use later has yet to see it.
 type latestScore struct {
@@ -24,27 +22,16 @@ func (l latestScore) score() schedules.Score {
 	return schedules.Score{Step: l.Step, Value: float64(l.Value)}
 }
 
-// latestScores returns the config's own map from the path of each schedule that has a score to that score.
-func (c *loaded) latestScores() map[string]latestScore {
-	type key struct{}
-	scores, _ := keep(c, key{}, func() (map[string]latestScore, error) { return map[string]latestScore{}, nil })
-	return scores
-}
-
 // scoredSharers returns the schedules that have a score and share state with s. It may be one of them itself.
-func (c *loaded) scoredSharers(s *servedSchedule) ([]*servedSchedule, error) {
+func (s *servedSchedule) scoredSharers() (sharers []*servedSchedule) {
 	isInside := func(block *bind.Block) bool { return slices.Contains(s.stateful, block) }
-	var sharers []*servedSchedule
-	for _, path := range slices.Sorted(maps.Keys(c.latestScores())) {
-		other, err := scheduleAt(c, path)
-		if err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(other.stateful, isInside) {
+	for _, path := range slices.Sorted(maps.Keys(s.config.scores)) {
+		// Only a schedule that has been built gets a score.
+		if other := s.config.schedules[path]; slices.ContainsFunc(other.stateful, isInside) {
 			sharers = append(sharers, other)
 		}
 	}
-	return sharers, nil
+	return sharers
 }
 
 type observeParams struct {
@@ -57,20 +44,13 @@ type observeParams struct {
 //
 // The steps up to the new score are settled by it, so the parts that they used get to see the previous score first.
 // That goes for every schedule that shares a plateau with this one, since the plateau must see its scores in order.
-func observeScore(c *loaded, p observeParams) (nothing, error) {
-	schedule, err := scheduleAt(c, p.Path)
-	if err != nil {
-		return nothing{}, err
-	}
-	scores := c.latestScores()
+func observeScore(schedule *servedSchedule, p observeParams) (nothing, error) {
+	scores := schedule.config.scores
 	score := latestScore{Step: p.Step, Value: statejson.Float(p.Score)}
 	if previous, ok := scores[p.Path]; ok && previous == score {
 		return nothing{}, nil
 	}
-	sharers, err := c.scoredSharers(schedule)
-	if err != nil {
-		return nothing{}, err
-	}
+	sharers := schedule.scoredSharers()
 	var outdated []*servedSchedule
 	for _, sharer := range sharers {
 		previous := scores[sharer.path]
@@ -141,7 +121,7 @@ type savedScores struct {
 func (s savedScores) covers(path string) bool { return s.only == nil || slices.Contains(s.only, path) }
 
 func (s savedScores) SaveState() ([]byte, error) {
-	scores := maps.Clone(s.config.latestScores())
+	scores := maps.Clone(s.config.scores)
 	maps.DeleteFunc(scores, func(path string, _ latestScore) bool { return !s.covers(path) })
 	return json.Marshal(scores)
 }
@@ -159,9 +139,8 @@ func (s savedScores) PrepareRestore(state []byte) (commit func(), err error) {
 		}
 	}
 	return func() {
-		scores := s.config.latestScores()
-		maps.DeleteFunc(scores, func(path string, _ latestScore) bool { return s.covers(path) })
-		maps.Copy(scores, saved)
+		maps.DeleteFunc(s.config.scores, func(path string, _ latestScore) bool { return s.covers(path) })
+		maps.Copy(s.config.scores, saved)
 	}, nil
 }
 

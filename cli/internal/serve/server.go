@@ -89,9 +89,10 @@ func readAhead(in io.Reader) <-chan []byte {
 
 // answer returns the reply to a line, or nil if the line is a notification.
 func (s *session) answer(line []byte) *reply {
-	var r request
+	r := request{Params: json.RawMessage("{}")}
 	if err := json.Unmarshal(line, &r); err != nil {
-		return &reply{JSONRPC: "2.0", Error: replyErrorOf(protocolErrorf(codeParse, "the line is no request: %v", err))}
+		err = withKind(kindProtocol, fmt.Errorf("the line is no request: %w", err))
+		return &reply{JSONRPC: "2.0", Error: replyErrorOf(err)}
 	}
 	result, err := s.call(r)
 	switch {
@@ -111,7 +112,8 @@ func (s *session) call(r request) (encoded json.RawMessage, err error) {
 	}()
 	run := methods[r.Method]
 	if run == nil {
-		return nil, protocolErrorf(codeNoMethod, "regimen %s has no method %q, and may be too old for its caller", s.version, r.Method)
+		err = fmt.Errorf("regimen %s has no method %q, and may be too old for its caller", s.version, r.Method)
+		return nil, withKind(kindProtocol, err)
 	}
 	result, err := run(s, r.Params)
 	if err != nil {

@@ -3,27 +3,42 @@ package serve
 import (
 	"encoding/json"
 
+	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/state"
 )
 
-func init() {
-	configMethod("save", save)
-	configMethod("restore", restore)
-	configMethod("unscored", unscoredState)
+type stateParams struct {
+	// Paths are those of the schedules whose state is meant. If it is nil, the whole config's is.
+	Paths []string `json:"paths"`
+	// State is what to restore.
+	State string `json:"state"`
 }
 
-// graph returns all the blocks of the config. Those with pure constructors, such as
-// a plateau, exist from the start, so their state does not depend on what the client has asked for.
-// The latest scores of its schedules are attached.
-func (c *loaded) graph() *state.Graph {
-	graph := state.NewGraph(c.checked.Blocks())
-	_ = graph.Attach(scoresName, savedScores{config: c}) // A new graph has no attachment to clash with.
-	return graph
+// graph returns the blocks of some schedules, or all those of the config, with the latest scores attached. Blocks with
+// pure constructors, such as a plateau, exist from the start, so their state does not depend on what the client has asked for.
+func (c *loaded) graph(paths []string) (*state.Graph, error) {
+	var blocks []*bind.Block
+	if paths == nil {
+		blocks = c.checked.Blocks()
+	}
+	for _, path := range paths {
+		schedule, err := scheduleAt(c, path)
+		if err != nil {
+			return nil, err
+		}
+		blocks = append(blocks, schedule.stateful...)
+	}
+	graph := state.NewGraph(blocks)
+	return graph, graph.Attach(scoresName, savedScores{config: c, only: paths})
 }
 
-// save returns the state of the config's blocks, as the text that [state.Graph.Save] writes.
-func save(c *loaded, _ nothing) (string, error) {
-	saved, err := c.graph().Save()
+// save returns the text that [state.Graph.Save] writes.
+func save(c *loaded, p stateParams) (string, error) {
+	graph, err := c.graph(p.Paths)
+	if err != nil {
+		return "", err
+	}
+	saved, err := graph.Save()
 	return string(saved), withKind(kindState, err)
 }
 
@@ -33,16 +48,18 @@ func unscoredState(c *loaded, _ nothing) (string, error) {
 	return string(saved), withKind(kindState, err)
 }
 
-type restoreParams struct {
-	State string `json:"state"`
-}
-
 // restore takes on what save returned: all of it or, on an error, none.
-func restore(c *loaded, p restoreParams) (nothing, error) {
-	if err := c.buildSaved(p.State); err != nil {
+func restore(c *loaded, p stateParams) (nothing, error) {
+	if p.Paths == nil {
+		if err := c.buildSaved(p.State); err != nil {
+			return nothing{}, err
+		}
+	}
+	graph, err := c.graph(p.Paths)
+	if err != nil {
 		return nothing{}, err
 	}
-	return nothing{}, withKind(kindState, c.graph().Restore([]byte(p.State)))
+	return nothing{}, withKind(kindState, graph.Restore([]byte(p.State)))
 }
 
 // buildSaved builds the blocks that a state names, since one whose constructor touches files may not exist yet.

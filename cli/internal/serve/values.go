@@ -9,12 +9,6 @@ import (
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
-func init() {
-	configMethod("values", values)
-	configMethod("fingerprint", fingerprint)
-	configMethod("lint", lint)
-}
-
 type valuesResult struct {
 	// Value is what resolve prints as JSON, in which dates, nan and inf are strings.
 	Value json.RawMessage `json:"value"`
@@ -68,5 +62,5 @@ func fingerprint(c *loaded, p fingerprintParams) (string, error) {
 }
 
 func lint(c *loaded, _ nothing) (reported, error) {
-	return withReports(c.checked.Config().Check().Lint()), nil
+	return reported(c.checked.Config().Check().Lint()), nil
 }

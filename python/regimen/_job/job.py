@@ -7,11 +7,10 @@ import math
 import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import fields
 from functools import cached_property
 from typing import Any, Protocol, cast
 
-from regimen._errors import ConfigWarning, JobError, diagnostics_of
+from regimen._errors import ConfigWarning, JobError, diagnostics_of, record_of
 from regimen._objects import Owner
 from regimen._run import Run
 from regimen._schedule import Schedule
@@ -56,10 +55,6 @@ def job_of(config: Owner) -> Job:
     return cast(Job, config._job)
 
 
-def read_facts(reply: dict[str, Any]) -> RunFacts:
-    return RunFacts(**{field.name: reply[field.name] for field in fields(RunFacts)})
-
-
 class Job:
     """Knows a config's runs, the feeds and schedulers that were made from it, and how far they have come."""
 
@@ -82,7 +77,8 @@ class Job:
     @cached_property
     def runs(self) -> dict[str, RunFacts]:
         """The config's runs by key path, without those that wait for their sizes."""
-        return {each["path"]: read_facts(each) for each in self._config._session.call("job.runs")}
+        found = self._config._session.call("job.runs")
+        return {path: record_of(RunFacts, facts) for path, facts in found.items()}
 
     @property
     def schedulers(self) -> list[Scheduler]:

@@ -5,7 +5,7 @@ that `max_steps` cut short, and skips a validation that was due. So a checkpoint
 and the counters are written anew from that before Lightning reads them.
 """
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 
@@ -24,11 +24,6 @@ class Position:
     exhausted: bool
     #: Whether a validation has run since the last step.
     validated: bool
-
-    @classmethod
-    def restored(cls, saved: dict[str, Any]) -> Self:
-        """Read a checkpoint's position. A later release may add members, so others are let through."""
-        return cls(**{field.name: saved[field.name] for field in fields(cls)})
 
     def accumulating(self, accumulate: int) -> Self:
         """Count the same steps under another accumulation, since Lightning steps at its multiples."""

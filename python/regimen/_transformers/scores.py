@@ -41,7 +41,7 @@ def check_direction(args: TrainingArguments, schedules: Iterable[Schedule]) -> N
     # The arguments fill greater_is_better in from the metric's name, and keep no record of having done so.
     may_be_guess = name != "eval_loss" and higher_is_better != name.endswith("loss")
     for schedule in schedules:
-        for path, wants_higher in schedule._describe().get("higher_is_better", {}).items():
+        for path, wants_higher in schedule._facts["higher_is_better"].items():
             if wants_higher == higher_is_better:
                 continue
             message = (

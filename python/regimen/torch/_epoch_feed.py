@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import itertools
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from regimen._errors import StateError
@@ -39,6 +38,7 @@ class EpochFeed(Feed):
     """
 
     _place: _Place
+    _first_place = _Place(Start(epoch=0))
 
     def __init__(self, prepared: Prepared, ranks: RankReader, *, repeats: bool) -> None:
         super().__init__(prepared.sampler, ranks, repeats=repeats)
@@ -46,19 +46,14 @@ class EpochFeed(Feed):
         self.batch_size = prepared.batch_size
         self.seed = prepared.seed
         self.samples = prepared.samples
-        self._warned: set[str] = set()
         self._lengths: dict[tuple[Ranks, int], int] = {}
         self._accumulations: Iterator[int] | None = None
-        self._settle_at(self._first_place())
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_accumulations": None, "_pass": None, "_lengths": {}}
-
-    def _first_place(self) -> _Place:
-        return _Place(Start(epoch=0))
+        return super().__getstate__() | {"_accumulations": None, "_lengths": {}}
 
     def _describe(self, start: Start, ranks: Ranks) -> Stretch:
-        return self.prepared.describe(start, *ranks, repeats=self.evens_out_ranks)
+        return self.prepared.describe(start, ranks, repeats=self.evens_out_ranks)
 
     def _placed(self) -> Stretch:
         """Return the batches from the start on, and lay them out anew if a process group has appeared."""
@@ -66,7 +61,7 @@ class EpochFeed(Feed):
         if place.stretch is not None and (self.is_in_pass or place.received == place.stretch.left > 0):
             return place.stretch
         ranks = self.ranks.read()
-        if place.stretch is not None and (place.stretch.rank, place.stretch.world_size) == ranks:
+        if place.stretch is not None and place.stretch.ranks == ranks:
             return place.stretch
         stretch = self._describe(place.start, ranks)
         self._place = place._replace(stretch=stretch, received=0)
@@ -75,12 +70,9 @@ class EpochFeed(Feed):
     def is_at_epochs_end(self) -> bool:
         start, stretch, received, _, has_begun = self._place
         # A loader for evaluation has no state, so it must give the same epoch before and after a resume.
-        return (
-            self.repeats
-            and stretch is not None
-            and received == stretch.left
-            and (has_begun or bool(start.state))
-        )
+        if not self.repeats or stretch is None:
+            return False
+        return received == stretch.left and (has_begun or bool(start.state))
 
     def _is_between_epochs(self) -> bool:
         return self.is_at_epochs_end() and not self.is_in_pass and not self._place.stays_in_epoch
@@ -160,12 +152,8 @@ class EpochFeed(Feed):
         if epoch == self.epoch:
             return
         place = self._place
-        if (
-            self.is_at_epochs_end()
-            and place.start.state
-            and not place.received
-            and epoch == place.start.epoch
-        ):
+        is_just_restored = place.start.state and not place.received
+        if self.is_at_epochs_end() and is_just_restored and epoch == place.start.epoch:
             # A loop that saved its own epoch with that epoch's last batch must not get the epoch again.
             self._place = place._replace(stays_in_epoch=True)
         else:
@@ -177,15 +165,8 @@ class EpochFeed(Feed):
         stretch = self._placed()
         self._place = self._place._replace(stays_in_epoch=False, has_begun=True)
         self._accumulations = None
-        if stretch.rank == 0:
-            self._warn(stretch)
-
-    def _warn(self, stretch: Stretch) -> None:
-        """Give each kind of warning once, since a sampler that drops samples does so in every epoch."""
-        for kind, text in [*self.prepared.notes, *stretch.notes]:
-            if kind not in self._warned:
-                self._warned.add(kind)
-                warnings.warn(text, stacklevel=_LEVEL_OF_LOOP)
+        if stretch.ranks.rank == 0:
+            self._warn([*self.prepared.notes, *stretch.notes], _LEVEL_OF_LOOP)
 
     def _step(self) -> int:
         """Return the job's step. If nothing counts steps, the samples so far tell it."""
@@ -240,9 +221,9 @@ class EpochFeed(Feed):
         return lambda: self._settle_at(_Place(Start(stretch.epoch, state, leeway.rebatch), stretch))
 
     def _start_afresh(self, saved: Any) -> None:
-        self._settle_at(self._first_place())
+        self._settle_at(self._first_place)
 
-    def from_adapter(self, state: dict[str, Any]) -> Any:
+    def from_adapter(self, state: Mapping[str, Any]) -> Any:
         """Return the state of a copied `regimen_torch.BatchSampler` as `_save` would have given it."""
         return {"sampler": self.prepared.from_adapter(state)}
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import abc
 import copy
 import threading
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,6 +57,7 @@ class Feed(abc.ABC):
 
     _place: Any
     """Where the feed stands. It is replaced as a whole, so that an earlier one can be put back."""
+    _first_place: Any
 
     def __init__(self, block: Built, ranks: RankReader, *, repeats: bool) -> None:
         self.block = block
@@ -73,7 +75,11 @@ class Feed(abc.ABC):
         self._advances = 0
         self._pass: _Pass | None = None
         self._has_looked = False
-        self._restored: Any = None
+        self._warned: set[str] = set()
+        self._place = self._restored = self._first_place
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_pass": None}
 
     @property
     def job(self) -> Job:
@@ -118,7 +124,7 @@ class Feed(abc.ABC):
         twin.repeats = False
         twin.evens_out_ranks = keeps_repeats
         if self.repeats:
-            twin._settle_at(self._first_place())
+            twin._settle_at(self._first_place)
         return twin
 
     def begin_pass(self, *, hands_steps: bool) -> None:
@@ -194,6 +200,13 @@ class Feed(abc.ABC):
             self._put_back(ended, ended.start, ended.tally, ended.advances)
         ended.batches_of_others = None
 
+    def _warn(self, notes: Iterable[tuple[str, str]], stacklevel: int) -> None:
+        """Give each kind of warning once, since a sampler that drops samples does so in every epoch."""
+        for kind, text in notes:
+            if kind not in self._warned:
+                self._warned.add(kind)
+                warnings.warn(text, stacklevel=stacklevel)
+
     def start_with_scheduler(self, step: int, *, is_first: bool) -> None:
         """Learn that a scheduler has been made or restored at a step. A plain sampler's place does not depend on it."""
 
@@ -259,9 +272,6 @@ class Feed(abc.ABC):
     @abc.abstractmethod
     def step_length(self, accumulate: int | None) -> int:
         """Return the number of batches in the next step, whose first batch has been fetched. None asks the run."""
-
-    @abc.abstractmethod
-    def _first_place(self) -> Any: ...
 
     @abc.abstractmethod
     def _begin(self, *, hands_steps: bool) -> None:

@@ -130,7 +130,7 @@ class LRScheduler(torch.optim.lr_scheduler.LRScheduler, Unpreparable):
         """Return the step, and the state of the plateaus in the schedules. The config's state has both too."""
         blocks = None
         if self._config is not None and self._follows_scores:
-            blocks = json.loads(self._config._session.call("schedule.save", paths=self._paths))
+            blocks = json.loads(self._config._session.call("save", paths=self._paths))
         return pack_kind("scheduler", {**self._save(), "blocks": blocks})
 
     def load_state_dict(
@@ -164,9 +164,7 @@ class LRScheduler(torch.optim.lr_scheduler.LRScheduler, Unpreparable):
             return self._prepare(saved, leeway)
         if blocks is None:
             raise StateError("cannot restore: the schedule follows scores, but the saved one did not")
-        with self._config._session.blocks_restored(
-            "schedule.restore", paths=self._paths, state=json.dumps(blocks)
-        ):
+        with self._config._session.blocks_restored(json.dumps(blocks), self._paths):
             return self._prepare(saved, leeway)
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:

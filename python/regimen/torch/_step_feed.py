@@ -6,14 +6,11 @@ import abc
 import itertools
 import json
 import math
-import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from regimen._data import Mixture
-from regimen._errors import StateError
-from regimen._job.job import read_facts
+from regimen._errors import StateError, record_of
 from regimen._job.ranks import RankReader, Ranks
 from regimen._job.terms import RunFacts
 from regimen._objects import Built
@@ -36,23 +33,19 @@ class StepFeed(Feed):
 
     run: RunFacts
     _place: _Place
+    _first_place = _Place(step=0)
 
-    def __init__(self, block: Built, ranks: RankReader, run: RunFacts, described: dict[str, Any]) -> None:
+    def __init__(self, block: Built, ranks: RankReader) -> None:
         super().__init__(block, ranks, repeats=True)
-        self.run = run
+        described = block._call("steps.describe")
+        self.run = record_of(RunFacts, described["run"])
         self.batch_size = described["batch_size"]
         self.seed = described["seed"]
+        self._has_one_source = len(described["sources"] or ()) == 1
         self._pass_end = 0
         self._fetched_step_lengths: deque[int] = deque()
         # Set while a feed that has started anew has handed nothing over.
         self._waits_for_scheduler = False
-        self._settle_at(self._first_place())
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_pass": None}
-
-    def _first_place(self) -> _Place:
-        return _Place(step=0)
 
     @property
     def step(self) -> int:
@@ -136,11 +129,6 @@ class StepFeed(Feed):
 class MixtureFeed(StepFeed):
     """The feed of a mixture, whose whole run is one pass. A batch is a microbatch."""
 
-    def __init__(self, mixture: Mixture, ranks: RankReader) -> None:
-        described = mixture._call("mixture.describe")
-        super().__init__(mixture, ranks, read_facts(described["run"]), described)
-        self._has_one_source = len(described["sources"]) == 1
-
     @property
     def epoch(self) -> int:
         return 0
@@ -150,9 +138,8 @@ class MixtureFeed(StepFeed):
         return self._place.taken + self._place.received
 
     def length(self) -> int:
-        return self._place.taken + int(
-            self.block._call("mixture.count", step=self.step, world_size=self.world_size)
-        )
+        left: int = self.block._call("mixture.count", step=self.step, world_size=self.world_size)
+        return self._place.taken + left
 
     def epoch_lengths(self) -> Iterator[int]:
         yield self.length()
@@ -183,7 +170,7 @@ class MixtureFeed(StepFeed):
         return self.run.steps
 
     def _fetch(self, step: int, ranks: Ranks) -> list[list[Indices]]:
-        steps = self.block._call("mixture.steps", step=step, rank=ranks.rank, world_size=ranks.world_size)
+        steps = self.block._call("mixture.steps", step=step, **ranks._asdict())
         return [[(self._keys_of(draws), draws["seq_length"]) for draws in each] for each in steps]
 
     def _keys_of(self, draws: dict[str, Any]) -> list[Any]:
@@ -192,12 +179,12 @@ class MixtureFeed(StepFeed):
 
     def _save_later(self) -> Callable[[], Any]:
         step, _, taken = self._place
-        return lambda: {"mixture": self.block._call("mixture.save", step=step), "microbatches": taken}
+        return lambda: {"mixture": self.block._call("steps.save", step=step), "microbatches": taken}
 
     def _prepare(self, saved: Any, leeway: Leeway) -> Callable[[], None]:
         match saved:
             case {"mixture": str(state), "microbatches": int(taken)} if taken >= 0:
-                step = self.block._call("mixture.restore", state=state)
+                step = self.block._call("steps.restore", state=state)
                 return lambda: self._restore(_Place(step, taken=taken))
         raise StateError("the state is not that of a loader with a mixture")
 
@@ -208,11 +195,9 @@ class SampledFeed(StepFeed):
     block: Run
 
     def __init__(self, run: Run, ranks: RankReader) -> None:
-        described = run._call("sampled.describe")
-        super().__init__(run, ranks, read_facts(described["run"]), described)
+        super().__init__(run, ranks)
         self.samples = self.run.epoch_samples
         self._epochs = math.ceil(run.epochs)
-        self._warned: set[str] = set()
         # The number of the epoch that was last looked up, and its steps as if the run did not end.
         self._known_epoch = (0, range(0))
         # Set if the next pass is over what is left of a finished epoch, which is nothing.
@@ -297,25 +282,20 @@ class SampledFeed(StepFeed):
 
     def _fetch(self, step: int, ranks: Ranks) -> list[list[Indices]]:
         wants_notes = ranks.rank == 0 and step == self.step
-        reply = self.block._call(
-            "sampled.steps", step=step, rank=ranks.rank, world_size=ranks.world_size, wants_notes=wants_notes
-        )
-        for note in reply["notes"]:
-            if note["kind"] not in self._warned:  # A sampler that drops samples does so in every epoch.
-                self._warned.add(note["kind"])
-                warnings.warn(note["text"], stacklevel=1)
+        reply = self.block._call("sampled.steps", step=step, wants_notes=wants_notes, **ranks._asdict())
+        self._warn(reply["notes"], stacklevel=2)
         return [[(indices, 0) for indices in batches] for batches in reply["steps"]]
 
     def _save_later(self) -> Callable[[], Any]:
         step = self.step
-        return lambda: {"run": self.block._call("sampled.save", step=step)}
+        return lambda: {"run": self.block._call("steps.save", step=step)}
 
     def _prepare(self, saved: Any, leeway: Leeway) -> Callable[[], None]:
         state = saved.get("run") if isinstance(saved, dict) else None
         if not isinstance(state, str):
             raise StateError("the state is not that of a loader with a sampled run")
         try:
-            step = self.block._call("sampled.restore", state=state)
+            step = self.block._call("steps.restore", state=state)
         except StateError as error:
             raise StateError(
                 f"{error}. Other data or batches make another run, so rebatch=True cannot go on with this one. To go on "
