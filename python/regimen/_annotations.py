@@ -78,8 +78,8 @@ class Reader:
         self._scope = scope
         self._records: dict[type, Shape | None] = {}  # None while the record is being read
 
-    def read(self, annotation: Any, bounds: tuple[Any, ...] = ()) -> Shape:
-        members = list(_alternatives(annotation, bounds))
+    def read(self, annotation: Any) -> Shape:
+        members = list(_alternatives(annotation, ()))
         shapes: list[Shape] = []
         nullable = False
         for member, member_bounds in members:

@@ -29,33 +29,32 @@ _HANDLES = {
 class Objects:
     """All that has been built from one config, so that a shared block is one object."""
 
-    def __init__(self, config: Owner) -> None:
-        self._config = config
+    def __init__(self) -> None:
         self._handles: dict[tuple[str, str], Built] = {}
         # The objects of Python blocks by key path, and by process id the lock that guards them.
         self.of_python: dict[str, Any] = {}
         self._locks: dict[int, threading.RLock] = {}
 
-    def handle(self, path: str, registry: str) -> Built:
+    def handle(self, config: Owner, path: str, registry: str) -> Built:
         """Returns the one handle of the block that a key path defines."""
         if (registry, path) not in self._handles:
             module, name = _HANDLES.get(registry, ("._objects", "Built"))
             kind = getattr(importlib.import_module(module, __package__), name)
-            self._handles.setdefault((registry, path), kind(self._config, path, registry))
+            self._handles.setdefault((registry, path), kind(config, path, registry))
         return self._handles[registry, path]
 
-    def build(self, path: str, given: dict[str, Any]) -> Any:
+    def build(self, config: Owner, path: str, given: dict[str, Any]) -> Any:
         """Returns the object at a key path, or a plain value with its blocks built."""
-        session = self._config._session
+        session = config._session
         recipe = session.call("recipe", path=path)
         blocks = recipe["blocks"]
         declared = session.source["declarations"]
-        components = [_component_of(declared, block) if "params" in block else None for block in blocks]
-        _check_given(path, blocks, components, given)
-        builder = _Builder(self, given)
+        steps = [(block, _component_of(declared, block) if "params" in block else None) for block in blocks]
+        _check_given(path, steps, given)
+        builder = _Builder(config, self, given)
         # A fork may copy a lock that another thread holds, so each process has its own.
         with self._locks.setdefault(os.getpid(), threading.RLock()):
-            for block, component in zip(blocks, components, strict=True):
+            for block, component in steps:
                 builder.add(block, component)
         return plain(builder.read(recipe["value"]))
 
@@ -73,12 +72,10 @@ def _component_of(declarations: str, block: Block) -> Component:
     return component
 
 
-def _check_given(
-    path: str, blocks: list[Block], components: list[Component | None], given: dict[str, Any]
-) -> None:
+def _check_given(path: str, steps: list[tuple[Block, Component | None]], given: dict[str, Any]) -> None:
     """Refuses a wrong call before any constructor has run."""
     taken: set[str] = set()
-    for block, component in zip(blocks, components, strict=True):
+    for block, component in steps:
         if component is None or not component.given:
             continue
         taken.update(component.given)
@@ -94,7 +91,8 @@ def _check_given(
 class _Builder:
     """Makes the objects of one recipe, in its order."""
 
-    def __init__(self, known: Objects, given: dict[str, Any]) -> None:
+    def __init__(self, config: Owner, known: Objects, given: dict[str, Any]) -> None:
+        self._config = config
         self._known = known
         self._given = given
         self._objects: list[Any] = []
@@ -106,7 +104,7 @@ class _Builder:
         kept = self._known.of_python
         path = block["path"]
         if component is None:
-            self._objects.append(self._known.handle(path, block["registry"]))
+            self._objects.append(self._known.handle(self._config, path, block["registry"]))
         elif path in kept:
             self._objects.append(kept[path])
         else:

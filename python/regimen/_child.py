@@ -6,7 +6,6 @@ import itertools
 import json
 import os
 import subprocess
-import sys
 from typing import Any
 
 from ._errors import EngineError, exception_of
@@ -144,17 +143,15 @@ _encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
 def _start(binary: str) -> subprocess.Popen[bytes]:
     # The engine ignores a job's signals. A group of its own also spares it those that come as it starts.
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NEW_PROCESS_GROUP
+    # Windows ignores start_new_session, and only Windows has the flag.
     try:
         return subprocess.Popen(
             [binary, "serve"],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            start_new_session=sys.platform != "win32",
-            creationflags=flags,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
     except OSError as error:
         raise EngineError(f"cannot start the binary {binary}: {error.strerror}") from error

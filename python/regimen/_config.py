@@ -7,7 +7,7 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from . import _blocks, _overrides, _parts, _state, _values
 from ._binary import find_binary
@@ -16,9 +16,6 @@ from ._errors import ConfigError, ConfigWarning, Diagnostic, StateError, diagnos
 from ._job.ranks import is_rank_zero
 from ._objects import Built
 from ._session import Session
-
-if TYPE_CHECKING:
-    from ._build import Objects
 
 
 def load(
@@ -125,11 +122,13 @@ class Config:
     __module__ = "regimen"
 
     def __init__(self, session: Session) -> None:
+        from ._build import Objects  # It is slow to import, and so waits for the first config.
+
         self._session = session
         self._warned: frozenset[tuple[str, str]] = frozenset()
         self._parts = _parts.Parts()
         self._job: Any = None
-        self._built: Objects | None = None
+        self._objects = Objects()
 
     @property
     def values(self) -> dict[str, Any]:
@@ -137,8 +136,7 @@ class Config:
 
         A value that waits for the sizes of a block of given.v1 is its reference.
         """
-        values: dict[str, Any] = _values.decode(self._session.call("values", path=""))
-        return values
+        return _values.decode(self._session.call("values", path=""))
 
     def replace(
         self, overrides: _overrides.Overrides = (), *, sizes: Mapping[str, Any] | None = None
@@ -158,8 +156,7 @@ class Config:
         Each block is built once, so a shared block is one object. Only a block that takes `given`
         arguments is built at each call.
         """
-        self._session.refuse_if_closed()
-        return self._objects().build(path, given)
+        return self._objects.build(self, path, given)
 
     def fingerprint(self, path: str = "", *, ignore: Iterable[str] = ()) -> str:
         """Return the hash of the config's meaning, or of the value at a key path, as the command does.
@@ -239,16 +236,8 @@ class Config:
         }
         return _unpickle, (copied,)
 
-    def _objects(self) -> Objects:
-        if self._built is None:
-            from ._build import Objects  # It is slow to import, and a program may only read values.
-
-            with engine.lock:
-                self._built = self._built or Objects(self)
-        return self._built
-
     def _handle(self, defining_path: str, registry: str) -> Built:
-        return self._objects().handle(defining_path, registry)
+        return self._objects.handle(self, defining_path, registry)
 
 
 def _unpickle(copied: dict[str, Any]) -> Config:

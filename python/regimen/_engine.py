@@ -4,92 +4,88 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import functools
 import os
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from ._errors import EngineError
 
 if TYPE_CHECKING:
     from ._child import Child
 
-_T = TypeVar("_T")
+_Method = TypeVar("_Method", bound=Callable[..., Any])
 
 
-class Lease:
+class Lease(NamedTuple):
     """A config that is loaded in a child of one process."""
 
-    def __init__(self, child: Child, handle: int) -> None:
-        self.child = child
-        self.handle = handle
-        self.pid = os.getpid()
+    child: Child
+    handle: int
+    pid: int
 
     def is_inherited(self) -> bool:
         """Report whether the lease came through a fork, so that it is another process's to use."""
         return self.pid != os.getpid()
 
 
+def _undisturbed(method: _Method) -> _Method:
+    """Mark a method of the engine that neither another thread nor the garbage collector may disturb."""
+
+    @functools.wraps(method)
+    def run(self: _Engine, *args: Any) -> Any:
+        with self.lock:
+            was_busy = self._is_busy
+            try:
+                self._is_busy = True
+                return method(self, *args)
+            finally:
+                self._is_busy = was_busy
+                self._tidy()
+
+    return cast(_Method, run)
+
+
 class _Engine:
     def __init__(self) -> None:
         # Hold the lock to make several calls with no other thread's between them.
         self.lock = threading.RLock()
-        # The child that takes new configs, by its binary. There is one unless the program changes REGIMEN.
-        self._children: dict[str, Child] = {}
         # The open leases of each child. A child that has died stays here until they are closed.
         self._leases: dict[Child, set[Lease]] = {}
         self._dropped: list[Lease] = []
         self._is_busy = False
 
-    def load(self, binary: str, params: dict[str, Any]) -> tuple[Lease, Any]:
+    @_undisturbed
+    def load(self, binary: str, params: dict[str, Any], /) -> tuple[Lease, Any]:
         """Load a config, and return its lease with the engine's reply."""
         from ._child import Child
 
-        def work() -> tuple[Lease, Any]:
-            child = self._children.get(binary)
-            if child is None or not child.is_alive():
-                child = self._children[binary] = Child(binary)
-            leases = self._leases.setdefault(child, set())
-            reply = child.call("load", params)
-            lease = Lease(child, reply["config"])
-            leases.add(lease)
-            return lease, reply
+        # There is one living child unless the program changes REGIMEN.
+        usable = [child for child in list(self._leases) if child.binary == binary and child.is_alive()]
+        child = usable[0] if usable else Child(binary)
+        leases = self._leases.setdefault(child, set())
+        reply = child.call("load", params)
+        lease = Lease(child, reply["config"], os.getpid())
+        leases.add(lease)
+        return lease, reply
 
-        return self._alone(work)
-
-    def call(self, lease: Lease, method: str, params: dict[str, Any]) -> Any:
+    @_undisturbed
+    def call(self, lease: Lease, method: str, params: dict[str, Any], /) -> Any:
         """Call a method of a config."""
+        if lease not in self._leases.get(lease.child, ()):
+            raise EngineError("the config is closed")
+        return lease.child.call(method, {**params, "config": lease.handle})
 
-        def work() -> Any:
-            if lease not in self._leases.get(lease.child, ()):
-                raise EngineError("the config is closed")
-            return lease.child.call(method, {**params, "config": lease.handle})
-
-        return self._alone(work)
-
-    def close(self, lease: Lease) -> None:
+    @_undisturbed
+    def close(self, lease: Lease, /) -> None:
         """Free a config. One whose child has died is free already."""
-
-        def work() -> None:
-            leases = self._leases.get(lease.child, set())
-            if lease.is_inherited() or lease not in leases:
-                return
-            leases.remove(lease)
-            with contextlib.suppress(EngineError):
-                lease.child.call("close", {"config": lease.handle})
-
-        self._alone(work)
-
-    def _alone(self, work: Callable[[], _T]) -> _T:
-        """Do work that neither another thread nor the garbage collector may disturb."""
-        with self.lock:
-            was_busy = self._is_busy
-            try:
-                self._is_busy = True
-                return work()
-            finally:
-                self._is_busy = was_busy
-                self._tidy()
+        leases = self._leases.get(lease.child, set())
+        if lease.is_inherited() or lease not in leases:
+            return
+        leases.remove(lease)
+        with contextlib.suppress(EngineError):
+            lease.child.call("close", {"config": lease.handle})
 
     def drop(self, lease: Lease) -> None:
         """Free a config for the garbage collector, which may run at any moment and so must never wait."""
@@ -115,8 +111,6 @@ class _Engine:
             self._is_busy = False
 
     def _end(self, child: Child) -> None:
-        if child is self._children.get(child.binary):
-            del self._children[child.binary]
         del self._leases[child]
         child.end()
 
@@ -133,11 +127,7 @@ class _Engine:
         """In a forked process, forget the parent's children, and the lock that a lost thread may hold."""
         for child in self._leases:
             child.disown()
-        self.lock = threading.RLock()
-        self._children = {}
-        self._leases = {}
-        self._dropped = []
-        self._is_busy = False
+        _Engine.__init__(self)
 
 
 engine = _Engine()

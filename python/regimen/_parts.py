@@ -5,8 +5,7 @@ from __future__ import annotations
 import gc
 import warnings
 import weakref
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from ._errors import StateError
@@ -39,6 +38,9 @@ class Part(Protocol):
 
     def _save(self) -> Any:
         """Return the state, as JSON can hold it."""
+
+    def _save_later(self) -> Callable[[], Any]:
+        """Note the state without a call to the engine. Return a function that gives it."""
 
     def _prepare(self, saved: Any, leeway: Leeway) -> Callable[[], None]:
         """Check a state and change nothing. Return the function that takes the state on, which must not fail."""
@@ -90,13 +92,13 @@ class Parts:
         self.leeway = Leeway()
         # The parts that got nothing from a restored state, with their keys.
         self._stateless: weakref.WeakKeyDictionary[Part, Key] = weakref.WeakKeyDictionary()
-        self._takes_loaders = True
+        self.takes_loaders = True
 
     def attach(self, key: Key, part: Part, *, is_copy: bool = False) -> None:
         """Make a part the newest of its name, with the restored state. If it refuses that, nothing changes."""
         previous = self._newest.get(key)
         is_known = part is previous or any(part is each for each in self._older_parts(key))
-        if is_known or key[0] == "loader" and not self._takes_loaders:
+        if is_known or key[0] == "loader" and not self.takes_loaders:
             return
         if key in self.waiting:
             self._hand(key, part, self.waiting[key])
@@ -124,15 +126,6 @@ class Parts:
             if older and (previous := older.pop().part()) is not None:
                 self._newest[key] = previous
         self._older[key] = older
-
-    @contextmanager
-    def ignoring_loaders(self) -> Iterator[None]:
-        """Leave out the loaders that are made in this block."""
-        self._takes_loaders = False
-        try:
-            yield
-        finally:
-            self._takes_loaders = True
 
     def _hand(self, key: Key, part: Part, saved: Any) -> None:
         prepare_part(key, part, saved, self.leeway)()
@@ -197,7 +190,7 @@ class Parts:
             saved = self.save()  # Only the states themselves tell whether two parts of one name agree.
             return lambda: saved
         waiting = dict(self.waiting)
-        noted = {key: _note(part) for key, part in self._newest.items()}
+        noted = {key: part._save_later() for key, part in self._newest.items()}
         return lambda: _by_kind(waiting | {key: state() for key, state in noted.items()})
 
     def prepare(self, saved: dict[Key, Any], leeway: Leeway) -> Callable[[], None]:
@@ -222,15 +215,13 @@ class Parts:
             self.leeway = leeway
             for each in commits:
                 each()
-            restored = {key: part for key, part in self._newest.items() if key in saved}
-            self._stateless = weakref.WeakKeyDictionary(
-                {
-                    part: key
-                    for key, part in self._newest.items()
-                    if key not in saved and key[1] not in leeway.fresh
-                }
-            )
-            self._taken = {key: (saved[key], _Watched(part)) for key, part in restored.items()}
+            self._stateless.clear()
+            self._taken = {}
+            for key, part in self._newest.items():
+                if key in saved:
+                    self._taken[key] = (saved[key], _Watched(part))
+                elif key[1] not in leeway.fresh:
+                    self._stateless[part] = key
             self._older = {key: [_Watched(part) for part in self._older_parts(key)] for key in self._older}
 
         return commit
@@ -241,15 +232,6 @@ def _by_kind(states: dict[Key, Any]) -> dict[str, dict[str, Any]]:
     for (kind, name), state in states.items():
         saved.setdefault(kind, {})[name] = state
     return saved
-
-
-def _note(part: Part) -> Callable[[], Any]:
-    """Return a function that gives a part's present state. A part that needs the engine has `_save_later`."""
-    if hasattr(part, "_save_later"):
-        later: Callable[[], Any] = part._save_later()
-        return later
-    state = part._save()
-    return lambda: state
 
 
 def prepare_part(key: Key, part: Part, saved: Any, leeway: Leeway) -> Callable[[], None]:

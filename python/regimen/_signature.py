@@ -1,5 +1,6 @@
 """A component written in Python: its declaration, and the call that builds it."""
 
+import dataclasses
 import functools
 import inspect
 import json
@@ -11,38 +12,29 @@ from ._annotations import Reader, Signature
 from ._parameters import EMPTY, Parameter, parameters_of
 
 
+@dataclasses.dataclass(eq=False)
 class Component:
     """A registered or adopted function. Its annotations are read at first use, when their names all exist."""
 
-    def __init__(
-        self,
-        registry: str,
-        name: str,
-        function: Callable[..., Any],
-        *,
-        given: tuple[str, ...] = (),
-        scope: Mapping[str, Any] | None = None,
-        adopted: bool = False,
-    ) -> None:
-        self.registry = registry
-        self.name = name
-        self.function = function
-        self.given = given
-        self._scope = scope or {}
-        self._adopted = adopted
+    registry: str
+    name: str
+    function: Callable[..., Any]
+    given: tuple[str, ...] = ()
+    scope: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    adopted: bool = False
 
     @functools.cached_property
     def _parameters(self) -> list[Parameter]:
         try:
-            return parameters_of(self.function, self._scope)
+            return parameters_of(self.function, self.scope)
         except ValueError:  # A function written in C may have no signature.
             return parameters_of(lambda *args, **kwargs: None, {})
 
     @functools.cached_property
     def _signature(self) -> Signature:
-        reader = Reader(self._scope)
+        reader = Reader(self.scope)
         signature = Signature([each for each in self._parameters if each.name not in self.given], reader)
-        if reader.unresolved and not self._adopted:
+        if reader.unresolved and not self.adopted:
             warnings.warn(
                 f"{self.name} takes any value for {', '.join(reader.unresolved)}, since the annotation "
                 "cannot be evaluated; import its names at run time, and not only for type checkers",
@@ -58,7 +50,7 @@ class Component:
         if doc := inspect.getdoc(self.function):
             summary = doc.split("\n\n")[0]
             lines.append(f"doc = {toml(' '.join(summary.split()))}")
-        if self._adopted:
+        if self.adopted:
             lines.append("adopted = true")
         if self.given:
             lines.append(f"given = {toml(list(self.given))}")

@@ -1,25 +1,17 @@
 """A config's values as Python objects."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
+import functools
+import operator
 from typing import Any
 
 
-def decode(reply: dict[str, Any]) -> Any:
-    """Return the value in a reply of the method values, with real dates, nan and inf."""
-    holder = [reply["value"]]
-    for place in reply["floats"]:
-        _convert(holder, [0, *place], float)
-    for place in reply["times"]:
-        _convert(holder, [0, *place], parse_time)
-    return holder[0]
-
-
-def _convert(container: Any, place: list[str | int], read: Callable[[str], object]) -> None:
-    for key in place[:-1]:
-        container = container[key]
-    container[place[-1]] = read(container[place[-1]])
+def decode(reply: dict[str, Any]) -> dict[str, Any]:
+    """Return the table in a reply of the method values, with real dates, nan and inf."""
+    for places, read in ((reply["floats"], float), (reply["times"], parse_time)):
+        for *outer, last in places:
+            container = functools.reduce(operator.getitem, outer, reply["value"])
+            container[last] = read(container[last])
+    return dict(reply["value"])
 
 
 def parse_time(text: str) -> object:
@@ -31,9 +23,3 @@ def parse_time(text: str) -> object:
     if ":" in text:
         return datetime.time.fromisoformat(text)
     return datetime.date.fromisoformat(text)
-
-
-def encode_float(number: float) -> float | str:
-    """Return a number as the engine reads it. JSON has no nan and no inf; `float` reads both forms back."""
-    number = float(number)
-    return number if number - number == 0 else repr(number)

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import torch
 
 from regimen import _config, _objects
+from regimen._attributes import temporarily
 from regimen._config import Config
 from regimen._errors import JobError, record_of
 from regimen._job.job import job_of
@@ -155,9 +156,8 @@ class Callback(_LightningCallback):
                 "save a checkpoint, and pass it to fit as ckpt_path"
             )
         self._data.start()
-        self._snapshot = self._snapshot or self._take_snapshot(
-            trainer, self._position(trainer, validated=True)
-        )
+        if self._snapshot is None:
+            self._take_snapshot(trainer, self._position(trainer, validated=True))
 
     def on_train_batch_start(
         self, trainer: Trainer, pl_module: LightningModule, batch: Any, batch_idx: int
@@ -295,11 +295,8 @@ def _validation_is_due(trainer: Trainer) -> bool:
     fetcher = trainer.fit_loop._data_fetcher
     if not trainer.should_stop or fetcher is None:
         return True
-    trainer.should_stop = False
-    try:
+    with temporarily(trainer, should_stop=False):
         return trainer.fit_loop.epoch_loop._should_check_val_fx(fetcher)
-    finally:
-        trainer.should_stop = True
 
 
 def _mean_over_ranks(trainer: Trainer, name: str) -> float:

@@ -13,6 +13,7 @@ import transformers
 from transformers.trainer_utils import seed_worker
 
 from regimen import _versions
+from regimen._attributes import temporarily
 from regimen._data import Mixture, Sampler
 from regimen._errors import StateError
 from regimen._job.job import job_of
@@ -116,10 +117,14 @@ class Trainer(transformers.Trainer):
             self.train_dataset = self.__sources
         if schedule is not None and self.lr_scheduler is not None:
             raise ValueError("pass either schedule or a scheduler in optimizers, not both")
-        # It comes first, so that the other callbacks see what it corrects.
-        self.callback_handler.callbacks.insert(
-            0, _Hooks(self.__before_training, self.__before_epoch, self.__after_step)
+        hooks = _Hooks()
+        vars(hooks).update(
+            on_train_begin=self.__before_training,
+            on_epoch_begin=self.__before_epoch,
+            on_step_end=self.__after_step,
         )
+        # It comes first, so that the other callbacks see what it corrects.
+        self.callback_handler.callbacks.insert(0, hooks)
 
     def _prepare_dataset(self, dataset: Any, *args: Any, **kwargs: Any) -> Any:
         """Have a trainer of TRL prepare each source of a mixture, when it asks for the first."""
@@ -191,13 +196,11 @@ class Trainer(transformers.Trainer):
                 job_of(config).framework_step = self.__resumed.step
                 config._parts.leeway = self.__leeway  # The Trainer loads the scheduler's state by itself.
         self.__given_max_steps = self.args.max_steps
-        try:
+        with temporarily(self.args, max_steps=self.__given_max_steps):
             settings = self.__settings(is_draft=self.__may_restart_schedule())
             if self.__sampler is None and (length := settings.for_own_batches(self)) is not None:
                 self.args.max_steps = length
             return super()._inner_training_loop(*args, **kwargs)
-        finally:
-            self.args.max_steps = self.__given_max_steps
 
     def __may_restart_schedule(self) -> bool:
         """Tell whether the job's length is open until the Trainer has loaded the scheduler's state."""
@@ -208,9 +211,8 @@ class Trainer(transformers.Trainer):
         if self.__loader is not None:
             self.state.max_steps = self.__settings().for_feed(self.__loader._feed)
             return
-        draft, self.args.max_steps = self.args.max_steps, self.__given_max_steps
-        length = self.__settings().for_own_batches(self)
-        self.args.max_steps = draft
+        with temporarily(self.args, max_steps=self.__given_max_steps):
+            length = self.__settings().for_own_batches(self)
         if length is not None:
             self.state.max_steps = self.args.max_steps = length
 
@@ -274,7 +276,7 @@ class Trainer(transformers.Trainer):
             self.__evaluate_if_due()
             self.__run_epochs(self.__loader, loop)
 
-    def __before_epoch(self) -> None:
+    def __before_epoch(self, *args: Any, **kwargs: Any) -> None:
         if self.__loader is None:
             self.__evaluate_if_due()
 
@@ -283,7 +285,7 @@ class Trainer(transformers.Trainer):
         if self.__lacks_score() and scores.is_due(self.args, self.state):
             self._evaluate(*self.__evaluation_arguments)
 
-    def __before_training(self) -> None:
+    def __before_training(self, *args: Any, **kwargs: Any) -> None:
         self.__check_scheduler()
         if self.__loader is not None:
             self.__loader._feed.refuse_if_spent()
@@ -361,7 +363,7 @@ class Trainer(transformers.Trainer):
             self.__place_before_step = {self.state.global_step: self.__loader._feed._save_later()}
         return super().get_batch_samples(epoch_iterator, *args, **kwargs)
 
-    def __after_step(self) -> None:
+    def __after_step(self, *args: Any, **kwargs: Any) -> None:
         if self.__loader is not None:
             self.state.epoch = self.__loader._feed.epochs_done()
         # After an fp16 overflow the Trainer counts the step and holds the scheduler back, but the data has moved on.
@@ -404,23 +406,4 @@ class Trainer(transformers.Trainer):
 
 
 class _Hooks(transformers.TrainerCallback):
-    """Calls a function when training begins, when an epoch begins, and after each optimizer step."""
-
-    def __init__(
-        self,
-        before_training: Callable[[], None],
-        before_epoch: Callable[[], None],
-        after_step: Callable[[], None],
-    ) -> None:
-        self._before_training = before_training
-        self._before_epoch = before_epoch
-        self._after_step = after_step
-
-    def on_epoch_begin(self, *args: Any, **kwargs: Any) -> None:
-        self._before_epoch()
-
-    def on_train_begin(self, *args: Any, **kwargs: Any) -> None:
-        self._before_training()
-
-    def on_step_end(self, *args: Any, **kwargs: Any) -> None:
-        self._after_step()
+    """A callback whose handlers are methods of the Trainer."""

@@ -6,7 +6,7 @@ import itertools
 import math
 import warnings
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Protocol, cast
 
@@ -17,24 +17,12 @@ from regimen._schedule import Schedule
 
 from .ranks import is_rank_zero
 from .terms import RunFacts, Supply, Terms
-from .watch import Watch, Watched
+from .watch import Feed, Watch
 
 # The warnings of lint that stop a job whose length only its framework knows.
 _FATAL_CODES = ("ends-early", "negative-value")
 
 _MOST_STEPS_AHEAD = 10
-
-
-class Feed(Watched, Protocol):
-    """What the job needs from the object that keeps a loader's place."""
-
-    repeats: bool
-
-    def start_with_scheduler(self, step: int, *, is_first: bool) -> None:
-        """Learn that a scheduler has been made or restored at a step, and whether it is the job's first."""
-
-    def reconsider_look(self, steps_taken: int) -> None:
-        """Learn that the job has taken its first or its second step."""
 
 
 class Scheduler(Protocol):
@@ -65,7 +53,7 @@ class Job:
         self._schedulers: weakref.WeakKeyDictionary[Scheduler, tuple[Watch | None, int]]
         self._schedulers = weakref.WeakKeyDictionary()
         # The schedulers of one run share a watch, so that only the one that steps most often counts.
-        self._watches: dict[RunKey, Watch] = {}
+        self._watches: dict[str | None, Watch] = {}
         self._warned: set[str] = set()
         self._framework_checks = True
         self._is_driven = False
@@ -198,10 +186,10 @@ class Job:
         self._begin_watch(scheduler, scheduler.last_epoch)
 
     def _begin_watch(self, scheduler: Scheduler, step: int) -> None:
-        watch = Watch(step, self._training_feeds())
-        self._watches[self._key_of(scheduler)] = watch
+        self._watches[self._key_of(scheduler)] = Watch(step, self._training_feeds())
 
-    def _key_of(self, scheduler: Scheduler) -> RunKey:
+    def _key_of(self, scheduler: Scheduler) -> str | None:
+        """Return the key path of a scheduler's run, or None if it uses none."""
         facts = self.run_of(scheduler._schedules)
         return None if facts is None else facts.path
 
@@ -258,8 +246,7 @@ class Job:
         self._schedulers[scheduler] = (watch, steps)
         if steps > watch.steps:
             del self._watches[key]  # After an error, it stays ended.
-            terms_of: Callable[[Supply], Terms | None] = lambda feed: self.terms(feed, scheduler._schedules)
-            if watch.add_step(self._training_feeds(), terms_of):
+            if watch.add_step(self._training_feeds(), lambda feed: self.terms(feed, scheduler._schedules)):
                 self._watches[key] = watch
         return key in self._watches
 
@@ -305,7 +292,3 @@ class Job:
         for each in found:
             if (each.code, each.path) not in self._config._warned and is_rank_zero():
                 warnings.warn(f"the job has {steps} steps:\n{each}", ConfigWarning, stacklevel=2)
-
-
-# The key path of a run, or None for the schedulers that use none.
-RunKey = str | None

@@ -289,7 +289,7 @@ class Terms:
             )
         return end if limit.end > end else None
 
-    def log_filled(self, **settings: int) -> None:
+    def log_filled(self, settings: dict[str, int]) -> None:
         """Tell what the run has put in place of a framework's defaults."""
         if not settings or not is_rank_zero():
             return

@@ -36,9 +36,11 @@ class Tally(NamedTuple):
     """The sum of the lengths of those epochs."""
 
 
-class Watched(Supply, Protocol):
-    """A feed, as far as a watch needs it."""
+class Feed(Supply, Protocol):
+    """What the job needs from the object that keeps a loader's place."""
 
+    repeats: bool
+    tells_seq_length: bool
     tally: Tally
     thread: int
     """The thread that began the latest pass."""
@@ -51,28 +53,31 @@ class Watched(Supply, Protocol):
     def hands_steps(self) -> bool:
         """Whether the open pass is one of `steps()`, which only a loop that trains has a use for."""
 
-    @property
-    def tells_seq_length(self) -> bool: ...
-
     def is_at_epochs_end(self) -> bool: ...
 
     def is_at_runs_end(self) -> bool: ...
+
+    def start_with_scheduler(self, step: int, *, is_first: bool) -> None:
+        """Learn that a scheduler has been made or restored at a step, and whether it is the job's first."""
+
+    def reconsider_look(self, steps_taken: int) -> None:
+        """Learn that the job has taken its first or its second step."""
 
 
 class Watch:
     """Follows the steps of a loop from one of them on, until it can tell whether they are the run's."""
 
-    def __init__(self, first: int, feeds: Iterable[Watched]) -> None:
+    def __init__(self, first: int, feeds: Iterable[Feed]) -> None:
         self.first = first
         self.steps = 0
         self._before = {feed: feed.tally for feed in feeds}
         self._fetched_ahead = {feed: feed.batches_in_pass for feed in self._before}
         # What each feed handed over for each step.
-        self._intakes: dict[Watched, list[Tally]] = {}
+        self._intakes: dict[Feed, list[Tally]] = {}
         # Set once the size of the steps has passed, while the loop has yet to show how it ends an epoch.
-        self._undecided: tuple[Watched, int] | None = None
+        self._undecided: tuple[Feed, int] | None = None
 
-    def add_step(self, feeds: Iterable[Watched], terms_of: Callable[[Supply], Terms | None]) -> bool:
+    def add_step(self, feeds: Iterable[Feed], terms_of: Callable[[Supply], Terms | None]) -> bool:
         """Note that the loop has taken a step, and raise a JobError for a mismatch. Return whether to go on."""
         for feed in {*feeds, *self._intakes}:
             before = self._before.get(feed, Tally())
@@ -93,7 +98,7 @@ class Watch:
             return True
         return self._check_any(loops)
 
-    def _training(self) -> list[Watched]:
+    def _training(self) -> list[Feed]:
         """Return the feeds that the loop trains on, which hand over batches before most of its steps."""
         intakes = self._intakes
         fed = {feed: sum(bool(each.batches) for each in intakes[feed]) for feed in intakes}
@@ -107,14 +112,14 @@ class Watch:
         stepwise = [feed for feed in feeds if not all(each.epochs for each in intakes[feed][1:])]
         return sorted(stepwise or feeds, key=lambda feed: feed.name)
 
-    def _is_last(self, feed: Watched, terms: Terms) -> bool:
+    def _is_last(self, feed: Feed, terms: Terms) -> bool:
         """Tell whether a short job is about to end, so that there will be no more steps to judge it by."""
         facts = terms.facts
         epochs = sum(each.epochs for each in self._intakes[feed])
         has_used_data = feed.is_at_epochs_end() and (epochs >= facts.epochs > 0 or feed.is_at_runs_end())
         return self.steps > 2 and (self.first + self.steps >= facts.steps or has_used_data)
 
-    def _refuse_whole_epoch(self, loops: list[tuple[Watched, Terms]]) -> None:
+    def _refuse_whole_epoch(self, loops: list[tuple[Feed, Terms]]) -> None:
         """Refuse a loop that steps once an epoch, which would take hours to show ten steps."""
         for feed, terms in loops:
             (intake,) = self._intakes[feed]
@@ -135,7 +140,7 @@ class Watch:
                     "it after any other pass over the data"
                 )
 
-    def _check_any(self, loops: list[tuple[Watched, Terms]]) -> bool:
+    def _check_any(self, loops: list[tuple[Feed, Terms]]) -> bool:
         """Pass a loop if any of the feeds that it trains on fits the run, or if they make up its batch together."""
         errors = []
         for feed, terms in loops:
@@ -148,7 +153,7 @@ class Watch:
             raise errors[0]
         return False
 
-    def _check(self, feed: Watched, terms: Terms) -> bool:
+    def _check(self, feed: Feed, terms: Terms) -> bool:
         terms.check_data()
         if not feed.tells_seq_length:
             terms.refuse_fixed_seq_length()
@@ -160,15 +165,15 @@ class Watch:
             return False  # The loop fetches in bursts, which hide its accumulation.
         return self._check_epochs(feed, terms, wanted[0] or self._typical(feed))
 
-    def _whole_steps(self, feed: Watched) -> list[int]:
+    def _whole_steps(self, feed: Feed) -> list[int]:
         """Return the batches of the steps that neither began the watch nor reached an epoch's end, if there are any."""
         later = self._intakes[feed][1:]
         return [each.batches for each in later if not each.epochs] or [each.batches for each in later]
 
-    def _typical(self, feed: Watched) -> int:
+    def _typical(self, feed: Feed) -> int:
         return max(1, min(statistics.multimode(self._whole_steps(feed))))
 
-    def _check_sizes(self, feed: Watched, terms: Terms, wanted: list[int]) -> None:
+    def _check_sizes(self, feed: Feed, terms: Terms, wanted: list[int]) -> None:
         intakes = self._intakes[feed]
         others = [each for other, each in self._intakes.items() if other is not feed]
         # How many batches more than its due each step took. A step that trained on another feed has no due.
@@ -188,7 +193,7 @@ class Watch:
             actual = self._typical(feed) if all(sizes) else max(1, round(mean))
             terms.refuse_accumulation(self.first + self.steps - 1, wanted[-1], actual, _MEND)
 
-    def _check_epochs(self, feed: Watched, terms: Terms, accumulate: int) -> bool:
+    def _check_epochs(self, feed: Feed, terms: Terms, accumulate: int) -> bool:
         """Check the steps in the run's epochs, and return whether that has to wait for an epoch's end."""
         lengths = terms.epoch_lengths()
         if not lengths:

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch.utils.data
 
+from regimen._attributes import temporarily
 from regimen._config import Config
 from regimen._job.terms import OtherLoader, Supply
 from regimen.torch import DataLoader
@@ -99,7 +100,7 @@ class ValidationData(Source):
                 loader._feed.block.config._parts.detach(loader._key, loader._feed)
 
     def dataloader(self) -> Any:
-        with self._config._parts.ignoring_loaders():
+        with temporarily(self._config._parts, takes_loaders=False):
             given = self._original().dataloader()
         combined = self._combined(given)
         if not any(isinstance(loader, DataLoader) for loader in combined.flattened):
@@ -180,18 +181,17 @@ class TrainingData(Source):
         if self.loader is not None:
             return self.loader._feed
         given = self._trainer.train_dataloader
-        is_sized = self._trainer.num_training_batches != float("inf") and isinstance(
-            given, torch.utils.data.DataLoader
-        )
-        return self._other_supply(given)._replace(length=len(given) if is_sized else 0)
+        is_sized = isinstance(given, torch.utils.data.DataLoader)
+        is_endless = self._trainer.num_training_batches == float("inf")
+        return self._other_supply(given, len(given) if is_sized and not is_endless else 0)
 
-    def _other_supply(self, given: Any) -> OtherLoader:
+    def _other_supply(self, given: Any, length: int = 0) -> OtherLoader:
         ranks = self._trainer.distributed_sampler_kwargs or {"num_replicas": 1}
         if not isinstance(given, torch.utils.data.DataLoader):
             return OtherLoader(0, 0, ranks["num_replicas"], 0)
         is_indexed = not isinstance(given.dataset, torch.utils.data.IterableDataset)
         samples = len(given.dataset) if is_indexed and hasattr(given.dataset, "__len__") else 0
-        return OtherLoader(given.batch_size or 0, samples, ranks["num_replicas"], 0)
+        return OtherLoader(given.batch_size or 0, samples, ranks["num_replicas"], length)
 
     def _adopt(self, loader: DataLoader) -> None:
         trainer = self._trainer

@@ -35,6 +35,7 @@ class Settings:
         }
         self._max_steps = None if trainer.max_steps == -1 else trainer.max_steps
         self._max_epochs = None if trainer.max_epochs in (-1, _DEFAULT_MAX_EPOCHS) else trainer.max_epochs
+        self._is_left_to_run = self._max_epochs is None and self._max_steps is None
         self._limit = trainer.limit_train_batches
         self._val_check_interval = trainer.val_check_interval
         self.resumed_step: int | None = None
@@ -85,7 +86,7 @@ class Settings:
             trainer.accumulate_grad_batches = terms.fixed_accumulation(
                 progress, "accumulate_grad_batches", self._given["accumulate_grad_batches"], may_fill=may_fill
             )
-        if self._max_epochs is None and self._max_steps is None:
+        if self._is_left_to_run:
             trainer.fit_loop.max_epochs = -1
             if self._is_automatic:
                 trainer.fit_loop.epoch_loop.max_steps = max(0, self._done + terms.facts.steps - progress)
@@ -96,12 +97,7 @@ class Settings:
         `lengths` has the batches that are left in this epoch of Lightning's, and then those of each later one.
         """
         trainer = self._trainer
-        if (
-            self._run_steps is None
-            or self._max_epochs is not None
-            or self._max_steps is not None
-            or not self._is_automatic
-        ):
+        if self._run_steps is None or not self._is_left_to_run or not self._is_automatic:
             return
         ends = itertools.takewhile(lambda end: end < trainer.max_steps, self._ends(lengths))
         trainer.fit_loop.max_epochs = epoch + 1 + sum(1 for _ in ends)
@@ -185,9 +181,7 @@ class Settings:
         if end is not None:
             trainer.fit_loop.epoch_loop.max_steps = end
         filled = {option: getattr(trainer, option) for option in ("max_steps", "accumulate_grad_batches")}
-        terms.log_filled(
-            **{option: value for option, value in filled.items() if value != self._given[option]}
-        )
+        terms.log_filled({option: value for option, value in filled.items() if value != self._given[option]})
 
     def _limit_of(self, max_epochs: int, epoch: int, lengths: Iterable[float]) -> EpochLimit:
         left = max(0, max_epochs - epoch)
@@ -212,6 +206,5 @@ class Settings:
         """End a job whose module steps its own optimizers, since Lightning counts the steps of each of them."""
         if self._is_automatic or self._run_steps is None:
             return
-        is_left_to_run = self._max_epochs is None and self._max_steps is None
-        if (is_left_to_run or self._job.is_checked) and self._progress(supply) >= self._run_steps:
+        if (self._is_left_to_run or self._job.is_checked) and self._progress(supply) >= self._run_steps:
             self._trainer.should_stop = True

@@ -1,10 +1,11 @@
 """The state of the Trainer's configs, apart from the loaders and schedulers that a Trainer saves itself."""
 
-import contextlib
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
+from regimen._attributes import temporarily
 from regimen._errors import StateError
 from regimen._parts import Leeway, Part
 
@@ -38,11 +39,6 @@ def restore(configs: Sequence[Any], states: Sequence[dict[str, Any]], leeway: Le
             config._restore(state, leeway)
 
 
-@contextlib.contextmanager
-def _without_trainers_parts(config: Any) -> Iterator[None]:
-    newest = config._parts._newest
-    config._parts._newest = {key: part for key, part in newest.items() if part not in _trainers_parts}
-    try:
-        yield
-    finally:
-        config._parts._newest = newest
+def _without_trainers_parts(config: Any) -> AbstractContextManager[None]:
+    others = {key: part for key, part in config._parts._newest.items() if part not in _trainers_parts}
+    return temporarily(config._parts, _newest=others)

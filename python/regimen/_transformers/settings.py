@@ -51,8 +51,8 @@ class Settings:
         epochs: float | None = arguments.given(self.args, "num_train_epochs")
         return epochs
 
-    def _follow(self, terms: Terms, progress: int, limit_of: Callable[[], EpochLimit | None]) -> int | None:
-        """Fill the accumulation in and check the job. Return its length, unless the user's own limit gives that."""
+    def _follow(self, terms: Terms, progress: int, limit_of: Callable[[], EpochLimit | None]) -> int:
+        """Fill the accumulation in and check the job. Return the Trainer's step at which it ends."""
         args = self.args
         terms.check_data()
         is_filled = getattr(args, _FILLED, None) == args.gradient_accumulation_steps
@@ -67,10 +67,14 @@ class Settings:
         if self.is_draft:
             return max(args.max_steps, self.done + terms.facts.steps)
         end = max(0, self.done + terms.facts.steps - progress)
-        length = terms.length(self.done, end, args.max_steps if args.max_steps > 0 else None, limit_of())
+        limit = limit_of()
+        length = terms.length(self.done, end, args.max_steps if args.max_steps > 0 else None, limit)
         filled = {"max_steps": length, "gradient_accumulation_steps": getattr(args, _FILLED)}
-        terms.log_filled(**{option: value for option, value in filled.items() if value is not None})
-        return length
+        terms.log_filled({option: value for option, value in filled.items() if value is not None})
+        return self._users_end(limit) if length is None else length
+
+    def _users_end(self, limit: EpochLimit | None) -> int:
+        return int(self.args.max_steps if limit is None else limit.end)
 
     def for_own_batches(self, trainer: Any) -> int | None:
         """Follow the run in a job whose batches are the Trainer's own. Return the step at which it ends, if it has a run."""
@@ -90,23 +94,17 @@ class Settings:
                 "num_train_epochs", epochs, (math.ceil(epochs) - 1) * per_epoch, math.ceil(epochs * per_epoch)
             )
 
-        length = self._follow(terms, self.done - self.lag, limit_of)
-        if length is not None:
-            return length
-        limit = limit_of()
-        return int(self.args.max_steps if limit is None else limit.end)
+        return self._follow(terms, self.done - self.lag, limit_of)
 
     def for_feed(self, feed: Feed) -> int:
         """Follow the run in a job that has a regimen loader. Return the Trainer's step at which the job ends."""
         if self._is_checked:
             arguments.check_batches(self.args, feed)
         terms = self._terms(feed)
+        if terms is None:
+            return self._users_end(self._limit_of(feed))
         progress = feed.step if isinstance(feed, StepFeed) else self.done - self.lag
-        length = None if terms is None else self._follow(terms, progress, lambda: self._limit_of(feed))
-        if length is not None:
-            return length
-        limit = self._limit_of(feed)
-        return int(self.args.max_steps if limit is None else limit.end)
+        return self._follow(terms, progress, lambda: self._limit_of(feed))
 
     def _limit_of(self, feed: Feed) -> EpochLimit | None:
         """Count the steps from the feed's place until the user's epochs are done. A fraction is rounded up to a step."""

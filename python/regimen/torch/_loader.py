@@ -12,6 +12,7 @@ import torch.distributed as dist
 import torch.utils.data
 
 from regimen import _state
+from regimen._attributes import temporarily
 from regimen._data import Mixture, Sampler
 from regimen._errors import JobError
 from regimen._job.ranks import RankReader
@@ -55,11 +56,6 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
 
     sampler: EpochSampler
     batch_sampler: BatchSampler
-
-    # These are torch's own attributes. They are named here for a type checker that runs without torch.
-    worker_init_fn: Any
-    collate_fn: Any
-    multiprocessing_context: Any
 
     def __init__(
         self,
@@ -174,12 +170,9 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
         It also takes the state of the `BatchSampler` in a copied `regimen_torch.py`.
         """
         self._require_state()
-        if (
-            isinstance(self._feed, EpochFeed)
-            and isinstance(state, Mapping)
-            and state.keys() == _KEYS_OF_ADAPTER
-        ):
-            saved = self._feed.from_adapter(dict(state))
+        is_of_adapter = isinstance(state, Mapping) and state.keys() == _KEYS_OF_ADAPTER
+        if is_of_adapter and isinstance(self._feed, EpochFeed):
+            saved = self._feed.from_adapter(state)
         else:
             saved = _state.unpack_kind("loader", state)
         prepare_part(self._key, self._feed, saved, Leeway.of(rebatch, reschedule, fresh))()
@@ -211,35 +204,32 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
 
     def _fetch(self, batches: Iterator[Indices]) -> Iterator[Any]:
         """Has torch fetch the batches that have these indices."""
-        # torch reads these two as it starts a pass. Users read them too, so they are ours only for the moment.
-        users = {"dataset": self.dataset, "collate_fn": self.collate_fn}
+        dataset, collate = self.dataset, self.collate_fn
+        offered: Iterator[Any] = batches
         if self._feed.tells_seq_length:
-            self.batch_sampler.offered = batches
-            vars(self)["dataset"] = _seq_length.WithLength(self.dataset)
-            vars(self)["collate_fn"] = functools.partial(_seq_length.collate_with_length, self.collate_fn)
+            dataset = _seq_length.WithLength(dataset)
+            collate = functools.partial(_seq_length.collate_with_length, collate)
         else:
-            self.batch_sampler.offered = (indices for indices, _ in batches)
-        try:
+            offered = (indices for indices, _ in batches)
+        # torch reads these as it starts a pass. Users read them too, so they are ours only for the moment.
+        with (
+            temporarily(self, dataset=dataset, collate_fn=collate),
+            temporarily(self.batch_sampler, offered=offered),
+        ):
             return super().__iter__()
-        finally:
-            self.batch_sampler.offered = None
-            vars(self).update(users)
 
     def _get_iterator(self) -> Any:
         """Starts torch's workers so that they outlive the signals to the process group."""
         if self.num_workers == 0:
             return super()._get_iterator()
+        init = _workers.ShieldedInit(self.worker_init_fn)
+        context = self.multiprocessing_context or _workers.default_context()
         # Frameworks read and set these two attributes, so they are ours only for the moment.
-        users_init = self.worker_init_fn
-        users_context = self.multiprocessing_context
-        self.worker_init_fn = _workers.ShieldedInit(users_init)
-        self.multiprocessing_context = users_context or _workers.default_context()
-        try:
-            with _workers.starting_workers(self.multiprocessing_context):
-                return super()._get_iterator()
-        finally:
-            self.worker_init_fn = users_init
-            self.multiprocessing_context = users_context
+        with (
+            temporarily(self, worker_init_fn=init, multiprocessing_context=context),
+            _workers.starting_workers(context),
+        ):
+            return super()._get_iterator()
 
     def __getstate__(self) -> dict[str, Any]:
         # A copy has the place in the data, but neither the running pass nor the workers.
@@ -258,9 +248,8 @@ def _feed_of(
 ) -> tuple[Feed, Any]:
     """Returns the feed of a built block, and the dataset that takes its indices."""
     if isinstance(block, Sampler):
-        return EpochFeed(
-            Prepared(block, sizes, length_of(dataset, "the dataset")), ranks, repeats=repeats
-        ), dataset
+        prepared = Prepared(block, sizes, length_of(dataset, "the dataset"))
+        return EpochFeed(prepared, ranks, repeats=repeats), dataset
     if not isinstance(block, Run | Mixture):
         raise TypeError(
             "sampler must be what config.build gives for a sampled.v1 run or a block of @samplers or @mixtures, "

@@ -65,9 +65,8 @@ class Pass:
             raise
         feed.receive(len(batches))
         if feed.is_done():
-            self._fetched = (
-                None  # This ends the workers, which a loop that never asks for more would leave running.
-            )
+            # This ends the workers, which a loop that never asks for more would leave running.
+            self._fetched = None
         return batches if self._hands_steps else batches[0]
 
     def _begin(self) -> None:

@@ -36,11 +36,8 @@ def join_sources(datasets: Any, samples_of: Mapping[str, int]) -> Any:
 def length_of(dataset: Any, description: str) -> int:
     """Returns the length of a dataset, and refuses one whose samples cannot be fetched by index."""
     is_indexed = hasattr(dataset, "__getitem__") or hasattr(dataset, "__getitems__")
-    if (
-        isinstance(dataset, torch.utils.data.IterableDataset)
-        or not is_indexed
-        or not hasattr(dataset, "__len__")
-    ):
+    is_stream = isinstance(dataset, torch.utils.data.IterableDataset)
+    if is_stream or not is_indexed or not hasattr(dataset, "__len__"):
         raise TypeError(
             f"{description} must have a length and samples by index, but is a {type(dataset).__name__}"
         )
