@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Generic, SupportsIndex, TypeVar
 
 from ._objects import Built
@@ -32,7 +32,7 @@ class Ahead(Generic[T]):
     """
 
     def __init__(self, owner: Built, method: str, **params: int) -> None:
-        self._fetch = functools.partial(owner._call, method, **params)
+        self._fetch: Callable[..., Sequence[T]] = functools.partial(owner._call, method, **params)
         # One attribute holds the first step and the values, so that no thread sees them out of step.
         self._block: tuple[int, Sequence[T]] = (0, ())
 

@@ -38,6 +38,7 @@ class Part(Protocol):
 
     def _save(self) -> Any:
         """Return the state, as JSON can hold it."""
+        return self._save_later()()
 
     def _save_later(self) -> Callable[[], Any]:
         """Note the state without a call to the engine. Return a function that gives it."""

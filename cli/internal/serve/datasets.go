@@ -20,7 +20,8 @@ type datasetCount struct {
 }
 
 func countDataset(c *loaded, p pathParams) (*datasetCount, error) {
-	sizes, notes, err := c.readDataset(p.Path)
+	notes := []string{}
+	sizes, err := c.readDataset(noting(&notes), p.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -28,20 +29,16 @@ func countDataset(c *loaded, p pathParams) (*datasetCount, error) {
 }
 
 // readDataset returns the sizes of a block. Only the call that reads its files gets notes of what had to be assumed.
-func (c *loaded) readDataset(path string) (*samplers.Sizes, []string, error) {
+func (c *loaded) readDataset(ctx context.Context, path string) (*samplers.Sizes, error) {
 	dataset, err := objectAt[samplers.Dataset](c, path)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	notes := []string{}
-	sizes, err := dataset.Sizes(noting(&notes))
-	if err != nil {
-		return nil, nil, err
+	sizes, err := dataset.Sizes(ctx)
+	if err == nil && sizes == nil {
+		return nil, fmt.Errorf("%s has no samples", path)
 	}
-	if sizes == nil {
-		return nil, nil, fmt.Errorf("%s has no samples", path)
-	}
-	return sizes, notes, nil
+	return sizes, err
 }
 
 // noting returns a context under which a manifest adds its notes to a list.
@@ -94,22 +91,18 @@ func (c *loaded) onlyDataset(samplerPath string) (*string, error) {
 }
 
 // sizesOf returns the sizes of the client's dataset, and refuses those of another number of samples.
-func (c *loaded) sizesOf(p sizesParams) (sizes *samplers.Sizes, notes []string, err error) {
+func (c *loaded) sizesOf(ctx context.Context, p sizesParams) (sizes *samplers.Sizes, err error) {
 	source := "sizes"
-	notes = []string{}
 	if p.Dataset != nil {
 		source = "the block " + *p.Dataset
-		sizes, notes, err = c.readDataset(*p.Dataset)
+		sizes, err = c.readDataset(ctx, *p.Dataset)
 	} else {
 		sizes, err = p.decode()
 	}
-	if err != nil {
-		return nil, nil, err
+	if err == nil && sizes.SourceLen() != p.Count {
+		return nil, fmt.Errorf("the dataset has %s, but %s has %d", wording.Count(p.Count, "sample"), source, sizes.SourceLen())
 	}
-	if sizes.SourceLen() != p.Count {
-		return nil, nil, fmt.Errorf("the dataset has %s, but %s has %d", wording.Count(p.Count, "sample"), source, sizes.SourceLen())
-	}
-	return sizes, notes, nil
+	return sizes, err
 }
 
 func decodeSizes(data []byte, dims int) (*samplers.Sizes, error) {

@@ -43,9 +43,9 @@ var methods = map[string]method{
 
 	"dataset.count":        ofConfig(countDataset),
 	"sampler.prepare":      ofConfig(prepareSampler),
-	"sampler.describe":     ofConfig(describePlace),
-	"sampler.batches":      ofConfig(batchesAt),
-	"sampler.save":         ofConfig(saveAt),
+	"sampler.describe":     ofPlace(describePlace),
+	"sampler.batches":      ofPlace(batchesAt),
+	"sampler.save":         ofPlace(saveAt),
 	"sampler.from_adapter": ofConfig(fromAdapter),
 
 	"steps.describe": ofConfig(describeSteps),

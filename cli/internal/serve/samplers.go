@@ -85,7 +85,8 @@ func prepareSampler(c *loaded, p prepareParams) (*prepareResult, error) {
 			return nil, err
 		}
 	}
-	sizes, notes, err := c.sizesOf(p.sizesParams)
+	notes := []string{}
+	sizes, err := c.sizesOf(noting(&notes), p.sizesParams)
 	if err != nil && isImplied {
 		err = fmt.Errorf("%w; the sampler takes its sizes from the block %s, unless you give the loader sizes=", err, *p.Dataset)
 	}
@@ -114,8 +115,9 @@ type place struct {
 }
 
 type placedCursor struct {
-	place place
 	*samplers.Cursor
+	sampler samplers.Sampler
+	place   place
 	// start is how many batches of the epoch were taken before the place.
 	start int
 }
@@ -138,7 +140,7 @@ func (p *preparedSampler) cursorAt(at place) (placedCursor, error) {
 			return placedCursor{}, withKind(kindState, err)
 		}
 	}
-	p.recent = slices.Insert(p.recent, 0, placedCursor{place: at, Cursor: cursor, start: cursor.Taken()})
+	p.recent = slices.Insert(p.recent, 0, placedCursor{Cursor: cursor, sampler: p.sampler, place: at, start: cursor.Taken()})
 	return p.recent[0], nil
 }
 
@@ -163,16 +165,22 @@ type placeParams struct {
 	Received int `json:"received"`
 }
 
-func (c *loaded) cursorOf(p placeParams) (*preparedSampler, *samplers.Cursor, error) {
-	prepared, err := c.preparedSampler(p.Prepared)
-	if err != nil {
-		return nil, nil, err
-	}
-	cursor, err := prepared.cursorAt(p.Place)
-	if err != nil {
-		return nil, nil, err
-	}
-	return prepared, cursor.Cursor, cursor.MoveTo(cursor.start + p.Received)
+// ofPlace makes a method of a cursor that stands where the parameters say.
+func ofPlace[R any](run func(placedCursor) (R, error)) method {
+	return ofConfig(func(c *loaded, p placeParams) (any, error) {
+		prepared, err := c.preparedSampler(p.Prepared)
+		if err != nil {
+			return nil, err
+		}
+		cursor, err := prepared.cursorAt(p.Place)
+		if err != nil {
+			return nil, err
+		}
+		if err := cursor.MoveTo(cursor.start + p.Received); err != nil {
+			return nil, err
+		}
+		return run(cursor)
+	})
 }
 
 type placeDescription struct {
@@ -188,18 +196,14 @@ type placeDescription struct {
 // Notes of one kind differ only in details, such as the samples that they name.
 type note [2]string
 
-func describePlace(c *loaded, p placeParams) (*placeDescription, error) {
-	prepared, cursor, err := c.cursorOf(p)
-	if err != nil {
-		return nil, err
-	}
+func describePlace(cursor placedCursor) (*placeDescription, error) {
 	next, err := cursor.NextPosition()
 	if err != nil {
 		return nil, err
 	}
 	notes := droppedNotes(cursor.Epoch(), cursor.Dropped())
 	// A sampler that goes on from the count of batches does not go astray.
-	if warning := rankChangeWarning(prepared.sampler, p.Place); warning != "" && next.BatchesBefore == 0 {
+	if warning := rankChangeWarning(cursor.sampler, cursor.place); warning != "" && next.BatchesBefore == 0 {
 		notes = append(notes, note{warning, "the number of ranks has changed: " + warning})
 	}
 	return &placeDescription{
@@ -230,11 +234,7 @@ func rankChangeWarning(sampler samplers.Sampler, at place) string {
 }
 
 // batchesAt returns the next batches: at least one, unless the epoch is over.
-func batchesAt(c *loaded, p placeParams) ([][]int, error) {
-	_, cursor, err := c.cursorOf(p)
-	if err != nil {
-		return nil, err
-	}
+func batchesAt(cursor placedCursor) ([][]int, error) {
 	batches := [][]int{}
 	for samples := 0; samples < samplesAtOnce; {
 		batch, ok := cursor.Next()
@@ -247,11 +247,7 @@ func batchesAt(c *loaded, p placeParams) ([][]int, error) {
 	return batches, nil
 }
 
-func saveAt(c *loaded, p placeParams) (string, error) {
-	_, cursor, err := c.cursorOf(p)
-	if err != nil {
-		return "", err
-	}
+func saveAt(cursor placedCursor) (string, error) {
 	state, err := cursor.SaveState()
 	return string(state), err
 }

@@ -62,9 +62,13 @@ class Supply(Protocol):
 
     def own_accumulations(self, first: int, end: int) -> set[int]:
         """Return each number of batches that a rank has in some of these steps, if the supply has a run."""
+        return set()
 
     def epoch_lengths(self) -> Iterator[int]:
-        """Yield a rank's batches in each epoch from the first on, or nothing if that is unknown."""
+        """Yield a rank's batches in each epoch from the first on, or nothing if that is unknown.
+
+        Far into a large dataset, it is an estimate.
+        """
 
 
 class OtherLoader(NamedTuple):

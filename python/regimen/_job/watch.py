@@ -53,9 +53,11 @@ class Feed(Supply, Protocol):
     def hands_steps(self) -> bool:
         """Whether the open pass is one of `steps()`, which only a loop that trains has a use for."""
 
-    def is_at_epochs_end(self) -> bool: ...
+    def is_at_epochs_end(self) -> bool:
+        """Tell whether the latest batch that the loop has received was an epoch's last."""
 
-    def is_at_runs_end(self) -> bool: ...
+    def is_at_runs_end(self) -> bool:
+        return False
 
     def start_with_scheduler(self, step: int, *, is_first: bool) -> None:
         """Learn that a scheduler has been made or restored at a step, and whether it is the job's first."""

@@ -6,16 +6,17 @@ import abc
 import copy
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from regimen._job import watch
 from regimen._job.job import Job, job_of
 from regimen._job.ranks import RankReader
 from regimen._job.terms import RunFacts
 from regimen._job.watch import Tally
 from regimen._objects import Built
-from regimen._parts import Leeway
+from regimen._parts import Part
 
 Indices = tuple[list[Any], int]
 """The indices of a batch, and the sequence length of its step or 0."""
@@ -43,7 +44,7 @@ class _Pass:
     """If the pass was a look: the place, the tally and the advances that it had reached."""
 
 
-class Feed(abc.ABC):
+class Feed(watch.Feed, Part):
     """Gives the indices of batches, and counts those that the training loop has received.
 
     Workers fetch ahead of the loop, so reading `batches` moves nothing. Only `receive` does.
@@ -210,18 +211,12 @@ class Feed(abc.ABC):
     def start_with_scheduler(self, step: int, *, is_first: bool) -> None:
         """Learn that a scheduler has been made or restored at a step. A plain sampler's place does not depend on it."""
 
-    def own_accumulations(self, first: int, end: int) -> set[int]:
-        return set()
-
     def epochs_done(self) -> float:
         """Return the epochs that the loop has gone through, with their fraction."""
         return self.epoch + self.taken / self.length()
 
     def refuse_if_spent(self) -> None:
         """Refuse a feed that has started anew where its run has no step left."""
-
-    def is_at_runs_end(self) -> bool:
-        return False
 
     @property
     @abc.abstractmethod
@@ -236,10 +231,6 @@ class Feed(abc.ABC):
     @abc.abstractmethod
     def length(self) -> int:
         """Return the whole length of the current epoch."""
-
-    @abc.abstractmethod
-    def epoch_lengths(self) -> Iterator[int]:
-        """Yield the length of each epoch from the first on. Far into a large dataset, it is an estimate."""
 
     @abc.abstractmethod
     def lengths_ahead(self, *, is_exact: bool = False) -> Iterator[int]:
@@ -266,10 +257,6 @@ class Feed(abc.ABC):
         """Tell whether the pass has no batch left."""
 
     @abc.abstractmethod
-    def is_at_epochs_end(self) -> bool:
-        """Tell whether the latest batch that the loop has received was an epoch's last."""
-
-    @abc.abstractmethod
     def step_length(self, accumulate: int | None) -> int:
         """Return the number of batches in the next step, whose first batch has been fetched. None asks the run."""
 
@@ -279,16 +266,3 @@ class Feed(abc.ABC):
 
     @abc.abstractmethod
     def _advance(self, count: int) -> None: ...
-
-    def _save(self) -> Any:
-        return self._save_later()()
-
-    @abc.abstractmethod
-    def _save_later(self) -> Callable[[], Any]:
-        """Note the place without a call to the engine. Return a function that gives its state."""
-
-    @abc.abstractmethod
-    def _prepare(self, saved: Any, leeway: Leeway) -> Callable[[], None]: ...
-
-    @abc.abstractmethod
-    def _start_afresh(self, saved: Any) -> None: ...

@@ -204,7 +204,8 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
 
     def _fetch(self, batches: Iterator[Indices]) -> Iterator[Any]:
         """Has torch fetch the batches that have these indices."""
-        dataset, collate = self.dataset, self.collate_fn
+        dataset: Any = self.dataset
+        collate = self.collate_fn
         offered: Iterator[Any] = batches
         if self._feed.tells_seq_length:
             dataset = _seq_length.WithLength(dataset)
