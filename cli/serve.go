@@ -12,7 +12,7 @@ func newServe() *cobra.Command {
 		Short: "Answer the Python package on the standard streams",
 		Long: "Answer the Python package, which starts this command itself, by JSON-RPC on the standard streams.\n" +
 			"It ends with its input or with its parent process, and ignores the signals that ask a job to stop.",
-		Example: `  echo '{"jsonrpc":"2.0","id":1,"method":"hello","params":{"protocol":1}}' | regimen serve`,
+		Example: `  echo '{"jsonrpc":"2.0","id":1,"method":"hello","params":{"protocol":2}}' | regimen serve`,
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return serve.AsChild(version()) },
 	}

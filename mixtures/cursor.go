@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/internal/state/statejson"
 	"github.com/regimen/regimen/runs"
 )
 

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/internal/state/statejson"
 )
 
 // Cursor hands one rank of a sampled run its batches, step after step. It is [registry.Stateful]: the state is

@@ -11,7 +11,7 @@ import (
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/data/memory"
-	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/internal/state/statejson"
 	"github.com/regimen/regimen/registry"
 )
 

@@ -3,7 +3,7 @@ package samplers
 import (
 	"encoding/json"
 
-	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/internal/state/statejson"
 )
 
 // signature has the members of a cursor's state that tell its data and its sampler.

@@ -2,7 +2,7 @@ package schedules
 
 import (
 	"github.com/regimen/regimen/internal/numeric/pymath"
-	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/internal/state/statejson"
 )
 
 // cutSizes is the part of a plateau's state that says how large its cuts were. It lets

@@ -2,7 +2,7 @@ package schedules
 
 import (
 	"github.com/regimen/regimen/internal/numeric/pymath"
-	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/internal/state/statejson"
 	"github.com/regimen/regimen/registry"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/regimen/regimen/internal/numeric/pymath"
-	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/internal/state/statejson"
 	"github.com/regimen/regimen/registry"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/internal/state/statejson"
 	"github.com/regimen/regimen/internal/stepcount"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/internal/state/statejson"
 )
 
 // Stepper walks a schedule one step at a time, and passes on the latest score. It is

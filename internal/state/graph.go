@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/regimen/regimen/internal/engine/bind"
-	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/internal/state/statejson"
 	"github.com/regimen/regimen/registry"
 )
 

@@ -24,7 +24,7 @@ def test_the_schema_of_the_plain_example_is_current():
     assert declare(folder, "job:Job") == (folder / "job.schema.json").read_text()
 
 
-def test_the_engine_is_tested_on_a_current_schema_of_dataclasses():
+def test_the_workspace_is_tested_on_a_current_schema_of_dataclasses():
     pytest.importorskip("pydantic")
-    folder = CHECKOUT / "internal" / "engine" / "plainschema" / "testdata"
+    folder = CHECKOUT / "internal" / "workspace" / "plainschema" / "testdata"
     assert declare(folder, "models:Record") == (folder / "dataclass.json").read_text()

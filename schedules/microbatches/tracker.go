@@ -5,7 +5,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/regimen/regimen/internal/statejson"
+	"github.com/regimen/regimen/internal/state/statejson"
 )
 
 // Tracker holds a run's consumed samples and current batch, in place of Megatron-LM's

@@ -15,13 +15,6 @@ import (
 // The client keeps its own place in an epoch, and names that place in each request. So no request changes
 // what a later one returns, and the client can check a state without taking it on.
 
-func init() {
-	configMethod("sampler.prepare", prepareSampler)
-	configMethod("sampler.describe", describePlace)
-	configMethod("sampler.batches", batchesAt)
-	configMethod("sampler.save", saveAt)
-}
-
 // samplesAtOnce is about how many samples a reply holds. That makes round trips rare, and keeps replies small.
 const samplesAtOnce = 1 << 14
 
@@ -36,22 +29,8 @@ type preparedSampler struct {
 // cursorsKept is enough for the epoch that is running, and one other whose length the client asks for.
 const cursorsKept = 2
 
-// preparedSamplers are those of one config, by handle.
-type preparedSamplers struct {
-	byHandle   map[int64]*preparedSampler
-	lastHandle int64
-}
-
-func (c *loaded) preparedSamplers() *preparedSamplers {
-	type key struct{}
-	all, _ := keep(c, key{}, func() (*preparedSamplers, error) {
-		return &preparedSamplers{byHandle: map[int64]*preparedSampler{}}, nil
-	})
-	return all
-}
-
 func (c *loaded) preparedSampler(handle int64) (*preparedSampler, error) {
-	p := c.preparedSamplers().byHandle[handle]
+	p := c.prepared[handle]
 	if p == nil {
 		return nil, fmt.Errorf("no prepared sampler has the handle %d", handle)
 	}
@@ -93,9 +72,8 @@ func batchFactsOf(object any) (facts batchFacts) {
 }
 
 func prepareSampler(c *loaded, p prepareParams) (*prepareResult, error) {
-	all := c.preparedSamplers()
 	for _, handle := range p.Release {
-		delete(all.byHandle, handle)
+		delete(c.prepared, handle)
 	}
 	sampler, err := objectAt[samplers.Sampler](c, p.Path)
 	if err != nil {
@@ -107,7 +85,8 @@ func prepareSampler(c *loaded, p prepareParams) (*prepareResult, error) {
 			return nil, err
 		}
 	}
-	sizes, notes, err := c.sizesOf(p.sizesParams)
+	notes := []string{}
+	sizes, err := c.sizesOf(noting(&notes), p.sizesParams)
 	if err != nil && isImplied {
 		err = fmt.Errorf("%w; the sampler takes its sizes from the block %s, unless you give the loader sizes=", err, *p.Dataset)
 	}
@@ -118,9 +97,9 @@ func prepareSampler(c *loaded, p prepareParams) (*prepareResult, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", p.Path, err)
 	}
-	all.lastHandle++
-	all.byHandle[all.lastHandle] = &preparedSampler{sampler: sampler, prepared: prepared}
-	return &prepareResult{Prepared: all.lastHandle, Notes: notes, batchFacts: batchFactsOf(sampler)}, nil
+	c.lastPrepared++
+	c.prepared[c.lastPrepared] = &preparedSampler{sampler: sampler, prepared: prepared}
+	return &prepareResult{Prepared: c.lastPrepared, Notes: notes, batchFacts: batchFactsOf(sampler)}, nil
 }
 
 // place is where one rank's batches begin: at the start of Epoch or, if there is a State, where that was saved.
@@ -136,8 +115,9 @@ type place struct {
 }
 
 type placedCursor struct {
-	place place
 	*samplers.Cursor
+	sampler samplers.Sampler
+	place   place
 	// start is how many batches of the epoch were taken before the place.
 	start int
 }
@@ -160,7 +140,7 @@ func (p *preparedSampler) cursorAt(at place) (placedCursor, error) {
 			return placedCursor{}, withKind(kindState, err)
 		}
 	}
-	p.recent = slices.Insert(p.recent, 0, placedCursor{place: at, Cursor: cursor, start: cursor.Taken()})
+	p.recent = slices.Insert(p.recent, 0, placedCursor{Cursor: cursor, sampler: p.sampler, place: at, start: cursor.Taken()})
 	return p.recent[0], nil
 }
 
@@ -172,11 +152,10 @@ func restoreCursor(cursor *samplers.Cursor, at place) error {
 	if errors.Is(err, samplers.ErrOtherSampler) {
 		return fmt.Errorf("%w; to batch the rest of the epoch anew, load the state with rebatch=True", err)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		commit()
 	}
-	commit()
-	return nil
+	return err
 }
 
 type placeParams struct {
@@ -186,16 +165,22 @@ type placeParams struct {
 	Received int `json:"received"`
 }
 
-func (c *loaded) cursorOf(p placeParams) (*preparedSampler, *samplers.Cursor, error) {
-	prepared, err := c.preparedSampler(p.Prepared)
-	if err != nil {
-		return nil, nil, err
-	}
-	cursor, err := prepared.cursorAt(p.Place)
-	if err != nil {
-		return nil, nil, err
-	}
-	return prepared, cursor.Cursor, cursor.MoveTo(cursor.start + p.Received)
+// ofPlace makes a method of a cursor that stands where the parameters say.
+func ofPlace[R any](run func(placedCursor) (R, error)) method {
+	return ofConfig(func(c *loaded, p placeParams) (any, error) {
+		prepared, err := c.preparedSampler(p.Prepared)
+		if err != nil {
+			return nil, err
+		}
+		cursor, err := prepared.cursorAt(p.Place)
+		if err != nil {
+			return nil, err
+		}
+		if err := cursor.MoveTo(cursor.start + p.Received); err != nil {
+			return nil, err
+		}
+		return run(cursor)
+	})
 }
 
 type placeDescription struct {
@@ -207,25 +192,19 @@ type placeDescription struct {
 	BatchesAfter int64 `json:"batches_after"`
 }
 
-// note is a warning for a person. Notes of one kind differ only in details, such as the samples that they name.
-type note struct {
-	Kind string `json:"kind"`
-	Text string `json:"text"`
-}
+// note is the kind and the text of a warning for a person.
+// Notes of one kind differ only in details, such as the samples that they name.
+type note [2]string
 
-func describePlace(c *loaded, p placeParams) (*placeDescription, error) {
-	prepared, cursor, err := c.cursorOf(p)
-	if err != nil {
-		return nil, err
-	}
+func describePlace(cursor placedCursor) (*placeDescription, error) {
 	next, err := cursor.NextPosition()
 	if err != nil {
 		return nil, err
 	}
 	notes := droppedNotes(cursor.Epoch(), cursor.Dropped())
 	// A sampler that goes on from the count of batches does not go astray.
-	if warning := rankChangeWarning(prepared.sampler, p.Place); warning != "" && next.BatchesBefore == 0 {
-		notes = append(notes, note{Kind: warning, Text: "the number of ranks has changed: " + warning})
+	if warning := rankChangeWarning(cursor.sampler, cursor.place); warning != "" && next.BatchesBefore == 0 {
+		notes = append(notes, note{warning, "the number of ranks has changed: " + warning})
 	}
 	return &placeDescription{
 		Epoch: cursor.Epoch(), Taken: cursor.Taken(), Left: cursor.Remaining(), Notes: notes, BatchesAfter: next.BatchesBefore,
@@ -236,7 +215,7 @@ func droppedNotes(epoch int, dropped []samplers.Group) []note {
 	notes := []note{}
 	for _, group := range dropped {
 		text := fmt.Sprintf("epoch %d drops %s: %s", epoch, wording.Samples(group.Samples), group.Reason)
-		notes = append(notes, note{Kind: group.Reason, Text: text})
+		notes = append(notes, note{group.Reason, text})
 	}
 	return notes
 }
@@ -255,11 +234,7 @@ func rankChangeWarning(sampler samplers.Sampler, at place) string {
 }
 
 // batchesAt returns the next batches: at least one, unless the epoch is over.
-func batchesAt(c *loaded, p placeParams) ([][]int, error) {
-	_, cursor, err := c.cursorOf(p)
-	if err != nil {
-		return nil, err
-	}
+func batchesAt(cursor placedCursor) ([][]int, error) {
 	batches := [][]int{}
 	for samples := 0; samples < samplesAtOnce; {
 		batch, ok := cursor.Next()
@@ -272,11 +247,7 @@ func batchesAt(c *loaded, p placeParams) ([][]int, error) {
 	return batches, nil
 }
 
-func saveAt(c *loaded, p placeParams) (string, error) {
-	_, cursor, err := c.cursorOf(p)
-	if err != nil {
-		return "", err
-	}
+func saveAt(cursor placedCursor) (string, error) {
 	state, err := cursor.SaveState()
 	return string(state), err
 }
