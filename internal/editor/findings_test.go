@@ -303,7 +303,7 @@ func TestAnAbandonedSweepIsLintedAnew(t *testing.T) {
 	registry.Register(registry.New[bool]("quitters", "Quitters."), "quit.v1", "Cancels.", quit, registry.Into(set), registry.Pure())
 
 	w.open("sweep.toml", strings.Replace(sweep, "5]", "true]", 1))
-	w.Findings(ctx, w.id("sweep.toml"))
+	_ = w.Findings(ctx, w.id("sweep.toml"))
 	assert.EqualValues(t, 1, w.checks.Load())
 	assert.Equal(t, "wrong-type", w.codes("sweep.toml"))
 }

@@ -7,6 +7,7 @@ import "slices"
 func ChangedBy(file string, text []byte, options Options) (changed []string) {
 	options = options.asWritten()
 	options.AllowUnknown = true // An heir may be for a binary with other plugins.
+	options.Overlays = options.Projects != nil
 	r := newEditIndex(nil, options).readersOf(options.Files.ID(file))
 	edited := options.withFiles(r.edited(options.Files, text))
 	for _, name := range r.configs {

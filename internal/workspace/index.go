@@ -107,35 +107,45 @@ func (x *Index) scansFor(id string) (scans []*scan) {
 		add(search{folder: place, isBounded: !x.IsExhaustive})
 	}
 	for _, around := range x.searchesAround(id) {
-		if add(around) {
+		// The search of an outer checkout passes over a submodule that it ignores.
+		if add(around) && !x.IsExhaustive {
 			break
 		}
 	}
 	if x.IsExhaustive {
 		add(search{folder: folderOf(id), withIgnored: true})
+		// Shared bases often lie in a submodule or behind a link, and their heirs in the repo that the user works in.
+		for _, around := range x.searchesAround(path.Join(x.WorkDir, project.FileName)) {
+			add(around)
+		}
 	}
 	return scans
 }
 
-// searchesAround returns the folders in which the heirs of a file may lie, the widest first: its git checkout and its
+// searchesAround returns the folders in which the heirs of a file may lie, the widest first: its git checkouts and its
 // projects, or else the working directory. A narrower one is of use where the one before it is too large to search.
 func (x *Index) searchesAround(id string) (searches []search) {
 	own := folderOf(id)
 	above := folderOf(own)
 	files := x.OptionsIn(own).Files
-	for folder, isTop := own, false; !isTop && folder != folderOf(folder); folder = folderOf(folder) {
-		isTop = files.Exists(path.Join(folder, ".git"))
+	hasPassedCheckout := false // One around it may be a repo with a submodule, but also a home folder with its dotfiles.
+	for folder := own; folder != folderOf(folder); folder = folderOf(folder) {
+		isCheckout := files.Exists(path.Join(folder, ".git"))
 		isEditorsFolder := !x.IsExhaustive && slices.Contains(x.Places, folder)
-		if isTop || isEditorsFolder || files.Exists(path.Join(folder, project.FileName)) {
-			searches = slices.Insert(searches, 0, search{folder: folder, isBounded: !x.IsExhaustive})
+		if isCheckout || isEditorsFolder || files.Exists(path.Join(folder, project.FileName)) {
+			searches = slices.Insert(searches, 0, search{folder: folder, isBounded: !x.IsExhaustive || hasPassedCheckout})
 		}
+		hasPassedCheckout = hasPassedCheckout || isCheckout
 	}
 	// The root of the disk is too large, and never has this prefix. That of an fs.FS is ".".
 	isInWorkDir := x.WorkDir == "." || x.WorkDir != "" && strings.HasPrefix(above+"/", x.WorkDir+"/")
 	if len(searches) == 0 && isInWorkDir {
 		searches = append(searches, search{folder: x.WorkDir, isBounded: !x.IsExhaustive})
 	}
-	// The heirs of configs/model/large.toml are most likely in configs.
+	// The heirs of configs/model/large.toml are most likely in configs, or else beside it.
+	if top := folderOf(above); x.IsExhaustive && len(searches) == 0 && top != folderOf(top) {
+		searches = append(searches, search{folder: top, isBounded: true})
+	}
 	if above != folderOf(above) {
 		searches = append(searches, search{folder: above, isBounded: true})
 	}

@@ -41,7 +41,7 @@ func (f File) completeKey(spot tomlread.Spot, offset int) []Completion {
 
 // parameters offers the parameters that no file has set, with the required ones first.
 func (k keyCompleter) parameters() []Completion {
-	owner := k.table.holds()
+	owner := k.table.contentType()
 	if owner == nil {
 		return nil
 	}

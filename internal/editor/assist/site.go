@@ -78,7 +78,7 @@ func (s site) child(segment string) site {
 	if s.value != nil {
 		next.value = s.value.Child(segment)
 	}
-	holder := s.holds()
+	holder := s.contentType()
 	if holder == nil {
 		return next
 	}
@@ -100,8 +100,8 @@ func (s site) child(segment string) site {
 	return next
 }
 
-// holds returns the type that says which keys or items the site has, or nil. For a block, that is its parameters.
-func (s site) holds() *catalog.Type {
+// contentType returns the type that says which keys or items the site has, or nil. For a block, that is its parameters.
+func (s site) contentType() *catalog.Type {
 	switch {
 	case s.entry() != nil:
 		return s.entry().Params
@@ -117,7 +117,7 @@ func (s site) holds() *catalog.Type {
 
 // holdsKeyPaths reports whether the keys of the site are key paths of the config, as those of a sweep's axes are.
 func (s site) holdsKeyPaths() bool {
-	return s.inSweep && s.holds() != nil && s.holds().Kind == catalog.Map
+	return s.inSweep && s.contentType() != nil && s.contentType().Kind == catalog.Map
 }
 
 // marker returns the "@" key of the block at the site, or nil.

@@ -88,10 +88,10 @@ type Target struct {
 	Open  bool // the table may have keys that the type lacks
 }
 
-// Fill checks the targets and, if nothing at all is wrong, builds what they need and sets them.
-// It returns the blocks that they use directly.
-func (b *Binder) Fill(targets ...Target) []*Block {
-	blocks := b.fill(targets)
+// Fill checks the target and, if nothing at all is wrong, builds what it needs and sets it.
+// It returns the blocks that it uses directly.
+func (b *Binder) Fill(target Target) []*Block {
+	blocks := b.fill(target)
 	if b.Problems.HasErrors() {
 		b.abandon()
 	}
@@ -103,7 +103,7 @@ func (b *Binder) Fill(targets ...Target) []*Block {
 func (b *Binder) FillMore(target Target) diag.List {
 	known := b.Problems
 	b.Problems = nil
-	b.fill([]Target{target})
+	b.fill(target)
 	errs := b.Problems.Without(func(p *diag.Diagnostic) bool { return p.Warning })
 	b.Problems = known
 	if len(errs) == 0 {
@@ -118,47 +118,32 @@ func (b *Binder) FillMore(target Target) diag.List {
 	return errs
 }
 
-func (b *Binder) fill(targets []Target) []*Block {
-	d := b.walk(targets, false)
-	for i := range targets {
-		if awaited := b.awaitedBy(&targets[i]); awaited != nil && !b.Problems.HasErrors() {
-			b.Problems.Add(NeedsData(targets[i].From.Node, awaited))
-		}
+func (b *Binder) fill(target Target) []*Block {
+	value, blocks, result := b.walk(target, false)
+	if awaited := b.awaitedBy(&target); awaited != nil && !b.Problems.HasErrors() {
+		b.Problems.Add(NeedsData(target.From.Node, awaited))
 	}
-	if d.outcome != built && !b.Problems.HasErrors() {
-		d = b.walk(targets, true)
+	if result != built && !b.Problems.HasErrors() {
+		value, blocks, _ = b.walk(target, true)
 	}
 	if b.Problems.HasErrors() {
 		return nil
 	}
-	for i, target := range targets {
-		target.Into.Set(d.values[i])
-	}
-	return d.blocks
+	target.Into.Set(value)
+	return blocks
 }
 
-// draft is the result of one walk over the targets. It is kept apart from them, so that an error leaves them as they were.
-type draft struct {
-	values  []reflect.Value
-	blocks  []*Block
-	outcome outcome
-}
-
-// walk binds the targets. Unless it is building, it runs only pure constructors.
-func (b *Binder) walk(targets []Target, building bool) draft {
+// walk binds a copy of the target's variable, so that an error leaves the variable as it was.
+// Unless it is building, it runs only pure constructors.
+func (b *Binder) walk(target Target, building bool) (value reflect.Value, blocks []*Block, result outcome) {
 	caller := &Block{}
 	b.owner, b.building = caller, building
 	defer func() { b.owner, b.building = nil, false }()
 
-	d := draft{values: make([]reflect.Value, len(targets))}
-	for i, target := range targets {
-		d.values[i] = reflect.New(target.Type.Go).Elem()
-		d.values[i].Set(target.Into) // The fields that are no parameters keep their values.
-		wanted := slot{Type: target.Type, rules: target.Rules, open: target.Open}
-		d.outcome = worse(d.outcome, b.value(&target.From, wanted, d.values[i]))
-	}
-	d.blocks = caller.Children
-	return d
+	value = reflect.New(target.Type.Go).Elem()
+	value.Set(target.Into) // The fields that are no parameters keep their values.
+	result = b.value(&target.From, slot{Type: target.Type, rules: target.Rules, open: target.Open}, value)
+	return value, caller.Children, result
 }
 
 // complain reports that the value of n is not what it must be. The demand follows "must".

@@ -52,7 +52,7 @@ var (
 	BadBlock          = defineError("bad-block", "A block is malformed, as when it has two `@` keys.")
 	UnknownRegistry   = defineError("unknown-registry", "A block names a registry that does not exist.")
 	UnknownName       = defineError("unknown-name", "A registry has no component of that name.")
-	UnknownParameter  = defineError("unknown-parameter", "A block has a key that is no parameter of its component.")
+	UnknownParameter  = defineError("unknown-parameter", "A key is no parameter of its block, or is not in a plain file's schema.")
 	MissingParameter  = defineError("missing-parameter", "A required parameter or a required value is absent.")
 	WrongType         = defineError("wrong-type", "A value has the wrong type.")
 	BadValue          = defineError("bad-value", "A value has the right type, but breaks a rule of its parameter.")
