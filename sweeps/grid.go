@@ -14,38 +14,27 @@ var GridV1 = registry.Register(Registry, "grid.v1", "Every combination of values
 	newGrid, registry.Pure(),
 	registry.Example(`axes = { "model.width" = [768, 1024], "training.seed" = [0, 1, 2] }`))
 
-type grid struct {
-	params       GridV1Params
-	paths        []string
-	combinations combinations
+// axis is the sweep of one path over its values.
+type axis struct {
+	path   string
+	values []registry.Value
 }
 
+func (a axis) Trials() int64   { return int64(len(a.values)) }
+func (a axis) Paths() []string { return []string{a.path} }
+
+func (a axis) Trial(n int64) map[string]registry.Value {
+	return map[string]registry.Value{a.path: a.values[n]}
+}
+
+// newGrid returns the product of its axes.
 func newGrid(p GridV1Params) (Sweep, error) {
 	if err := checkPaths("axes", p.Axes); err != nil {
 		return nil, err
 	}
-	paths := sortedPaths(p.Axes)
-	lengths := make([]int64, len(paths))
-	for i, path := range paths {
-		lengths[i] = int64(len(p.Axes[path]))
+	var axes []Sweep
+	for _, path := range sortedPaths(p.Axes) {
+		axes = append(axes, axis{path: path, values: p.Axes[path]})
 	}
-	all, err := newCombinations(lengths)
-	if err != nil {
-		return nil, registry.ParamErrorf("axes", "%v", err)
-	}
-	return grid{params: p, paths: paths, combinations: all}, nil
-}
-
-func (g grid) Params() any     { return g.params }
-func (g grid) Trials() int64   { return g.combinations.count }
-func (g grid) Paths() []string { return sortedPaths(g.params.Axes) }
-
-func (g grid) Trial(n int64) map[string]registry.Value {
-	mustHaveTrial(g, n)
-	values := make(map[string]registry.Value, len(g.paths))
-	for i, pick := range g.combinations.picks(n) {
-		path := g.paths[i]
-		values[path] = g.params.Axes[path][pick]
-	}
-	return values
+	return productOf(axes, p, "axes")
 }

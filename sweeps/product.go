@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/regimen/regimen/registry"
@@ -23,23 +24,31 @@ var ProductV1 = registry.Register(Registry, "product.v1", "Every combination of 
 ]`))
 
 type product struct {
-	params       ProductV1Params
-	combinations combinations
+	params any
+	parts  []Sweep
+	trials int64
 }
 
 func newProduct(p ProductV1Params) (Sweep, error) {
 	if err := checkDisjoint(p.Sweeps); err != nil {
 		return nil, err
 	}
-	lengths := make([]int64, len(p.Sweeps))
-	for i, part := range p.Sweeps {
-		lengths[i] = part.Trials()
+	return productOf(p.Sweeps, p, "sweeps")
+}
+
+// productOf combines parts that set different paths. Key is the one among the params that gave them.
+func productOf(parts []Sweep, params any, key string) (Sweep, error) {
+	trials := int64(1)
+	for _, part := range parts {
+		if part.Trials() < 1 {
+			return nil, registry.ParamErrorf(key, "a part has no trials")
+		}
+		if trials > math.MaxInt64/part.Trials() {
+			return nil, registry.ParamErrorf(key, "there are more than %d combinations", int64(math.MaxInt64))
+		}
+		trials *= part.Trials()
 	}
-	all, err := newCombinations(lengths)
-	if err != nil {
-		return nil, registry.ParamErrorf("sweeps", "%v", err)
-	}
-	return product{params: p, combinations: all}, nil
+	return product{params: params, parts: parts, trials: trials}, nil
 }
 
 // checkDisjoint refuses parts that set the same path, since the value of one would be lost.
@@ -58,11 +67,11 @@ func checkDisjoint(parts []Sweep) error {
 }
 
 func (p product) Params() any   { return p.params }
-func (p product) Trials() int64 { return p.combinations.count }
+func (p product) Trials() int64 { return p.trials }
 
 func (p product) Paths() []string {
 	var paths []string
-	for _, part := range p.params.Sweeps {
+	for _, part := range p.parts {
 		paths = append(paths, part.Paths()...)
 	}
 	slices.Sort(paths)
@@ -72,8 +81,9 @@ func (p product) Paths() []string {
 func (p product) Trial(n int64) map[string]registry.Value {
 	mustHaveTrial(p, n)
 	values := map[string]registry.Value{}
-	for i, pick := range p.combinations.picks(n) {
-		maps.Copy(values, p.params.Sweeps[i].Trial(pick))
+	for _, part := range slices.Backward(p.parts) {
+		maps.Copy(values, part.Trial(n%part.Trials()))
+		n /= part.Trials()
 	}
 	return values
 }

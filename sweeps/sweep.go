@@ -13,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -62,34 +61,4 @@ func mustHaveTrial(s Sweep, n int64) {
 	if n < 0 || n >= s.Trials() {
 		panic(fmt.Sprintf("sweeps: trial %d is out of range: the trials are 0 to %d", n, s.Trials()-1))
 	}
-}
-
-// combinations numbers every way to pick one item from each of several lists. The last list varies fastest.
-type combinations struct {
-	lengths []int64
-	count   int64
-}
-
-func newCombinations(lengths []int64) (combinations, error) {
-	count := int64(1)
-	for _, length := range lengths {
-		if length < 1 {
-			return combinations{}, errors.New("a part has no trials")
-		}
-		if count > math.MaxInt64/length {
-			return combinations{}, fmt.Errorf("there are more than %d combinations", int64(math.MaxInt64))
-		}
-		count *= length
-	}
-	return combinations{lengths: lengths, count: count}, nil
-}
-
-// picks returns the position in each list of the item that combination n has.
-func (c combinations) picks(n int64) []int64 {
-	picks := make([]int64, len(c.lengths))
-	for i, length := range slices.Backward(c.lengths) {
-		picks[i] = n % length
-		n /= length
-	}
-	return picks
 }
