@@ -26,10 +26,7 @@ type Cursor struct {
 // NewCursor returns a cursor at step 0. Whether a step can be split over
 // worldSize ranks is checked only when [Cursor.Next] reaches that step.
 func NewCursor(m Mixture, rank, worldSize int) (*Cursor, error) {
-	if m == nil {
-		return nil, errNoMixture
-	}
-	if err := checkRank(rank, worldSize); err != nil {
+	if err := checkMixtureAndRank(m, rank, worldSize); err != nil {
 		return nil, err
 	}
 	return &Cursor{mixture: m, rank: rank, worldSize: worldSize}, nil

@@ -55,10 +55,7 @@ type Resumable interface {
 //
 // Take a step that starts at position c, on W ranks with microbatches of m. Microbatch k of rank r has the m positions from c + (kW + r)m.
 func Microbatches(m Mixture, step int64, rank, worldSize int) ([][]Draw, error) {
-	if m == nil {
-		return nil, errNoMixture
-	}
-	if err := checkRank(rank, worldSize); err != nil {
+	if err := checkMixtureAndRank(m, rank, worldSize); err != nil {
 		return nil, err
 	}
 	batch, err := m.Run().Split(step, worldSize)
@@ -95,13 +92,13 @@ func Microbatches(m Mixture, step int64, rank, worldSize int) ([][]Draw, error) 
 // mostDraws bounds one rank's share of a step, to a gibibyte of draws, so that a mistaken batch size cannot exhaust the memory.
 const mostDraws = 1 << 26
 
-var errNoMixture = errors.New("the mixture is nil")
-
-func checkRank(rank, worldSize int) error {
-	if worldSize < 1 {
+func checkMixtureAndRank(m Mixture, rank, worldSize int) error {
+	switch {
+	case m == nil:
+		return errors.New("the mixture is nil")
+	case worldSize < 1:
 		return fmt.Errorf("the world size must be at least 1, but is %d", worldSize)
-	}
-	if rank < 0 || rank >= worldSize {
+	case rank < 0 || rank >= worldSize:
 		return fmt.Errorf("the rank must be from 0 to %d, but is %d", worldSize-1, rank)
 	}
 	return nil

@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"math/bits"
+
+	"github.com/regimen/regimen/internal/numeric/rng"
 )
 
 // order gives the shuffled passes over one source.
@@ -28,7 +30,7 @@ func (o order) index(count int64) int64 {
 	if o.size <= mostListed {
 		return o.listedIndex(pass, offset)
 	}
-	return int64(permute(word(o.key, pass), o.size, offset))
+	return int64(permute(rng.Word(o.key, pass), o.size, offset))
 }
 
 // listedIndex serves a source that is so small that passes with random orders could coincide.
@@ -67,19 +69,11 @@ func permute(key, size, number uint64) uint64 {
 	high, low := number>>lowWidth, number&lowMask
 	for {
 		for round := uint64(0); round < rounds; round += 2 {
-			high = (high + word(key, round<<32+low)) & highMask
-			low = (low + word(key, (round+1)<<32+high)) & lowMask
+			high = (high + rng.Word(key, round<<32+low)) & highMask
+			low = (low + rng.Word(key, (round+1)<<32+high)) & lowMask
 		}
 		if result := high<<lowWidth | low; result < size {
 			return result
 		}
 	}
-}
-
-// word returns word i of the SplitMix64 stream that starts at key.
-func word(key, i uint64) uint64 {
-	z := key + i*0x9E3779B97F4A7C15
-	z = (z ^ z>>30) * 0xBF58476D1CE4E5B9
-	z = (z ^ z>>27) * 0x94D049BB133111EB
-	return z ^ z>>31
 }

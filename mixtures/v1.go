@@ -2,6 +2,7 @@ package mixtures
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"sort"
 
@@ -52,7 +53,7 @@ func newV1(p V1Params) (Mixture, error) {
 		return nil, err
 	}
 	counts := make([]int64, len(m.sources))
-	m.stages = append(m.stages, newStage(0, 0, sharesOf(weights, numbers, counts)))
+	m.stages = append(m.stages, newStage(0, 0, weights, numbers, counts))
 	for i, params := range p.Stages {
 		previous := &m.stages[i]
 		step, start, err := m.beginning(params, previous.step)
@@ -60,7 +61,7 @@ func newV1(p V1Params) (Mixture, error) {
 			return nil, registry.ParamErrorf(stagePath(i), "%w", err)
 		}
 		previous.addCounts(counts, start)
-		m.stages = append(m.stages, newStage(step, start, sharesOf(params.Weights, numbers, counts)))
+		m.stages = append(m.stages, newStage(step, start, params.Weights, numbers, counts))
 	}
 	return m, nil
 }
@@ -83,25 +84,17 @@ func (m *v1) beginning(params StageV1, previousStep int64) (step, start int64, e
 	return step, start, err
 }
 
-// sharesOf returns the shares of the positive weights, given each source's number and its count so far.
-func sharesOf(weights map[string]float64, numbers map[string]int, counts []int64) []share {
-	shares := make([]share, 0, len(weights))
-	for name, weight := range weights {
-		if weight > 0 {
-			source := numbers[name]
+// newStage gives a share to each positive weight, given each source's number and its count so far.
+func newStage(step, start int64, weights map[string]float64, numbers map[string]int, counts []int64) stage {
+	var shares []share
+	var positive []float64
+	for _, name := range slices.Sorted(maps.Keys(weights)) {
+		if source, weight := numbers[name], weights[name]; weight > 0 {
 			shares = append(shares, share{source: source, weight: weight, before: counts[source]})
+			positive = append(positive, weight)
 		}
 	}
-	slices.SortFunc(shares, func(a, b share) int { return a.source - b.source })
-	return shares
-}
-
-func newStage(step, start int64, shares []share) stage {
-	weights := make([]float64, len(shares))
-	for i, share := range shares {
-		weights[i] = share.weight
-	}
-	return stage{step: step, start: start, shares: shares, blend: newBlend(weights)}
+	return stage{step: step, start: start, shares: shares, blend: newBlend(positive)}
 }
 
 // addCounts adds, to each source's count, the stage's draws from its start up to a position.

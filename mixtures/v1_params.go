@@ -96,17 +96,12 @@ func (p V1Params) Validate() error {
 	if len(weighted) > 0 && !slices.ContainsFunc(weighted, isDrawn) {
 		return registry.ParamErrorf("sources", "%w", errNoWeight)
 	}
-	return p.checkStageNames(names)
-}
-
-func (p V1Params) checkStageNames(names []string) error {
 	for i, stage := range p.Stages {
 		for _, name := range slices.Sorted(maps.Keys(stage.Weights)) {
-			if _, exists := p.Sources[name]; exists {
-				continue
+			if _, exists := p.Sources[name]; !exists {
+				path := tree.JoinPath(stagePath(i)+".weights", name)
+				return registry.UnknownKeyErrorf(path, names, "there is no source %s", wording.Brief(name))
 			}
-			path := tree.JoinPath(stagePath(i)+".weights", name)
-			return registry.UnknownKeyErrorf(path, names, "there is no source %s", wording.Brief(name))
 		}
 	}
 	return nil

@@ -11,29 +11,17 @@ import (
 )
 
 // BySamplesV1Params are the parameters of [BySamplesV1].
+// Each of the three schedules has a type of its own, by which [registry.Set.Identify] tells them apart.
 type BySamplesV1Params struct {
 	Run      *Run               `toml:"run" doc:"The run that does the counting."`
 	Schedule schedules.Schedule `toml:"schedule" doc:"The schedule that gets the run's count in place of the step."`
 }
 
 // ByTokensV1Params are the parameters of [ByTokensV1].
-type ByTokensV1Params struct {
-	Run      *Run               `toml:"run" doc:"The run that does the counting."`
-	Schedule schedules.Schedule `toml:"schedule" doc:"The schedule that gets the run's count in place of the step."`
-}
+type ByTokensV1Params BySamplesV1Params
 
 // ByEpochsV1Params are the parameters of [ByEpochsV1].
-type ByEpochsV1Params struct {
-	Run      *Run               `toml:"run" doc:"The run that does the counting."`
-	Schedule schedules.Schedule `toml:"schedule" doc:"The schedule that gets the run's count in place of the step."`
-}
-
-// clockParams has the fields that the three types above share. Each schedule has a type
-// of its own, by which [registry.Set.Identify] tells them apart.
-type clockParams struct {
-	Run      *Run
-	Schedule schedules.Schedule
-}
+type ByEpochsV1Params BySamplesV1Params
 
 // scheduleRegistry is [schedules.Registry]. It mentions [Registry] so that Go makes that first,
 // since a parameter of type *Run takes a block only once its registry exists.
@@ -43,22 +31,19 @@ var scheduleRegistry = func(*registry.Registry[*Run]) *registry.Registry[schedul
 
 // BySamplesV1 is Megatron-LM's --lr-warmup-samples and --lr-decay-samples. Scores pass through unchanged.
 var BySamplesV1 = registry.Register(scheduleRegistry, "by_samples.v1", "A schedule that counts a run's samples in place of steps.",
-	func(p BySamplesV1Params) (schedules.Schedule, error) { return newClock(Samples, clockParams(p), p) },
-	registry.Pure(),
+	clockOf[BySamplesV1Params](Samples), registry.Pure(),
 	registry.Example(`run = { "@runs" = "run.v1", steps = 1000, batch_size = 8, changes = [{ steps = 500, batch_size = 32 }] }
 schedule = { "@schedules" = "linear.v1", start = 1e-3, stop = 0, steps = 20_000 }`))
 
 // ByTokensV1 is [BySamplesV1] for tokens.
 var ByTokensV1 = registry.Register(scheduleRegistry, "by_tokens.v1", "A schedule that counts a run's tokens in place of steps.",
-	func(p ByTokensV1Params) (schedules.Schedule, error) { return newClock(Tokens, clockParams(p), p) },
-	registry.Pure(),
+	clockOf[ByTokensV1Params](Tokens), registry.Pure(),
 	registry.Example(`run = { "@runs" = "run.v1", steps = 1000, batch_size = 8, seq_length = 125 }
 schedule = { "@schedules" = "warmup_cosine.v1", max_rate = 1e-3, warmup_steps = 1e5, total_steps = 1e6 }`))
 
 // ByEpochsV1 is [BySamplesV1] for whole epochs, as when a torch scheduler is stepped once an epoch.
 var ByEpochsV1 = registry.Register(scheduleRegistry, "by_epochs.v1", "A schedule that counts a run's whole epochs in place of steps.",
-	func(p ByEpochsV1Params) (schedules.Schedule, error) { return newClock(Epochs, clockParams(p), p) },
-	registry.Pure(),
+	clockOf[ByEpochsV1Params](Epochs), registry.Pure(),
 	registry.Example(`run = { "@runs" = "run.v1", epochs = 10, epoch_steps = 100 }
 schedule = { "@schedules" = "multi_step.v1", base_rate = 0.1, milestones = [3, 6, 8] }`))
 
@@ -70,11 +55,15 @@ type clock struct {
 	params any
 }
 
-func newClock(unit Unit, p clockParams, params any) (schedules.Schedule, error) {
-	if err := p.Run.require(unit); err != nil {
-		return nil, registry.ParamErrorf("run", "%w", err)
+// clockOf returns the constructor of the schedule that counts a unit.
+func clockOf[P BySamplesV1Params | ByTokensV1Params | ByEpochsV1Params](unit Unit) func(P) (schedules.Schedule, error) {
+	return func(params P) (schedules.Schedule, error) {
+		p := BySamplesV1Params(params)
+		if err := p.Run.require(unit); err != nil {
+			return nil, registry.ParamErrorf("run", "%w", err)
+		}
+		return &clock{unit: unit, run: p.Run, inner: p.Schedule, params: params}, nil
 	}
-	return &clock{unit: unit, run: p.Run, inner: p.Schedule, params: params}, nil
 }
 
 func (c *clock) Params() any { return c.params }

@@ -49,29 +49,24 @@ const fewStages = 5
 
 // rampStages gathers the changes of size that a schedule or a calculator makes, one after another.
 type rampStages struct {
-	first []segment // at most fewStages
-	last  segment
+	kept  []segment // at most fewStages: the earliest, and then the latest
 	count int64
 }
 
 func (r *rampStages) add(s segment) {
-	if len(r.first) < fewStages {
-		r.first = append(r.first, s)
-	}
-	r.last = s
+	r.kept = append(r.kept[:min(len(r.kept), fewStages-1)], s)
 	r.count++
 }
 
 func (r *rampStages) events() (events []schedules.Event) {
+	for _, s := range r.kept {
+		events = append(events, sizeEvent(s.start.step, s.batch.Size))
+	}
 	if r.count <= fewStages {
-		for _, s := range r.first {
-			events = append(events, sizeEvent(s.start.step, s.batch.Size))
-		}
 		return events
 	}
-	first := sizeEvent(r.first[0].start.step, r.first[0].batch.Size)
+	first, last := events[0], events[fewStages-1]
 	first.What += ", the first of " + wording.Thousands(r.count) + " changes"
-	last := sizeEvent(r.last.start.step, r.last.batch.Size)
 	last.What += ", the last of them"
 	return []schedules.Event{first, last}
 }

@@ -95,23 +95,18 @@ func (r *Run) Epochs(step int64) (float64, error) {
 	if r.IsSampled() {
 		return r.sampled.epochsAt(step)
 	}
-	done, perEpoch, err := r.epochFraction(step)
+	if err := r.require(Epochs); err != nil {
+		return 0, err
+	}
+	unit, perEpoch := r.epoch()
+	done, err := r.count(unit, step)
 	if err != nil {
 		return 0, err
 	}
 	return float64(done) / float64(perEpoch), nil
 }
 
-// epochFraction returns the count at a step of the unit that epochs are measured in, and the length of an epoch.
-func (r *Run) epochFraction(step int64) (done, perEpoch int64, err error) {
-	if err := r.require(Epochs); err != nil {
-		return 0, 0, err
-	}
-	unit, perEpoch := r.epoch()
-	done, err = r.count(unit, step)
-	return done, perEpoch, err
-}
-
+// epoch returns the unit that epochs are measured in, and the length of an epoch.
 func (r *Run) epoch() (unit Unit, length int64) {
 	if r.p.EpochSteps > 0 {
 		return Steps, r.p.EpochSteps
@@ -133,11 +128,9 @@ func (r *Run) count(unit Unit, step int64) (int64, error) {
 	case r.IsSampled():
 		return r.sampled.count(unit, step)
 	case unit == Epochs:
-		done, perEpoch, err := r.epochFraction(step)
-		if err != nil {
-			return 0, err
-		}
-		return done / perEpoch, nil
+		unit, perEpoch := r.epoch()
+		done, err := r.count(unit, step)
+		return done / perEpoch, err
 	}
 	counts, err := r.timeline.countsAt(step)
 	return counts.of(unit), err

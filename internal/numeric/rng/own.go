@@ -9,7 +9,9 @@ type Own struct{ state uint64 }
 // golden is the generator's increment: 2⁶⁴ divided by the golden ratio.
 const golden = 0x9E3779B97F4A7C15
 
-func mix(z uint64) uint64 {
+// Word returns word i of the SplitMix64 stream that starts at key.
+func Word(key, i uint64) uint64 {
+	z := key + i*golden
 	z = (z ^ z>>30) * 0xBF58476D1CE4E5B9
 	z = (z ^ z>>27) * 0x94D049BB133111EB
 	return z ^ z>>31
@@ -17,12 +19,12 @@ func mix(z uint64) uint64 {
 
 // NewOwn hashes seed and epoch together, so that seed 1 does not replay seed 0 an epoch early.
 func NewOwn(seed int64, epoch int) *Own {
-	return &Own{state: mix(mix(uint64(seed)+golden) + uint64(epoch))}
+	return &Own{state: Word(Word(uint64(seed), 1)+uint64(epoch), 0)}
 }
 
 func (r *Own) word() uint64 {
 	r.state += golden
-	return mix(r.state)
+	return Word(r.state, 0)
 }
 
 // Below returns a number from 0 to n-1.
@@ -44,7 +46,7 @@ func (r *Own) Noise() func(i int) float64 {
 	base := r.word()
 	return func(i int) float64 {
 		// The top 53 bits, with their sign, are as many as a float holds exactly.
-		top := int64(mix(base+uint64(i)*golden)) >> 11
+		top := int64(Word(base, uint64(i))) >> 11
 		return float64(top) / (1 << 52)
 	}
 }
