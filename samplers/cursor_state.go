@@ -158,8 +158,11 @@ func (c *Cursor) restore(saved cursorState) (place, error) {
 		}
 	}
 	switch {
+	case !c.mayRebatch && last.Recipe == nil:
+		return place{}, fmt.Errorf("%w: the state has only a digest of them, which does not tell what has changed; %s",
+			ErrOtherSampler, adviseOwnSampler)
 	case !c.mayRebatch:
-		return place{}, c.refusal(last.Recipe)
+		return place{}, otherSampler(last.Recipe, c.prepared.recipe())
 	case last.Recipe != nil:
 		return c.placeAfter(saved, append(saved.Earlier, last), nil)
 	case len(saved.Earlier) == 0 && !slices.ContainsFunc(last.Legs, func(leg Leg) bool { return leg.Batches != 0 }):
@@ -171,15 +174,6 @@ func (c *Cursor) restore(saved cursorState) (place, error) {
 
 // adviseOwnSampler says how to go on from a state that has no recipe. A state that is saved now has one.
 const adviseOwnSampler = "restore it with the parameters that it was saved with, and save it again"
-
-// refusal says how the cursor's sampler differs from the one that was saved, whose recipe is nil if it is unknown.
-func (c *Cursor) refusal(saved recipe) error {
-	if saved == nil {
-		return fmt.Errorf("%w: the state has only a digest of them, which does not tell what has changed; %s",
-			ErrOtherSampler, adviseOwnSampler)
-	}
-	return otherSampler(saved, c.prepared.recipe())
-}
 
 // otherSampler returns the error that names what has changed between two recipes.
 func otherSampler(saved, current recipe) error {

@@ -118,8 +118,7 @@ func (known componentDigests) write(d *digester, v reflect.Value, t *catalog.Typ
 		}
 	case catalog.Map:
 		d.number(uint64(v.Len()))
-		byText := func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) }
-		for _, key := range slices.SortedFunc(v.Seq(), byText) {
+		for _, key := range catalog.SortedKeys(v) {
 			d.text(key.String())
 			known.write(d, v.MapIndex(key), t.Elem)
 		}

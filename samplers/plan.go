@@ -23,12 +23,7 @@ type Prepared struct {
 }
 
 // Prepare reads the dataset's sizes, and does the work that all epochs share.
-func Prepare(ctx context.Context, sampler Sampler, dataset Dataset) (*Prepared, error) {
-	return prepare(ctx, sampler, dataset)
-}
-
-// prepare is apart from [Prepare] so that the named result, which the deferred call needs, stays out of the documentation.
-func prepare(ctx context.Context, sampler Sampler, dataset Dataset) (_ *Prepared, err error) {
+func Prepare(ctx context.Context, sampler Sampler, dataset Dataset) (_ *Prepared, err error) {
 	defer memory.Catch(&err)
 	if sampler == nil || dataset == nil {
 		return nil, errors.New("both a sampler and a dataset are needed")

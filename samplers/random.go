@@ -28,14 +28,18 @@ var RandomV1 = registry.Register(Registry, "random.v1", "Samples in random order
 	newRandom, registry.Pure(),
 	registry.Example("batch_size = 32"))
 
-type random struct{ p RandomV1Params }
+type random struct {
+	p RandomV1Params
+	// continuesAt is the schedule's first step if the sampler lays out only the rest of an epoch, and otherwise nil.
+	continuesAt *int64
+}
 
 func newRandom(p RandomV1Params) (Sampler, error) {
 	if registry.HasState(p.BatchSize) {
 		return nil, registry.ParamErrorf("batch_size",
 			"the schedule must be stateless, so that every rank can plan alone, but a part of it follows scores")
 	}
-	return &random{p}, nil
+	return &random{p: p}, nil
 }
 
 func (s *random) Params() any { return s.p }
@@ -63,13 +67,12 @@ func neverChanges(s schedules.Schedule) bool {
 }
 
 func (s *random) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
-	return &randomPlanner{RandomV1Params: s.p, count: sizes.Len()}, nil
+	return &randomPlanner{RandomV1Params: s.p, count: sizes.Len(), continuesAt: s.continuesAt}, nil
 }
 
 type randomPlanner struct {
 	RandomV1Params
-	count int
-	// continuesAt is the schedule's first step if the planner lays out only the rest of an epoch, and otherwise nil.
+	count       int
 	continuesAt *int64
 
 	mu sync.Mutex
@@ -83,8 +86,7 @@ func (p *randomPlanner) Layout(epoch Epoch) (Layout, error) {
 	if err != nil {
 		return Layout{}, err
 	}
-	perRank := ceilDiv(p.count, epoch.WorldSize)
-	firstStep, err := p.startOf(epoch, perRank)
+	firstStep, err := p.startOf(epoch)
 	if err != nil {
 		return Layout{}, err
 	}
@@ -95,7 +97,7 @@ func (p *randomPlanner) Layout(epoch Epoch) (Layout, error) {
 	} else {
 		samples.order = rng.Identity(p.count)
 	}
-	starts, err := p.cut(nil, firstStep, perRank)
+	starts, err := p.cut(nil, firstStep, epoch.WorldSize)
 	if err != nil {
 		return Layout{}, err
 	}
@@ -103,31 +105,22 @@ func (p *randomPlanner) Layout(epoch Epoch) (Layout, error) {
 }
 
 func (p *randomPlanner) BatchesBefore(epoch Epoch) (int64, bool, error) {
-	count, err := p.startOf(epoch, ceilDiv(p.count, epoch.WorldSize))
+	count, err := p.startOf(epoch)
 	return count, !neverChanges(p.BatchSize), err
 }
 
 // Continue lets the schedule of the batch size go on from where the run stands.
 func (p *randomPlanner) Continue(epoch Epoch, taken int) (Sampler, error) {
-	step, err := p.startOf(epoch, ceilDiv(p.count, epoch.WorldSize))
+	step, err := p.startOf(epoch)
 	if err != nil {
 		return nil, err
 	}
-	return randomRest{p: p.RandomV1Params, firstStep: step + int64(taken)}, nil
-}
-
-// randomRest is the sampler for the rest of one epoch.
-type randomRest struct {
-	p         RandomV1Params
-	firstStep int64
-}
-
-func (s randomRest) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
-	return &randomPlanner{RandomV1Params: s.p, count: sizes.Len(), continuesAt: &s.firstStep}, nil
+	return &random{p: p.RandomV1Params, continuesAt: new(step + int64(taken))}, nil
 }
 
 // cut appends where each batch of an epoch starts among a rank's samples, and then where the last one ends.
-func (p *randomPlanner) cut(starts []int32, step int64, perRank int) ([]int32, error) {
+func (p *randomPlanner) cut(starts []int32, step int64, worldSize int) ([]int32, error) {
+	perRank := ceilDiv(p.count, worldSize)
 	starts = append(starts, 0)
 	for used := 0; used < perRank; step++ {
 		size, err := p.BatchSize.At(schedules.Progress{Step: step})
@@ -147,7 +140,7 @@ func (p *randomPlanner) cut(starts []int32, step int64, perRank int) ([]int32, e
 }
 
 // startOf returns the schedule's step at the start of an epoch, which is the number of batches in all earlier epochs.
-func (p *randomPlanner) startOf(epoch Epoch, perRank int) (step int64, err error) {
+func (p *randomPlanner) startOf(epoch Epoch) (step int64, err error) {
 	if p.continuesAt != nil {
 		return *p.continuesAt, nil
 	}
@@ -171,7 +164,7 @@ func (p *randomPlanner) startOf(epoch Epoch, perRank int) (step int64, err error
 	step = p.firstSteps[number]
 	var starts []int32
 	for ; number < epoch.Number && step <= mostSteps; number++ {
-		starts, err = p.cut(starts[:0], step, perRank)
+		starts, err = p.cut(starts[:0], step, epoch.WorldSize)
 		if err != nil {
 			return 0, err
 		}

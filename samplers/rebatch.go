@@ -58,7 +58,7 @@ func (p *Prepared) layoutRest(epoch Epoch, from *handover) (Layout, error) {
 	if err != nil {
 		return Layout{}, fmt.Errorf("the rest of the epoch cannot be batched: %w", err)
 	}
-	rest := batchList{samples: memory.Make[int32](len(samples))[:0]}
+	rest := grouping{samples: memory.Make[int32](len(samples))[:0]}
 	used := memory.Make[bool](len(samples))
 	var most load
 	for batch := range layout.batches(layout.Steps, epoch.WorldSize) {
@@ -85,7 +85,10 @@ func (p *Prepared) layoutRest(epoch Epoch, from *handover) (Layout, error) {
 		rest.add(batch, samples)
 	}
 	// The batches are dealt to the ranks as if they were what a single rank had left.
-	return resume(rest.layout(), Leg{WorldSize: 1}, epoch.WorldSize), nil
+	inOrder := Layout{Steps: len(rest.batches), Batch: func(dst []int, step, _ int) []int {
+		return appendSamples(dst, rest.batches[step].of(rest.samples))
+	}}
+	return resume(inOrder, Leg{WorldSize: 1}, epoch.WorldSize), nil
 }
 
 // deliverable returns the owed samples that are not too large for the sampler.
@@ -120,30 +123,16 @@ func (p *Prepared) layoutSubset(epoch Epoch, taken int, sizes *Sizes) (Layout, e
 	return planner.Layout(epoch)
 }
 
-// batchList collects batches, one after another.
-type batchList struct {
-	samples []int32
-	batches []stretch
-}
-
 // add appends a batch of a subset, unless it is empty. InWhole gives each sample's number in the whole dataset.
-func (l *batchList) add(batch []int, inWhole []int32) {
+func (g *grouping) add(batch []int, inWhole []int32) {
 	if len(batch) == 0 {
 		return
 	}
-	start := len(l.samples)
+	start := len(g.samples)
 	for _, sample := range batch {
-		l.samples = append(l.samples, inWhole[sample])
+		g.samples = append(g.samples, inWhole[sample])
 	}
-	l.batches = memory.Append(l.batches, newStretch(start, len(l.samples)))
-}
-
-// layout gives all the batches to one rank.
-func (l *batchList) layout() Layout {
-	return Layout{
-		Steps: len(l.batches),
-		Batch: func(dst []int, step, _ int) []int { return appendSamples(dst, l.batches[step].of(l.samples)) },
-	}
+	g.batches = memory.Append(g.batches, newStretch(start, len(g.samples)))
 }
 
 // load is what a batch takes, by each measure that a sampler may limit. Only the

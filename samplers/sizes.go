@@ -60,13 +60,7 @@ func (s *Sizes) Sizes(context.Context) (*Sizes, error) { return s, nil }
 func (s *Sizes) Len() int { return s.count }
 
 // SourceLen returns the number of samples in the user's data, which includes those that the dataset left out.
-func (s *Sizes) SourceLen() int {
-	count := s.count
-	for _, group := range s.leftOut {
-		count += len(group.Samples)
-	}
-	return count
-}
+func (s *Sizes) SourceLen() int { return s.count + countSamples(s.leftOut) }
 
 // Dims returns how many sizes each sample has.
 func (s *Sizes) Dims() int {

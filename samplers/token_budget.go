@@ -36,12 +36,7 @@ func (s *tokenBudget) Prepare(_ context.Context, sizes *Sizes) (Planner, error) 
 		return nil, err
 	}
 	p := &tokenBudgetPlanner{
-		maxTokens: s.p.MaxTokens,
-		maxCount:  sizes.Len(),
-		seed:      s.p.Seed,
-		sizes:     sizes,
-		kept:      kept,
-		dropped:   dropped,
+		TokenBudgetV1Params: s.p, maxCount: sizes.Len(), sizes: sizes, kept: kept, dropped: dropped,
 	}
 	if s.p.MaxBatchSize != nil {
 		p.maxCount = *s.p.MaxBatchSize
@@ -50,18 +45,17 @@ func (s *tokenBudget) Prepare(_ context.Context, sizes *Sizes) (Planner, error) 
 }
 
 type tokenBudgetPlanner struct {
-	maxTokens float64
-	maxCount  int
-	seed      int64
-	sizes     *Sizes
-	kept      []int32
-	dropped   []Group
+	TokenBudgetV1Params
+	maxCount int
+	sizes    *Sizes
+	kept     []int32
+	dropped  []Group
 }
 
 func (p *tokenBudgetPlanner) TooLarge() []int { return samplesIn(p.dropped) }
 
 func (p *tokenBudgetPlanner) Layout(epoch Epoch) (Layout, error) {
-	random := rng.NewOwn(p.seed, epoch.Number)
+	random := rng.NewOwn(p.Seed, epoch.Number)
 	g := &grouping{samples: p.roughlySorted(random), work: p.paddedSize}
 	sizes := memory.Make[float64](len(g.samples))
 	for i, sample := range g.samples {
@@ -69,7 +63,7 @@ func (p *tokenBudgetPlanner) Layout(epoch Epoch) (Layout, error) {
 	}
 	// The full budget decides how many steps there are. The lowest budget
 	// that needs no more steps then spreads the samples evenly over them.
-	steps := ceilDiv(p.count(sizes, p.maxTokens, len(sizes)), epoch.WorldSize)
+	steps := ceilDiv(p.count(sizes, p.MaxTokens, len(sizes)), epoch.WorldSize)
 	allowed := steps * epoch.WorldSize
 	budget := p.lowestBudget(sizes, allowed)
 	g.batches = memory.Make[stretch](allowed)[:0]
@@ -84,7 +78,7 @@ func (p *tokenBudgetPlanner) Layout(epoch Epoch) (Layout, error) {
 // lowestBudget finds by bisection about the lowest budget that makes no more batches than are allowed.
 func (p *tokenBudgetPlanner) lowestBudget(sizes []float64, allowed int) float64 {
 	const halvings = 12
-	low, high := 0.0, p.maxTokens
+	low, high := 0.0, p.MaxTokens
 	for range halvings {
 		middle := (low + high) / 2
 		if p.count(sizes, middle, allowed+1) > allowed {
