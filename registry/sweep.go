@@ -35,21 +35,11 @@ type verbatim = catalog.Verbatim
 
 // ValueOf returns a value that a sweep has computed. A string may have references, as in a config.
 func ValueOf[T bool | int | int64 | float64 | string](scalar T) Value {
-	n := &tree.Node{Value: scalar}
-	switch scalar := n.Value.(type) {
-	case bool:
-		n.Kind = tree.Bool
-	case int:
-		n.Kind = tree.Int
-		n.Value = int64(scalar)
-	case int64:
-		n.Kind = tree.Int
-	case float64:
-		n.Kind = tree.Float
-	case string:
-		n.Kind = tree.String
+	var value any = scalar
+	if whole, isInt := value.(int); isInt {
+		value = int64(whole)
 	}
-	return Value{verbatim: catalog.NewVerbatim(n)}
+	return Value{verbatim: catalog.NewVerbatim(tree.NewScalar(value))}
 }
 
 // String returns the value as TOML on one line.

@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"sync"
@@ -26,9 +27,7 @@ func TypeOf(goType reflect.Type) (*Type, error) {
 	if err := pending.describe(goType, &t); err != nil {
 		return nil, err
 	}
-	for goType, t := range pending {
-		types[goType] = t
-	}
+	maps.Copy(types, pending)
 	return t, nil
 }
 

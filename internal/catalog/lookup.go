@@ -107,10 +107,7 @@ func (s *Set) Meant(registry, name string) *Entry {
 // Slip returns the name in the registry that name is one keystroke from, if there is one.
 // Another version is no slip: the program that owns the block may well have it.
 func (s *Set) Slip(registry, name string) (string, bool) {
-	for _, e := range s.Entries() {
-		if e.Registry.Name != registry {
-			continue
-		}
+	for _, e := range s.EntriesIn(registry) {
 		stem := unversioned(e.Name)
 		if name == stem || suggest.IsSlip(unversioned(name), stem) {
 			return e.Name, true

@@ -233,6 +233,11 @@ func (s *Set) Entries() []*Entry {
 	})
 }
 
+// EntriesIn returns the entries of one registry, sorted by name.
+func (s *Set) EntriesIn(registry string) []*Entry {
+	return slices.DeleteFunc(s.Entries(), func(e *Entry) bool { return e.Registry.Name != registry })
+}
+
 // Shorthand returns the entry that a number stands for where t is wanted, and the parameter that takes the number.
 // Of several registries that have the Go type of t, the first with a shorthand gives it.
 func (s *Set) Shorthand(t *Type) (*Entry, *Field) {

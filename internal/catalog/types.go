@@ -64,7 +64,7 @@ func (t *Type) Leaf() *Type {
 
 // Field returns a struct's field for a key, or nil.
 func (t *Type) Field(key string) *Field {
-	if i := t.FieldIndex(key); i >= 0 {
+	if i := slices.IndexFunc(t.Fields, func(f *Field) bool { return f.Key == key }); i >= 0 {
 		return t.Fields[i]
 	}
 	return nil
@@ -80,11 +80,6 @@ func (t *Type) FieldOn(keyOrPath string) (*Field, []string) {
 		return nil, nil
 	}
 	return t.Field(path[0]), path
-}
-
-// FieldIndex returns the position in Fields of a key, or -1.
-func (t *Type) FieldIndex(key string) int {
-	return slices.IndexFunc(t.Fields, func(f *Field) bool { return f.Key == key })
 }
 
 // Keys returns the keys of a struct's fields.

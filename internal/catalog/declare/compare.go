@@ -96,10 +96,12 @@ func isSame(a, b *tree.Node) bool {
 	case a.Kind == tree.Table:
 		return !slices.ContainsFunc(a.Items, func(item *tree.Node) bool { return !isSame(item, b.Get(item.Key)) })
 	}
-	return inline(a) == inline(b)
+	return a.Unresolved() == b.Unresolved()
 }
 
-func setting(n *tree.Node) string { return tree.FormatKey(n.Key) + " = " + wording.Shorten(inline(n)) }
+func setting(n *tree.Node) string {
+	return tree.FormatKey(n.Key) + " = " + wording.Shorten(n.Unresolved())
+}
 
 func (r *reader) reportStale(n *tree.Node, difference string) {
 	r.fail(n, "the declaration no longer matches this binary: %s", difference).

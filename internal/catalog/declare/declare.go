@@ -59,8 +59,11 @@ func (r *reader) read(set *catalog.Set, root *tree.Node) diag.List {
 	for _, d := range r.defaults {
 		r.checkDefault(d)
 	}
-	if len(r.problems) == 0 {
-		if err := r.commit(set); err != nil {
+	for _, c := range r.changes {
+		if len(r.problems) > 0 {
+			break
+		}
+		if err := c(set); err != nil {
 			r.fail(root, "%v", err)
 		}
 	}
@@ -92,15 +95,6 @@ func (r *reader) checkDefault(d declaredDefault) {
 	default:
 		r.fail(d.node, "%v", err)
 	}
-}
-
-func (r *reader) commit(set *catalog.Set) error {
-	for _, c := range r.changes {
-		if err := c(set); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (r *reader) fail(n *tree.Node, format string, args ...any) *diag.Diagnostic {

@@ -15,7 +15,7 @@ import (
 type writer struct {
 	// registries are those that Go code has made, by name.
 	registries map[string]*catalog.Registry
-	// needed names the registries of plugins that the descriptions so far refer to.
+	// needed names the registries that are yet to be written. A description adds those of plugins that it refers to.
 	needed []string
 	// enclosing are the types whose descriptions are being written, the outermost first.
 	enclosing []*catalog.Type

@@ -19,18 +19,16 @@ const heading = "# The components of Go plugins. Do not edit. To renew the file,
 func Plugins(set *catalog.Set, only string) string {
 	w := newWriter(set)
 	entries := slices.Concat(set.Entries(), set.Functions())
-	pending := []string{only}
+	w.needed = []string{only}
 	if only == "" {
-		pending = append(slices.Collect(maps.Keys(w.registries)), catalog.Functions.Name)
+		w.needed = append(slices.Collect(maps.Keys(w.registries)), catalog.Functions.Name)
 	}
 	sections := map[string]string{}
-	for len(pending) > 0 {
-		name := pending[0]
-		pending = pending[1:]
+	for len(w.needed) > 0 {
+		name := w.needed[0]
+		w.needed = w.needed[1:]
 		if _, isWritten := sections[name]; !isWritten {
-			w.needed = nil
 			sections[name] = w.section(name, entries)
-			pending = append(pending, w.needed...)
 		}
 	}
 	var text strings.Builder
@@ -62,29 +60,11 @@ func writeTable(text *strings.Builder, registry, name string, description *tree.
 	fmt.Fprintf(text, "\n[%s.%s]\n", tree.FormatKey(registry), wording.Quote(name))
 	for _, item := range description.Items {
 		if item.Key != "params" {
-			fmt.Fprintf(text, "%s = %s\n", item.Key, inline(item))
+			fmt.Fprintf(text, "%s = %s\n", item.Key, item.Unresolved())
 			continue
 		}
 		for _, param := range item.Items {
-			fmt.Fprintf(text, "params.%s = %s\n", tree.FormatKey(param.Key), inline(param))
+			fmt.Fprintf(text, "params.%s = %s\n", tree.FormatKey(param.Key), param.Unresolved())
 		}
 	}
-}
-
-// inline is [tree.Node.Inline] for a file that has no references, where "${" needs no escape.
-func inline(n *tree.Node) string {
-	if n.Kind == tree.String {
-		return wording.Quote(n.Text())
-	}
-	if !n.IsContainer() {
-		return n.Inline()
-	}
-	texts := make([]string, len(n.Items))
-	for i, item := range n.Items {
-		texts[i] = inline(item)
-		if n.Kind == tree.Table {
-			texts[i] = tree.FormatKey(item.Key) + " = " + texts[i]
-		}
-	}
-	return tree.Enclose(n.Kind, texts)
 }

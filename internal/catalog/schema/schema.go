@@ -89,10 +89,7 @@ func (g *generator) registry(name string) object {
 	key := "@" + name
 	var names []string
 	var branches []any
-	for _, e := range g.set.Entries() {
-		if e.Registry.Name != name {
-			continue
-		}
+	for _, e := range g.set.EntriesIn(name) {
 		description := describeEntry(e)
 		block, properties := g.table(e.Params)
 		block["title"] = e.Name

@@ -23,11 +23,9 @@ func suggestions(set *catalog.Set) object {
 	for _, registry := range set.RegistryNames() {
 		keys["@"+registry] = keyAlone(set.Registry(registry).Doc)
 		var names, descriptions []string
-		for _, e := range set.Entries() {
-			if e.Registry.Name == registry {
-				names = append(names, e.Name)
-				descriptions = append(descriptions, describeEntry(e))
-			}
+		for _, e := range set.EntriesIn(registry) {
+			names = append(names, e.Name)
+			descriptions = append(descriptions, describeEntry(e))
 		}
 		if len(names) > 0 {
 			values[exactly("@"+registry)] = object{"enum": names, "x-taplo": object{"docs": object{"enumValues": descriptions}}}

@@ -39,10 +39,7 @@ func (f File) completeValue(spot tomlread.Spot, offset int) []Completion {
 // completeName offers the components of a registry, with the deprecated ones last.
 func (f File) completeName(token tree.Span, registry string) []Completion {
 	var current, deprecated []Completion
-	for _, entry := range f.Set.Entries() {
-		if entry.Registry.Name != registry {
-			continue
-		}
+	for _, entry := range f.Set.EntriesIn(registry) {
 		c := f.scalarCompletion(token, entry.Name, Component)
 		c.Detail = "@" + registry
 		c.Doc = describeEntry(entry)

@@ -42,10 +42,8 @@ func (b *Binder) nameFix(marker *tree.Node) *diag.Fix {
 }
 
 func (b *Binder) namesIn(registry string) (names []string) {
-	for _, entry := range b.Set.Entries() {
-		if entry.Registry.Name == registry {
-			names = append(names, entry.Name)
-		}
+	for _, entry := range b.Set.EntriesIn(registry) {
+		names = append(names, entry.Name)
 	}
 	return names
 }
