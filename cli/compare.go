@@ -2,14 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/export"
-	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/workspace"
 )
 
 // The exit statuses of regimen diff, which are those of the Unix diff.
@@ -46,24 +45,19 @@ func newDiff() *cobra.Command {
 }
 
 func diffFiles(flags *configFlags, first, second string) ([]export.Change, error) {
-	configA, errA := flags.read(first)
-	configB, errB := flags.read(second)
-	var a, b *engine.Checked
-	if errA == nil && errB == nil {
-		a, errA = flags.choose(configA, configB.IsSweep())
-		b, errB = flags.choose(configB, configA.IsSweep())
+	options, err := flags.options()
+	if err != nil {
+		return nil, err
 	}
-	inA, _ := errors.AsType[diag.List](errA)
-	inB, _ := errors.AsType[diag.List](errB)
-	// Report the faults of both configs at once, unless they are the same faults, as those of a shared base are.
-	if len(inA) > 0 && len(inB) > 0 && inA.Error() != inB.Error() {
-		return nil, append(inA, inB...)
+	// A file that cannot be read has its errors like any other, so that those of both are reported at once.
+	configA, configB := workspace.Load(first, options), workspace.Load(second, options)
+	a, err := flags.choose(configA, configB.IsSweep() || !configB.IsWhole())
+	if err != nil {
+		return nil, err
 	}
-	if errA != nil {
-		return nil, errA
-	}
-	if errB != nil {
-		return nil, errB
+	b, err := flags.choose(configB, configA.IsSweep() || !configA.IsWhole())
+	if err != nil {
+		return nil, err
 	}
 	return engine.Diff(a, b)
 }

@@ -13,65 +13,43 @@ import (
 	"github.com/regimen/regimen/internal/wording"
 )
 
-// rowWriter prints rows of numbers in one format.
-type rowWriter struct {
-	write func(row []string) error
-	close func() error
-}
-
-// newRowWriter starts the output in a format, which is "table", "csv" or "json".
-func newRowWriter(out io.Writer, format string, header []string) rowWriter {
-	switch format {
-	case "csv":
-		return csvRows(out, header)
-	case "json":
-		return jsonRows(out, header)
-	default:
-		return tableRows(out, header)
-	}
-}
-
-// printRows prints rows up to the first error, and returns that error.
+// printRows prints rows as a "table", as "csv" or as "json". It stops at the first error, and returns that.
 func printRows(out io.Writer, format string, header []string, rows iter.Seq2[[]string, error]) error {
-	w := newRowWriter(out, format, header)
+	write, finish := startRows(out, format, header)
 	for row, err := range rows {
 		if err == nil {
-			err = w.write(row)
+			err = write(row)
 		}
 		if err != nil {
-			_ = w.close() // The first error is the one to report.
+			_ = finish() // The first error is the one to report.
 			return err
 		}
 	}
-	return w.close()
+	return finish()
 }
 
-func tableRows(out io.Writer, header []string) rowWriter {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, strings.Join(header, "\t"))
-	return rowWriter{
-		write: func(row []string) error {
+// startRows prints the header. The writers of CSV and of tables keep an error in that, and finish returns it.
+func startRows(out io.Writer, format string, header []string) (write func(row []string) error, finish func() error) {
+	switch format {
+	case "json":
+		return startJSONRows(out, header)
+	case "csv":
+		w := csv.NewWriter(out)
+		write, finish = w.Write, func() error { return w.WriteAll(nil) }
+	default:
+		table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+		write = func(row []string) error {
 			_, err := fmt.Fprintln(table, strings.Join(row, "\t"))
 			return err
-		},
-		close: table.Flush,
+		}
+		finish = table.Flush
 	}
+	_ = write(header)
+	return write, finish
 }
 
-func csvRows(out io.Writer, header []string) rowWriter {
-	w := csv.NewWriter(out)
-	_ = w.Write(header) // The writer keeps its error, and close returns it.
-	return rowWriter{
-		write: w.Write,
-		close: func() error {
-			w.Flush()
-			return w.Error()
-		},
-	}
-}
-
-// jsonRows prints an array with an object for each row. An empty cell is null.
-func jsonRows(out io.Writer, header []string) rowWriter {
+// startJSONRows starts an array with an object for each row. An empty cell is null.
+func startJSONRows(out io.Writer, header []string) (write func(row []string) error, finish func() error) {
 	keys := make([][]byte, len(header))
 	for i, name := range header {
 		key, _ := json.Marshal(name) // Marshalling a string cannot fail.
@@ -79,19 +57,17 @@ func jsonRows(out io.Writer, header []string) rowWriter {
 	}
 	fmt.Fprint(out, "[")
 	separator := "\n"
-	return rowWriter{
-		write: func(row []string) error {
-			members := make([]string, len(row))
-			for i, number := range row {
-				members[i] = string(keys[i]) + ": " + cmp.Or(number, "null")
-			}
-			_, err := fmt.Fprint(out, separator, "  {", strings.Join(members, ", "), "}")
-			separator = ",\n"
-			return err
-		},
-		close: func() error {
-			_, err := fmt.Fprint(out, "\n]\n")
-			return err
-		},
+	write = func(row []string) error {
+		members := make([]string, len(row))
+		for i, number := range row {
+			members[i] = string(keys[i]) + ": " + cmp.Or(number, "null")
+		}
+		_, err := fmt.Fprint(out, separator, "  {", strings.Join(members, ", "), "}")
+		separator = ",\n"
+		return err
+	}
+	return write, func() error {
+		_, err := fmt.Fprint(out, "\n]\n")
+		return err
 	}
 }

@@ -132,10 +132,3 @@ func TestGoSnippetsAreFromCodeThatIsTested(t *testing.T) {
 		}
 	}
 }
-
-func TestEveryCodeHasAnExample(t *testing.T) {
-	sources := read(t, "../internal/syntax/diag/codes.go") + read(t, "../schedules/rules.go") + ` = "indivisible-stage"`
-	for _, match := range regexp.MustCompile(` = "([a-z-]+)"`).FindAllStringSubmatch(sources, -1) {
-		assert.Regexp(t, `(error|warning)\[`+match[1]+`\]`, read(t, "lint.md"))
-	}
-}

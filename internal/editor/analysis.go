@@ -9,6 +9,7 @@ import (
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/workspace"
 	"github.com/regimen/regimen/internal/workspace/project"
@@ -52,8 +53,10 @@ func (s *Snapshot) optionsIn(workDir string) workspace.Options {
 func (s *Snapshot) analyse(id string) (a *analysis) {
 	name, home := s.nameOf(id)
 	options := s.optionsIn(home)
-	data, _ := options.Files.Read(name) // Composing reports a file that cannot be read.
-	a = &analysis{top: newSource(id, name, data), set: options.Set, isOurs: true, linting: make(chan struct{}, 1)}
+	top := options.Files.Source(name)
+	data, _ := options.Files.Read(name) // Composing reports a file that cannot be read or decoded.
+	_, _ = tomlread.Decode(top, data)
+	a = &analysis{top: top, set: options.Set, isOurs: true, linting: make(chan struct{}, 1)}
 	defer a.reportPanic()
 
 	a.project = options.ProjectOf(name)

@@ -29,7 +29,7 @@ func (s *Snapshot) declare() declared {
 
 func (s *Snapshot) declareFile(set *catalog.Set, id string) diag.List {
 	name, home := s.nameOf(id)
-	source := newSource(id, name, nil)
+	source := s.files(home).Source(name)
 	source.IsSettings = true
 	data, err := s.files(home).Read(name)
 	if err != nil {

@@ -1,14 +1,10 @@
 package editor
 
 import (
-	"path"
-	"path/filepath"
 	"sync"
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/compose"
-	"github.com/regimen/regimen/internal/syntax/tomlread"
-	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/workspace"
 )
 
@@ -35,12 +31,4 @@ func newDocument(id, text string, set *catalog.Set) *document {
 		return outline{edges: workspace.BaseEdges(compose.Files{}, root), usesLanguage: usesLanguage(source, root, set)}
 	})
 	return d
-}
-
-// newSource returns the source of a file, with its text if that can be decoded.
-func newSource(id, name string, data []byte) *tree.Source {
-	folder := filepath.FromSlash(path.Dir(id))
-	source := &tree.Source{Name: name, FindDir: func() string { return folder }}
-	_, _ = tomlread.Decode(source, data) // Lint reports a wrong encoding.
-	return source
 }

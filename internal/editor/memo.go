@@ -1,51 +1,26 @@
 package editor
 
-import (
-	"maps"
-	"sync"
-)
+import "sync"
 
-// memo computes a value for each key once. A slow key holds up only those who ask for it. The zero value is ready for use.
-type memo[K comparable, V any] struct {
-	mu      sync.Mutex
-	started map[K]func() V
-	done    map[K]V
+// memo computes a value for each ID once. A slow one holds up only those who ask for it. The zero value is ready for use.
+type memo[V any] struct {
+	started sync.Map // of func() V
+	done    sync.Map // of V
 }
 
-// get returns the value of a key, which the first caller computes.
-func (m *memo[K, V]) get(key K, compute func() V) V {
-	m.mu.Lock()
-	if value, isDone := m.done[key]; isDone {
-		m.mu.Unlock()
-		return value
-	}
-	if m.started == nil {
-		m.started = map[K]func() V{}
-	}
-	if m.started[key] == nil {
-		m.started[key] = sync.OnceValue(func() V {
-			value := compute()
-			m.put(key, value)
-			return value
-		})
-	}
-	wait := m.started[key]
-	m.mu.Unlock()
-	return wait()
+// get returns the value of an ID, which the first caller computes.
+func (m *memo[V]) get(id string, compute func() V) V {
+	wait, _ := m.started.LoadOrStore(id, sync.OnceValue(compute))
+	value := wait.(func() V)()
+	m.done.Store(id, value)
+	return value
 }
 
-func (m *memo[K, V]) put(key K, value V) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.done == nil {
-		m.done = map[K]V{}
+// inherit takes over the values that another memo has ready, if they still hold.
+func (m *memo[V]) inherit(earlier *memo[V], stillHolds func(V) bool) {
+	for id, value := range earlier.done.Range {
+		if stillHolds(value.(V)) {
+			m.get(id.(string), func() V { return value.(V) })
+		}
 	}
-	m.done[key] = value
-}
-
-// known returns the values that are ready.
-func (m *memo[K, V]) known() map[K]V {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return maps.Clone(m.done)
 }

@@ -31,9 +31,9 @@ type Snapshot struct {
 	index     *workspace.Index
 
 	declared func() declared
-	analyses memo[string, *analysis]        // by the ID of the top file
-	heirs    memo[string, []workspace.Heir] // by the ID of the base
-	uses     memo[string, assist.View]      // by the ID of the part
+	analyses memo[*analysis]        // by the ID of the top file
+	heirs    memo[[]workspace.Heir] // by the ID of the base
+	uses     memo[assist.View]      // by the ID of the part
 }
 
 // New returns a workspace with no folder, in which nothing is open.
@@ -86,11 +86,7 @@ func (s *Snapshot) Edit(id, text string) *Snapshot {
 	if slices.Contains(s.options.Components, id) || path.Ext(id) != ".toml" {
 		return next
 	}
-	for top, a := range s.analyses.known() {
-		if !a.dependsOn(next.documents[id].realPath) {
-			next.analyses.put(top, a)
-		}
-	}
+	next.analyses.inherit(&s.analyses, func(a *analysis) bool { return !a.dependsOn(next.documents[id].realPath) })
 	return next
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/regimen/regimen/internal/data/gitignore"
 	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/workspace/project"
 )
 
@@ -64,17 +65,9 @@ func (s search) files(fsys fs.FS) (files []string, isComplete bool) {
 	return files, !s.isBounded || entries <= mostEntries
 }
 
-func isFolder(fsys fs.FS, name string) bool {
-	info, err := stat(fsys, name)
+func isFolder(files compose.Files, name string) bool {
+	info, err := files.Stat(name)
 	return err == nil && info.IsDir()
-}
-
-// stat looks at a file of fsys, or of the operating system if fsys is nil.
-func stat(fsys fs.FS, name string) (fs.FileInfo, error) {
-	if fsys == nil {
-		return os.Stat(name)
-	}
-	return fs.Stat(fsys, name)
 }
 
 // withoutExcluded returns those of a folder's files that no project excludes. A folder that was asked for is never excluded.

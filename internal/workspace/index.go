@@ -82,7 +82,7 @@ func (x *Index) Around(id string) (files []string, projects []*project.Project) 
 // linksTo returns the IDs under which a file is known, through symbolic and hard links, starting with its own.
 func (x *Index) linksTo(id string) []string {
 	files := x.OptionsIn(folderOf(id)).Files
-	own, _ := stat(files.FS, id) // A file that is gone has no links.
+	own, _ := files.Stat(id) // A file that is gone has no links.
 	var links []string
 	for _, s := range slices.Concat(x.scansFor(id), x.scansFor(files.RealPath(id))) {
 		for other, info := range s.files {
@@ -166,7 +166,7 @@ func (x *Index) scan(s search) *scan {
 	options := x.OptionsIn(s.folder)
 	found := &scan{files: map[string]fs.FileInfo{}, byBase: map[string][]Edge{}, isComplete: true}
 	names := []string{s.folder}
-	if isFolder(options.Files.FS, s.folder) {
+	if isFolder(options.Files, s.folder) {
 		names, found.isComplete = s.files(options.Files.FS)
 	}
 	if !x.IsExhaustive {
@@ -180,7 +180,7 @@ func (x *Index) scan(s search) *scan {
 
 func (s *scan) add(name string, options Options) {
 	id := options.Files.ID(name)
-	info, err := stat(options.Files.FS, id)
+	info, err := options.Files.Stat(id)
 	// Reading a named pipe or a device may never end.
 	if s.files[id] != nil || err != nil || !info.Mode().IsRegular() {
 		return

@@ -33,7 +33,7 @@ func Lint(paths []string, options Options) Linted {
 	seen := map[string]bool{}
 	isBase := map[string]bool{}
 	for _, path := range paths {
-		inFolder := isFolder(options.Files.FS, path)
+		inFolder := isFolder(options.Files, path)
 		for _, file := range l.configsAt(path, inFolder) {
 			config := Load(file, options)
 			if seen[config.Top.ID()] {
@@ -121,7 +121,7 @@ func (l *linter) addProjectOf(file string, inFolder bool) {
 // noteUnmatchedPatterns tells of the patterns under [[plain]] that match no file, since a slip in one leaves files unchecked.
 func (l *linter) noteUnmatchedPatterns() {
 	for _, p := range l.projects {
-		for _, pattern := range p.UnmatchedPatterns(l.options.Files.FS, l.inFolders, l.options.ProjectOf) {
+		for _, pattern := range p.UnmatchedPatterns(l.options.Files, l.inFolders, l.options.ProjectOf) {
 			l.Notes = append(l.Notes, fmt.Sprintf("%s: the pattern %q under [[plain]] matches no file", p.Source.Name, pattern))
 		}
 	}

@@ -10,46 +10,27 @@ import (
 // query answers a request that changes nothing.
 type query func(ctx context.Context, now state, params []byte) (any, error)
 
-// queryFor returns nil for an unknown method.
-func queryFor(method string) query {
-	switch method {
-	case protocol.MethodTextDocumentCodeAction:
-		return typedQuery(state.codeActions)
-	case protocol.MethodTextDocumentCompletion:
-		return typedQuery(state.completion)
-	case protocol.MethodTextDocumentHover:
-		return typedQuery(state.hover)
-	case protocol.MethodTextDocumentDefinition:
-		return typedQuery(state.definition)
-	case protocol.MethodTextDocumentReferences:
-		return typedQuery(state.references)
-	case protocol.MethodTextDocumentInlayHint:
-		return typedQuery(state.inlayHints)
-	}
-	return nil
+var queries = map[string]query{
+	protocol.MethodTextDocumentCodeAction: typedQuery(state.codeActions),
+	protocol.MethodTextDocumentCompletion: typedQuery(state.completion),
+	protocol.MethodTextDocumentHover:      typedQuery(state.hover),
+	protocol.MethodTextDocumentDefinition: typedQuery(state.definition),
+	protocol.MethodTextDocumentReferences: typedQuery(state.references),
+	protocol.MethodTextDocumentInlayHint:  typedQuery(state.inlayHints),
 }
 
-// handlerFor returns nil for a notification that the server has no use for.
-func (s *server) handlerFor(method string) func(params []byte) error {
-	switch method {
-	case protocol.MethodInitialized:
-		return s.initialized
-	case protocol.MethodCancelRequest:
-		return typedHandler(s.cancelRequest)
-	case protocol.MethodTextDocumentDidOpen:
-		return typedHandler(s.didOpen)
-	case protocol.MethodTextDocumentDidChange:
-		return typedHandler(s.didChange)
-	case protocol.MethodTextDocumentDidSave:
-		return typedHandler(s.didSave)
-	case protocol.MethodTextDocumentDidClose:
-		return typedHandler(s.didClose)
-	case protocol.MethodWorkspaceDidChangeWatchedFiles:
-		return s.didChangeWatchedFiles
-	case protocol.MethodWorkspaceDidChangeWorkspaceFolders:
-		return typedHandler(s.didChangeFolders)
+// handlers returns the notifications that the server has a use for.
+func (s *server) handlers() map[string]func(params []byte) error {
+	return map[string]func([]byte) error{
+		protocol.MethodInitialized:                        s.initialized,
+		protocol.MethodCancelRequest:                      typedHandler(s.cancelRequest),
+		protocol.MethodTextDocumentDidOpen:                typedHandler(s.didOpen),
+		protocol.MethodTextDocumentDidChange:              typedHandler(s.didChange),
+		protocol.MethodTextDocumentDidSave:                typedHandler(s.didSave),
+		protocol.MethodTextDocumentDidClose:               typedHandler(s.didClose),
+		protocol.MethodWorkspaceDidChangeWatchedFiles:     s.didChangeWatchedFiles,
+		protocol.MethodWorkspaceDidChangeWorkspaceFolders: typedHandler(s.didChangeFolders),
 	}
-	return nil
 }
 
 func typedQuery[P any](answer func(state, context.Context, *P) any) query {

@@ -81,7 +81,7 @@ func (s *server) outcome() error {
 
 func (s *server) request(call *jsonrpc2.Call) {
 	refuse := func(code jsonrpc2.Code, why string) { s.outbox.reply(call.ID(), nil, jsonrpc2.NewError(code, why)) }
-	query := queryFor(call.Method())
+	query := queries[call.Method()]
 	switch {
 	case s.phase == shutDown:
 		refuse(jsonrpc2.InvalidRequest, "the server has shut down")
@@ -128,7 +128,7 @@ func (s *server) answer(call *jsonrpc2.Call, compute func() (any, error)) {
 }
 
 func (s *server) notification(message *jsonrpc2.Notification) {
-	handle := s.handlerFor(message.Method())
+	handle := s.handlers()[message.Method()]
 	if handle == nil || s.phase != running {
 		return
 	}

@@ -32,10 +32,7 @@ func (f Files) WithUnsaved(name string, text []byte) Files {
 }
 
 // ID returns the ID that the source of the named file has.
-func (f Files) ID(name string) string {
-	source := tree.Source{Name: name, FindDir: func() string { return f.folderOf("", name) }}
-	return source.ID()
-}
+func (f Files) ID(name string) string { return f.Source(name).ID() }
 
 // RealPath returns the ID of the file that an ID leads to, which is another only if the file is a link.
 func (f Files) RealPath(id string) string {
@@ -85,6 +82,20 @@ func realFolder(folder string) string {
 
 // Read returns the bytes of the named file. Its error does not name the file.
 func (f Files) Read(name string) ([]byte, error) { return f.read(f.ID(name)) }
+
+// Stat looks at the named file where it is saved.
+func (f Files) Stat(name string) (fs.FileInfo, error) {
+	if f.FS == nil {
+		return os.Stat(name)
+	}
+	return fs.Stat(f.FS, name)
+}
+
+// Source returns the source of the named file, still without its text.
+func (f Files) Source(name string) *tree.Source {
+	folder := f.folderOf("", name)
+	return &tree.Source{Name: name, FS: f.FS, FindDir: func() string { return folder }}
+}
 
 // Exists reports whether there is a file, a folder or a link with an ID.
 func (f Files) Exists(id string) bool {

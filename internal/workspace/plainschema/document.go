@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/url"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -28,7 +27,7 @@ type document struct {
 }
 
 func readDocument(files compose.Files, name string, address *url.URL) (*document, *diag.Diagnostic) {
-	source := &tree.Source{Name: name, FS: files.FS, FindDir: func() string { return filepath.Dir(files.ID(name)) }}
+	source := files.Source(name)
 	data, err := files.Read(name)
 	if err != nil {
 		cause := wording.Printable(err.Error())

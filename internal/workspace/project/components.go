@@ -20,7 +20,7 @@ func (r reader) declare(names []*tree.Node) {
 		if !ok {
 			continue
 		}
-		source := r.newSource(name)
+		source := r.place.files.Source(name)
 		r.declarations = append(r.declarations, source.ID())
 		if root := r.parse(source, data); root != nil {
 			dropDeclared(root, given)

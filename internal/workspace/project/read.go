@@ -27,7 +27,7 @@ type reader struct {
 
 func read(here place, set *catalog.Set, skipDeclarations bool) *Project {
 	r := reader{Project: &Project{Set: set, folder: here.folder}, place: here, skipsDeclarations: skipDeclarations}
-	r.Source = r.newSource(here.nameOf(FileName))
+	r.Source = r.place.files.Source(here.nameOf(FileName))
 	data, err := here.files.Read(r.Source.Name)
 	if err != nil {
 		r.Problems.Add(diag.In(r.Source, tree.Span{}, diag.Unreadable, "cannot read %s: %v", r.Source.Name, err)).Err = err
@@ -41,11 +41,6 @@ func read(here place, set *catalog.Set, skipDeclarations bool) *Project {
 		}
 	}
 	return r.Project
-}
-
-func (r reader) newSource(name string) *tree.Source {
-	folder := parentOf(r.place.files.ID(name))
-	return &tree.Source{Name: name, FindDir: func() string { return folder }, FS: r.place.files.FS}
 }
 
 // parse returns the root of a TOML file, or nil if the file has a mistake.

@@ -2,28 +2,32 @@ package project
 
 import (
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/regimen/regimen/internal/data/glob"
+	"github.com/regimen/regimen/internal/engine/compose"
 )
 
 // UnmatchedPatterns returns the patterns under [[plain]] that list no file of the project.
 // The IDs in known are of files that the caller has found, which saves a search for the patterns that match one.
-// The files are in fsys, or among the operating system's if fsys is nil. The function owner returns a file's project.
-func (p *Project) UnmatchedPatterns(fsys fs.FS, known []string, owner func(id string) *Project) (unmatched []string) {
+// The function owner returns a file's project.
+func (p *Project) UnmatchedPatterns(files compose.Files, known []string, owner func(id string) *Project) (unmatched []string) {
 	for _, entry := range p.plain {
 		for _, pattern := range entry.patterns {
 			isListed := func(id string) bool {
-				return glob.Match(pattern, p.relative(id)) && !p.Uses(id) && owner(id) == p && isFile(fsys, id)
+				if !glob.Match(pattern, p.relative(id)) || p.Uses(id) || owner(id) != p {
+					return false
+				}
+				info, err := files.Stat(id)
+				return err == nil && !info.IsDir()
 			}
 			if slices.Contains(unmatched, pattern) || slices.ContainsFunc(known, isListed) {
 				continue
 			}
 			// A folder that cannot be read may hold a match.
-			if found, err := p.search(fsys, pattern); err == nil && !slices.ContainsFunc(found, isListed) {
+			if found, err := p.search(files.FS, pattern); err == nil && !slices.ContainsFunc(found, isListed) {
 				unmatched = append(unmatched, pattern)
 			}
 		}
@@ -41,13 +45,4 @@ func (p *Project) search(fsys fs.FS, pattern string) ([]string, error) {
 		found[i] = filepath.ToSlash(name)
 	}
 	return found, err
-}
-
-func isFile(fsys fs.FS, name string) bool {
-	stat := os.Stat
-	if fsys != nil {
-		stat = func(name string) (fs.FileInfo, error) { return fs.Stat(fsys, name) }
-	}
-	info, err := stat(name)
-	return err == nil && !info.IsDir()
 }
