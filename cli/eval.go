@@ -113,7 +113,7 @@ func (e *evalCommand) parseAt() (steps []int64, _ error) {
 		}
 		// Nobody writes a step as 000, so 1,000 was meant as one number.
 		if steps != nil && len(text) == 3 && text[0] == '0' {
-			notef("--at: took %q for a step of its own; write a step with no thousands separator", text)
+			return nil, usagef("--at: %q looks like part of one number; write a step with no thousands separator", text)
 		}
 		steps = append(steps, step)
 	}

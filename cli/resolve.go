@@ -9,7 +9,6 @@ import (
 
 	"github.com/regimen/regimen/cli/internal/atomicfile"
 	"github.com/regimen/regimen/internal/engine"
-	"github.com/regimen/regimen/internal/export"
 	"github.com/regimen/regimen/internal/syntax/thinccfg"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/internal/workspace"
@@ -25,9 +24,11 @@ func newResolve() *cobra.Command {
 	}
 	flags := newConfigFlags(command)
 	format := formatFlag(command, "toml", "json")
-	var options export.Style
+	var options engine.ExportOptions
 	command.Flags().BoolVar(&options.Origins, "origins", false, "say where each value came from")
-	command.Flags().BoolVar(&options.KeepEnv, "keep-env", false, "leave env references as written")
+	command.Flags().BoolVar(&options.KeepEnv, "keep-env", false, "leave env references as written, with their defaults")
+	command.Flags().BoolVar(&options.ShowEnv, "show-env", false, "print the values of environment variables, which may be secrets")
+	command.MarkFlagsMutuallyExclusive("keep-env", "show-env")
 	flags.sizes.register(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		cfg, err := flags.loadWithData(args[0])

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regimen/regimen/internal/engine"
-	"github.com/regimen/regimen/internal/export"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
@@ -153,7 +152,7 @@ func (s *sweepCommand) describe(number int64, trial *engine.Checked) (listed lis
 	}
 	if s.output != "" {
 		// The variables belong to the machine that runs the trial, and may hold secrets.
-		listed.text, err = trial.TOML(export.Style{KeepEnv: true})
+		listed.text, err = trial.TOML(engine.ExportOptions{KeepEnv: true})
 	}
 	return listed, err
 }

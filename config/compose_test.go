@@ -34,9 +34,9 @@ func TestExtends(t *testing.T) {
 			fileSet{"main.toml": "'@extends' = 'd/a.toml'", "d/a.toml": "'@extends' = ['b.toml', '../c.toml']", "d/b.toml": "x = 1", "b.toml": "x = 2", "c.toml": "y = 3"},
 			"x = 1\ny = 3",
 		},
-		"a later file wins with what it inherits, too": {
+		"a later file does not bring back what it inherits": {
 			fileSet{"main.toml": "'@extends' = ['a.toml', 'b.toml']", "a.toml": "'@extends' = 'c.toml'\nx = 2", "b.toml": "'@extends' = 'c.toml'", "c.toml": "x = 1"},
-			"x = 1",
+			"x = 2",
 		},
 		"a block of the same name merges": {
 			fileSet{"main.toml": "'@extends' = 'a.toml'\nk = { '@parts' = 'knob.v1', gain = 2 }", "a.toml": knob},

@@ -30,7 +30,7 @@ func TestDeclaredComponentsAreCheckedAndNeverBuilt(t *testing.T) {
 
 	for _, c := range []struct{ override, code, phrase string }{
 		{"a.beta1=1", "bad-value", "a.beta1"},
-		{"a.groups=[1]", "wrong-type", "a.groups.0"},
+		{"a.groups=1", "wrong-type", "a.groups"},
 		{"a.steps=null", "missing-parameter", "How long it runs."},
 		{"a.learn_rate={ '@parts' = 'knob.v1' }", "wrong-type", "@schedules"},
 	} {

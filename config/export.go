@@ -2,7 +2,6 @@ package config
 
 import (
 	"github.com/regimen/regimen/internal/engine"
-	"github.com/regimen/regimen/internal/export"
 )
 
 // ExportOptions adjusts [Config.TOML] and [Config.JSON].
@@ -10,21 +9,24 @@ type ExportOptions struct {
 	// Origins says where each value came from: in TOML as comments; in JSON as the
 	// member "origins", by key path, beside the member "config".
 	Origins bool
-	// KeepEnv leaves env references as written.
+	// KeepEnv leaves env references as written, with their defaults.
 	KeepEnv bool
+	// ShowEnv puts the values of variables in TOML, as JSON has them. Otherwise TOML has
+	// the references, and one whose variable is set loses its default. KeepEnv beats ShowEnv.
+	ShowEnv bool
 }
 
 // TOML returns the checked config with files merged, references resolved, defaults filled in and
 // path parameters absolute. It keeps references to blocks, so it loads again, alone, to the same graph.
 // A value that needs data is its expression, until [Config.WithData] has read that.
 func (c *Config) TOML(options ExportOptions) ([]byte, error) {
-	text, err := c.engine.Check().TOML(export.Style(options))
+	text, err := c.engine.Check().TOML(engine.ExportOptions(options))
 	return text, public(err)
 }
 
 // JSON is [Config.TOML] as JSON, with shared blocks spelt out. Dates, nan and inf become strings.
 func (c *Config) JSON(options ExportOptions) ([]byte, error) {
-	text, err := c.engine.Check().JSON(export.Style(options))
+	text, err := c.engine.Check().JSON(engine.ExportOptions(options))
 	return text, public(err)
 }
 

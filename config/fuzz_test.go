@@ -24,7 +24,7 @@ func requireSound(t *testing.T, files fileSet, options ...config.Option) *config
 		return nil
 	}
 	cfg := files.mustLoad(t, options...)
-	text := tomlText(t, cfg, config.ExportOptions{Origins: true})
+	text := tomlText(t, cfg, config.ExportOptions{Origins: true, ShowEnv: true})
 	require.Equal(t, hashOf(t, cfg), hashOf(t, mainOnly(text).mustLoad(t)), text)
 	return cfg
 }

@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -42,20 +43,94 @@ func TestAnOverrideReadsPythonWhereItReplacesABooleanOrANumber(t *testing.T) {
 	}
 }
 
-func TestTextInPlaceOfWhatWasNoTextGetsAWarning(t *testing.T) {
-	for _, override := range []string{
-		"on=TRUE", "on=yes", "x=0.1,0.01", "n=007", "n=1k", `x="0.1"`, "list=[a,b]", "list=(1,2)", "table=big", "k=big", "alias=no",
-		"+new=False", "unset=None", "unset=.5",
+func TestAnOverrideMeansWhatItDoesInHydra(t *testing.T) {
+	type array = []any
+	for override, want := range map[string]any{
+		"on=TRUE": true, "+new=False": false, "unset=None": nil, "unset=.5": 0.5, "++n=2": int64(2), "++new=2": int64(2),
+		"n=auto": "auto", "n=bf16": "bf16", "n=16-mixed": "16-mixed", "text=a,b": "a,b", "text=[a-z]": "[a-z]",
+		"list=[a,b]": array{"a", "b"}, "list=[ a b, ]": array{"a b"}, "list=[.9,.99]": array{0.9, 0.99},
+		"list=[True,None,null]": array{true, nil, nil}, "+new=[a,[1,b],'c,d']": array{"a", array{int64(1), "b"}, "c,d"},
+		"unset=[${n},a/b]": array{int64(1), "a/b"}, `+new="1,2"`: "1,2", "unset=last.pt": "last.pt",
 	} {
 		cfg := mainOnly(replaceable).mustLoad(t, config.Override(override))
-		warning := theFault(t, cfg.Lint(), "type-changed")
-		assert.Equal(t, config.SeverityWarning, warning.Severity)
-		assert.NoError(t, cfg.Check(), override)
+		path, _, _ := strings.Cut(strings.TrimLeft(override, "+"), "=")
+		assert.Equal(t, want, valueAt[any](t, cfg, path), override)
+		assert.Empty(t, cfg.Lint(), override)
 	}
-	for _, override := range []string{"x=${n}", "x=null", "text=1", "unset=last.pt", `+new="False"`, "list=[2]"} {
-		assert.Empty(t, mainOnly(replaceable).mustLoad(t, config.Override(override)).Lint(), override)
+}
+
+func TestBareTextCannotReplaceWhatWasNoText(t *testing.T) {
+	for _, override := range []string{
+		"on=yes", "on=", "alias=no", "x=0.1,0.01", "n=007", "n=1k", "n=10%", "x=1e-3x", "x=e-4", "x=NaN", "sum=1/3", "n=two words",
+		"list=a", "list=(1,2)", "list=[a,,b]", "list=[a]b", "table=big", `table="big"`, "table={a:1}", "k=big",
+		"unset=1,2,3", "+new=a,b", `+new="a","b"`, "+new={a:1}", "+new=[a",
+	} {
+		oneFault(t, mainOnly(replaceable).faults(t, config.Override(override)), "bad-override")
 	}
 	oneFault(t, mainOnly(replaceable).mustLoad(t, config.Override("k.size=big")).Lint(), "wrong-type")
+	withPart := fileSet{"main.toml": replaceable, "table/big.toml": "a = 2"}
+	oneFault(t, withPart.faults(t, config.Override("table=big")), "bad-override", "--use table=big")
+}
+
+func TestQuotedTextThatChangesATypeGetsAWarning(t *testing.T) {
+	for _, override := range []string{`x="0.1"`, `on="no"`, `list="a"`} {
+		cfg := mainOnly(replaceable).mustLoad(t, config.Override(override))
+		assert.Equal(t, config.SeverityWarning, theFault(t, cfg.Lint(), "type-changed").Severity)
+		assert.NoError(t, cfg.Check(), override)
+	}
+	for _, override := range []string{"x=${n}", "x=null", "text=1", `+new="False"`, "list=[2]"} {
+		assert.Empty(t, mainOnly(replaceable).mustLoad(t, config.Override(override)).Lint(), override)
+	}
+}
+
+func TestTheNameOfABlockMayBeOverriddenBeforeOrAfterItsParameters(t *testing.T) {
+	files := mainOnly("lr = { '@schedules' = 'constant.v1', rate = 1 }")
+	want := mainOnly("lr = { '@schedules' = 'shift.v1', by = 2, schedule = { '@schedules' = 'constant.v1', rate = 3 } }").mustLoad(t)
+	outer, inner := "lr.@schedules=shift.v1", "+lr.schedule.@schedules=constant.v1"
+	for _, overrides := range [][]string{
+		{outer, inner, "lr.by=2", "lr.schedule.rate=3"},
+		{"lr.schedule.rate=3", "lr.by=2", inner, outer},
+		{"lr.by=2", outer, "lr.schedule.rate=3", inner},
+		{`lr={"@schedules" = "constant.v1", rate = 9}`, "lr.by=2", inner, outer, "lr.schedule.rate=3"},
+	} {
+		assertSameMeaning(t, want, files.mustLoad(t, config.Override(overrides...)))
+	}
+}
+
+func TestAVariableWhoseDefaultIsABooleanIsOne(t *testing.T) {
+	files := mainOnly(`off = false
+a = "${env:X:-false}"
+b = "${env:X:-${off}}"
+c = "${env:GONE:-${env:X:-False}}"
+text = "is ${env:X:-false}"
+k = { "@parts" = "knob.v1", label = "${env:X:-false}" }`)
+	for value, want := range map[string]bool{"": false, "false": false, "0": false, "TRUE": true, "1": true} {
+		variables := withVars(map[string]string{"X": value})
+		cfg := files.mustLoad(t, variables)
+		for _, path := range []string{"a", "b", "c"} {
+			assert.Equal(t, want, valueAt[any](t, cfg, path), "%s with %q", path, value)
+		}
+		assert.Equal(t, "is "+cmp.Or(value, "false"), valueAt[any](t, cfg, "text"))
+		assert.Equal(t, cmp.Or(value, "false"), valueAt[any](t, cfg, "k.label"))
+		assertSameMeaning(t, cfg, mainOnly(tomlText(t, cfg, config.ExportOptions{})).mustLoad(t, variables))
+	}
+	fault := theFault(t, mainOnly(`a = "${env:X:-true}"`).faults(t, withVars(map[string]string{"X": "hunter2"})), "wrong-type", "true, false, 1 or 0")
+	assert.NotContains(t, fault.Error(), "hunter2")
+}
+
+func TestARecordHasNoVariablesValueAndCannotRunWithoutIt(t *testing.T) {
+	files := mainOnly(`key = "${env:KEY:-none}"
+url = "https://${key}@${env:HOST:-here}/"
+inner = "${env:GONE:-${env:KEY:-x}}"
+twice = "${calc: 2 * ${env:N:-1}}"`)
+	cfg := files.mustLoad(t, withVars(map[string]string{"KEY": "hunter2", "N": "4"}))
+	assert.Equal(t, `key = "${env:KEY}"
+url = "https://${env:KEY}@${env:HOST:-here}/"
+inner = "${env:GONE:-${env:KEY}}"
+twice = "${calc: 2 * ${env:N}}"
+`, tomlText(t, cfg, config.ExportOptions{}))
+	assert.Contains(t, tomlText(t, cfg, config.ExportOptions{KeepEnv: true}), "${env:KEY:-none}")
+	assert.Contains(t, tomlText(t, cfg, config.ExportOptions{ShowEnv: true}), `key = "hunter2"`)
 }
 
 func TestTheHintForAForeignReferenceWorks(t *testing.T) {
@@ -79,14 +154,16 @@ func TestTheHintForAForeignReferenceWorks(t *testing.T) {
 	}
 }
 
-func TestAPlaceholderGetsOneWarningUntilItIsReplaced(t *testing.T) {
+func TestAPlaceholderIsRequired(t *testing.T) {
 	const text = "a = [\"???\"]\nb = \"${a}\"\nc = \"what???\"\n"
-	assert.Equal(t, "a.0", theFault(t, mainOnly(text).mustLoad(t).Lint(), "placeholder").Path)
-	_, suggested, _ := strings.Cut(mainOnly(text).mustLoad(t).Lint()[0].Hint, "write ")
-	oneFault(t, mainOnly("a = "+suggested).faults(t), "missing-parameter")
-	assert.Empty(t, mainOnly(text).mustLoad(t, config.Override("a.0=x")).Lint())
+	assert.Equal(t, "a.0", theFault(t, mainOnly(text).faults(t), "missing-parameter").Path)
+	assert.Equal(t, int64(5), valueAt[any](t, mainOnly(text).mustLoad(t, config.Override("a.0=5")), "b.0"))
 	assert.Empty(t, mainOnly(text+"# regimen:partial").mustLoad(t).Lint())
-	oneFault(t, mainOnly(knobHeader+`size = "???"`).mustLoad(t).Lint(), "wrong-type")
+	for _, value := range []string{"${env:GONE:-???}", "${gone:-???}"} {
+		oneFault(t, mainOnly(fmt.Sprintf("a = %q", value)).faults(t), "missing-parameter")
+	}
+	fromVariable := mainOnly(`a = "${env:X}"`).mustLoad(t, withVars(map[string]string{"X": "???"}))
+	assertSameMeaning(t, fromVariable, mainOnly(tomlText(t, fromVariable, config.ExportOptions{ShowEnv: true})).mustLoad(t))
 }
 
 func TestMaskingLeavesAHintThatCanBeFollowed(t *testing.T) {

@@ -43,7 +43,7 @@ func TestPathStartsWhereItWasWritten(t *testing.T) {
 			want := filepath.Join(dir, c.want)
 			assert.Equal(t, want, builtPath(t, cfg))
 
-			elsewhere, err := config.Parse("else/where.toml", []byte(tomlText(t, cfg, config.ExportOptions{})), config.Components(partSet))
+			elsewhere, err := config.Parse("else/where.toml", []byte(tomlText(t, cfg, config.ExportOptions{})), options[:2]...)
 			require.NoError(t, err)
 			assert.Equal(t, want, builtPath(t, elsewhere))
 		})

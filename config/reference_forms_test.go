@@ -47,7 +47,7 @@ func TestADefaultIsReadAsAnOverrideIs(t *testing.T) {
 		assert.Equal(t, want, valueAt[any](t, cfg, "v"), written)
 		assert.Empty(t, cfg.Lint(), written)
 	}
-	oneFault(t, withValue("${gone:-False}").mustLoad(t).Lint(), "type-changed", `"False"`)
+	assert.Contains(t, jsonText(t, withValue("${gone:-False}").mustLoad(t)), ": false")
 }
 
 func TestADefaultMeansWhatItWouldIfWrittenOut(t *testing.T) {
@@ -95,7 +95,7 @@ func TestAnOverrideTakesTheTypeOfARelativeKeyOrADefault(t *testing.T) {
 	files := mainOnly("on = 'text'\n[t]\non = true\na = '${.on}'\nb = '${gone:-true}'\nc = '${gone:-${.on}}'\nd = '${.on:-text}'")
 	for _, path := range []string{"t.a", "t.b", "t.c", "t.d"} {
 		assert.Equal(t, false, valueAt[any](t, files.mustLoad(t, config.Override(path+"=False")), path), path)
-		oneFault(t, files.mustLoad(t, config.Override(path+"=no")).Lint(), "type-changed", "was a boolean")
+		oneFault(t, files.mustLoad(t, config.Override(path+"=no")).Lint(), "bad-override", "is a boolean")
 	}
 }
 

@@ -218,7 +218,8 @@ func TestExportsKeepTheMeaning(t *testing.T) {
 				cfg := files.mustLoad(t, drawnVars)
 				assertSameMeaning(t, want, cfg)
 
-				assertSameMeaning(t, want, mainOnly(tomlText(t, cfg, config.ExportOptions{Origins: seed%2 == 0})).mustLoad(t))
+				assertSameMeaning(t, want, mainOnly(tomlText(t, cfg, config.ExportOptions{Origins: seed%2 == 0, ShowEnv: true})).mustLoad(t))
+				assertSameMeaning(t, want, mainOnly(tomlText(t, cfg, config.ExportOptions{})).mustLoad(t, drawnVars))
 				assertSameMeaning(t, want, mainOnly(tomlText(t, cfg, config.ExportOptions{KeepEnv: true})).mustLoad(t, drawnVars))
 
 				filled := maps.Clone(files)

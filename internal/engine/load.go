@@ -50,12 +50,13 @@ func Resolve(composed *compose.Composed, options Options) *Config {
 
 // resolveOrdinary is [resolve] for a config that is no sweep.
 func resolveOrdinary(composed *compose.Composed, options Options) *Config {
+	composed.MakeCopies(&typed.Preview{Set: options.Set, AllowUnknown: options.AllowUnknown})
 	var unresolved *compose.Composed
 	if composed.Root != nil && mayReadData(composed.Root, options.Set) {
 		unresolved = composed.Clone()
 		options.LookupEnv = remembering(options.LookupEnv)
 	}
-	config := resolve(composed, options)
+	config := resolveWith(&bind.Data{}, composed, options)
 	config.unresolved = unresolved
 	if config.root != nil {
 		config.problems = append(config.problems, straySweeps(config.root, options)...)
@@ -63,8 +64,9 @@ func resolveOrdinary(composed *compose.Composed, options Options) *Config {
 	return config
 }
 
-// resolve resolves the references of a composed tree, in place.
+// resolve finishes a composed tree and resolves its references, in place.
 func resolve(composed *compose.Composed, options Options) *Config {
+	composed.MakeCopies(&typed.Preview{Set: options.Set, AllowUnknown: options.AllowUnknown})
 	return resolveWith(&bind.Data{}, composed, options)
 }
 

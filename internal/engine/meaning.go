@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/engine/lint"
 	"github.com/regimen/regimen/internal/export"
@@ -23,20 +21,27 @@ func (k *Checked) Meaning(path string) (*export.Value, error) {
 	return k.meaning().Find(segments), nil
 }
 
-// TOML returns the config as a file that stands alone.
-func (k *Checked) TOML(style export.Style) ([]byte, error) {
+// ExportOptions adjusts [Checked.TOML] and [Checked.JSON]. Its fields are those of config.ExportOptions.
+type ExportOptions struct{ Origins, KeepEnv, ShowEnv bool }
+
+// TOML returns the config as a file that stands alone. People keep and share that, so by default it has no variable's value.
+func (k *Checked) TOML(options ExportOptions) ([]byte, error) {
 	if err := k.Err(); err != nil {
 		return nil, err
+	}
+	style := export.Style{Origins: options.Origins, KeepEnv: options.KeepEnv || !options.ShowEnv}
+	if !options.KeepEnv {
+		style.LookupEnv = k.config.options.LookupEnv
 	}
 	return k.meaning().TOML(style), nil
 }
 
-// JSON is [Checked.TOML] as JSON, with shared blocks spelt out.
-func (k *Checked) JSON(style export.Style) ([]byte, error) {
+// JSON is [Checked.TOML] for programs, with shared blocks spelt out and with the values of variables.
+func (k *Checked) JSON(options ExportOptions) ([]byte, error) {
 	if err := k.Err(); err != nil {
 		return nil, err
 	}
-	data, err := k.meaning().JSON(style)
+	data, err := k.meaning().JSON(export.Style{Origins: options.Origins, KeepEnv: options.KeepEnv})
 	if err != nil {
 		return nil, k.ErrorOf(diag.In(k.config.Top, tree.Span{}, diag.Limit, "%v", err))
 	}
@@ -57,7 +62,7 @@ func (k *Checked) Fingerprint(path string, ignore ...string) (string, error) {
 		switch {
 		case problem != nil:
 			errs.Add(problem).Message = "cannot ignore a key: " + problem.Message
-		case len(segments) <= len(hashed) && slices.Equal(segments, hashed[:len(segments)]):
+		case tree.HasPrefix(hashed, segments):
 			errs.Add(diag.In(k.config.Top, tree.Span{}, diag.BadReference,
 				"cannot ignore %s: nothing would be left to hash", wording.Brief(key)))
 		default:

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/engine/typed"
@@ -61,8 +59,7 @@ func (s *sweep) checkAssignment(flag, text string) {
 	}
 	for _, path := range s.object.Paths() {
 		swept, _ := tree.ParsePath(path)
-		isAtOrBelow := len(swept) > 0 && len(swept) <= len(assignment.Path) && slices.Equal(swept, assignment.Path[:len(swept)])
-		if isAtOrBelow {
+		if len(swept) > 0 && tree.HasPrefix(assignment.Path, compose.ScopeOf(swept)) {
 			s.refuseOverride(flag, text, tree.FormatPath(assignment.Path), path)
 			return
 		}

@@ -138,16 +138,9 @@ func (s *sweep) newSetting(path string, value *tree.Node) compose.Setting {
 	if value.Origin.Source == nil {
 		// A value that the sweep computed counts as written where the sweep names its path.
 		setting.Value = value.Clone()
-		setOrigin(setting.Value, setting.PathOrigin)
+		setting.Value.SetOrigin(setting.PathOrigin)
 	}
 	return setting
-}
-
-func setOrigin(n *tree.Node, origin tree.Origin) {
-	n.Origin = origin
-	for _, item := range n.Items {
-		setOrigin(item, origin)
-	}
 }
 
 // attribute returns problems that name the trial. With no trial, it returns them as they are.

@@ -14,7 +14,13 @@ import (
 )
 
 // Style says what to print beside, or in place of, the values.
-type Style struct{ Origins, KeepEnv bool }
+type Style struct {
+	Origins bool
+	// KeepEnv leaves references to variables as they are written.
+	KeepEnv bool
+	// LookupEnv, if it is set beside KeepEnv, takes the default from each reference whose variable is set.
+	LookupEnv func(name string) (string, bool)
+}
 
 // TOML returns a config that loads again, alone, to the same graph.
 func (v *Value) TOML(style Style) []byte {
@@ -116,7 +122,11 @@ func (v *Value) inline(style Style) string {
 	case v.isReference():
 		return wording.Quote(tree.Reference(v.block.Node.Path()))
 	case style.KeepEnv && v.Node.Masked() != "":
-		return wording.Quote(v.masked())
+		return wording.Quote(style.pinned(v.masked(), v))
+	case v.Node.Awaited() != nil:
+		return wording.Quote(style.pinned(v.Node.Awaited().Expression, v))
+	case v.Scalar == "???":
+		return `"${'???':-?}??"` // Written plainly, the text would be a value that is missing.
 	case !v.isContainer():
 		return tree.Literal(v.Scalar)
 	}
@@ -128,6 +138,13 @@ func (v *Value) inline(style Style) string {
 		}
 	}
 	return tree.Enclose(v.Kind, items)
+}
+
+func (s Style) pinned(text string, v *Value) string {
+	if s.LookupEnv == nil {
+		return text
+	}
+	return expr.Pin(text, v.Kind == tree.Bool, s.LookupEnv)
 }
 
 // masked returns v with its env references. A path whose start is relative to its file keeps that start.

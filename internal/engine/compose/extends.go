@@ -60,6 +60,9 @@ func (l *loader) parse(source *tree.Source, data []byte) *file {
 	l.Damage = append(l.Damage, problems...)
 	l.chain = append(l.chain, f)
 	f.body = l.withBases(root)
+	history := historyOf(f.body)
+	history.File = source
+	f.body.History = &history
 	l.chain = l.chain[:len(l.chain)-1]
 	return f
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
-	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
@@ -31,6 +30,7 @@ func ParseOverride(text string) (Assignment, error) {
 		return parseRemoval(text)
 	}
 	rest, adds := strings.CutPrefix(text, "+")
+	rest = strings.TrimPrefix(rest, "+") // Hydra needs ++ to set a key that may or may not exist. Our + does that too.
 	path, rest, err := tree.CutPath(strings.TrimLeft(rest, " "), tree.IsPathByte)
 	value, assigns := strings.CutPrefix(strings.TrimLeft(rest, " "), "=")
 	switch {
@@ -52,20 +52,47 @@ type Override struct {
 	Exact bool `json:"exact"`
 }
 
-// Override applies overrides to the tree, in order.
+// Override applies overrides to the tree.
 func (c *Composed) Override(overrides []Override, defaults *typed.Preview) {
 	if c.Root == nil {
 		return
 	}
 	o := overrider{loader: newLoader(c), defaults: defaults}
-	for _, override := range overrides {
+	for _, override := range namesFirst(overrides) {
 		o.apply(override)
 	}
+}
+
+// namesFirst moves each override of a block's name before those of the block's parameters, which it would discard.
+func namesFirst(overrides []Override) (ordered []Override) {
+	var scopes [][]string
+	for _, override := range overrides {
+		assignment, _ := ParseOverride(override.Text) // Applying it reports a mistake.
+		scope, at := ScopeOf(assignment.Path), len(ordered)
+		if len(scope) < len(assignment.Path) && !assignment.Removes {
+			for at > 0 && !tree.HasPrefix(scope, scopes[at-1]) {
+				at--
+			}
+		}
+		ordered, scopes = slices.Insert(ordered, at, override), slices.Insert(scopes, at, scope)
+	}
+	return ordered
+}
+
+// ScopeOf returns the path of all that is replaced when a key is set. For the name of a block, that is the block.
+func ScopeOf(path []string) []string {
+	if last := len(path) - 1; last >= 0 && strings.HasPrefix(path[last], "@") {
+		return path[:last]
+	}
+	return path
 }
 
 type overrider struct {
 	loader
 	defaults *typed.Preview
+	// copies has the nodes whose copy has been begun, and copied is the size of all those copies.
+	copies map[*tree.Node]bool
+	copied tree.Extent
 }
 
 func (o *overrider) apply(override Override) {
@@ -75,17 +102,23 @@ func (o *overrider) apply(override Override) {
 		o.Problems.Add(problem)
 		return
 	}
-	if assignment.Removes {
-		o.remove(assignment.Path, source)
+	o.assign(assignment, source, override.Exact)
+}
+
+func (o *overrider) assign(a Assignment, source *tree.Source, exact bool) {
+	if o.postpone(a.Path, func(o *overrider) { o.assign(a, source, exact) }) {
 		return
 	}
-	origin := assignment.originIn(source)
-	target, found := o.find(assignment, origin)
+	if a.Removes {
+		o.remove(a.Path, source)
+		return
+	}
+	origin := a.originIn(source)
+	target, found := o.find(a, origin)
 	if !found {
 		return
 	}
-	if value := o.readValue(origin, target, override.Exact); value != nil {
-		o.warnOfText(assignment, target, value)
+	if value := o.readValue(origin, target, exact); value != nil && o.allowsText(a, target, value) {
 		target.set(value)
 	}
 }
@@ -118,39 +151,6 @@ func parseSource(source *tree.Source) (Assignment, *diag.Diagnostic) {
 		return assignment, problem.WithHint(`replace the table: KEY={"@extends" = "FILE"}`)
 	}
 	return assignment, nil
-}
-
-// readValue returns the value of an override, or nil if it is past a limit, or is exact and no TOML.
-func (o *overrider) readValue(origin tree.Origin, target target, exact bool) *tree.Node {
-	text := origin.Source.Slice(origin.Value)
-	value, problem := tomlread.Value(origin.Source, int(origin.Value.Start))
-	switch {
-	case text == "null":
-		value = nullReference()
-	case problem != nil && (exact || problem.Code == diag.Limit):
-		o.Problems.Add(problem)
-		return nil
-	case exact:
-	case problem != nil && o.wantsNumberOrBool(target) && pythonValue(text) != nil:
-		value = pythonValue(text)
-	case problem != nil, target.wantsText() && value.Kind != tree.String:
-		value = tree.NewScalar(unquote(text))
-	}
-	value.Origin = origin
-	value = o.withBases(value)
-	if o.tooLarge {
-		return nil
-	}
-	return value.Clone()
-}
-
-// unquote drops the quotes around text that is no TOML string, such as "C:\data".
-func unquote(text string) string {
-	last := len(text) - 1
-	if last > 0 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') {
-		return text[1:last]
-	}
-	return text
 }
 
 // Typed returns overrides as a user types them.

@@ -18,7 +18,9 @@ func (c *Composed) Overlay(name string) {
 	if over.Root == nil || over.tooLarge {
 		return
 	}
-	origin := c.Root.Origin
-	c.Root = newMerger().merge([]*tree.Node{c.Root, over.Root}).Clone()
+	origin, merges := c.Root.Origin, c.Merges
+	l := newLoader(c)
+	c.Root = l.mergeLayers([]*tree.Node{c.Root, over.Root}, over.Top, over.Root).Clone()
+	c.Merges = merges
 	c.Root.Origin = origin
 }

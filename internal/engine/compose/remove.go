@@ -41,7 +41,7 @@ func (o *overrider) remove(path []string, source *tree.Source) {
 func removalHint(parent *tree.Node, path []string, i int) string {
 	switch {
 	case isReference(parent):
-		return fmt.Sprintf("%s is the reference %s; remove the key that it leads to", parent.Path(), parent.Describe())
+		return fmt.Sprintf("%s is the reference %s, which leads to no table", parent.Path(), parent.Describe())
 	case parent.Kind != tree.Table:
 		return fmt.Sprintf("%s is %s", parent.Path(), parent.Describe())
 	}

@@ -26,31 +26,30 @@ func (c *Composed) Set(settings []Setting, defaults *typed.Preview) {
 	c.nextOrder() // The settings count as a source, since they can take the tree past a limit.
 	o := overrider{loader: loader{Composed: c}, defaults: defaults}
 	for _, setting := range settings {
-		target, found := o.find(Assignment{Path: setting.Segments, inSweep: true}, setting.PathOrigin)
-		if !found {
-			continue
-		}
-		if problem := setting.checkKeysAreKept(target.node); problem != nil {
-			problem.Path = tree.FormatPath(setting.Segments)
-			c.Problems.Add(problem)
-			continue
-		}
-		o.warnOfPartName(setting, target)
-		target.set(setting.Value.Clone())
+		o.set(setting)
 	}
 }
 
-// warnOfPartName warns of text that replaces a table. It is likely to name a part, as the value of --use does.
-func (o *overrider) warnOfPartName(s Setting, t target) {
-	isText := s.Value.Kind == tree.String && !isReference(s.Value)
-	if !isText || t.hasType() || o.replacedKind(t) != tree.Table {
+func (o *overrider) set(s Setting) {
+	if o.postpone(s.Segments, func(o *overrider) { o.set(s) }) {
 		return
 	}
-	origin := s.Value.Origin
-	problem := diag.In(origin.Source, origin.Value, diag.TypeChanged, "was a table, and becomes the text %s", s.Value.Describe())
-	problem.Path = tree.FormatPath(s.Segments)
-	o.Problems.Add(problem).About(problem.Path).AsWarning().
-		WithHint(`to swap in a file, write the value as { "@extends" = "FILE.toml" }`)
+	target, found := o.find(Assignment{Path: s.Segments, inSweep: true}, s.PathOrigin)
+	if !found {
+		return
+	}
+	problem := s.checkKeysAreKept(target.node)
+	isText := s.Value.Kind == tree.String && !isReference(s.Value)
+	if isText && !target.hasType() && o.replacedKind(target) == tree.Table {
+		origin := s.Value.Origin
+		problem = diag.In(origin.Source, origin.Value, diag.BadOverride, "is a table, and cannot become the text %s", s.Value.Describe())
+		problem.About(tree.FormatPath(s.Segments)).WithHint(`to swap in a file, write the value as { "@extends" = "FILE.toml" }`)
+	}
+	if problem != nil {
+		o.Problems.Add(problem).Path = tree.FormatPath(s.Segments)
+		return
+	}
+	target.set(s.Value.Clone())
 }
 
 // checkKeysAreKept refuses a plain table that would drop keys of the table that it replaces.

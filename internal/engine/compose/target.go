@@ -21,6 +21,8 @@ type target struct {
 	wanted *catalog.Type
 	// branch is the first node on the way that the tree lacks. It is added only once the value has been read.
 	branch *tree.Node
+	// wasText is set if the node is text, or a reference to text.
+	wasText bool
 }
 
 // find follows the path of an assignment, and makes the tables that are missing on the way. It reports a wrong path.
@@ -81,7 +83,7 @@ func (a Assignment) refuse(parent target, i int, origin tree.Origin) *diag.Diagn
 		"cannot override %s: %s has no %s", path, n.Label(), tree.FormatKey(a.Path[i]))
 	switch {
 	case isReference(n):
-		return problem.WithHint(fmt.Sprintf("%s is the reference %s; override the key that it leads to", n.Path(), n.Describe()))
+		return problem.WithHint(fmt.Sprintf("%s is the reference %s, which leads to no table", n.Path(), n.Describe()))
 	case n.Kind != tree.Table:
 		return problem.WithHint(fmt.Sprintf("%s is %s", n.Path(), n.Describe()))
 	}

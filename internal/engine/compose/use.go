@@ -59,7 +59,7 @@ func (o *overrider) layOver(name string, origin tree.Origin) {
 	if body == nil {
 		return
 	}
-	merged := o.mergeLayers([]*tree.Node{o.Root, body}, &tree.Node{Origin: origin})
+	merged := o.mergeLayers([]*tree.Node{o.Root, body}, origin.Source, &tree.Node{Origin: origin})
 	if o.tooLarge {
 		return
 	}
@@ -72,6 +72,9 @@ func (o *overrider) layOver(name string, origin tree.Origin) {
 
 // swap replaces the value at the path of an assignment by the file that it names.
 func (o *overrider) swap(a Assignment, origin tree.Origin) {
+	if o.postpone(a.Path, func(o *overrider) { o.swap(a, origin) }) {
+		return
+	}
 	target, found := o.find(a, origin)
 	if !found {
 		return

@@ -1,11 +1,8 @@
 package interpolate
 
 import (
-	"github.com/regimen/regimen/internal/engine/typed"
-	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tree"
-	"github.com/regimen/regimen/internal/wording"
 )
 
 // This file serves the references that have a default, such as ${a.b:-0.1}.
@@ -27,21 +24,14 @@ func (r *Resolver) Wanted() expr.Wanted {
 		}
 		break
 	}
-	switch t := r.Defaults.TypeOf(n); {
-	case t != nil && t.IsTextual():
+	if t := r.Defaults.TypeOf(n); t != nil && t.IsTextual() {
 		return expr.WantsText
-	case t != nil && typed.TakesNumberOrBool(t):
-		return expr.WantsNumberOrBool
 	}
 	return expr.WantsAnything
 }
 
-// WarnOfText implements [expr.Scope].
-func (r *Resolver) WarnOfText(text string) {
-	n := r.top().node
-	problem := diag.AtValue(n, diag.TypeChanged, "gets its default as the text %s", wording.Brief(text))
-	r.Problems.Add(problem).About(n.Path()).AsWarning().WithHint("write true, false, null or 0.5 as TOML does; for text, add quotes")
-}
+// Root implements [expr.Scope].
+func (r *Resolver) Root() *tree.Node { return r.root }
 
 // isOwnDefault reports whether value is a table or an array that a reference spells out as its default.
 func isOwnDefault(value *tree.Node) bool { return value.IsContainer() && value.Parent == nil }
@@ -50,14 +40,7 @@ func isOwnDefault(value *tree.Node) bool { return value.IsContainer() && value.P
 func (r *Resolver) adopt(n *tree.Node) {
 	for _, item := range n.Items {
 		item.Parent = n
-		setOrigin(item, n.Origin)
+		item.SetOrigin(n.Origin)
 	}
 	r.addTasks(n)
-}
-
-func setOrigin(n *tree.Node, origin tree.Origin) {
-	n.Origin = origin
-	for _, item := range n.Items {
-		setOrigin(item, origin)
-	}
 }

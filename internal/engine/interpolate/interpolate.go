@@ -83,7 +83,7 @@ func (r *Resolver) addTasks(n *tree.Node) {
 }
 
 func collect(tasks []task, n *tree.Node) []task {
-	if expr.HasReference(n.Text()) && !isPlain(n) {
+	if expr.HasReference(n.Text()) && !n.IsPlain() {
 		return append(tasks, task{node: n})
 	}
 	for _, item := range n.Items {

@@ -6,9 +6,6 @@ import (
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
-// isPlain reports whether n is written in a plain file, whose strings have no references.
-func isPlain(n *tree.Node) bool { return n.Origin.Source != nil && n.Origin.Source.IsPlain }
-
 // mostPlainKeys keeps a long chain of references from taking quadratic time.
 const mostPlainKeys = 8
 
@@ -18,7 +15,7 @@ func (r *Resolver) notePlainKeys(user *tree.Node, end trail) {
 		return
 	}
 	keys := r.PlainKeys[end.node]
-	if isPlain(end.node) && !end.node.IsDefault {
+	if end.node.IsPlain() && !end.node.IsDefault {
 		keys = []*tree.Node{end.node}
 	}
 	for _, key := range keys {

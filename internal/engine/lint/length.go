@@ -36,9 +36,8 @@ func checkLengths(pass *Pass) {
 
 // followRun returns the fix that makes a key take its value from the run block.
 func followRun(key, run *tree.Node) *diag.Fix {
-	isPlain := key.Origin.Source != nil && key.Origin.Source.IsPlain
 	mayFormCycle := key.Referenced && hasReference(run)
-	if isPlain || mayFormCycle {
+	if key.IsPlain() || mayFormCycle {
 		return nil
 	}
 	reference := wording.Quote(fmt.Sprintf("${calc: steps(%s)}", run.Path()))

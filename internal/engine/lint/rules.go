@@ -18,7 +18,7 @@ type Rule struct {
 	Check         func(*Pass)
 }
 
-var rules = []Rule{lengthMismatch, nearMiss, placeholder}
+var rules = []Rule{lengthMismatch, nearMiss}
 
 func init() {
 	for _, rule := range rules {

@@ -69,9 +69,8 @@ var (
 	NeedsPlugin = DefineWarning("needs-plugin", "A value needs the code of a plugin that is only declared. "+
 		"For every command but lint this is an error.")
 	Deprecated  = DefineWarning("deprecated", "A plugin has replaced a component with another.")
-	TypeChanged = DefineWarning("type-changed", "An override puts text in place of a value of another type. "+
-		"This also finds a key's default, such as `${a:-False}`, that is read as text.")
-	NoEffect = DefineWarning("no-effect", "A parameter does nothing, because another overrules it. "+
+	TypeChanged = DefineWarning("type-changed", "An override puts quoted text in place of a value of another type.")
+	NoEffect    = DefineWarning("no-effect", "A parameter does nothing, because another overrules it. "+
 		"This includes a floor that the schedule never rises above, a rate that is used as a batch size, "+
 		"and a trial of a sweep that has the fingerprint of an earlier one.")
 	NeverReached  = DefineWarning("never-reached", "A phase, stage or milestone lies at or past the end of the run.")

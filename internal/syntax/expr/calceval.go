@@ -6,7 +6,7 @@ import (
 )
 
 func (r *calcRef) eval(outer *evaluation) (*tree.Node, error) {
-	e := &evaluation{scope: outer.scope, wanted: WantsNumberOrBool}
+	e := &evaluation{scope: outer.scope, wanted: WantsAnything}
 	value, err := r.body.eval(e)
 	if err == nil && e.usesEnv && value.Kind != tree.Invalid {
 		value.Ref = &tree.Ref{Masked: r.portable, Secret: e.usesSecret}

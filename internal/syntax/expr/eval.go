@@ -18,8 +18,8 @@ type Scope interface {
 	Lacks(path []string) bool
 	// Wanted tells what the key that holds the template takes.
 	Wanted() Wanted
-	// WarnOfText warns that a default such as False, which Python would read as no text, is text here.
-	WarnOfText(text string)
+	// Root returns the tree, in which some references are still to be resolved.
+	Root() *tree.Node
 	// Env returns a variable's value, and whether it is set. A variable that is needed and unset is a fault.
 	Env(name string, needed bool) (string, bool)
 	// Spend returns an error if so many more bytes of text would pass the limit.
@@ -202,32 +202,4 @@ func (r required) eval(*evaluation) (*tree.Node, error) {
 		message += ": " + wording.Printable(r.question)
 	}
 	return nil, &Error{Message: message, Code: diag.MissingParameter, Incomplete: true}
-}
-
-func (r *envRef) eval(e *evaluation) (*tree.Node, error) {
-	text, set := e.scope.Env(r.name, !r.optional)
-	ref := &tree.Ref{Masked: r.portable, Untyped: true}
-	if !set && !r.optional {
-		return invalid, nil
-	}
-	usesFallback := r.optional && text == ""
-	if !usesFallback {
-		ref.Secret = true
-		ref.FromWorkDir = true
-		return &tree.Node{Kind: tree.String, Value: text, Ref: ref}, nil
-	}
-	defer e.want(WantsAnything)() // The mask has to mean the same at a key of any type.
-	value, err := r.fallback.eval(e)
-	switch {
-	case err == nil && value.Awaited() != nil:
-		return invalid, nil // As an alias of its default, the value would lose the variable.
-	case err != nil || value.Kind == tree.Invalid:
-		return value, err
-	case value.IsContainer():
-		return nil, &Error{Message: fmt.Sprintf("the default of ${env:%s} cannot be %s", r.name, value.Describe())}
-	}
-	ref.FromWorkDir = value.Ref != nil && value.Ref.FromWorkDir
-	ref.Secret = value.IsSecret()
-	ref.Def = value.RefOfAlias().Def
-	return &tree.Node{Kind: value.Kind, Value: value.Value, Ref: ref}, nil
 }

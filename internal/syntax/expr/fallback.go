@@ -19,7 +19,6 @@ type Wanted int
 const (
 	WantsAnything Wanted = iota
 	WantsText
-	WantsNumberOrBool
 	// wantsAsKey leaves the answer to the [Scope], which is asked only if a default is used.
 	wantsAsKey
 )
@@ -29,6 +28,13 @@ func (e *evaluation) want(wanted Wanted) (restore func()) {
 	before := e.wanted
 	e.wanted = wanted
 	return func() { e.wanted = before }
+}
+
+func (e *evaluation) wantedHere() Wanted {
+	if e.wanted == wantsAsKey {
+		return e.scope.Wanted()
+	}
+	return e.wanted
 }
 
 // fallback is the default of a reference to a key.
@@ -62,7 +68,7 @@ func (p *parser) fallback() (*fallback, error) {
 		f.portable = tree.Escape(f.written)
 		return f, nil
 	}
-	inner := parser{text: value.Text(), at: p.at, depth: p.depth, givesNoHints: p.givesNoHints}
+	inner := parser{text: value.Text(), at: p.at, depth: p.depth, givesNoHints: p.givesNoHints, pins: p.pins}
 	text, err := inner.template(toEnd)
 	if err != nil {
 		return nil, err
@@ -129,22 +135,15 @@ func tomlLength(text string) int {
 }
 
 func (f *fallback) eval(e *evaluation) (*tree.Node, error) {
-	wanted := e.wanted
-	if wanted == wantsAsKey {
-		wanted = e.scope.Wanted()
-	}
+	wanted := e.wantedHere()
 	if f.value != nil && (wanted != WantsText || f.value.Kind == tree.Null) {
 		if hasExtends(f.value) {
 			return nil, &Error{Message: `a default cannot have "@extends": files are merged before references are resolved`}
 		}
 		return f.value.Clone(), nil
 	}
-	python := tree.PythonValue(f.written)
-	switch {
-	case python != nil && wanted == WantsNumberOrBool:
+	if python := tree.PythonValue(f.written); python != nil && wanted != WantsText {
 		return python, nil
-	case python != nil && wanted == WantsAnything:
-		e.scope.WarnOfText(f.written)
 	}
 	return f.text.eval(e)
 }

@@ -25,6 +25,7 @@ type (
 		name     string
 		fallback Template
 		optional bool // it has a fallback, which may be empty
+		isBool   bool // it is written ${env:NAME:bool}
 		portable string
 	}
 	calcRef struct {
@@ -36,7 +37,10 @@ type (
 )
 
 // HasReference reports whether text has to go through [Parse].
-func HasReference(text string) bool { return strings.Contains(text, "${") }
+func HasReference(text string) bool { return strings.Contains(text, "${") || text == missing }
+
+// missing is Hydra's spelling of ${required:}.
+const missing = "???"
 
 // Parse splits the text of n into a template. Its relative references start at the place of n in its tree.
 func Parse(n *tree.Node) (Template, error) {
@@ -53,28 +57,6 @@ func (t Template) IsWhole() bool {
 	return !isText
 }
 
-// Foresee tells what t will give, as far as that shows before anything is resolved. It returns the key
-// that t passes on, or else the kind of its value. A calculation counts as a float, and an unknown kind is Invalid.
-func (t Template) Foresee(root *tree.Node) (key *tree.Node, kind tree.Kind) {
-	if !t.IsWhole() {
-		return nil, tree.String
-	}
-	switch ref := t[0].(type) {
-	case *calcRef:
-		return nil, tree.Float
-	case *keyRef:
-		key = root.Find(ref.path)
-		switch {
-		case key != nil || ref.fallback == nil:
-			return key, tree.Invalid
-		case ref.fallback.value != nil:
-			return nil, ref.fallback.value.Kind
-		}
-		return ref.fallback.text.Foresee(root)
-	}
-	return nil, tree.Invalid
-}
-
 // parser reads templates and, in calcparse.go, the calculations inside them.
 type parser struct {
 	text  string
@@ -89,6 +71,8 @@ type parser struct {
 	// mentions has the names that have been read, in order, if notesMentions is set.
 	mentions      []Mention
 	notesMentions bool
+	// pins is set while [Pin] is at work.
+	pins *pins
 }
 
 func (p *parser) rest() string { return p.text[p.pos:] }
@@ -171,6 +155,9 @@ func (p *parser) template(end ending) (Template, error) {
 		}
 	}
 	flush()
+	if len(t) == 1 && t[0] == literal(missing) {
+		return Template{required{}}, nil
+	}
 	return t, nil
 }
 
@@ -205,7 +192,8 @@ func (p *parser) env(start int) (part, error) {
 	p.skipSpace()
 	ref := &envRef{name: p.name()}
 	p.skipSpace()
-	if p.accept(":-") {
+	ref.isBool = p.accept(":bool")
+	if !ref.isBool && p.accept(":-") {
 		fallback, err := p.template(toFirstBrace)
 		if err != nil {
 			return nil, err
@@ -218,6 +206,9 @@ func (p *parser) env(start int) (part, error) {
 		return nil, errUnclosed
 	case ref.name == "" || !p.accept("}"):
 		return nil, &Error{Message: "an env reference is malformed", Hint: "write ${env:NAME} or ${env:NAME:-default}"}
+	}
+	if p.pins != nil && ref.optional {
+		p.pin(ref, start)
 	}
 	ref.portable = p.portable(start)
 	return ref, nil

@@ -70,8 +70,23 @@ type Node struct {
 	Parent *Node
 	Origin Origin
 	Ref    *Ref // set once a reference in the value has been resolved
+	// History is what composing has to remember of a value, or nil. It never changes, so copies share it.
+	History *History
 
 	lookup *lookup // only in tables too long to search
+}
+
+// History tells how a value was composed.
+type History struct {
+	// File is the file whose whole tree the value is, or nil.
+	File *Source
+	// Layers are the values that were merged into it, and MergedBy is the file or the flag that asked for that.
+	Layers   []*Node
+	MergedBy *Source
+	// Over is the reference that a table was laid over. The table's keys are to be set in a copy of its target.
+	Over *Node
+	// Edits are overrides of keys inside such a copy, which wait until it is made. Each takes the composer.
+	Edits []func(composer any)
 }
 
 // NewInvalid returns a node that stands in for a value whose fault has been reported.
@@ -222,6 +237,7 @@ func (n *Node) Become(other *Node) {
 	n.Form = other.Form
 	n.Only = other.Only
 	n.Value = other.Value
+	n.History = other.History
 	n.Items = other.Items
 	n.lookup = other.lookup
 }
@@ -232,6 +248,14 @@ func (n *Node) Replace(other *Node) {
 	n.Origin = other.Origin
 	for _, item := range n.Items {
 		item.Parent = n
+	}
+}
+
+// SetOrigin makes n, and all that it holds, count as written at one place.
+func (n *Node) SetOrigin(origin Origin) {
+	n.Origin = origin
+	for _, item := range n.Items {
+		item.SetOrigin(origin)
 	}
 }
 
@@ -295,6 +319,9 @@ func (n *Node) DependsOnEnv() (masked, secret bool) {
 	}
 	return masked, secret
 }
+
+// IsPlain reports whether n is written in a plain file, whose strings have no references.
+func (n *Node) IsPlain() bool { return n.Origin.Source != nil && n.Origin.Source.IsPlain }
 
 // Text returns a string's value, or "".
 func (n *Node) Text() string {

@@ -173,3 +173,8 @@ func Follow[T any](n *T, path []string, childOf func(*T, string) *T) (reached *T
 	}
 	return n, nil
 }
+
+// HasPrefix reports whether a key path starts with the keys of another, or is that one.
+func HasPrefix(path, prefix []string) bool {
+	return len(prefix) <= len(path) && slices.Equal(path[:len(prefix)], prefix)
+}

@@ -16,8 +16,8 @@ var (
 // PythonValue reads a boolean, a number or None as Python spells it. It returns nil for any other text.
 func PythonValue(text string) *Node {
 	switch {
-	case text == "True", text == "False":
-		return &Node{Kind: Bool, Value: text == "True"}
+	case strings.EqualFold(text, "true"), strings.EqualFold(text, "false"): // Hydra reads FALSE too.
+		return NewScalar(strings.EqualFold(text, "true"))
 	case text == "None":
 		return &Node{Kind: Null}
 	case pythonBased.MatchString(text):
