@@ -17,7 +17,10 @@ import (
 
 // The flags of batches that serve only one kind of block.
 var (
-	samplerFlags = []string{"data", "fields", "dataset", "count", "epoch", "resume", "no-repeats"}
+	samplerFlags = []string{
+		"data", "fields", "data-format", "order", "quotes", "keep-totals",
+		"dataset", "count", "epoch", "resume", "no-repeats",
+	}
 	mixtureFlags = []string{"from-step", "steps"}
 )
 

@@ -13,8 +13,7 @@ type evalCommand struct {
 	*configFlags
 	format             *choice
 	at                 []string
-	scoresFile         string
-	scoreField         string
+	scores             scoresFlags
 	fromStep, consumed int64
 }
 
@@ -35,8 +34,7 @@ func newEval() *cobra.Command {
 	flags := command.Flags()
 	flags.Var(&e.steps, "steps", "print steps 0 to N-1")
 	flags.StringSliceVar(&e.at, "at", nil, "print only these `STEPS`, such as 0,10,500")
-	flags.StringVar(&e.scoresFile, "scores", "", "CSV `FILE` of step,score; each step sees the latest at or before it")
-	scoreFieldFlag(command, &e.scoreField)
+	e.scores.register(command)
 	flags.Int64Var(&e.fromStep, "from-step", 0, "start at this step")
 	flags.Int64Var(&e.consumed, "consumed", 0, "for a calculator: the samples consumed before --from-step")
 	e.sizes.register(command)
@@ -113,7 +111,7 @@ func (e *evalCommand) parseAt() (steps []int64, _ error) {
 		}
 		// Nobody writes a step as 000, so 1,000 was meant as one number.
 		if steps != nil && len(text) == 3 && text[0] == '0' {
-			notef("--at: took %q for a step of its own; write a step with no thousands separator", text)
+			return nil, usagef("--at: %q may be the end of a number; write a step with no thousands separator", text)
 		}
 		steps = append(steps, step)
 	}

@@ -32,7 +32,7 @@ func (e *evalCommand) scheduleSource(command *cobra.Command, found fileRuns, pat
 	if command.Flags().Changed("consumed") {
 		return source{}, usagef("--consumed is for a microbatch calculator; name one as BLOCK")
 	}
-	scores, err := readScores(e.scoresFile, e.scoreField)
+	scores, err := e.scores.read()
 	if err != nil {
 		return source{}, err
 	}
@@ -96,7 +96,7 @@ func (e *evalCommand) formatValue(value float64) string {
 
 func (e *evalCommand) calculatorSource(command *cobra.Command, found fileRuns, path string) (source, error) {
 	flags := command.Flags()
-	if flags.Changed("from-step") != flags.Changed("consumed") || e.scoresFile != "" || e.scoreField != "" {
+	if flags.Changed("from-step") != flags.Changed("consumed") || e.scores.given() {
 		return source{}, usagef("a microbatch calculator takes --from-step and --consumed together, and no --scores")
 	}
 	ramp, err := newRamp(found.cfg, path, e.fromStep, e.consumed)
@@ -121,7 +121,7 @@ func (e *evalCommand) calculatorSource(command *cobra.Command, found fileRuns, p
 }
 
 func (e *evalCommand) runSource(command *cobra.Command, run runBlock) (source, error) {
-	if command.Flags().Changed("consumed") || e.scoresFile != "" || e.scoreField != "" {
+	if command.Flags().Changed("consumed") || e.scores.given() {
 		return source{}, usagef("a run knows what it has consumed and follows no scores, so it takes neither --consumed nor --scores")
 	}
 	return source{

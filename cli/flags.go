@@ -23,11 +23,17 @@ func formatFlag(command *cobra.Command, options ...string) *choice {
 }
 
 func choiceFlag(command *cobra.Command, name, usage string, options ...string) *choice {
-	c := &choice{value: options[0], options: options}
+	c := &choice{value: options[0]}
+	c.register(command, name, usage, options...)
+	return c
+}
+
+// register adds the flag to a command. A choice that has no value yet has no default.
+func (c *choice) register(command *cobra.Command, name, usage string, options ...string) {
+	c.options = options
 	command.Flags().Var(c, name, usage)
 	completions := cobra.FixedCompletions(options, cobra.ShellCompDirectiveNoFileComp)
 	_ = command.RegisterFlagCompletionFunc(name, completions) // It fails only for a flag that has completions already.
-	return c
 }
 
 func (c *choice) String() string { return c.value }

@@ -11,8 +11,8 @@ import (
 
 type planCommand struct {
 	*configFlags
-	format                 *choice
-	scoresFile, scoreField string
+	format *choice
+	scores scoresFlags
 }
 
 func newPlan() *cobra.Command {
@@ -28,8 +28,7 @@ func newPlan() *cobra.Command {
 	p := &planCommand{configFlags: newConfigFlags(command), format: formatFlag(command, "text", "json")}
 	flags := command.Flags()
 	flags.Var(&p.steps, "steps", "the run's length, in place of the run block's")
-	flags.StringVar(&p.scoresFile, "scores", "", "CSV `FILE` of step,score")
-	scoreFieldFlag(command, &p.scoreField)
+	p.scores.register(command)
 	p.sizes.register(command)
 	command.RunE = p.run
 	return command
@@ -121,7 +120,7 @@ func (p *planCommand) planOf(cfg *engine.Checked, named string) (runPlan, error)
 
 // schedulesOf builds the schedules that the plan of a run shows.
 func (p *planCommand) schedulesOf(found fileRuns, run runBlock) (*scheduleGroup, error) {
-	scores, err := readScores(p.scoresFile, p.scoreField)
+	scores, err := p.scores.read()
 	if err != nil {
 		return nil, err
 	}

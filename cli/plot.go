@@ -21,10 +21,10 @@ import (
 
 type plotCommand struct {
 	*configFlags
-	block, output, scoresFile string
-	scoreField                string
-	log                       bool
-	x                         *choice
+	block, output string
+	scores        scoresFlags
+	log           bool
+	x             *choice
 }
 
 func newPlot() *cobra.Command {
@@ -44,8 +44,7 @@ func newPlot() *cobra.Command {
 	flags.Var(&p.steps, "steps", "the run's length")
 	flags.StringVar(&p.block, "block", "", "draw only the block at this key `PATH`")
 	flags.StringVar(&p.output, "output", "", "write a `FILE` that ends in .svg or .png")
-	flags.StringVar(&p.scoresFile, "scores", "", "CSV `FILE` of step,score")
-	scoreFieldFlag(command, &p.scoreField)
+	p.scores.register(command)
 	p.x = choiceFlag(command, "x", "what the horizontal axis counts",
 		string(runs.Steps), string(runs.Samples), string(runs.Tokens), string(runs.Epochs))
 	flags.BoolVar(&p.log, "log", false, "use a logarithmic axis for the values")
@@ -59,7 +58,7 @@ func (p *plotCommand) run(command *cobra.Command, files []string) error {
 	if p.output != "" && extension != ".svg" && extension != ".png" {
 		return usagef("--output must end in .svg or .png")
 	}
-	scores, err := readScores(p.scoresFile, p.scoreField)
+	scores, err := p.scores.read()
 	if err != nil {
 		return err
 	}

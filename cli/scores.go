@@ -11,27 +11,45 @@ import (
 	"github.com/regimen/regimen/schedules"
 )
 
-// scoreFieldFlag adds --score-field to a command that has --scores.
-func scoreFieldFlag(command *cobra.Command, field *string) {
-	command.Flags().StringVar(field, "score-field", "", "the `NAME` of the column of --scores that holds the scores, where there is a choice")
+// scoresFlags give a file of scores, and settle what it leaves open.
+type scoresFlags struct {
+	file, scoreField, stepField string
+	rows, quotes                choice
 }
 
-// readScores reads the file that --scores names. With no name there are no scores.
-func readScores(name, field string) ([]schedules.Score, error) {
-	if name == "" {
-		if field != "" {
-			return nil, usagef("--score-field goes with --scores")
+func (s *scoresFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&s.file, "scores", "", "CSV `FILE` of step,score; each step sees the latest at or before it")
+	flags.StringVar(&s.scoreField, "score-field", "", "the `NAME` of the column of --scores that holds the scores")
+	flags.StringVar(&s.stepField, "step-field", "", "the `NAME` of the column of --scores that holds the steps")
+	s.rows.register(command, "score-rows", "why the steps of --scores go backwards", "resumed", "unordered")
+	s.quotes.register(command, "score-quotes", "what quotes mean in --scores", "enclose", "text")
+}
+
+func (s *scoresFlags) options() scorefile.Options {
+	return scorefile.Options{
+		StepField: s.stepField, ScoreField: s.scoreField, Rows: s.rows.value, Quotes: s.quotes.value,
+	}
+}
+
+func (s *scoresFlags) given() bool { return s.file != "" || s.options() != scorefile.Options{} }
+
+// read reads the file that --scores names. With no name there are no scores.
+func (s *scoresFlags) read() ([]schedules.Score, error) {
+	if s.file == "" {
+		if s.given() {
+			return nil, usagef("--score-field goes with --scores, as do --step-field, --score-rows and --score-quotes")
 		}
 		return nil, nil
 	}
-	file, err := os.Open(name)
+	file, err := os.Open(s.file)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // It is only read.
-	scores, err := scorefile.Read(file, field, func(line int, text string) { notef("%s:%d: %s", name, line, text) })
+	scores, err := scorefile.Read(file, s.options())
 	if err != nil {
-		return nil, fmt.Errorf("%s:%w", name, err)
+		return nil, fmt.Errorf("%s:%w", s.file, err)
 	}
 	return scores, nil
 }

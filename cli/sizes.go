@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -20,7 +21,9 @@ import (
 
 // sizesFlags give the sizes of samples on the command line.
 type sizesFlags struct {
-	data, counts, fields []string
+	data, counts, fields  []string
+	format, order, quotes choice
+	keepTotals            bool
 	// manifests has each manifest by its names, so that several configs share one reading, as standard input requires.
 	manifests map[string]samplers.Dataset
 }
@@ -30,6 +33,11 @@ func (s *sizesFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVar(&s.data, "data", nil, "manifest `[KEY=]FILE`, pattern or - with the sizes of the samples; may be repeated")
 	flags.StringSliceVar(&s.fields, "fields", nil, "the `NAMES` of the fields of --data that hold the sizes")
+	s.format.register(command, "data-format", "the `FORMAT` of --data, where its name and content leave that open",
+		"jsonl", "json", "columns", "csv", "tsv", "ids", "segments", "numbers", "parquet")
+	s.order.register(command, "order", "the order of the files of a pattern in --data", "natural", "bytes")
+	s.quotes.register(command, "quotes", "what quotes mean in a table of --data", "enclose", "text")
+	flags.BoolVar(&s.keepTotals, "keep-totals", false, "take rows of --data that look like totals for samples")
 	flags.StringArrayVar(&s.counts, "count", nil, "in place of --data, `[KEY=]N` samples of size 1")
 }
 
@@ -40,6 +48,9 @@ func (s *sizesFlags) datasets(cfg *engine.Checked) (map[string]samplers.Dataset,
 	switch {
 	case len(names) == 0 && s.fields != nil:
 		return nil, usagef("--fields goes with --data; for a block of @datasets, --set its fields")
+	case len(names) == 0 && (s.keepTotals || cmp.Or(s.format.value, s.order.value, s.quotes.value) != ""):
+		return nil, usagef("--data-format, --order, --quotes and --keep-totals go with --data; " +
+			"for a block of @datasets, --set its parameters")
 	case len(names) > 0 && len(names) < len(s.data):
 		return nil, usagef("one of the names given to --data is empty")
 	}
@@ -79,9 +90,16 @@ func (s *sizesFlags) datasets(cfg *engine.Checked) (map[string]samplers.Dataset,
 func (s *sizesFlags) manifestOf(names []string) (_ samplers.Dataset, err error) {
 	id := fmt.Sprintf("%q", names)
 	if s.manifests[id] == nil {
-		params := manifest.V2Params{Fields: s.fields}
+		params := manifest.V2Params{
+			Fields: s.fields, Format: s.format.value, Order: s.order.value, Quotes: s.quotes.value,
+			KeepTotals: s.keepTotals,
+		}
 		for _, name := range names {
-			params.Paths = append(params.Paths, dataPath(name))
+			path, err := dataPath(name)
+			if err != nil {
+				return nil, err
+			}
+			params.Paths = append(params.Paths, path)
 		}
 		s.manifests[id], err = manifest.V2.New(params)
 	}
@@ -134,26 +152,22 @@ func (s *sizesFlags) readData(cfg *engine.Checked) (*engine.Checked, error) {
 	return cfg, cfg.Err()
 }
 
-// readingContext returns a context under which a manifest shows its progress and its notes. Call done once it is read.
+// readingContext returns a context under which a manifest shows its progress. Call done once it is read.
 func readingContext() (_ context.Context, done func()) {
 	bar := newProgressBar()
-	ctx := manifest.WithNotes(context.Background(), func(note string) {
-		bar.clear()
-		notef("%s", note)
-	})
-	return records.WithProgress(ctx, bar.update), bar.clear
+	return records.WithProgress(context.Background(), bar.update), bar.clear
 }
 
-// dataPath returns the path for one name of --data, where "-" is standard input unless a file has that name.
-func dataPath(name string) registry.Path {
+// dataPath returns the path for one name of --data, where "-" is standard input.
+func dataPath(name string) (registry.Path, error) {
 	if name != "-" {
-		return registry.NewPath(nil, name)
+		return registry.NewPath(nil, name), nil
 	}
 	if _, err := os.Stat(name); err == nil {
-		notef(`took "-" for the file of that name, and not for standard input`)
-		return registry.NewPath(nil, name)
+		return registry.Path{}, usagef(
+			`--data - is either standard input or the file named "-"; write /dev/stdin or ./-`)
 	}
-	return registry.NewPath(stdinFS{}, "stdin")
+	return registry.NewPath(stdinFS{}, "stdin"), nil
 }
 
 // stdinFS is a file system in which every name opens standard input.

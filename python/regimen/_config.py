@@ -103,9 +103,6 @@ def _open(binary: str, source: dict[str, Any], warned: frozenset[tuple[str, str]
     for diagnostic in found:
         if (diagnostic.code, diagnostic.path) not in warned:
             warnings.warn(str(diagnostic), ConfigWarning, stacklevel=3)
-    if is_rank_zero():
-        for note in reply["notes"]:
-            warnings.warn(note, stacklevel=3)
     return config
 
 

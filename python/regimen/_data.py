@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
-
-from ._job.ranks import is_rank_zero
 from ._objects import Built
 
 
@@ -17,11 +14,7 @@ class Dataset(Built):
 
     def __len__(self) -> int:
         """Reads the sizes, and returns the number of samples, with those that the block leaves out."""
-        reply = self._call("dataset.count")
-        if is_rank_zero():
-            for note in reply["notes"]:
-                warnings.warn(note, stacklevel=2)
-        return int(reply["samples"])
+        return int(self._call("dataset.count")["samples"])
 
     def __bool__(self) -> bool:
         # Without this, a test of truth would read the files.

@@ -57,9 +57,9 @@ class Prepared:
         self.samples = count
         self._data = _describe_sizes(sampler, sizes, count)
         self._pid: int | None = None
-        self.notes = [(note, note) for note in self._prepare_in_engine()]
+        self._prepare_in_engine()
 
-    def _prepare_in_engine(self) -> list[str]:
+    def _prepare_in_engine(self) -> None:
         unused = _unused.setdefault(self.sampler._session, [])
         released = [unused.pop() for _ in range(len(unused))]
         release = [handle for pid, handle in released if pid == os.getpid()]
@@ -69,7 +69,6 @@ class Prepared:
         self.seed: int | None = reply["seed"]
         self._pid = os.getpid()
         weakref.finalize(self, unused.append, (self._pid, self._handle))
-        return list(reply["notes"])
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_pid": None}

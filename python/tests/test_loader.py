@@ -192,9 +192,9 @@ def test_a_launcher_without_a_process_group_is_an_error_at_first_use(monkeypatch
             use(loader)
 
 
-def test_notes_and_dropped_samples_are_warned_of_once_on_rank_0(tmp_path):
+def test_dropped_samples_are_warned_of_once_on_rank_0(tmp_path):
     manifest = tmp_path / "train.jsonl"
-    manifest.write_text("".join(f'{{"speaker": {n}}}\n' for n in [*LENGTHS[1:], 500]))
+    manifest.write_text("".join(f'{{"length": {n}}}\n' for n in [*LENGTHS[1:], 500]))
     overrides = {"sizes.path": str(manifest), "budget.oversize": "skip"}
     texts = []
     for rank in range(2):
@@ -206,8 +206,7 @@ def test_notes_and_dropped_samples_are_warned_of_once_on_rank_0(tmp_path):
         caught = [warning for warning in caught if warning.category is UserWarning]
         assert all(warning.filename == __file__ for warning in caught)
         texts.append([str(warning.message) for warning in caught])
-    note, dropped = texts[0]
-    assert "train.jsonl" in note
+    (dropped,) = texts[0]
     assert "epoch 0 drops 1 sample (index 100)" in dropped
     assert texts[1] == []
 

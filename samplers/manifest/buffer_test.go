@@ -15,12 +15,12 @@ const (
 
 // stretchable has a file of each format whose sizes are durations. Its first record grows at the @, by spaces.
 var stretchable = []struct{ name, head, first, rest string }{
-	{"a.jsonl", "", "{\"t\":\"@\",\"d\":3.52}\r\n", "{\"t\":\"\\u00e9\\\"\",\"x\":null,\"d\":1.2e1}\r\n{\"d\":0.5}"},
-	{"a.jsonl", "", "[\"@\",3.52]\n", "[\"b\",12]\n[\"c\",0.5]\n"},
-	{"a.json", "[", "{\"t\":\"@\",\"d\":3.52} , ", "{\"d\":12},\n{\"d\":0.5} ]"},
+	{"a.jsonl", "", "{\"t\":\"@\",\"dur\":3.52}\r\n", "{\"t\":\"\\u00e9\\\"\",\"x\":null,\"dur\":1.2e1}\r\n{\"dur\":0.5}"},
+	{"a.jsonl", "", "[@3.52]\n", "[12]\n[0.5]\n"},
+	{"a.json", "[", "{\"t\":\"@\",\"dur\":3.52} , ", "{\"dur\":12},\n{\"dur\":0.5} ]"},
 	{"a.json", "[", "3.52,@", "1.2e1,0.5]"},
-	{"a.csv", "t,d\r\n", "a@,3.52\r\n", "\"b\r\n\"\"c\",12\r\nc,0.5\r\n"},
-	{"a.tsv", "d\tt\n", "3.52\ta@\n", "12\t\"b\nc\"\n0.5\t\"c\n"},
+	{"a.csv", "t,dur\r\n", "a@,3.52\r\n", "\"b\r\n\"\"c\",12\r\nc,0.5\r\n"},
+	{"a.tsv", "dur\tt\n", "3.52\ta@\n", "12\t\"b\nc\"\n0.5\t\"c\n"},
 	{"a.tsv", "/data\n", "a@.wav\t3.52\n", "b.wav\t12\nc.wav\t0.5\n"},
 	{"utt2dur", "", "a@ 3.52\r\n", "utt2 12\r\nutt3 0.5"},
 	{"a.txt", "", "3.52@\r\n", "1.2e1\r\n0.5"},
@@ -48,15 +48,15 @@ func TestTheFirstRecordCanBeLongerThanTheBuffer(t *testing.T) {
 }
 
 func TestALongFirstRowHidesNoChoice(t *testing.T) {
-	f := named("a.csv", "id,text,d\n1,"+strings.Repeat("x", 2*bufferSize)+",3.52\n")
-	assert.Contains(t, f.fault(t).Cause, `the numeric fields found are "id" and "d"`)
+	f := named("a.csv", "rate,text,dur\n1,"+strings.Repeat("x", 2*bufferSize)+",3.52\n")
+	assert.Contains(t, f.fault(t).Cause, `the numeric fields found are "rate" and "dur"`)
 }
 
 func TestLinesAreCountedAcrossBuffers(t *testing.T) {
 	padding := strings.Repeat(" ", 100)
 	for _, f := range []file{
-		named("a.jsonl", strings.Repeat(`{"d":1}`+padding+"\n", 6000)+`{"d":-1}`),
-		named("a.csv", "id,d\n"+strings.Repeat("a,1"+padding+"\r\n", 5999)+"a,-1"),
+		named("a.jsonl", strings.Repeat(`{"dur":1}`+padding+"\n", 6000)+`{"dur":-1}`),
+		named("a.csv", "id,dur\n"+strings.Repeat("a,1"+padding+"\r\n", 5999)+"a,-1"),
 		named("a.txt", strings.Repeat("1"+padding+"\r", 6000)+"-1"),
 	} {
 		assert.Equal(t, 6001, f.fault(t).Line, f.name)
@@ -68,9 +68,9 @@ func TestLimitOfARecord(t *testing.T) {
 		t.Skip("reads records of 64 MiB")
 	}
 	for _, test := range []struct{ name, before, record, after string }{
-		{"a.jsonl", "{\"d\":3.52}\n", `{"t":"@","d":12}`, "\n{\"d\":0.5}\n"},
-		{"a.json", "[{\"d\":3.52},\n", `{"t":"@","d":12}`, ",{\"d\":0.5}]"},
-		{"a.csv", "t,d\r\na,3.52\r\n", `@,12`, "\r\nc,0.5\r\n"},
+		{"a.jsonl", "{\"dur\":3.52}\n", `{"t":"@","dur":12}`, "\n{\"dur\":0.5}\n"},
+		{"a.json", "[{\"dur\":3.52},\n", `{"t":"@","dur":12}`, ",{\"dur\":0.5}]"},
+		{"a.csv", "t,dur\r\na,3.52\r\n", `@,12`, "\r\nc,0.5\r\n"},
 		{"utt2dur", "a 3.52\nb 12\n", `@ 0.5`, ""},
 	} {
 		ofLength := func(length int) file {

@@ -6,8 +6,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/regimen/regimen/samplers/manifest"
 )
 
 const (
@@ -23,7 +21,7 @@ func TestSizesAreDerived(t *testing.T) {
 	}{
 		{named("a.jsonl", `{"t":[1, 2]}`+"\n"+`{"t":[ ]}`+"\n"+`{"T":["a,b",[1,2],{"c":1,"d":2} ]}`, "t"), [][]float64{{2}, {0}, {3}}},
 		{named("a.json", `[{"x":{"t":[]},"n":4},{"n":5,"x":{"t":[null]}}]`, "x.t", "n"), [][]float64{{0, 4}, {1, 5}}},
-		{named("a.jsonl", `{"t":[7,8]}`, "t", "t.1"), [][]float64{{2, 8}}},
+		{named("a.jsonl", `{"t":[7,8]}`, "t", "t.1").as("jsonl"), [][]float64{{2, 8}}},
 		{named("a.jsonl", `{"t":[7,8],"T":5}`, "t"), [][]float64{{5}}},
 		{named("a.jsonl", `{"a":`+long+`,"b":[1],"n":3}`, "a", "b", "n"), [][]float64{{150_001, 1, 3}}},
 		{named("a.jsonl", `{"id":"a","input_ids":[9]}`+"\n"+`{"id":"b","input_ids":[1,2]}`), [][]float64{{1}, {2}}},
@@ -41,7 +39,7 @@ func TestSizesAreDerived(t *testing.T) {
 		{named("segments.gz", gzipped("0 1 2 3\n1 1 3 7\n")), [][]float64{{1}, {4}}},
 		{named("segments", "u1 1001 2 5\n", "2"), [][]float64{{5}}},
 		{named("segments", "u1 1001 2 5\n").as("ids"), [][]float64{{1001, 2, 5}}},
-		{named("other", "u1 1001 2 5\n"), [][]float64{{1001, 2, 5}}},
+		{named("other", "u1 1001 2 5\n").as("ids"), [][]float64{{1001, 2, 5}}},
 		{named("segments", "u1 2.5\n"), [][]float64{{2.5}}},
 		{named("segments", "[1, 2, 3, 4]\n[5, 6, 7, 8]\n"), [][]float64{{1, 2, 3, 4}, {5, 6, 7, 8}}},
 	} {
@@ -70,15 +68,5 @@ func TestFaultsInDerivedSizes(t *testing.T) {
 		`:2: "v r 1" is not a segment`:                            named("segments", "u r 0 1\nv r 1"),
 	} {
 		assert.ErrorContains(t, given.fault(t), want)
-	}
-}
-
-func TestArraysOfOneLengthAreNoted(t *testing.T) {
-	for text, want := range map[string]int{`[{"s":[352,80]},{"s":[120,80]}]`: 1, `[{"s":[352,80]},{"s":[120]}]`: 0} {
-		var notes []string
-		ctx := manifest.WithNotes(t.Context(), func(note string) { notes = append(notes, note) })
-		_, err := open(t, named("a.json", text, "s").params()).Sizes(ctx)
-		require.NoError(t, err)
-		assert.Len(t, notes, want, text)
 	}
 }

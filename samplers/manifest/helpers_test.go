@@ -18,6 +18,8 @@ type file struct {
 	name, text string
 	fields     []string
 	format     string
+	quotes     string
+	keepTotals bool
 }
 
 func named(name, text string, fields ...string) file {
@@ -29,9 +31,24 @@ func (f file) as(format string) file {
 	return f
 }
 
+func (f file) quoting(quotes string) file {
+	f.quotes = quotes
+	return f
+}
+
+func (f file) keepingTotals() file {
+	f.keepTotals = true
+	return f
+}
+
+func (f file) naming(fields ...string) file {
+	f.fields = fields
+	return f
+}
+
 func (f file) params() manifest.V1Params {
 	path := registry.NewPath(fstest.MapFS{f.name: {Data: []byte(f.text)}}, f.name)
-	return manifest.V1Params{Path: path, Fields: f.fields, Format: f.format}
+	return manifest.V1Params{Path: path, Fields: f.fields, Format: f.format, Quotes: f.quotes, KeepTotals: f.keepTotals}
 }
 
 func open(t testing.TB, params manifest.V1Params) samplers.Dataset {

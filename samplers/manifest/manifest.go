@@ -15,11 +15,13 @@ import (
 
 // V1Params are the parameters of [V1].
 type V1Params struct {
-	Path    registry.Path `toml:"path" doc:"The file. It may be compressed with gzip or zstd."`
-	Fields  []string      `toml:"fields,optional" validate:"unique" doc:"Where the sizes are: columns, JSON paths such as input.0.shape.0, or positions after an id. Needed only where there is a choice."`
-	Format  string        `toml:"format,optional" validate:"oneof=jsonl json csv tsv ids numbers parquet" doc:"Without it, the format is told from the file's name and content."`
-	MinSize *float64      `toml:"min_size" validate:"finite,gte=0,ltefield=MaxSize" doc:"Samples whose first size is below it are left out."`
-	MaxSize *float64      `toml:"max_size" validate:"finite,gte=0" doc:"Samples whose first size is above it are left out."`
+	Path       registry.Path `toml:"path" doc:"The file. It may be compressed with gzip or zstd."`
+	Fields     []string      `toml:"fields,optional" validate:"unique" doc:"Where the sizes are: columns, JSON paths such as input.0.shape.0, or positions after an id. Needed only where there is a choice."`
+	Format     string        `toml:"format,optional" validate:"oneof=jsonl json columns csv tsv ids segments numbers parquet" doc:"Without it, the format is told from the file's name and content."`
+	MinSize    *float64      `toml:"min_size" validate:"finite,gte=0,ltefield=MaxSize" doc:"Samples whose first size is below it are left out."`
+	MaxSize    *float64      `toml:"max_size" validate:"finite,gte=0" doc:"Samples whose first size is above it are left out."`
+	Quotes     string        `toml:"quotes,optional" validate:"oneof=enclose text" doc:"Whether a table's quotes enclose cells or are text. Needed only where the rows leave that open."`
+	KeepTotals bool          `toml:"keep_totals,optional" doc:"Every row is a sample, even one that looks like the total of others."`
 }
 
 // V1 is a dataset in a file. It reads that when first asked, streams it, and keeps only the sizes.
@@ -58,7 +60,10 @@ func newManifest(params any, settings V2Params, find func() ([]shard, error)) *m
 }
 
 func newV1(p V1Params) (samplers.Dataset, error) {
-	settings := V2Params{Paths: []registry.Path{p.Path}, Fields: p.Fields, Format: p.Format, MinSize: p.MinSize, MaxSize: p.MaxSize}
+	settings := V2Params{
+		Paths: []registry.Path{p.Path}, Fields: p.Fields, Format: p.Format, MinSize: p.MinSize, MaxSize: p.MaxSize,
+		Quotes: p.Quotes, KeepTotals: p.KeepTotals,
+	}
 	return newManifest(p, settings, func() ([]shard, error) { return []shard{{path: p.Path, label: p.Path.Label()}}, nil }), nil
 }
 

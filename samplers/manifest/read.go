@@ -17,7 +17,6 @@ import (
 type reading struct {
 	settings V2Params
 	builder  samplers.SizesBuilder
-	notes    notes
 	// first is the first shard that had a sample, and firstNamed is the first one whose fields also had names.
 	first, firstNamed *layout
 }
@@ -30,7 +29,7 @@ type layout struct {
 
 // readShards returns the sizes of all the shards, in order.
 func readShards(ctx context.Context, shards []shard, settings V2Params) (*samplers.Sizes, error) {
-	r := &reading{settings: settings, notes: notes{byKind: map[string]*note{}}}
+	r := &reading{settings: settings}
 	progress := newShardProgress(ctx, shards)
 	for _, s := range shards {
 		if err := r.readFile(progress.next(), s); err != nil {
@@ -45,7 +44,6 @@ func readShards(ctx context.Context, shards []shard, settings V2Params) (*sample
 		}
 		return nil, fmt.Errorf("%s: %w", label, err)
 	}
-	r.notes.reportTo(ctx)
 	return sizes, nil
 }
 
@@ -65,13 +63,14 @@ func (r *reading) readFile(ctx context.Context, s shard) error {
 	}
 	var unchecked *layout
 	options := records.Options{
-		Name:    s.path.String(),
-		Format:  r.settings.Format,
-		Fields:  r.settings.Fields,
-		Check:   checkSize,
-		TakeRun: r.addRun,
-		Note:    func(line int, kind, text string) { r.notes.add(s.label, line, kind, text) },
-		Chosen:  func(fields []string) { unchecked = &layout{file: s.label, fields: fields} },
+		Name:       s.path.String(),
+		Format:     r.settings.Format,
+		Fields:     r.settings.Fields,
+		Quotes:     r.settings.Quotes,
+		KeepTotals: r.settings.KeepTotals,
+		Check:      checkSize,
+		TakeRun:    r.addRun,
+		Chosen:     func(fields []string) { unchecked = &layout{file: s.label, fields: fields} },
 	}
 	err = readRecords(source, options, func(line int, sizes []float64) error {
 		if unchecked != nil {

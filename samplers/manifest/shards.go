@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/regimen/regimen/internal/data/glob"
@@ -48,10 +49,10 @@ func relabel(err error, label string) error {
 }
 
 // findShards returns the files that the paths name. It finds a missing or repeated file before any time is spent on reading.
-func findShards(paths []registry.Path) (shards []shard, err error) {
+func findShards(paths []registry.Path, order string) (shards []shard, err error) {
 	seen := seenFiles{}
 	for _, path := range paths {
-		matches, err := expand(path)
+		matches, err := expand(path, order)
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +73,7 @@ func findShards(paths []registry.Path) (shards []shard, err error) {
 }
 
 // expand returns the files that match a pattern, or else the path itself.
-func expand(path registry.Path) (shards []shard, err error) {
+func expand(path registry.Path, order string) (shards []shard, err error) {
 	literal := shard{path: path, label: path.Label()}
 	if _, err := literal.stat(); err == nil || !glob.IsPattern(path.String()) {
 		return []shard{literal}, nil
@@ -87,8 +88,20 @@ func expand(path registry.Path) (shards []shard, err error) {
 	if len(names) == 0 {
 		return nil, &noMatchError{pattern: path.Label()}
 	}
+	if err := checkComplete(path, names); err != nil {
+		return nil, err
+	}
+	byBytes := func(a, b string) int { return strings.Compare(filepath.ToSlash(a), filepath.ToSlash(b)) }
+	if order == "bytes" {
+		slices.SortFunc(names, byBytes)
+	}
 	for i, name := range names {
 		shards = append(shards, shard{path: registry.NewPath(path.FS(), name), label: labelOf(name, i, path)})
+		if order == "" && i > 0 && byBytes(names[i-1], name) > 0 {
+			return nil, fmt.Errorf("%s comes before %s in natural order, but after it in the order of bytes, "+
+				`which sorted() and pyarrow use; set order to "natural" or "bytes" (--order on the command line), `+
+				"as your program reads the files", shards[i-1].label, shards[i].label)
+		}
 	}
 	return shards, nil
 }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -30,7 +31,12 @@ func (f folder) fs() fstest.MapFS {
 
 func openShards(t *testing.T, fsys fs.FS, names ...string) samplers.Dataset {
 	t.Helper()
-	var params manifest.V2Params
+	return openInOrder(t, "natural", fsys, names...)
+}
+
+func openInOrder(t *testing.T, order string, fsys fs.FS, names ...string) samplers.Dataset {
+	t.Helper()
+	params := manifest.V2Params{Order: order}
 	for _, name := range names {
 		params.Paths = append(params.Paths, registry.NewPath(fsys, name))
 	}
@@ -84,6 +90,47 @@ func TestPatternsGiveFilesInNaturalOrder(t *testing.T) {
 	}
 }
 
+func TestTheOrderIsNeededOnlyWhereItMatters(t *testing.T) {
+	files := folder{"p-2": "1", "p-10": "2", "q-02": "3", "q-10": "4", "d/x": "5", "d-b/x": "6"}.fs()
+	for _, pattern := range []string{"p-*", "d*/x"} {
+		_, err := openInOrder(t, "", files, pattern).Sizes(t.Context())
+		assert.ErrorContains(t, err, `set order to "natural" or "bytes" (--order`, pattern)
+	}
+	assert.Equal(t, []float64{3, 4, 2, 1}, firstSizes(t, openInOrder(t, "", files, "q-*", "p-10", "p-2")))
+	assert.Equal(t, []float64{1, 2, 5, 6}, firstSizes(t, openInOrder(t, "natural", files, "p-*", "d*/x")))
+	assert.Equal(t, []float64{2, 1, 6, 5}, firstSizes(t, openInOrder(t, "bytes", files, "p-*", "d*/x")))
+}
+
+func TestAShardThatAPatternAsksForMustExist(t *testing.T) {
+	for _, test := range []struct{ files, pattern, missing string }{
+		{"t-00-of-03 t-01-of-03 t-02-of-03", "t-*", ""},
+		{"t-01-of-03 t-02-of-03 t-03-of-03", "t-*", ""},
+		{"t-00-of-03 t-02-of-03", "t-*", "01 (t-01-of-03)"},
+		{"t-00-of-03 t-01-of-03", "t-*", "02"},
+		{"t-01-of-03 t-02-of-03", "t-*", "00 or 03"},
+		{"t-01-of-03 t-03-of-03", "t-*", "02"},
+		{"t-00-of-03 t-02-of-03", "t-0[02]-*", ""},
+		{"t-00-of-03 t-02-of-03", "t-00-of-03", ""},
+		{"t-00-of-03 t-01-of-03 t-02-of-03", "t-0[1-9]-*", ""},
+		{"t-0-of-2-9f3a.txt t-1-of-2-07bc.txt", "*.txt", ""},
+		{"t-0-of-3-9f3a.txt t-2-of-3-07bc.txt", "*.txt", "1"},
+		{"en/0_of_2 en/1_of_2 de/0_of_2", "**", "1 (de/1_of_2)"},
+		{"run[1]/0-of-2/x", "run[1]/*/x", "1"},
+		{"rules-1984-of-2", "r*", ""},
+	} {
+		files := folder{}
+		for name := range strings.FieldsSeq(test.files) {
+			files[name] = "1"
+		}
+		_, err := openShards(t, files.fs(), test.pattern).Sizes(t.Context())
+		if test.missing == "" {
+			assert.NoError(t, err, test)
+		} else {
+			assert.ErrorContains(t, err, "number "+test.missing, test)
+		}
+	}
+}
+
 func TestOnlyASingleWildcardFollowsALinkToAFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
 	files := folder{"data/a/x": "1", "store/b/x": "2", "store/y": "3", "store/b/c/x": "4"}
@@ -131,18 +178,16 @@ func TestOneFileByTwoNamesIsRefused(t *testing.T) {
 	assert.Equal(t, []float64{1, 1}, firstSizes(t, openShards(t, nil, "a", "copy")))
 }
 
-func TestManyShardsGiveOneNoteAndOneProgress(t *testing.T) {
+func TestManyShardsGiveOneProgress(t *testing.T) {
 	files := folder{}
 	var bytes int64
 	for i := range 200 {
-		text := fmt.Sprintf("%d 7\n", 1000+i)
+		text := fmt.Sprintf("u%d 7\n", 1000+i)
 		files[fmt.Sprint("p", i)] = text
 		bytes += int64(len(text))
 	}
-	var notes []string
 	var latest int64
-	ctx := manifest.WithNotes(t.Context(), func(note string) { notes = append(notes, note) })
-	ctx = records.WithProgress(ctx, func(read, total int64) {
+	ctx := records.WithProgress(t.Context(), func(read, total int64) {
 		require.GreaterOrEqual(t, read, latest)
 		require.Equal(t, bytes, total)
 		latest = read
@@ -150,18 +195,17 @@ func TestManyShardsGiveOneNoteAndOneProgress(t *testing.T) {
 	_, err := openShards(t, files.fs(), "p*").Sizes(ctx)
 	require.NoError(t, err)
 	assert.Equal(t, bytes, latest)
-	require.Len(t, notes, 1)
-	assert.Regexp(t, `^p0:1: took the first number.*\(likewise in 199 more files, up to p199:1\)$`, notes[0])
 }
 
 func TestACursorNoticesOtherShards(t *testing.T) {
 	files := folder{"a": "1\n2\n", "b": "3\n", "c": "4\n", "whole": "1\n2\n3\n"}.fs()
+	order := ""
 	cursorOn := func(names ...string) *samplers.Cursor {
 		params := samplers.SortagradV1.Defaults()
 		params.BatchSize = 1
 		sampler, err := samplers.SortagradV1.New(params)
 		require.NoError(t, err)
-		prepared, err := samplers.Prepare(t.Context(), sampler, openShards(t, files, names...))
+		prepared, err := samplers.Prepare(t.Context(), sampler, openInOrder(t, order, files, names...))
 		require.NoError(t, err)
 		cursor, err := prepared.Cursor(samplers.Position{WorldSize: 1})
 		require.NoError(t, err)
@@ -175,4 +219,7 @@ func TestACursorNoticesOtherShards(t *testing.T) {
 	}
 	_, err = cursorOn("whole").PrepareRestore(state)
 	assert.NoError(t, err, "the same samples may be split into other files")
+	order = "bytes"
+	_, err = cursorOn("[ab]").PrepareRestore(state)
+	assert.NoError(t, err, "a setting that the state was saved without is no change")
 }

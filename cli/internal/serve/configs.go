@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -59,8 +60,6 @@ type loadResult struct {
 	// EnvRead has the names of the variables that the config asked for.
 	EnvRead  []string `json:"env_read"`
 	Warnings reported `json:"warnings"`
-	// Notes tell what had to be assumed in reading the data.
-	Notes []string `json:"notes"`
 }
 
 func load(s *session, p loadParams) (*loadResult, error) {
@@ -68,7 +67,7 @@ func load(s *session, p loadParams) (*loadResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &loadResult{Snapshot: &p.Snapshot, EnvRead: []string{}, Notes: []string{}}
+	result := &loadResult{Snapshot: &p.Snapshot, EnvRead: []string{}}
 	lookupEnv := func(name string) (string, bool) {
 		name = envName(name)
 		result.EnvRead = append(result.EnvRead, name)
@@ -92,7 +91,7 @@ func load(s *session, p loadParams) (*loadResult, error) {
 			return nil, fmt.Errorf("the sizes of %s: %w", wording.Brief(path), err)
 		}
 	}
-	checked := resolved.Check().WithData(noting(&result.Notes), given)
+	checked := resolved.Check().WithData(context.Background(), given)
 	if err := checked.Err(); err != nil {
 		return nil, err
 	}

@@ -10,40 +10,32 @@ import (
 
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/samplers"
-	"github.com/regimen/regimen/samplers/manifest"
 )
 
 type datasetCount struct {
 	// Samples includes those that the dataset leaves out.
-	Samples int      `json:"samples"`
-	Notes   []string `json:"notes"`
+	Samples int `json:"samples"`
 }
 
 func countDataset(c *loaded, p pathParams) (*datasetCount, error) {
-	notes := []string{}
-	sizes, err := c.readDataset(noting(&notes), p.Path)
+	sizes, err := c.readDataset(p.Path)
 	if err != nil {
 		return nil, err
 	}
-	return &datasetCount{Samples: sizes.SourceLen(), Notes: notes}, nil
+	return &datasetCount{Samples: sizes.SourceLen()}, nil
 }
 
-// readDataset returns the sizes of a block. Only the call that reads its files gets notes of what had to be assumed.
-func (c *loaded) readDataset(ctx context.Context, path string) (*samplers.Sizes, error) {
+// readDataset returns the sizes of a block.
+func (c *loaded) readDataset(path string) (*samplers.Sizes, error) {
 	dataset, err := objectAt[samplers.Dataset](c, path)
 	if err != nil {
 		return nil, err
 	}
-	sizes, err := dataset.Sizes(ctx)
+	sizes, err := dataset.Sizes(context.Background())
 	if err == nil && sizes == nil {
 		return nil, fmt.Errorf("%s has no samples", path)
 	}
 	return sizes, err
-}
-
-// noting returns a context under which a manifest adds its notes to a list.
-func noting(notes *[]string) context.Context {
-	return manifest.WithNotes(context.Background(), func(note string) { *notes = append(*notes, note) })
 }
 
 // givenSizes are those of a client's dataset. Without Sizes, its samples have the size 1.
@@ -91,11 +83,11 @@ func (c *loaded) onlyDataset(samplerPath string) (*string, error) {
 }
 
 // sizesOf returns the sizes of the client's dataset, and refuses those of another number of samples.
-func (c *loaded) sizesOf(ctx context.Context, p sizesParams) (sizes *samplers.Sizes, err error) {
+func (c *loaded) sizesOf(p sizesParams) (sizes *samplers.Sizes, err error) {
 	source := "sizes"
 	if p.Dataset != nil {
 		source = "the block " + *p.Dataset
-		sizes, err = c.readDataset(ctx, *p.Dataset)
+		sizes, err = c.readDataset(*p.Dataset)
 	} else {
 		sizes, err = p.decode()
 	}

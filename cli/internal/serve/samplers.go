@@ -45,8 +45,7 @@ type prepareParams struct {
 }
 
 type prepareResult struct {
-	Prepared int64    `json:"prepared"`
-	Notes    []string `json:"notes"`
+	Prepared int64 `json:"prepared"`
 	batchFacts
 }
 
@@ -85,8 +84,7 @@ func prepareSampler(c *loaded, p prepareParams) (*prepareResult, error) {
 			return nil, err
 		}
 	}
-	notes := []string{}
-	sizes, err := c.sizesOf(noting(&notes), p.sizesParams)
+	sizes, err := c.sizesOf(p.sizesParams)
 	if err != nil && isImplied {
 		err = fmt.Errorf("%w; the sampler takes its sizes from the block %s, unless you give the loader sizes=", err, *p.Dataset)
 	}
@@ -99,7 +97,7 @@ func prepareSampler(c *loaded, p prepareParams) (*prepareResult, error) {
 	}
 	c.lastPrepared++
 	c.prepared[c.lastPrepared] = &preparedSampler{sampler: sampler, prepared: prepared}
-	return &prepareResult{Prepared: c.lastPrepared, Notes: notes, batchFacts: batchFactsOf(sampler)}, nil
+	return &prepareResult{Prepared: c.lastPrepared, batchFacts: batchFactsOf(sampler)}, nil
 }
 
 // place is where one rank's batches begin: at the start of Epoch or, if there is a State, where that was saved.

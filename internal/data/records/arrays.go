@@ -61,14 +61,6 @@ func arrayInCell(cell []byte) []byte {
 	return text
 }
 
-// lengths is what a column has seen of arrays.
-type lengths struct {
-	count     int
-	first     int
-	firstLine int
-	vary      bool
-}
-
 // size returns the size that a field's text gives: the length of an array, or else a number.
 // A column must keep to one of the two, since [3.5] among durations is not a size of 1.
 func (c *column) size(text []byte, line int) (float64, error) {
@@ -77,33 +69,13 @@ func (c *column) size(text []byte, line int) (float64, error) {
 		array = c.findArray(text)
 	}
 	if array != nil {
-		length := arrayLength(array)
-		c.arrays.add(length, line)
-		return float64(length), nil
+		c.holdsArrays = true
+		return float64(arrayLength(array)), nil
 	}
 	c.holdsNumbers = true
 	value, err := c.parse(text, line)
-	if err == nil && c.arrays.count > 0 {
+	if err == nil && c.holdsArrays {
 		return 0, fieldError(line, c.name, "%s is a number, but the records before it hold arrays", wording.Brief(string(text)))
 	}
 	return value, err
-}
-
-func (l *lengths) add(length, line int) {
-	if l.count == 0 {
-		l.first = length
-		l.firstLine = line
-	}
-	l.vary = l.vary || length != l.first
-	l.count++
-}
-
-// noteEqualLengths points out arrays that are all as long as each other. They may be shapes, or padded.
-func (r *reader) noteEqualLengths() {
-	for _, c := range r.columns {
-		if c.arrays.count > 1 && !c.arrays.vary {
-			r.note(c.arrays.firstLine, "took the length of the array %s for the size, which is %d in every record; for its first item, name the field %s",
-				wording.Brief(c.name), c.arrays.first, wording.Brief(c.name+".0"))
-		}
-	}
 }

@@ -22,7 +22,7 @@ type column struct {
 
 	// findArray returns the array that a field's text holds, or nil. It is nil if the format has no arrays.
 	findArray    func(text []byte) []byte
-	arrays       lengths
+	holdsArrays  bool // a value was an array
 	holdsNumbers bool // a value was no array
 
 	// This is the evidence, which [checkMarks] weighs.

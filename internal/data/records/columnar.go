@@ -37,7 +37,7 @@ func ReadColumns(columns []Column, options Options, yield func(row int, values [
 		cursors[i] = columnCursor{name: c.Name, pull: pull}
 	}
 	r.setColumns(names...)
-	// A list that nobody named may be a shape such as [352, 80], unless its length varies.
+	// A list that nobody named may be a shape such as [352, 80], or be padded, unless its length varies.
 	mayBeShape := len(r.Fields) == 0 && chosen[0].IsListLength
 	var firstLength float64
 	row := 1
@@ -62,7 +62,7 @@ func ReadColumns(columns []Column, options Options, yield func(row int, values [
 		return errorAt(1, "every array in %s has the same length, so it may be a shape; to take that length for the size, %s",
 			wording.Brief(chosen[0].Name), howToName)
 	}
-	return r.counter.check()
+	return nil
 }
 
 // chooseAmong returns the columns that the caller named, or else the only one that can hold the sizes.
@@ -77,14 +77,12 @@ func (r *reader) chooseAmong(columns []Column) (chosen []Column, err error) {
 		}
 	}
 	if len(r.Fields) == 0 {
-		if len(candidates) != 1 {
-			return nil, noChoice(1, numeric)
+		name, err := onlyCandidate(1, numeric)
+		if err != nil {
+			return nil, err
 		}
-		if candidates[0].IsListLength {
-			r.noteGuessedArray(candidates[0].Name, 1)
-			return candidates, nil
-		}
-		return candidates, r.guessField(candidates[0].Name, 1)
+		only := candidates[slices.Index(numeric, name)]
+		return []Column{only}, checkUnasked(1, name, only.IsListLength)
 	}
 	var taken []int
 	for _, field := range r.Fields {
@@ -131,7 +129,7 @@ func refill(cursors []columnCursor, row int) (int, error) {
 func (r *reader) yieldRows(cursors []columnCursor, first, count int) error {
 	values := r.values
 	offerAt := -1
-	if len(cursors) == 1 && r.counter == nil {
+	if len(cursors) == 1 {
 		offerAt = 1
 	}
 	for at := 0; at < count; at++ {
@@ -151,7 +149,6 @@ func (r *reader) yieldRows(cursors []columnCursor, first, count int) error {
 				return fieldError(first+at, cursors[i].name, "%v is %s", values[i], fault)
 			}
 		}
-		r.counter.add(values[0])
 		if err := r.yield(first+at, values); err != nil {
 			return err
 		}

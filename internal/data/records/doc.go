@@ -9,8 +9,9 @@
 //	                                    b,12
 //
 // No sample is ever skipped, since that would shift the index of every sample after it.
-// Where the reader has to assume something, it tells the caller in a note. That happens for a field that
-// nobody named (guess.go), a first line such as "0" (numbered.go), and quotes with two readings (quotes.go).
+// Nor is anything assumed. A file that has two readings is refused, with the option that settles it. That happens
+// for a field that nobody named (guess.go), a first line such as "0" (numbered.go), numbers that may be ids (ids.go),
+// quotes (quotes.go), and one JSON object that may hold columns (jsoncolumns.go).
 //
 // A file is read in four steps:
 //

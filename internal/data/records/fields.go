@@ -41,7 +41,8 @@ func ListFields(names []string) string {
 
 // noChoice is the error for a file that has no single numeric field, when the caller named none.
 func noChoice(line int, numeric []string) error {
-	return errorAt(line, "say which fields hold the sizes; the numeric fields found are %s", ListFields(numeric))
+	return errorAt(line, "say which fields hold the sizes; the numeric fields found are %s; %s",
+		ListFields(numeric), howToName)
 }
 
 // unmatched is the error for a field that matches no name, or several.

@@ -21,12 +21,12 @@ func isBlankCell(cell string) bool { return strings.TrimSpace(cell) == "" }
 
 // firstRows returns the first rows that are not blank, as delimiter splits them. It consumes no input.
 func (r *reader) firstRows(delimiter byte) []row {
-	return sampleRows(&splitter{in: r.in.preview(), delimiter: delimiter})
+	return sampleRows(&splitter{in: r.in.preview(), delimiter: delimiter, quotes: r.Quotes})
 }
 
 // rowsBelow is like firstRows, but starts below a header, whose width tells how to read their quotes.
 func (r *reader) rowsBelow(header row, delimiter byte) []row {
-	s := &splitter{in: r.in.preview(), delimiter: delimiter}
+	s := &splitter{in: r.in.preview(), delimiter: delimiter, quotes: r.Quotes}
 	_ = s.skipPast(header, nil) // The real pass reports any fault.
 	return sampleRows(s)
 }

@@ -12,9 +12,12 @@ var (
 	idWords = strings.Fields("id ids idx index indices uid uuid key row rowid rownum no nr unnamed uttid speakerid")
 	// A unit or a counting word says nothing about what is measured, as in duration_ms and token_count.
 	unitWords = strings.Fields("s sec secs seconds ms msec millis milliseconds px in count")
-	sizeWords = strings.Fields(`size sizes length lengths len lens seqlen duration durations dur shape width height
-		frames nframes tokens ntokens samples nsamples words chars characters pixels seconds secs`)
+	sizeWords = strings.Fields(`size sizes length lengths len lens seqlen seqlength duration durations dur shape
+		width height frames nframes numframes tokens ntokens numtokens samples nsamples numsamples words nwords
+		chars nchars characters pixels seconds secs`)
 	countedWords = strings.Fields("frame token sample word char character pixel")
+	// These words make a size that of something other than the sample, as in hop_length and start_frames.
+	otherWords = strings.Fields("batch vocab hop window win stride offset start end max min per")
 
 	// nameWord matches each word of a name such as num_tokens, numTokens or speakerID.
 	nameWord = lazyRegexp(`\p{Lu}?\p{Ll}+|\p{Lu}+|\p{Lo}+`)
@@ -26,6 +29,15 @@ func wordsOf(name string) []string {
 		words[i] = strings.ToLower(word)
 	}
 	return words
+}
+
+func hasAny(words []string, wanted ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+}
+
+// namesTokens reports whether an array is called as a sample's tokens are, so that its length is the sample's size.
+func namesTokens(name string) bool {
+	return slices.Contains([]string{"input ids", "token ids", "tokens"}, strings.Join(wordsOf(name), " "))
 }
 
 // namesID reports whether a field is called as an id or an index is. The last word decides, so id_length is none.
@@ -42,7 +54,10 @@ func namesID(name string) bool {
 // namesSize reports whether a field's name says that it holds a size, as n_frames does and sample_rate does not.
 func namesSize(name string) bool {
 	words := wordsOf(name)
-	isCount := slices.Contains(words, "count")
+	if hasAny(words, otherWords...) {
+		return false
+	}
+	isCount := hasAny(words, "count", "num", "n")
 	for len(words) > 1 && slices.Contains(unitWords, words[len(words)-1]) {
 		words = words[:len(words)-1]
 	}
@@ -53,34 +68,40 @@ func namesSize(name string) bool {
 	return slices.Contains(sizeWords, last) || (isCount && slices.Contains(countedWords, last))
 }
 
-// guessField accepts the only numeric field for the size, unless it is an id. It notes a guess that may be wrong.
-func (r *reader) guessField(name string, line int) error {
+// onlyCandidate returns the only one of the numeric fields that is no id or index.
+func onlyCandidate(line int, numeric []string) (string, error) {
+	isID := func(name string) bool { return namesID(name) && !namesTokens(name) }
+	candidates := slices.DeleteFunc(slices.Clone(numeric), isID)
 	switch {
-	case namesID(name):
-		return notASize(line, name)
-	case !namesSize(name):
-		r.note(line, "took %s for the size, since it is the only numeric field; to confirm or change that, %s",
+	case len(candidates) == 1:
+		return candidates[0], nil
+	case len(numeric) == 1:
+		return "", notASize(line, numeric[0])
+	}
+	return "", noChoice(line, numeric)
+}
+
+// checkUnasked refuses a field that the caller did not name, unless the field's own name says that it holds the size.
+// The values of an array are its lengths.
+func checkUnasked(line int, name string, isArray bool) error {
+	isTokenID := namesTokens(name) && isDigit(name[len(name)-1]) // such as tokens.0
+	switch {
+	case isArray && !namesTokens(name):
+		return errorAt(line, "only the array %s holds numbers, and its length may not be the size; "+
+			"to take that length or an item, %s", wording.Brief(name), howToName)
+	case !isArray && (isTokenID || !namesSize(name)):
+		return errorAt(line, "the name of the field %s does not say that it is a size; to take it for one, %s",
 			wording.Brief(name), howToName)
-		r.counter = &counter{name: name, line: line}
 	}
 	return nil
 }
-
-// noteGuessedArray says that the length of the only array was taken for the size.
-func (r *reader) noteGuessedArray(name string, line int) {
-	r.note(line, "took the length of the array %s for the size, since no other field holds numbers; "+
-		"to confirm or change that, %s", wording.Brief(name), howToName)
-}
-
-// howToName ends the messages that ask for a choice of fields.
-const howToName = "set fields (--fields on the command line)"
 
 func notASize(line int, name string) error {
 	return errorAt(line, "the field %s looks like an id or an index, not a size; to say where the sizes are, %s",
 		wording.Brief(name), howToName)
 }
 
-// counter watches a guessed field, whose values may turn out to be the numbers of the rows.
+// counter watches the first item of arrays that are records, whose values may turn out to be the numbers of the rows.
 // It is nil for any other field.
 type counter struct {
 	name   string

@@ -17,8 +17,8 @@ func (r *reader) readIDs(firstLines [][]byte) error {
 	var positions []int
 	count := 0 // of the sizes on the first line, which every line must match
 	wav2vec := r.startsWithFolder(firstLines)
-	if r.Format == "" {
-		r.noteIDGuesses(firstLines, wav2vec)
+	if err := r.checkIDsAreCertain(firstLines, wav2vec); err != nil {
+		return err
 	}
 	if wav2vec {
 		if _, _, err := r.in.nextLine(); err != nil { // The folder is no sample.
@@ -55,16 +55,63 @@ func (r *reader) readIDs(firstLines [][]byte) error {
 	}
 }
 
-// noteIDGuesses says what is doubtful about reading a file as ids and sizes, when the caller did not name that format.
-func (r *reader) noteIDGuesses(lines [][]byte, wav2vec bool) {
-	const confirm = `to confirm that, set format to "ids"`
-	switch {
-	case wav2vec && !looksLikePath(lines[0]):
-		r.note(r.in.firstFilledLine(), "took %s for the folder of the files, and not for a sample; %s", wording.Brief(string(lines[0])), confirm)
-	case !wav2vec && isNumeric(idOf(lines[0])):
-		r.note(r.in.firstFilledLine(), "took the first number of each line, such as %s, for an id and not a size; %s, or else add a header",
-			wording.Brief(string(idOf(lines[0]))), confirm)
+// kaldiMap matches the name of one of Kaldi's maps, such as utt2dur or utt2spk, and captures what it maps to.
+var kaldiMap = lazyRegexp(`(?:utt|spk|reco)2(.+)`)
+
+// isNamedForIDs reports whether the file's name is one that Kaldi or ESPnet gives to lines that start with an id.
+func (r *reader) isNamedForIDs() bool {
+	name := plainName(r.Name)
+	return !r.isNamedTable() && (kaldiMap().MatchString(name) || strings.Contains(name, "_shape"))
+}
+
+// checkIDsAreCertain refuses a file in which an id could be taken for a size, or a sample for a folder.
+func (r *reader) checkIDsAreCertain(lines [][]byte, wav2vec bool) error {
+	if len(lines) == 0 {
+		return nil
 	}
+	line, name, id := r.in.firstFilledLine(), plainName(r.Name), idOf(lines[0])
+	mapsTo := kaldiMap().FindStringSubmatch(name)
+	holdsNoSizes := name == "text" || (mapsTo != nil && !hasAny(wordsOf(mapsTo[1]), sizeWords...))
+	switch {
+	case holdsNoSizes && len(r.Fields) == 0:
+		return errorAt(line, "in a Kaldi file of this name, the numbers are ids or labels, and not sizes; "+
+			"use utt2dur or utt2num_frames, or %s to their positions after the id", howToName)
+	case r.Format != "" || (wav2vec && looksLikePath(lines[0])):
+		return nil
+	case wav2vec:
+		return errorAt(line, "%s is either the folder of the files, or a sample with no size; for a folder, %s",
+			wording.Brief(string(lines[0])), howToFormat("ids"))
+	case mapsTo != nil && mapsTo[1] == "dur" && hasByte(lines[0][len(id):], ','):
+		return errorAt(line, "the comma is either a decimal mark or between two sizes; "+
+			"write a decimal point, or for two sizes, %s", howToFormat("ids"))
+	case len(r.Fields) == 0 && most(lines, hasStartAndEnd):
+		return errorAt(line, "the numbers are either a recording, a start and an end, or three sizes; "+
+			"for Kaldi's segments, %s; for sizes, %s", howToFormat("segments"), howToFormat("ids"))
+	case isNumeric(id) && !hasLeadingZero(id) && !r.isNamedForIDs():
+		return errorAt(line, "the first number of each line, such as %s, is either an id or a size; "+
+			"for an id, %s; for a size, add a header", wording.Brief(string(id)), howToFormat("ids"))
+	case len(r.Fields) == 0 && !hasByte(lines[0], ',') && mixesWholesAndFractions(lines):
+		return errorAt(line, "whole numbers beside fractions may be the ids of speakers or recordings; "+
+			"%s to the positions of the sizes after the id, from 0", howToName)
+	}
+	return nil
+}
+
+// mixesWholesAndFractions reports whether one position after the ids has fractions, and another has none.
+func mixesWholesAndFractions(lines [][]byte) bool {
+	hasFraction := make([]bool, len(splitIDLine(nil, lines[0], " \t"))-1)
+	for _, line := range lines {
+		sizes := splitIDLine(nil, line, " \t")[1:]
+		for i := range min(len(sizes), len(hasFraction)) {
+			hasFraction[i] = hasFraction[i] || hasByte(sizes[i], '.')
+		}
+	}
+	return slices.Contains(hasFraction, true) && slices.Contains(hasFraction, false)
+}
+
+// hasLeadingZero reports whether a number is written as 024 is, and as no size is.
+func hasLeadingZero(number []byte) bool {
+	return len(number) > 1 && number[0] == '0' && isDigit(number[1])
 }
 
 func idOf(line []byte) []byte { return splitIDLine(nil, line, " \t")[0] }
@@ -116,8 +163,7 @@ func checkIDLine(text []byte, line int, sizes [][]byte, count int) error {
 	}
 	for i, size := range sizes[1:] {
 		// Nobody writes a size as 024, so 1,024 is one number.
-		hasLeadingZero := len(size) > 1 && size[0] == '0' && isDigit(size[1])
-		if hasLeadingZero && bytes.Contains(text, append([]byte(","), size...)) {
+		if hasLeadingZero(size) && bytes.Contains(text, append([]byte(","), size...)) {
 			return fieldError(line, strconv.Itoa(i+1),
 				"%s is ambiguous: its comma may be part of a number; write a decimal point, and no thousands separator",
 				wording.Brief(string(size)))

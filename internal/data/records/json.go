@@ -24,19 +24,29 @@ type jsonReader struct {
 	mixed []byte
 	// lastLine is the line on which the latest record started.
 	lastLine int
+	// ifAlone is the error for a file that has no record but the first, or nil.
+	ifAlone error
 }
 
 // readJSON reads one array of records, or else JSON Lines.
 func (r *reader) readJSON(isArray bool) error {
 	j := &jsonReader{reader: r, isArray: isArray}
 	records := jsonSplitter{in: r.in, scanner: &j.scanner, isArray: isArray}
-	return records.each(j.readRecord)
+	if err := records.each(j.readRecord); err != nil {
+		return err
+	}
+	return j.ifAlone
 }
 
 // readRecord yields the sizes of a record that the scanner has just scanned.
 func (r *jsonReader) readRecord(record []byte, line int) error {
+	r.ifAlone = nil
 	if r.columns == nil {
+		r.ifAlone = r.checkNotColumns(record, line)
 		if err := r.chooseColumns(record, line); err != nil {
+			if r.ifAlone != nil && len(r.firstRecords()) == 1 {
+				return r.ifAlone
+			}
 			return err
 		}
 	}

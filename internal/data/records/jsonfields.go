@@ -46,20 +46,20 @@ func (r *jsonReader) impliedFields(first []byte, line int) ([]string, error) {
 		return names, nil
 	}
 	if array, found := r.onlySequence(names, arrays); found {
-		r.noteGuessedArray(array, line)
-		return []string{array}, nil
+		return []string{array}, checkUnasked(line, array, true)
 	}
-	if len(names) <= 1 {
+	if _, err := onlyCandidate(line, names); err == nil || len(names) <= 1 {
 		for _, name := range r.usuallyNumeric() {
 			if !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}
 	}
-	if len(names) != 1 {
-		return nil, noChoice(line, names)
+	name, err := onlyCandidate(line, names)
+	if err != nil {
+		return nil, err
 	}
-	return names, r.guessField(names[0], line)
+	return []string{name}, checkUnasked(line, name, false)
 }
 
 // isFlatArray reports whether a JSON value is an array with no array or object in it.
@@ -101,24 +101,26 @@ func (r *jsonReader) usuallyNumeric() (names []string) {
 	return slices.DeleteFunc(names, func(name string) bool { return 2*counts[name] < len(records) })
 }
 
-// onlySequence returns the name of the first record's only array, if the records' numbers are all items of it.
+// onlySequence returns the name of the first record's only array, if the records' numbers are its items or ids.
 // Its length must vary among the first records, which tells a sequence of tokens from a shape such as [352, 80].
 func (r *jsonReader) onlySequence(numeric []string, arrays []leaf) (name string, found bool) {
-	if len(arrays) != 1 || len(arrays[0].path) == 0 || len(numeric) == 0 {
+	if len(arrays) != 1 || len(arrays[0].path) == 0 {
 		return "", false
 	}
 	name = arrays[0].name()
-	isOutside := func(field string) bool { return !strings.HasPrefix(field, name+".") }
-	if slices.ContainsFunc(numeric, isOutside) || slices.ContainsFunc(r.usuallyNumeric(), isOutside) {
+	isInside := func(field string) bool { return strings.HasPrefix(field, name+".") }
+	isOutside := func(field string) bool { return !isInside(field) && !namesID(field) }
+	if !slices.ContainsFunc(numeric, isInside) || slices.ContainsFunc(numeric, isOutside) ||
+		slices.ContainsFunc(r.usuallyNumeric(), isOutside) {
 		return "", false
 	}
-	var seen lengths
+	lengths := map[int]bool{}
 	for _, record := range r.firstRecords() {
 		if array := pick(record, arrays[0].path)[0]; isArray(array) {
-			seen.add(arrayLength(array), 0)
+			lengths[arrayLength(array)] = true
 		}
 	}
-	return name, seen.vary
+	return name, len(lengths) > 1
 }
 
 // sizeNames returns the fields of a record that could be its size.

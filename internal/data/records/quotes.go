@@ -15,7 +15,6 @@ type evidence struct {
 	quoted      bool // a row had the header's width only if quotes enclose cells
 	unquoted    bool // a row had the header's width only if quotes are text
 	lookedAhead bool // the later rows have been searched for evidence too
-	noted       bool // the caller has been told of an assumption
 }
 
 // splitQuotes splits a row whose first line, which ends at lineEnd, has a quote. It returns the end of the row.
@@ -42,10 +41,12 @@ func (s *splitter) splitQuotes(lineEnd int) (int, error) {
 		if s.evidence.quoted && s.delimiter != '\t' && err != nil {
 			return 0, err
 		}
-		s.evidence.unquoted = true
-		if err != nil && s.in.data[lineEnd-1] != '\n' { // A quote is open where the file ends in mid-line.
-			s.assume("took the open quote in the last line for text, though the file may be cut off there")
+		endsInQuote := err != nil && s.in.data[lineEnd-1] != '\n'
+		if endsInQuote && !s.evidence.unquoted && s.delimiter != '|' && s.howToSettle != "" {
+			return 0, errorAt(s.in.line, "the file ends in an open quote: either it is cut off, "+
+				"or its quotes are text; to say which, %s", s.howToSettle)
 		}
+		s.evidence.unquoted = true
 		quotes = quotesAreText
 	case isOneLine:
 		// Both fit only because a row may have spare empty cells, so the exact width decides.
@@ -53,7 +54,11 @@ func (s *splitter) splitQuotes(lineEnd int) (int, error) {
 			quotes = quotesAreText
 		}
 	default:
-		quotes = s.chooseForLines(quotedEnd)
+		var isCertain bool
+		if quotes, isCertain = s.chooseForLines(quotedEnd); !isCertain && s.howToSettle != "" {
+			return 0, errorAt(s.in.line, "either the quotes enclose a cell with line breaks, or they are text "+
+				"and each line is a row; to say which, %s", s.howToSettle)
+		}
 	}
 	end := lineEnd
 	if quotes == quotesEnclose {
@@ -64,38 +69,25 @@ func (s *splitter) splitQuotes(lineEnd int) (int, error) {
 }
 
 // chooseForLines decides whether the lines up to end are one row with line breaks in a quoted cell, or several rows.
-func (s *splitter) chooseForLines(end int) quoting {
+func (s *splitter) chooseForLines(end int) (_ quoting, isCertain bool) {
 	rows, others, haveSizes := s.countRowsAsText(s.in.data[:end])
 	if others > 0 {
 		if s.evidence.unquoted && rows > 1 {
-			return quotesAreText // One of the rows is faulty, and must not vanish in a cell.
+			return quotesAreText, true // One of the rows is faulty, and must not vanish in a cell.
 		}
 		s.evidence.quoted = true
-		return quotesEnclose
+		return quotesEnclose, true
 	}
 	s.lookAhead(end)
-	const (
-		asCell = "took the quotes to enclose a cell with line breaks, though each of its lines could be a row; " +
-			"if they are rows, enclose their cells in quotes and double the quotes inside"
-		asText = "took the quotes for text and each line for a row, though they could enclose a cell with line breaks; " +
-			"if they do, remove the line breaks"
-	)
 	switch {
 	case s.evidence.unquoted:
-		return quotesAreText
-	case s.evidence.quoted:
-		if haveSizes {
-			s.assume(asCell)
-		}
-		return quotesEnclose
-	case s.delimiter == '|':
-		return quotesAreText
-	case s.delimiter == '\t' && haveSizes:
-		s.assume(asText)
-		return quotesAreText
+		return quotesAreText, true
+	case s.evidence.quoted: // A table of tabs may mix both ways.
+		return quotesEnclose, !haveSizes || s.delimiter != '\t'
+	case s.delimiter == '|': // Speech corpora use pipes so as to need no quoting.
+		return quotesAreText, true
 	}
-	s.assume(asCell)
-	return quotesEnclose
+	return quotesEnclose, !haveSizes
 }
 
 // countRowsAsText counts the lines that have the header's width if quotes are text, and the other lines that are not blank.
@@ -140,12 +132,4 @@ func (s *splitter) lookAhead(from int) {
 		}
 	}
 	s.evidence = scout.evidence
-}
-
-// assume tells the caller of the first assumption about quotes.
-func (s *splitter) assume(text string) {
-	if s.note != nil && !s.evidence.noted {
-		s.evidence.noted = true
-		s.note(s.in.line, text) // The text is a constant, and as the format it gives the note a kind of its own.
-	}
 }

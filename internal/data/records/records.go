@@ -14,14 +14,17 @@ import (
 type Options struct {
 	// Name is the name of the file. Its ending helps to tell the format.
 	Name string
-	// Format is "jsonl", "json", "csv", "tsv", "ids" or "numbers", or "" to tell it from name and content.
+	// Format is "jsonl", "json", "csv", "tsv", "ids", "segments", "numbers" or "columns".
+	// If it is "", the name and the content tell it.
 	Format string
 	// Fields names the fields to read. It can be left out where there is no choice to make.
 	Fields []string
 	// Check returns why a value will not do, in words that can follow "is", or "" for a good value.
 	Check func(float64) string
-	// Note is told of each thing that had to be assumed. Notes that differ only in their details have one kind.
-	Note func(line int, kind, text string)
+	// Quotes is "enclose" if a table's quotes enclose cells, "text" if they are text, or "" to tell that from the rows.
+	Quotes string
+	// KeepTotals says that every row is a sample, even one that looks like the total of others.
+	KeepTotals bool
 	// Chosen, if it is not nil, is told which fields are read, before the first record is yielded.
 	// A field that has no name is called by its position, or "".
 	Chosen func(fields []string)
@@ -57,6 +60,14 @@ func fieldError(line int, field, format string, args ...any) *Error {
 	return &Error{Line: line, Field: field, Cause: fmt.Sprintf(format, args...)}
 }
 
+// howToName ends the messages that ask for a choice of fields.
+const howToName = "set fields (--fields on the command line)"
+
+// howToFormat is the part of a message that asks for a format.
+func howToFormat(format string) string {
+	return fmt.Sprintf("set format to %q (--data-format %s)", format, format)
+}
+
 // Read passes the fields of each record to yield, in a slice that it reuses. The source may be compressed.
 // Some faults show only at the end, so on an error nothing that was yielded can be trusted.
 func Read(source io.Reader, options Options, yield func(line int, values []float64) error) error {
@@ -75,7 +86,6 @@ func Read(source io.Reader, options Options, yield func(line int, values []float
 	if err := cmp.Or(r.checkTotals(), r.counter.check()); err != nil {
 		return err
 	}
-	r.noteEqualLengths()
 	return checkMarks(r.columns)
 }
 
@@ -97,11 +107,7 @@ type reader struct {
 	columns   []*column // one for each wanted field
 	values    []float64 // of the current record, one for each column
 	totals    totals    // of the first column
-	counter   *counter  // of the first column, if that was a doubtful guess
-}
-
-func (r *reader) note(line int, format string, args ...any) {
-	r.Note(line, format, fmt.Sprintf(format, args...))
+	counter   *counter  // of the first column, if that may hold the numbers of the rows
 }
 
 func (r *reader) setColumns(names ...string) {
@@ -123,7 +129,7 @@ func (r *reader) emit(line int, cells [][]byte, text func(column int) []byte) (e
 			return err
 		}
 	}
-	if cells != nil && !r.Series {
+	if cells != nil && !r.Series && !r.KeepTotals {
 		r.totals.add(line, cells, r.values[0])
 	}
 	r.counter.add(r.values[0])

@@ -7,12 +7,14 @@ import "bytes"
 type splitter struct {
 	in        *input
 	delimiter byte
+	quotes    string // as in [Options]
 	cells     [][]byte
 
 	// The rest is for the rows below the header, whose quotes can be read in two ways (quotes.go).
 	layout   *layout
 	evidence evidence
-	note     func(line int, format string, args ...any) // may be nil
+	// howToSettle ends the error for quotes that have two readings. It is "" for a look ahead, which reads on instead.
+	howToSettle string
 }
 
 // next returns a row's cells, still in their quotes, and the number of its first line.
@@ -23,15 +25,17 @@ func (s *splitter) next() (cells [][]byte, line int, err error) {
 		return nil, 0, err
 	}
 	switch {
-	case !hasByte(s.in.data[:end], '"'):
+	case s.quotes == "text" || !hasByte(s.in.data[:end], '"'):
 		s.split(s.in.data[:end], quotesAreText)
 	case s.layout == nil:
 		end = s.splitWithNoHeader(end)
+	case s.quotes == "enclose":
+		end, err = s.splitQuoted(end)
 	default:
 		end, err = s.splitQuotes(end)
-		if err != nil {
-			return nil, 0, err
-		}
+	}
+	if err != nil {
+		return nil, 0, err
 	}
 	line = s.in.line
 	s.in.consume(end)
@@ -42,7 +46,7 @@ func (s *splitter) next() (cells [][]byte, line int, err error) {
 // would go on past its line in a table of tabs or pipes. It gets the end of the first line, and returns the end of the row.
 func (s *splitter) splitWithNoHeader(lineEnd int) int {
 	end, err := s.splitQuoted(lineEnd)
-	oftenUnquoted := s.delimiter == '\t' || s.delimiter == '|'
+	oftenUnquoted := s.quotes == "" && (s.delimiter == '\t' || s.delimiter == '|')
 	if err == nil && (end == lineEnd || !oftenUnquoted) {
 		return end
 	}

@@ -2,6 +2,7 @@ package records
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/regimen/regimen/internal/wording"
 )
@@ -17,7 +18,19 @@ const (
 // isSegments reports whether the file is Kaldi's list of segments. A file of that name in another format is not.
 func (r *reader) isSegments(lines [][]byte) bool {
 	isLeftToUs := r.Format == "" && len(r.Fields) == 0
-	return isLeftToUs && plainName(r.Name) == "segments" && len(lines) > 0 && most(lines, isSegmentLine)
+	isNamed := strings.TrimSuffix(plainName(r.Name), ".txt") == "segments"
+	return r.Format == "segments" || (isLeftToUs && isNamed && len(lines) > 0 && most(lines, isSegmentLine))
+}
+
+// hasStartAndEnd reports whether a line could be a segment, whatever the name of its file.
+func hasStartAndEnd(line []byte) bool {
+	if !isSegmentLine(line) {
+		return false
+	}
+	words := bytes.Fields(line)
+	start, _ := parseNumber(words[segmentStart], true)
+	end, _ := parseNumber(words[segmentEnd], true)
+	return start < end
 }
 
 func isSegmentLine(line []byte) bool {
@@ -36,6 +49,9 @@ func hasSegmentWords(words [][]byte) bool {
 
 // readSegments yields how long each segment lasts.
 func (r *reader) readSegments() error {
+	if len(r.Fields) > 0 {
+		return fieldError(1, r.Fields[0], "a segment's only size is its duration, so leave the fields out")
+	}
 	r.setColumns(durationField)
 	starts := &column{name: "start", check: r.Check, pointIsDecimal: true}
 	ends := &column{name: "end", check: r.Check, pointIsDecimal: true}

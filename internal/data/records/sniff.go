@@ -36,6 +36,8 @@ func (r *reader) read() error {
 	switch format {
 	case "json", "jsonl":
 		return r.readJSON(format == "json")
+	case "columns":
+		return r.readJSONColumns()
 	case "ids":
 		return r.readIDs(lines)
 	case "numbers":
@@ -47,7 +49,7 @@ func (r *reader) read() error {
 // readAhead makes sure that the first lines are in the window whole, since the format and the fields are told from them.
 func (r *reader) readAhead() error {
 	looksLikeArray := r.extension == ".json" && bytes.HasPrefix(trim(r.in.data), []byte("["))
-	if r.Format == "json" || looksLikeArray {
+	if r.Format == "json" || r.Format == "columns" || looksLikeArray {
 		return nil // The whole file may be one line.
 	}
 	for len(r.in.data) < mostReadAhead && bytes.Count(r.in.data, []byte("\n")) < sampleSize {

@@ -20,9 +20,6 @@ func (r *reader) readTable() error {
 		if err != nil {
 			return err
 		}
-		if err := r.guessField(field, shape.header.line); err != nil {
-			return err
-		}
 		fields = []string{field}
 	}
 	positions, err := shape.positionsOf(fields)
@@ -41,7 +38,11 @@ func (r *reader) readTable() error {
 
 	r.columns[0].holdsSteps = r.Series
 
-	rows := &splitter{in: r.in, delimiter: shape.delimiter, note: r.note}
+	rows := &splitter{in: r.in, delimiter: shape.delimiter, quotes: r.Quotes}
+	rows.howToSettle = `set quotes to "enclose" or "text" (--quotes on the command line)`
+	if r.Series {
+		rows.howToSettle = "give --score-quotes enclose or --score-quotes text"
+	}
 	if err := rows.skipPast(shape.header, positions); err != nil {
 		return err
 	}
@@ -53,24 +54,23 @@ func (r *reader) readTable() error {
 
 // onlyField returns the field to read when the caller named none, if the table leaves no choice.
 func (s shape) onlyField() (string, error) {
-	numeric := s.numericFields()
-	candidates := numeric
+	candidates := s.numericFields()
 	if len(s.header.cells) == 1 {
 		candidates = s.header.cells
 	}
-	switch {
-	case len(candidates) == 0 && len(s.rows) == 0:
+	if len(candidates) == 0 && len(s.rows) == 0 {
 		return "", errorAt(s.header.line, "the file has no samples below this header")
-	case len(candidates) != 1:
-		return "", noChoice(s.header.line, numeric)
-	case candidates[0] == s.header.cells[0] && namesID(candidates[0]):
-		return "", notASize(s.header.line, candidates[0])
-	case s.headerIsRecord(candidates[0]):
-		return "", errorAt(s.header.line,
-			"this is either a header, or a sample whose size %s is not a number; if it is a header, name the field",
-			wording.Brief(candidates[0]))
 	}
-	return candidates[0], nil
+	name, err := onlyCandidate(s.header.line, candidates)
+	switch {
+	case err != nil:
+		return "", err
+	case s.headerIsRecord(name):
+		return "", errorAt(s.header.line,
+			"this is either a header, or a sample whose size %s is not a number; if it is a header, %s",
+			wording.Brief(name), howToName)
+	}
+	return name, checkUnasked(s.header.line, name, false)
 }
 
 // positionsOf returns the position of each field in the header.

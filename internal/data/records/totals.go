@@ -7,7 +7,7 @@ import (
 )
 
 // totals looks out for the rows with which a spreadsheet sums up a column.
-// A sample may be named "total" too, so such a row is a sum only at the end of the file.
+// A sample may be named "total" too, so such a row counts only if its size is the sum of those above it.
 type totals struct {
 	// sum and count cover all the rows so far.
 	sum, count float64
@@ -15,17 +15,17 @@ type totals struct {
 
 	// These are the lines of rows, or 0 if there is no such row.
 	closing  int // a summary that only other summaries have followed
-	subtotal int // the first sum that is labelled as no sample is, such as "Subtotal"
-	doubtful int // the first sum of several rows that is labelled "total"
+	labelled int // the first sum of several rows that is labelled "total"
 	// latestSum is the latest row, if it is the sum of many and has a label in words, perhaps of another language.
 	latestSum int
 }
 
 var (
-	totalLabel    = lazyRegexp(`(?i)^\W*((grand|sub)[ -]?)?(totals?|sum|all)\W*$`) // pandas labels its margin "All".
-	subtotalLabel = lazyRegexp(`(?i)^\W*(grand|sub)[ -]?totals?\W*$`)
-	meanLabel     = lazyRegexp(`(?i)^\W*(mean|average|avg)\W*$`)
-	summaryLabel  = lazyRegexp(`(?i)^\W*(totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|count|std(ev)?)\W*$`)
+	// pandas labels its margin "All", and a spreadsheet labels a total in its user's language.
+	totalLabel = lazyRegexp(`(?i)^\W*((grand|sub)[ -]?)?(total[es]?|sum|all|summe|gesamt(summe|ergebnis)?|somme|` +
+		`total général|suma|soma|totaal|итого|всего|合計|合计|总计|総計|합계)\W*$`)
+	meanLabel    = lazyRegexp(`(?i)^\W*(mean|average|avg)\W*$`)
+	summaryLabel = lazyRegexp(`(?i)^\W*(totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|count|std(ev)?)\W*$`)
 )
 
 // add takes the next row.
@@ -47,10 +47,7 @@ func (t *totals) add(line int, cells [][]byte, value float64) {
 		t.closing = 0
 	}
 	if isTotal && followsSeveral {
-		t.doubtful = cmp.Or(t.doubtful, line)
-		if slices.ContainsFunc(cells, subtotalLabel().Match) {
-			t.subtotal = cmp.Or(t.subtotal, line)
-		}
+		t.labelled = cmp.Or(t.labelled, line)
 	}
 	const manyRows = 3
 	t.latestSum = 0
@@ -69,14 +66,15 @@ func isMeanLabel(cell []byte) bool {
 
 // checkTotals refuses a file that has a summary among its rows, once all of them have been read.
 func (r *reader) checkTotals() error {
-	if line := cmp.Or(r.totals.subtotal, r.totals.closing); line > 0 {
-		return fieldError(line, r.columns[0].name, "the row looks like a total, not a sample; remove it")
+	const howToKeep = "set keep_totals (--keep-totals on the command line)"
+	if line := cmp.Or(r.totals.closing, r.totals.labelled); line > 0 {
+		return fieldError(line, r.columns[0].name,
+			"the row looks like a total, not a sample; remove it, or if it is a sample, %s", howToKeep)
 	}
-	if r.totals.doubtful > 0 {
-		r.note(r.totals.doubtful, "took the row for a sample, though it is labelled as a total and is the sum of the rows above it")
-	}
-	if r.totals.latestSum > 0 {
-		r.note(r.totals.latestSum, "took the last row for a sample, though it is the sum of the rows above it")
+	if r.totals.latestSum > 0 && len(r.Fields) == 0 {
+		return fieldError(r.totals.latestSum, r.columns[0].name,
+			"the last row is the sum of the rows above it; if it is a total, remove it, and if it is a sample, %s",
+			howToName)
 	}
 	return nil
 }

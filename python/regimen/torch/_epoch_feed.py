@@ -166,7 +166,7 @@ class EpochFeed(Feed):
         self._place = self._place._replace(stays_in_epoch=False, has_begun=True)
         self._accumulations = None
         if stretch.ranks.rank == 0:
-            self._warn([*self.prepared.notes, *stretch.notes], _LEVEL_OF_LOOP)
+            self._warn(stretch.notes, _LEVEL_OF_LOOP)
 
     def _step(self) -> int:
         """Return the job's step. If nothing counts steps, the samples so far tell it."""

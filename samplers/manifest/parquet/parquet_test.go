@@ -110,38 +110,36 @@ func TestChoosesTheFieldAsForText(t *testing.T) {
 	)
 	pandas := parquet.KeyValueMetadata("pandas", `{"index_columns": ["Utterance"]}`)
 	for name, c := range map[string]struct {
-		file        []byte
-		fields      []string
-		size        float64
-		note, fault string
+		file   []byte
+		fields []string
+		size   float64
+		fault  string
 	}{
-		"a size":        {file: write(t, []lengths{{"a", []string{"a"}, 4}}), size: 4},
-		"a list":        {file: write(t, []tokens{{[]int32{5, 5}}, {}}), size: 2, note: `a.parquet:1: took the length of the array "Tokens"`},
-		"a shape":       {file: write(t, []tokens{{[]int32{5, 5}}, {[]int32{6, 6}}}), fault: "it may be a shape"},
-		"a doubt":       {file: write(t, []rates{{8}}), size: 8, note: `a.parquet:1: took "Rate" for the size`},
-		"another case":  {file: write(t, []rates{{8}}), fields: []string{"rate"}, size: 8},
-		"pandas' index": {file: write(t, []indexed{{9, 4}}, pandas), size: 4},
-		"a choice":      {file: write(t, []indexed{{9, 4}}), fault: `the numeric fields found are "Utterance" and "Length"`},
-		"an id":         {file: write(t, []ids{{8}}), fault: "looks like an id"},
-		"row numbers":   {file: write(t, []rates{{0}, {1}, {2}}), fault: "looks like an id"},
-		"missing":       {file: write(t, []rates{{8}}), fields: []string{"x"}, fault: `field "x": it is missing`},
-		"twice":         {file: write(t, []rates{{8}}), fields: []string{"Rate", "rate"}, fault: "asked for twice"},
-		"text":          {file: write(t, []lengths{{}}), fields: []string{"Text"}, fault: "its type is STRING"},
-		"negative":      {file: write(t, []rates{{8}, {-1}}), fault: `a.parquet:2: field "Rate": -1 is negative`},
-		"null":          {file: write(t, []clip{{}}), fields: clipFields, fault: `a.parquet:1: field "duration": the value is missing`},
+		"a size":          {file: write(t, []lengths{{"a", []string{"a"}, 4}}), size: 4},
+		"a list":          {file: write(t, []tokens{{[]int32{5, 5}}, {}}), size: 2},
+		"a shape":         {file: write(t, []tokens{{[]int32{5, 5}}, {[]int32{6, 6}}}), fault: "it may be a shape"},
+		"a doubt":         {file: write(t, []rates{{8}}), fault: `a.parquet:1: the name of the field "Rate" does not say`},
+		"another case":    {file: write(t, []rates{{8}}), fields: []string{"rate"}, size: 8},
+		"pandas' index":   {file: write(t, []indexed{{9, 4}}, pandas), size: 4},
+		"an id beside it": {file: write(t, []struct{ ID, Length int }{{9, 4}}), size: 4},
+		"other lists":     {file: write(t, []struct{ Labels []int32 }{{[]int32{5}}, {}}), fault: "--fields"},
+		"a choice":        {file: write(t, []indexed{{9, 4}}), fault: `the numeric fields found are "Utterance" and "Length"`},
+		"an id":           {file: write(t, []ids{{8}}), fault: "looks like an id"},
+		"row numbers":     {file: write(t, []rates{{0}, {1}, {2}}), fault: "--fields"},
+		"missing":         {file: write(t, []rates{{8}}), fields: []string{"x"}, fault: `field "x": it is missing`},
+		"twice":           {file: write(t, []rates{{8}}), fields: []string{"Rate", "rate"}, fault: "asked for twice"},
+		"text":            {file: write(t, []lengths{{}}), fields: []string{"Text"}, fault: "its type is STRING"},
+		"negative":        {file: write(t, []rates{{8}, {-1}}), fields: []string{"Rate"}, fault: `a.parquet:2: field "Rate": -1 is negative`},
+		"null":            {file: write(t, []clip{{}}), fields: clipFields, fault: `a.parquet:1: field "duration": the value is missing`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var notes string
-			ctx := manifest.WithNotes(t.Context(), func(note string) { notes += note })
-			sizes, err := readWith(ctx, paramsFor(c.file, c.fields...))
+			sizes, err := readWith(t.Context(), paramsFor(c.file, c.fields...))
 			if c.fault != "" {
 				require.ErrorContains(t, err, c.fault)
 				return
 			}
 			require.NoError(t, err)
 			assert.Equal(t, c.size, sizes[0])
-			assert.Equal(t, c.note == "", notes == "", notes)
-			assert.Contains(t, notes, c.note)
 		})
 	}
 }
