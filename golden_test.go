@@ -182,6 +182,9 @@ func checkRows(t *testing.T, c goldenCase) {
 
 func allRanks(t *testing.T, c goldenCase, dataset samplers.Dataset, worldSize int) [][][]int {
 	t.Helper()
+	if strings.Contains(c.Config, `"bucket.v1"`) {
+		c.Config += "oversize = 'skip'\n" // as the original does
+	}
 	prepared, err := samplers.Prepare(context.Background(), subject[samplers.Sampler](t, c), dataset)
 	require.NoError(t, err)
 	ranks := make([][][]int, worldSize)

@@ -109,7 +109,7 @@ var samplerParams = map[string]map[string]any{
 	"sortagrad.v1":      {"batch_size": 32},
 	"random.v1":         {"batch_size": 32},
 	"length_grouped.v1": {"batch_size": 32},
-	"bucket.v1":         {"max_pixel_nums": 3 * million},
+	"bucket.v1":         {"max_pixel_nums": 3 * million, "oversize": "skip"},
 	"token_budget.v1":   {"max_tokens": 16384},
 	"packed.v1":         {"max_tokens": 4096},
 }

@@ -1,6 +1,7 @@
 package samplers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -18,6 +19,7 @@ type BucketV1Params struct {
 	FixBatchSize *int      `toml:"fix_batch_size" validate:"gte=1,lte=2147483647" doc:"One batch size for all buckets, in place of the largest that the budget allows."`
 	MaxBatchSize int       `toml:"max_batch_size" default:"8" validate:"gte=1,lte=2147483647" doc:"The most samples in a batch, unless fix_batch_size is set."`
 	MinBatchSize int       `toml:"min_batch_size" default:"1" validate:"gte=1" doc:"Smaller batches are dropped."`
+	Oversize     *string   `toml:"oversize" validate:"oneof=error skip" doc:"What becomes of the samples of a bucket that can make no batch, as when it is over the budget. Without it they are an error."`
 	Seps         []float64 `toml:"seps" default:"[100, 100, 20]" validate:"min=1,dive,finite,gt=0" doc:"The width of a bucket in each of the sizes."`
 	Seed         int64     `toml:"seed" default:"20" validate:"gte=0,lte=4294967295" doc:"Added to the epoch to seed its shuffle."`
 }
@@ -102,6 +104,9 @@ func (s *bucketSampler) Prepare(_ context.Context, sizes *Sizes) (Planner, error
 			p.samples[b.end] = int32(sample)
 			b.end++
 		} else {
+			if err := s.p.checkDrop(b, sizes.Index(sample)); err != nil {
+				return nil, err
+			}
 			p.dropped = addToGroup(p.dropped, reasons[i], sample)
 		}
 		if s.p.MaxPixelNums != nil && b.area > float64(*s.p.MaxPixelNums) {
@@ -113,16 +118,15 @@ func (s *bucketSampler) Prepare(_ context.Context, sizes *Sizes) (Planner, error
 
 // batchSize returns the size of a bucket's batches, or the reason to drop the bucket.
 func (p BucketV1Params) batchSize(b *bucket) (size int, reason string) {
-	least := p.MinBatchSize
+	least := p.smallestBatch()
 	fewReason := "in a bucket with fewer than min_batch_size"
 	if p.FixBatchSize != nil {
-		least = *p.FixBatchSize
 		fewReason = "in a bucket with fewer than fix_batch_size"
 	}
 	switch {
 	case b.count < least:
 		return 0, fewReason
-	case p.MaxPixelNums != nil && b.area*float64(least) > float64(*p.MaxPixelNums):
+	case p.isOverBudget(b):
 		return 0, "in a bucket whose smallest batch is over max_pixel_nums"
 	case p.FixBatchSize != nil:
 		return least, ""
@@ -132,7 +136,35 @@ func (p BucketV1Params) batchSize(b *bucket) (size int, reason string) {
 	return max(int(min(fits, float64(most))), least), ""
 }
 
+func (p BucketV1Params) smallestBatch() int { return *cmp.Or(p.FixBatchSize, &p.MinBatchSize) }
+
+func (p BucketV1Params) isOverBudget(b *bucket) bool {
+	return p.MaxPixelNums != nil && b.area*float64(p.smallestBatch()) > float64(*p.MaxPixelNums)
+}
+
+// checkDrop refuses to leave a sample of a bucket out of every epoch, unless the parameters ask for that.
+func (p BucketV1Params) checkDrop(b *bucket, index int) error {
+	const orSkip = `or set oversize to "skip", which leaves such samples out of every epoch`
+	switch {
+	case p.Oversize != nil && *p.Oversize == "skip":
+	case p.isOverBudget(b):
+		return fmt.Errorf("sample %d is in a bucket whose smallest batch is over max_pixel_nums; raise that, %s",
+			index, orSkip)
+	case b.count >= p.MinBatchSize:
+		return fmt.Errorf("sample %d is in a bucket with fewer samples than fix_batch_size; widen seps, %s",
+			index, orSkip)
+	}
+	return nil
+}
+
 func (p *bucketPlanner) TooLarge() []int { return p.tooLarge }
+
+// Continue skips, since the rest of an epoch may have only a few samples of a bucket. The cursor delivers those last.
+func (p *bucketPlanner) Continue(Epoch, int) (Sampler, error) {
+	params := p.BucketV1Params
+	params.Oversize = new("skip")
+	return newBucketSampler(params)
+}
 
 func (p *bucketPlanner) Layout(epoch Epoch) (Layout, error) {
 	seed, err := epochSeed(p.Seed, epoch)

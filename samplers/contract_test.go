@@ -49,9 +49,9 @@ func TestBucketKeepsTheContractWithThreeSizes(t *testing.T) {
 	data, err := builder.Build()
 	require.NoError(t, err)
 	for _, p := range []params{
-		{"max_pixel_nums": 1_000_000},
-		{"max_pixel_nums": 300_000, "min_batch_size": 2, "max_batch_size": 5},
-		{"fix_batch_size": 3, "seps": []int{400, 150, 25}},
+		{"max_pixel_nums": 1_000_000, "oversize": "skip"},
+		{"max_pixel_nums": 300_000, "oversize": "skip", "min_batch_size": 2, "max_batch_size": 5},
+		{"fix_batch_size": 3, "oversize": "skip", "seps": []int{400, 150, 25}},
 	} {
 		assert.NoError(t, samplertest.Check(setting{"bucket.v1", p}.build(t), data), p)
 	}

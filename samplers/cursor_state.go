@@ -199,7 +199,10 @@ func (c *Cursor) placeAfter(saved cursorState, earlier []phase, legs []Leg) (pla
 	at.BatchesBefore = saved.BatchesBefore
 	at.Done = legs
 	restored, err := c.prepared.place(at, from.among(c.prepared.sizes))
-	restored.earlier = earlier
+	for _, past := range earlier {
+		past.Recipe = concealedLike(map[string]any(past.Recipe), map[string]any(c.prepared.recipe())).(map[string]any)
+		restored.earlier = append(restored.earlier, past)
+	}
 	return restored, err
 }
 

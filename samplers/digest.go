@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash"
+	"iter"
 	"math"
 	"reflect"
 	"slices"
@@ -124,9 +125,18 @@ func (known componentDigests) write(d *digester, v reflect.Value, t *catalog.Typ
 		}
 	case catalog.Struct:
 		byKey := func(a, b *catalog.Field) int { return strings.Compare(a.Key, b.Key) }
-		for _, f := range slices.SortedFunc(slices.Values(t.Fields), byKey) {
+		for _, f := range slices.SortedFunc(savedFields(t), byKey) {
 			d.text(f.Key)
 			known.write(d, v.FieldByIndex(f.Index), f.Type)
 		}
 	}
+}
+
+// unsaved has the parameters that a state leaves out, because they change no batch and came after states were stored.
+// Each has the value under which an earlier sampler is built again.
+var unsaved = map[reflect.Type]map[string]any{reflect.TypeFor[BucketV1Params](): {"oversize": "skip"}}
+
+func savedFields(t *catalog.Type) iter.Seq[*catalog.Field] {
+	isUnsaved := func(f *catalog.Field) bool { return unsaved[t.Go][f.Key] != nil }
+	return slices.Values(slices.DeleteFunc(slices.Clone(t.Fields), isUnsaved))
 }

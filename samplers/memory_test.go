@@ -25,7 +25,7 @@ func TestLimitOfMemoryForTenMillionSamples(t *testing.T) {
 	data := dataset(t, fractionalSizes(count))
 	for _, s := range []setting{
 		{"sortagrad.v1", params{"batch_size": 32}},
-		{"bucket.v1", params{"max_pixel_nums": 2000, "seps": []int{10}}},
+		{"bucket.v1", params{"max_pixel_nums": 2000, "oversize": "skip", "seps": []int{10}}},
 		{"random.v1", params{"batch_size": 32}},
 		{"length_grouped.v1", params{"batch_size": 32}},
 		{"token_budget.v1", params{"max_tokens": 2000}},

@@ -103,8 +103,8 @@ func TestDroppedSamplesComeWithTheReason(t *testing.T) {
 	}{
 		{setting{"random.v1", params{"batch_size": 2, "shuffle": false, "drop_last": true}}, []float64{3, 2, 1}, 1, "drop_last", []int{2}},
 		{setting{"sortagrad.v1", params{"batch_size": 2, "drop_last": true}}, []float64{3, 2, 1}, 1, "drop_last", []int{0}},
-		{setting{"bucket.v1", params{"fix_batch_size": 2, "seps": []int{10}}}, []float64{1, 50, 2}, 1, "fewer than fix_batch_size", []int{1}},
-		{setting{"bucket.v1", params{"max_pixel_nums": 40, "seps": []int{10}}}, []float64{1, 50, 2}, 1, "over max_pixel_nums", []int{1}},
+		{setting{"bucket.v1", params{"fix_batch_size": 2, "oversize": "skip", "seps": []int{10}}}, []float64{1, 50, 2}, 1, "fewer than fix_batch_size", []int{1}},
+		{setting{"bucket.v1", params{"max_pixel_nums": 40, "oversize": "skip", "seps": []int{10}}}, []float64{1, 50, 2}, 1, "over max_pixel_nums", []int{1}},
 		{setting{"bucket.v1", params{"max_pixel_nums": 999, "min_batch_size": 2, "seps": []int{10}}}, []float64{1, 50, 2}, 1, "fewer than min_batch_size", []int{1}},
 		{setting{"bucket.v1", params{"fix_batch_size": 1, "seps": []int{10}}}, []float64{1}, 2, "left over", []int{0}},
 	} {
@@ -121,7 +121,7 @@ func TestSeedPlusEpochMustFitIn32Bits(t *testing.T) {
 		"sortagrad.v1":      {"batch_size": 2, "sortagrad": false},
 		"random.v1":         {"batch_size": 2},
 		"length_grouped.v1": {"batch_size": 2},
-		"bucket.v1":         {"fix_batch_size": 2, "seps": []int{50}},
+		"bucket.v1":         {"fix_batch_size": 2, "oversize": "skip", "seps": []int{50}},
 	} {
 		p["seed"] = int64(math.MaxUint32)
 		want := batchesAt(t, setting{name, p}.prepare(t, data), samplers.Position{WorldSize: 1})

@@ -143,7 +143,7 @@ func TestRebatchingDeliversWhatIsOwedOnce(t *testing.T) {
 			}, stop)
 			if changes {
 				want := owed
-				if _, limit := s.limits(); s.params["oversize"] == "skip" {
+				if _, limit := s.limits(); limit > 0 && s.params["oversize"] == "skip" {
 					want = slices.DeleteFunc(slices.Clone(owed), func(index int) bool { return sizes[index] > limit })
 				}
 				require.Equal(t, want, distinct(batches...), where)

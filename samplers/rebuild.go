@@ -47,15 +47,14 @@ func (b rebuilder) value(saved any, t *catalog.Type, current reflect.Value) (any
 	if current.IsValid() && current.Type() != t.Go {
 		current = reflect.Value{}
 	}
-	isRecordOf := func(v reflect.Value) bool { return reflect.DeepEqual(saved, newRecorder().value(v, t)) }
 	table, isTable := saved.(map[string]any)
 	items, isList := saved.([]any)
 	switch zero := reflect.Zero(t.Go); {
-	case current.IsValid() && isRecordOf(current):
+	case current.IsValid() && isRecordOf(saved, current, t):
 		return current.Interface(), nil
 	case table[digestKey] != nil:
 		return nil, errors.New("its value has changed, and only a digest of it was saved")
-	case saved == nil, isRecordOf(zero):
+	case saved == nil, isRecordOf(saved, zero, t):
 		return zero.Interface(), nil
 	case t.Kind == catalog.Pointer:
 		return b.value(saved, t.Elem, reflect.Indirect(current))
@@ -67,6 +66,13 @@ func (b rebuilder) value(saved any, t *catalog.Type, current reflect.Value) (any
 		return b.list(items, t, membersOf(current, t))
 	}
 	return scalar(saved, t)
+}
+
+// isRecordOf reports whether a value was recorded as saved, either in the clear or as a secret.
+func isRecordOf(saved any, v reflect.Value, t *catalog.Type) bool {
+	plain, concealing := newRecorder(), newRecorder()
+	concealing.concealsText = true
+	return reflect.DeepEqual(saved, plain.value(v, t)) || reflect.DeepEqual(saved, concealing.value(v, t))
 }
 
 func scalar(saved any, t *catalog.Type) (any, error) {
@@ -119,11 +125,12 @@ func (b rebuilder) list(saved []any, t *catalog.Type, current map[string]reflect
 // table returns the members of a struct or a map.
 func (b rebuilder) table(saved map[string]any, t *catalog.Type, current map[string]reflect.Value) (any, error) {
 	table := map[string]any{}
+	maps.Copy(table, unsaved[t.Go])
 	for _, key := range slices.Sorted(maps.Keys(saved)) {
 		if t.Child(key) == nil {
 			continue // This is a block's name, or else damage that the digest will show.
 		}
-		value, err := b.value(saved[key], t.Child(key), current[key])
+		value, err := b.value(revealed(saved[key], t.Field(key)), t.Child(key), current[key])
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", wording.Printable(wording.Shorten(key)), err)
 		}
@@ -133,6 +140,21 @@ func (b rebuilder) table(saved map[string]any, t *catalog.Type, current map[stri
 		}
 	}
 	return table, nil
+}
+
+// revealed returns the text behind a digest, if it is one of the few that a field allows, and else the saved value.
+func revealed(saved any, f *catalog.Field) any {
+	if f == nil || f.Rules == nil {
+		return saved
+	}
+	for _, rule := range f.Rules.Own {
+		for _, choice := range rule.Choices() {
+			if reflect.DeepEqual(saved, concealed(choice)) {
+				return choice
+			}
+		}
+	}
+	return saved
 }
 
 func (b rebuilder) component(block map[string]any, t *catalog.Type, current reflect.Value) (any, error) {

@@ -20,7 +20,8 @@ import (
 //
 // Its values are those of decoded JSON, with numbers as [json.Number]. A component is an object with its
 // parameters, and with REGISTRY/NAME under nameKey. A value that cannot be written, or that would make the
-// state large, is an object with only digestKey. Such a value can be compared, but not built again.
+// state large, is an object with only digestKey. So is text that came from an environment variable, since it may be
+// a secret. Such a value can be compared, but not built again.
 type recipe map[string]any
 
 const (
@@ -42,7 +43,7 @@ func recipeOf(sampler Sampler) recipe {
 	if !ok {
 		return nil
 	}
-	return newRecorder().block(params, t)
+	return newRecorder().block(sampler, params, t)
 }
 
 // recorder turns parameters into the values of a recipe.
@@ -50,14 +51,19 @@ type recorder struct {
 	digests componentDigests
 	// shared holds the components that are pointers, so that each is read once.
 	shared map[any]any
+	// concealsText is set inside a parameter that has a value from an environment variable.
+	concealsText bool
 }
 
 func newRecorder() recorder { return recorder{digests: componentDigests{}, shared: map[any]any{}} }
 
 // block records a component. Its name is empty unless exactly one entry of the default set has such parameters.
-func (r recorder) block(params reflect.Value, t *catalog.Type) map[string]any {
-	block := r.fields(params, t)
-	block[nameKey] = ""
+func (r recorder) block(object any, params reflect.Value, t *catalog.Type) map[string]any {
+	block := map[string]any{nameKey: ""}
+	for f := range savedFields(t) {
+		r.concealsText = catalog.IsSecretParam(object, f.Key)
+		block[f.Key] = r.value(params.FieldByIndex(f.Index), f.Type)
+	}
 	entries := slices.DeleteFunc(catalog.Default.Entries(), func(e *catalog.Entry) bool { return e.Params != t })
 	if len(entries) == 1 {
 		block[nameKey] = entries[0].FullName()
@@ -67,7 +73,7 @@ func (r recorder) block(params reflect.Value, t *catalog.Type) map[string]any {
 
 func (r recorder) fields(v reflect.Value, t *catalog.Type) map[string]any {
 	table := map[string]any{}
-	for _, f := range t.Fields {
+	for f := range savedFields(t) {
 		table[f.Key] = r.value(v.FieldByIndex(f.Index), f.Type)
 	}
 	return table
@@ -78,12 +84,48 @@ func (r recorder) value(v reflect.Value, t *catalog.Type) any {
 	if value, ok := r.inFull(v, t); ok {
 		text, err := json.Marshal(value)
 		if err == nil && len(text) <= longestValue {
+			// A float is a string too, if it is not finite.
+			if text, isText := value.(string); isText && r.concealsText && t.Target().Kind != catalog.Float {
+				return concealed(text)
+			}
 			return value
 		}
 	}
 	d := newDigester()
 	r.digests.write(d, v, t)
 	return map[string]any{digestKey: d.sum()}
+}
+
+func concealed(text string) map[string]any {
+	d := newDigester()
+	d.text(text)
+	return map[string]any{digestKey: d.sum()}
+}
+
+// concealedLike returns a recorded value, with a digest for each text that the other value has as that digest.
+// The same parameter is in the clear in a state of an earlier release, or where a config writes it out.
+func concealedLike(value, other any) any {
+	switch value := value.(type) {
+	case string:
+		if reflect.DeepEqual(concealed(value), other) {
+			return other
+		}
+	case map[string]any:
+		table := maps.Clone(value)
+		others, _ := other.(map[string]any)
+		for key, item := range value {
+			table[key] = concealedLike(item, others[key])
+		}
+		return table
+	case []any:
+		items := slices.Clone(value)
+		others, _ := other.([]any)
+		for i := range min(len(items), len(others)) {
+			items[i] = concealedLike(items[i], others[i])
+		}
+		return items
+	}
+	return value
 }
 
 func (r recorder) inFull(v reflect.Value, t *catalog.Type) (value any, ok bool) {
@@ -165,27 +207,29 @@ func (r recorder) component(object any, wanted *catalog.Type) (value any, ok boo
 		}
 	}
 	if reflect.ValueOf(object).Kind() != reflect.Pointer {
-		return r.block(params, t), true
+		return r.block(object, params, t), true
 	}
 	if _, met := r.shared[object]; !met {
 		r.shared[object] = nil // This ends the recursion if the component holds itself.
-		r.shared[object] = r.block(params, t)
+		r.shared[object] = r.block(object, params, t)
 	}
 	return r.shared[object], r.shared[object] != nil
 }
 
 // changes says in words how two recorded values differ.
 func changes(path string, was, is any) []string {
-	if reflect.DeepEqual(was, is) {
+	if reflect.DeepEqual(concealedLike(was, is), concealedLike(is, was)) {
 		return nil
 	}
 	wasTable, wasIsTable := was.(map[string]any)
 	isTable, isIsTable := is.(map[string]any)
-	if wasTable[digestKey] != nil || isTable[digestKey] != nil {
-		return []string{path + " has changed"}
-	}
-	if wasIsTable && isIsTable && sameShape(wasTable, isTable) {
+	if wasIsTable && isIsTable && isTable[digestKey] == nil && sameShape(wasTable, isTable) {
 		return changesInside(path+".", wasTable, isTable)
+	}
+	// Where one side has a digest, the other may have the secret in the clear. Of a component, only the name is shown.
+	areNamed := nameOf(wasTable) != "" && nameOf(isTable) != ""
+	if text, _ := json.Marshal([]any{was, is}); !areNamed && bytes.Contains(text, []byte(digestKey)) {
+		return []string{path + " has changed"}
 	}
 	return []string{fmt.Sprintf("%s was %s, and is %s", path, show(was), show(is))}
 }

@@ -122,6 +122,28 @@ func (b *Binder) construct(block *Block) {
 		return
 	}
 	block.Object = object
+	for i := range block.Params.Items {
+		if param := &block.Params.Items[i]; b.holdsSecret(param) {
+			catalog.MarkSecretParam(object, param.Node.Key)
+		}
+	}
+}
+
+// holdsSecret reports whether v has a value from an environment variable, outside the objects that are built of it.
+func (b *Binder) holdsSecret(v *typed.Value) bool {
+	if block := b.BlockOf(v.Block); block != nil && block.Object != nil {
+		return false
+	}
+	if v.Node.IsContainer() && len(v.Items) == 0 {
+		_, isSecret := v.Node.DependsOnEnv()
+		return isSecret
+	}
+	for i := range v.Items {
+		if b.holdsSecret(&v.Items[i]) {
+			return true
+		}
+	}
+	return v.Node.IsSecret()
 }
 
 func runConstructor(entry *catalog.Entry, params reflect.Value) (object any, err error) {
