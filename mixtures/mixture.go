@@ -51,9 +51,17 @@ type Resumable interface {
 	CheckPast(step int64, saved []byte) error
 }
 
+// Dealer is a [Mixture] that deals the draws of a step in an order of its own. Without it they go in the order of the
+// stream, in which sources that take turns may each fall to the same rank at every step.
+type Dealer interface {
+	// Deal returns which of the size draws of a step comes at a place. Both count from 0, and each draw has one place.
+	Deal(step, size, place int64) int64
+}
+
 // Microbatches returns one rank's microbatches of a step, which may lie past the run's end. A step that cannot be split is an error.
 //
-// Take a step that starts at position c, on W ranks with microbatches of m. Microbatch k of rank r has the m positions from c + (kW + r)m.
+// On W ranks with microbatches of m, microbatch k of rank r has the m places of the step from (kW + r)m.
+// A place has the step's draw of the same number, unless the mixture is a [Dealer].
 func Microbatches(m Mixture, step int64, rank, worldSize int) ([][]Draw, error) {
 	if err := checkMixtureAndRank(m, rank, worldSize); err != nil {
 		return nil, err
@@ -72,14 +80,19 @@ func Microbatches(m Mixture, step int64, rank, worldSize int) ([][]Draw, error) 
 		return nil, fmt.Errorf("at step %d: a rank would get %d samples, but the limit is %d; check that the batch size counts samples, and not tokens",
 			step, share, mostDraws)
 	}
+	dealer, deals := m.(Dealer)
 	draws := make([]Draw, share)
 	microbatches := make([][]Draw, batch.NumMicrobatches)
 	for round := range batch.NumMicrobatches {
-		first := start + (round*int64(worldSize)+int64(rank))*size
+		first := (round*int64(worldSize) + int64(rank)) * size
 		end := (round + 1) * size
 		microbatch := draws[end-size : end : end]
 		for i := range size {
-			microbatch[i], err = m.At(first + i)
+			offset := first + i
+			if deals {
+				offset = dealer.Deal(step, share*int64(worldSize), offset)
+			}
+			microbatch[i], err = m.At(start + offset)
 			if err != nil {
 				return nil, fmt.Errorf("at step %d: %w", step, err)
 			}

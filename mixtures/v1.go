@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/schedules"
@@ -16,6 +17,8 @@ type v1 struct {
 	p       V1Params
 	sources []Source
 	orders  []order // one for each source
+	// dealKey decides the order in each step. It is the key of a source that cannot exist.
+	dealKey uint64
 	// stages has the stage of the sources' own weights, and then one for each of the parameter "stages".
 	// A stage that starts at the same position as the next one draws nothing.
 	stages []stage
@@ -40,7 +43,7 @@ func newV1(p V1Params) (Mixture, error) {
 	if _, err := p.Run.Samples(0); err != nil {
 		return nil, registry.ParamErrorf("run", "%w", err)
 	}
-	m := &v1{p: p}
+	m := &v1{p: p, dealKey: newOrder(p.Seed, Source{}).key}
 	numbers := make(map[string]int, len(p.Sources))
 	for i, name := range p.names() {
 		source := Source{Name: name, Samples: p.Sources[name].Samples}
@@ -120,6 +123,14 @@ func (m *v1) At(position int64) (Draw, error) {
 		return Draw{Source: share.source, Index: count % m.sources[share.source].Samples}, nil
 	}
 	return Draw{Source: share.source, Index: m.orders[share.source].index(count)}, nil
+}
+
+// Deal implements [Dealer].
+func (m *v1) Deal(step, size, place int64) int64 {
+	if !m.p.Shuffle {
+		return place
+	}
+	return int64(permute(rng.Word(m.dealKey, uint64(step)), uint64(size), uint64(place)))
 }
 
 func (m *v1) Counts(position int64) ([]int64, error) {

@@ -110,8 +110,9 @@ func (m *v1) lintSources(pass *registry.Pass) {
 			pass.Report(registry.Warning{
 				Code:  sourceRepeated,
 				Param: sourcePath(source.Name),
-				Message: fmt.Sprintf("the run goes through the source %s %.2f times, with %s draws from %s samples", wording.Brief(source.Name),
-					float64(counts[i])/float64(source.Samples), wording.Thousands(counts[i]), wording.Thousands(source.Samples)),
+				Message: fmt.Sprintf("the run goes through the source %s %s times, with %s draws from %s samples",
+					wording.Brief(source.Name), wording.Rounded(float64(counts[i])/float64(source.Samples), 'f', 2),
+					wording.Thousands(counts[i]), wording.Thousands(source.Samples)),
 				Hint: fmt.Sprintf("repeats add little after %d passes; lower its weight, or add data", mostPasses),
 			})
 		}

@@ -49,6 +49,14 @@ def test_a_state_resumes_on_other_ranks_and_in_a_longer_run():
         loader.load_state_dict(loader_of("random").state_dict())
 
 
+def test_a_state_from_mid_step_starts_that_step_again():
+    stopped = loader_of("mixture", rank=1, world_size=2)
+    list(islice(stopped, 4))
+    loader = loader_of("mixture", rank=1, world_size=2)
+    loader.load_state_dict(stopped.state_dict())
+    assert list(loader) == printed("mixture", *RANK_1_OF_2, "--from-step=1")
+
+
 def test_a_step_that_cannot_be_split_fails_only_when_the_loop_reaches_it():
     loader = loader_of("mixture", ["run.changes=[{steps=6, batch_size=14}]"], world_size=2, num_workers=2)
     assert len(loader) > 6 * 3
