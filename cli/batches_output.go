@@ -3,9 +3,11 @@ package cli
 import (
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 
 	"github.com/regimen/regimen/internal/data/memory"
+	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/samplers"
 )
 
@@ -41,15 +43,18 @@ func printStats(out io.Writer, plan *samplers.Plan, format string) (err error) {
 	if format == "json" {
 		return printJSON(out, stats)
 	}
+	size := func(size float64) string { return wording.Rounded(withoutNoise(size), 'g', 7) }
+	padding := math.Round(stats.Padding*1e11) / 1e9 // It is a difference of sums, whose noise does not shrink with it.
 	_, err = fmt.Fprintf(out, `ranks            %d
 batches a rank   %d
 batches          %d
 samples          %d
 dropped          %d
 repeated         %d
-padding          %.2f%%, if a batch is padded to its longest sample
-largest batch    %d samples; size %.7g padded, %.7g in sum
+padding          %s%%, if a batch is padded to its longest sample
+largest batch    %d samples; size %s padded, %s in sum
 `, stats.WorldSize, stats.BatchesPerRank, stats.Batches, stats.Samples, stats.Dropped, stats.Repeated,
-		100*stats.Padding, stats.LargestBatch, stats.LargestPaddedSize, stats.LargestTotalSize)
+		wording.Rounded(padding, 'f', 2), stats.LargestBatch,
+		size(stats.LargestPaddedSize), size(stats.LargestTotalSize))
 	return err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/regimen/regimen/cli/internal/pick"
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/schedules"
 )
@@ -89,7 +90,7 @@ func columnName(path string) string {
 // formatValue writes a value exactly, except that a table rounds it to six digits.
 func (e *evalCommand) formatValue(value float64) string {
 	if e.format.value == "table" {
-		value = roundToDigits(value, 6)
+		value, _ = strconv.ParseFloat(wording.Rounded(value, 'g', 6), 64) // Any float that was printed parses.
 	}
 	return strings.TrimSuffix(tree.FormatFloat(value), ".0")
 }

@@ -132,4 +132,4 @@ func sourcesTable(uses []sourceUse) string {
 }
 
 // percentage writes a share with four digits, so that a tiny share does not read as none.
-func percentage(share float64) string { return shortValue(100*share) + "%" }
+func percentage(share float64) string { return shortValue(withoutNoise(100*share)) + "%" }

@@ -155,13 +155,18 @@ func grouped(count *int64) string {
 	return wording.Thousands(*count)
 }
 
-// groupedEpochs is [grouped] for epochs, which keep three decimals at most.
+// groupedEpochs is [grouped] for epochs, which are rounded to three decimals.
 func groupedEpochs(epochs *float64) string {
 	if epochs == nil {
 		return ""
 	}
-	whole, decimals, _ := strings.Cut(strconv.FormatFloat(*epochs, 'f', 3, 64), ".")
-	count, _ := strconv.ParseInt(whole, 10, 64) // There are no more epochs than samples or steps, whose counts fit.
+	return groupedFloat(*epochs, 3)
+}
+
+// groupedFloat writes a number with thousands separators. Its whole part must fit an int64, and not be -0.
+func groupedFloat(number float64, leastDecimals int) string {
+	whole, decimals, _ := strings.Cut(wording.Rounded(number, 'f', leastDecimals), ".")
+	count, _ := strconv.ParseInt(whole, 10, 64)
 	return strings.TrimSuffix(wording.Thousands(count)+"."+strings.TrimRight(decimals, "0"), ".")
 }
 
@@ -189,10 +194,13 @@ func shortValue(value float64) string {
 	case size != 0 && size < smallestPlain:
 		return strings.Replace(strconv.FormatFloat(rounded, 'e', -1, 64), "e-0", "e-", 1)
 	case size >= 1e4 && size < 1e15: // Such a value is likely a count, whose every digit matters.
-		return wording.Thousands(int64(math.Round(value)))
+		return groupedFloat(value, 0)
 	}
-	return strconv.FormatFloat(rounded, 'g', -1, 64)
+	return wording.Rounded(value, 'g', 4)
 }
+
+// withoutNoise drops the last digits of a number that we computed, so that 100 × 0.07 is 7, and not 7.000000000000001.
+func withoutNoise(number float64) float64 { return roundToDigits(number, 14) }
 
 // roundToDigits rounds a value to so many significant digits.
 func roundToDigits(value float64, digits int) float64 {

@@ -7,6 +7,7 @@ package wording
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -98,6 +99,17 @@ func Thousands(number int64) string {
 		digits = digits[:i] + "," + digits[i:]
 	}
 	return digits
+}
+
+// Rounded is [strconv.FormatFloat], with as many more digits as keep a number that is not whole from looking whole.
+func Rounded(number float64, format byte, precision int) string {
+	for ; ; precision++ {
+		text := strconv.FormatFloat(number, format, precision, 64)
+		shown, _ := strconv.ParseFloat(text, 64) // Any float that was printed parses.
+		if number == math.Trunc(number) || shown != math.Trunc(shown) {
+			return text
+		}
+	}
 }
 
 // Samples counts some samples and shows the first of their indices, as in "2 samples (indices 4 and 7)".
