@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 
 	"github.com/regimen/regimen/config"
+	_ "github.com/regimen/regimen/sweeps"
 )
 
 // lines returns count lines. It formats each with its number from 0, and the number after that.
@@ -44,6 +45,7 @@ var growths = []struct {
 	{what: "References, in one chain", small: 10_000, work: lintingChain},
 	{what: "Errors", small: 10_000, work: lintingErrors},
 	{what: "Files, all with one base", small: 300, work: lintingFiles},
+	{what: "Points of a sweep, each with a typo for `--fix`", small: 200, work: fixingPoints},
 	{what: "Samples: set-up and an epoch of `sortagrad.v1`", small: million, work: preparingAndPlanning},
 }
 
@@ -77,6 +79,19 @@ func lintingFiles(count int) work {
 	}
 	files["base.toml"] = &fstest.MapFile{Data: []byte("seed = 1")}
 	return linting(files, 0)
+}
+
+func fixingPoints(count int) work {
+	points := lines(count, `{ "lr.raet" = %[2]d },`)
+	files := top(`lr = { "@schedules" = "constant.v1", rate = 1 }` +
+		"\n[sweep]\n\"@sweeps\" = \"list.v1\"\npoints = [\n" + points + "]")
+	return func() error {
+		fixed := config.FixAll([]string{"top.toml"}, config.FS(files)).Files
+		if len(fixed) != 1 || len(fixed[0].Mended) != count {
+			return errors.New("not every point was mended")
+		}
+		return nil
+	}
 }
 
 func preparingAndPlanning(count int) work {

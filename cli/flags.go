@@ -97,6 +97,7 @@ type configFlags struct {
 	uses         []string
 	overrides    []string
 	components   componentsFlag
+	sample       bool
 	allowUnknown bool
 	// steps is registered only by the commands that need the run's length.
 	steps stepsFlag

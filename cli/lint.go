@@ -25,17 +25,19 @@ func newLint() *cobra.Command {
 	}
 	flags := newConfigFlags(command)
 	format := formatFlag(command, "text", "json", "sarif", "github")
-	strict := command.Flags().Bool("strict", false, "fail on warnings too")
+	strict := command.Flags().Bool("strict", false, "fail on warnings too, and if no file is checked")
 	fix := command.Flags().Bool("fix", false, "first mend the errors of spelling and syntax, in the files")
+	flags.addSampleFlag()
 	command.Flags().Var(&flags.steps, "steps", "the run's length, for the rules that need it")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
 			paths = []string{"."}
 		}
-		diagnostics, err := lintPaths(paths, flags, *fix)
+		result, err := lintPaths(paths, flags, *fix)
 		if err != nil {
 			return err
 		}
+		diagnostics := result.Diagnostics
 		err = printDiagnostics(command, diagnostics, format.value)
 		// A reader that closes the pipe early must not turn a failed check into a success.
 		if err != nil && !errors.Is(err, syscall.EPIPE) {
@@ -45,6 +47,9 @@ func newLint() *cobra.Command {
 		if diagnostics.HasErrors() || failsStrict {
 			return exit{status: statusFault}
 		}
+		if *strict && len(result.Checked) == 0 {
+			return errors.New("no file was checked, so --strict fails")
+		}
 		return nil
 	}
 	return command
@@ -52,25 +57,25 @@ func newLint() *cobra.Command {
 
 // lintPaths checks the configs at paths. If a file of --components is faulty,
 // it returns the diagnostics of that file instead, so that they are printed in the same format.
-func lintPaths(paths []string, flags *configFlags, fixFirst bool) (diag.List, error) {
+func lintPaths(paths []string, flags *configFlags, fixFirst bool) (workspace.Linted, error) {
 	options, err := flags.options()
 	if inComponents, ok := errors.AsType[diag.List](err); ok {
-		return inComponents, nil
+		return workspace.Linted{Diagnostics: inComponents}, nil
 	}
 	if err != nil {
-		return nil, err
+		return workspace.Linted{}, err
 	}
 	if flags.trial.given {
 		options.Trial = &flags.trial.number
 	}
 	if fixFirst {
 		if err := fixPaths(paths, options); err != nil {
-			return nil, err
+			return workspace.Linted{}, err
 		}
 	}
 	result := workspace.Lint(paths, options)
 	noteCoverage(result)
-	return result.Diagnostics, nil
+	return result, nil
 }
 
 // noteCoverage keeps silence from passing for a clean result.

@@ -29,7 +29,7 @@ func (f *configFlags) optionsWith(set *catalog.Set) workspace.Options {
 	return workspace.Options{
 		Options: engine.Options{
 			Set: set, Uses: f.uses, Overrides: compose.Typed(f.overrides...), AllowUnknown: f.allowUnknown,
-			LookupEnv: os.LookupEnv, Steps: f.steps.number, StepsPath: f.steps.path,
+			LookupEnv: os.LookupEnv, Steps: f.steps.number, StepsPath: f.steps.path, Sample: f.sample,
 		},
 		Projects: &project.Finder{},
 		Overlays: slices.Contains(overlaid, f.command.Name()),

@@ -95,7 +95,9 @@ func writeFilled(file string, filled []byte, flags *configFlags) error {
 	if err != nil {
 		return err
 	}
-	if changed := workspace.ChangedBy(file, filled, options); len(changed) > 0 {
+	if changed, err := workspace.ChangedBy(file, filled, options); err != nil {
+		return err
+	} else if len(changed) > 0 {
 		return fmt.Errorf("%s is left as it is, since its defaults would change the meaning of %s; "+
 			`fill those instead, and mark it "# regimen:partial"`, file, wording.List(changed, "and"))
 	}

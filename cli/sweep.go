@@ -15,9 +15,6 @@ import (
 	_ "github.com/regimen/regimen/sweeps" // The commands know the built-in sweeps.
 )
 
-// mostTrialsListed bounds the time and the memory of a listing, which checks every trial before it prints any.
-const mostTrialsListed = 100_000
-
 type sweepCommand struct {
 	*configFlags
 	format   *choice
@@ -54,6 +51,7 @@ func newSweep() *cobra.Command {
 	flags.BoolVar(&s.count, "count", false, "print only the number of trials, and check none")
 	flags.StringVar(&s.output, "output", "", "write each trial into `DIR`, as a config that stands alone")
 	flags.StringArrayVar(&s.distinct, "distinct", nil, "require that the key at `PATH` differs in all trials (repeatable)")
+	s.addSampleFlag()
 	command.RunE = s.run
 	return command
 }
@@ -62,6 +60,9 @@ func (s *sweepCommand) checkUsage(command *cobra.Command) error {
 	for _, name := range []string{"output", "distinct", "trial"} {
 		if s.count && command.Flags().Changed(name) {
 			return usagef("--count looks at no trial, so it cannot go with --%s", name)
+		}
+		if s.sample && command.Flags().Changed(name) {
+			return usagef("--sample passes over trials, so it cannot go with --%s", name)
 		}
 	}
 	if command.Flags().Changed("output") && s.output == "" {
@@ -97,11 +98,6 @@ func (s *sweepCommand) run(command *cobra.Command, args []string) error {
 	if s.count {
 		return printResult(command, fmt.Sprintln(count), nil)
 	}
-	if count > mostTrialsListed && !s.trial.given {
-		return fmt.Errorf("%s has %s, which is too many to list; the limit is %s\n"+
-			"--count prints their number, --trial N shows any one, and %s lint checks a sample",
-			file, countTrials(count), wording.Thousands(mostTrialsListed), self().Name())
-	}
 	trials, err := s.checkedTrials(sweep)
 	if err != nil {
 		return err
@@ -133,6 +129,9 @@ func (s *sweepCommand) checkedTrials(sweep *engine.Config) (trials []listedTrial
 		list(s.trial.number, trial)
 	} else {
 		diagnostics = sweep.LintEveryTrial(list)
+		for _, note := range sweep.Notes() {
+			notef("%s", note)
+		}
 	}
 	if diagnostics.HasErrors() {
 		return nil, diagnostics

@@ -67,3 +67,7 @@ func countTrials(count int64) string {
 	}
 	return wording.Thousands(count) + " trials"
 }
+
+func (f *configFlags) addSampleFlag() {
+	f.command.Flags().BoolVar(&f.sample, "sample", false, "check at most 10,000 trials of a sweep, and not all")
+}

@@ -49,7 +49,7 @@ func newConfig(resolved *engine.Config) (*Config, error) {
 }
 
 // Check returns the config's errors as [Diagnostics], or nil. It opens no data, and runs only pure constructors.
-// Of a sweep it checks every trial, or a sample of 10,000 if there are more, and returns each mistake once.
+// Of a sweep it checks every trial, and returns each mistake once. For a very large sweep, see [Sample].
 func (c *Config) Check() error { return public(c.engine.Err()) }
 
 // WithData returns the config with its data read, as far as its values depend on that. The length of a sampled.v1 run

@@ -13,6 +13,10 @@ var ErrTrialNotChosen = engine.ErrTrialNotChosen
 // Trial makes [Load] and [Parse] give trial n of a sweep, as [Config.Trial] does, and lint look at that trial alone.
 func Trial(n int64) Option { return Option{func(s *settings) { s.Trial = &n }} }
 
+// Sample makes [Config.Check] and lint look at no more than 10,000 trials of a sweep, so they may miss a mistake.
+// Without it they check every trial, and refuse a sweep of more than 100,000.
+func Sample() Option { return Option{func(s *settings) { s.Sample = true }} }
+
 // Trials returns the number of trials of a sweep, at once and without checking them. A sweep has at least 1.
 // Any other config has 0, and so has a trial. The error is for a mistake in the sweep's own block.
 func (c *Config) Trials() (int64, error) {

@@ -168,11 +168,15 @@ func TestASweepIsUsedThroughItsTrials(t *testing.T) {
 	assert.ErrorContains(t, err, "no sweep")
 }
 
-func TestALargeSweepIsSampled(t *testing.T) {
+func TestALargeSweepIsRefusedOrSampled(t *testing.T) {
 	// Only the middle one of the grid's values is wrong, which a sample with an even stride would miss.
 	params := "sweeps = [" + huge("count") + ", { '@sweeps' = 'grid.v1', axes.peak = [1, 'x', 2] }]"
 	assert.Contains(t, valuesOf(load(t, "product.v1", params, config.Trial(3e12-1))), "peak=2")
-	result := workspace.Lint([]string{"exp/sweep.toml"}, optionsFor("product.v1", params))
+	assert.ErrorContains(t, load(t, "product.v1", params).Check(), "too many to check")
+	assert.NotContains(t, load(t, "product.v1", params, config.Sample()).Check().Error(), "too many")
+	options := optionsFor("product.v1", params)
+	options.Sample = true
+	result := workspace.Lint([]string{"exp/sweep.toml"}, options)
 	assert.Equal(t, []string{"exp/sweep.toml has 3000000000000 trials, of which a sample of 10000 was checked"}, result.Notes)
 	require.Len(t, result.Diagnostics, 1)
 	assert.Equal(t, "wrong-type", result.Diagnostics[0].Code)
@@ -284,4 +288,22 @@ func TestASweepHasNoRunLength(t *testing.T) {
 	options.Steps = 7
 	_, err := workspace.Load("exp/sweep.toml", options).Check().RunLength()
 	assert.ErrorIs(t, err, config.ErrTrialNotChosen)
+}
+
+func TestFixingPointsAllocatesInProportion(t *testing.T) {
+	for _, point := range []string{"{ 'cuont' = %d },", "{ 'other.count' = { a.b = '${calc: cuont + %d}' } },"} {
+		allocations := func(count int) float64 {
+			text := "count = 1\nother.count = 1\n[sweep]\n'@sweeps' = 'list.v1'\npoints = [\n"
+			for i := range count {
+				text += fmt.Sprintf(point, i) + "\n"
+			}
+			folder := fstest.MapFS{"s.toml": {Data: []byte(text + "]")}}
+			return testing.AllocsPerRun(1, func() {
+				fixed := config.FixAll([]string{"s.toml"}, config.FS(folder)).Files
+				require.Len(t, fixed, 1, point)
+				require.Len(t, fixed[0].Mended, count)
+			})
+		}
+		assert.Less(t, allocations(200), 13*allocations(20), point)
+	}
 }

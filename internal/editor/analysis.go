@@ -47,6 +47,7 @@ func (s *Snapshot) optionsIn(workDir string) workspace.Options {
 	options.Set = s.declared().set
 	options.Files = s.files(workDir)
 	options.Projects = &project.Finder{}
+	options.Sample = true // Findings must keep up with typing.
 	return options
 }
 

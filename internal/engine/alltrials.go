@@ -10,26 +10,49 @@ import (
 	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
+	"github.com/regimen/regimen/internal/wording"
 )
 
 // This file checks and lints all the trials of a sweep.
 
-// mostChecked is the number of trials up to which all are checked, and the size of the sample beyond that.
-const mostChecked = 10_000
+const (
+	// mostChecked is the number of trials beyond which a sweep is refused, unless [Options.Sample] is set.
+	mostChecked = 100_000
+	sampleSize  = 10_000
+)
 
-// CheckedTrials returns the trials to check, in order, which are none unless the config is a sound sweep.
-// A sample has the first, the last, and one from each of
-// equal stretches between them. That one is drawn, since a fixed stride could meet only one value of a grid's axis.
-func (c *Config) CheckedTrials() []int64 {
+// CheckableTrials is the number of trials of a sound sweep, and else 0. It is an error if they are too many to check.
+func (c *Config) CheckableTrials() (int64, error) {
+	count, _ := c.trials()
+	if count > mostChecked {
+		return 0, fmt.Errorf("%s has %s trials, which is too many to check; the limit is %s",
+			c.Top.Name, wording.Thousands(count), wording.Thousands(mostChecked))
+	}
+	return count, nil
+}
+
+// checkedTrials returns the trials to check, in order, which are none unless the config is a sound sweep.
+// Of a sweep that is refused it returns the first, which shows the mistakes that all trials have.
+//
+// A sample has the first, the last, and one from each of equal stretches between them.
+// That one is drawn, since a fixed stride could meet only one value of a grid's axis.
+func (c *Config) checkedTrials() (trials []int64, refusal diag.List) {
 	count, _ := c.trials()
 	if count == 0 {
-		return nil
+		return nil, nil
 	}
-	size := min(count, mostChecked)
+	size := count
+	if c.options.Sample {
+		size = min(count, sampleSize)
+	} else if _, err := c.CheckableTrials(); err != nil {
+		refusal.Add(diag.AtValue(c.sweep.marker, diag.Limit, "%v", err)).
+			WithHint("check a sample with --sample, which is config.Sample in Go, or one trial with --trial N")
+		return []int64{0}, refusal
+	}
 	stretch := count / size
 	longer := count % size // The first so many stretches have one trial more.
 	noise := rng.NewOwn(0, 0)
-	trials := make([]int64, size)
+	trials = make([]int64, size)
 	for i := range size {
 		length := stretch
 		if i < longer {
@@ -39,47 +62,43 @@ func (c *Config) CheckedTrials() []int64 {
 	}
 	trials[0] = 0
 	trials[size-1] = count - 1
-	return trials
+	return trials, nil
 }
 
 // Notes returns what a user should know about how the config is checked.
 func (c *Config) Notes() []string {
 	count, _ := c.trials()
-	if count <= mostChecked {
+	if !c.options.Sample || count <= sampleSize {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s has %d trials, of which a sample of %d was checked", c.Top.Name, count, mostChecked)}
+	return []string{fmt.Sprintf("%s has %d trials, of which a sample of %d was checked", c.Top.Name, count, sampleSize)}
 }
 
 // Err checks the config or, if it is a sweep, its trials. It returns each error once.
 func (c *Config) Err() error {
-	trials := c.CheckedTrials()
+	trials, refusal := c.checkedTrials()
 	if trials == nil {
 		return c.Check().Err()
 	}
-	var found mistakes
+	found := mistakes{list: refusal}
 	for _, n := range trials {
 		found.add(c.sweep.trial(n).Check().Errors())
 	}
 	return diag.Error(c.Top, found.list...)
 }
 
-// LintEveryTrial is [Checked.Lint] for a sweep's block and all its trials, each of which it hands to visit.
+// LintEveryTrial is [Checked.Lint] for a sweep's block and the trials to check, each of which it hands to visit.
 func (c *Config) LintEveryTrial(visit func(number int64, trial *Checked)) diag.List {
-	count, _ := c.trials()
-	trials := make([]int64, count)
-	for n := range count {
-		trials[n] = n
-	}
-	return diag.Reported(c.Top, c.lintTrials(context.Background(), trials, visit))
+	return diag.Reported(c.Top, c.lintTrials(context.Background(), visit))
 }
 
-func (c *Config) lintTrials(ctx context.Context, trials []int64, visit func(int64, *Checked)) diag.List {
+func (c *Config) lintTrials(ctx context.Context, visit func(int64, *Checked)) diag.List {
 	s := c.sweep
 	if s.object == nil {
 		return c.forLint(slices.Clone(c.problems))
 	}
-	var found mistakes
+	trials, refusal := c.checkedTrials()
+	found := mistakes{list: refusal}
 	found.add(c.forLint(slices.Concat(s.base.AllProblems(), s.problems)))
 	firstWith := map[string]*trial{} // by fingerprint
 	for _, n := range trials {

@@ -20,7 +20,7 @@ func (k *Checked) lint() diag.List {
 // Once ctx is done, it checks no more trials, and its result is not to be used.
 func (c *Config) Lint(ctx context.Context) diag.List {
 	if c.IsSweep() {
-		return c.lintTrials(ctx, c.CheckedTrials(), func(int64, *Checked) {})
+		return c.lintTrials(ctx, func(int64, *Checked) {})
 	}
 	return c.Check().lint()
 }

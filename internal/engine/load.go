@@ -28,6 +28,8 @@ type Options struct {
 	StepsKeys []string
 	// Trial chooses one trial of a sweep, unless it is nil.
 	Trial *int64
+	// Sample has only a sample of a large sweep's trials checked.
+	Sample bool
 }
 
 // Resolve applies the uses and the overrides to composed files, which it takes over, and resolves their references.

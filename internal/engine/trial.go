@@ -81,6 +81,30 @@ func (c *Config) TrialValues() []TrialValue {
 	return values
 }
 
+// TrialOrigins returns where the sweep writes each key path and each value that a trial sets.
+func (c *Config) TrialOrigins() (origins []tree.Origin) {
+	if c.trial == nil {
+		return nil
+	}
+	for _, s := range c.trial.settings {
+		path := s.PathOrigin
+		path.Value = path.Key // The value there may be an axis, with the values of other trials.
+		origins = appendOrigins(append(origins, path), s.Value, path.Source)
+	}
+	return origins
+}
+
+// appendOrigins leaves out what n has from other files, which the rest of the config may extend too.
+func appendOrigins(origins []tree.Origin, n *tree.Node, source *tree.Source) []tree.Origin {
+	if n.Origin.Source == source {
+		origins = append(origins, n.Origin)
+	}
+	for _, item := range n.Items {
+		origins = appendOrigins(origins, item, source)
+	}
+	return origins
+}
+
 // unchosen returns the config of the sweep itself. Its keys can be looked up, but it cannot be built or exported.
 func (s *sweep) unchosen() *Config {
 	config := resolve(s.base.Clone(), s.options)

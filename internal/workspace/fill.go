@@ -1,10 +1,13 @@
 package workspace
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // ChangedBy returns the configs that would mean something else if a file had the given text, such as its text with
 // defaults filled in. A default in a file beats the value of a base that an heir combines the file with.
-func ChangedBy(file string, text []byte, options Options) (changed []string) {
+func ChangedBy(file string, text []byte, options Options) (changed []string, _ error) {
 	options = options.asWritten()
 	options.AllowUnknown = true // An heir may be for a binary with other plugins.
 	options.Overlays = options.Projects != nil
@@ -12,10 +15,14 @@ func ChangedBy(file string, text []byte, options Options) (changed []string) {
 	edited := options.withFiles(r.edited(options.Files, text))
 	for _, name := range r.configs {
 		before, after := Load(name, options), Load(name, edited)
+		choices, err := choicesOf(before)
+		if err != nil {
+			return nil, fmt.Errorf("%s is left as it is, since %w", file, err)
+		}
 		isHarmed := func(choose choice) bool { return choose(before).Check().IsHarmedIn(choose(after).Check()) }
-		if slices.ContainsFunc(choicesOf(before), isHarmed) {
+		if slices.ContainsFunc(choices, isHarmed) {
 			changed = append(changed, name)
 		}
 	}
-	return changed
+	return changed, nil
 }

@@ -1,8 +1,10 @@
 package workspace
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/engine/lint"
@@ -30,8 +32,8 @@ func newGuard(f *fixer, linted []string) *guard {
 type verdict struct {
 	// isNeeded is set if a config has the error as it is written, and not only through the command line.
 	isNeeded bool
-	// changes names a config that lacks the error, and that the fix would change.
-	changes string
+	// objection tells of a config that lacks the error and that the fix would change, or that cannot be checked.
+	objection string
 }
 
 // permitted returns the mistakes of a file whose fixes may be made, and notes why the others may not.
@@ -46,8 +48,8 @@ func (g *guard) permitted(file *faultyFile) (permitted diag.List) {
 		switch {
 		case !verdicts[i].isNeeded:
 			g.Notes = append(g.Notes, leftAlone+"it is an error only with this command's options")
-		case verdicts[i].changes != "":
-			g.Notes = append(g.Notes, leftAlone+"its fix would change the meaning of "+verdicts[i].changes)
+		case verdicts[i].objection != "":
+			g.Notes = append(g.Notes, leftAlone+verdicts[i].objection)
 		default:
 			permitted.Add(mistake)
 		}
@@ -58,6 +60,10 @@ func (g *guard) permitted(file *faultyFile) (permitted diag.List) {
 // verdictsOn reviews each config that reads a file as it is written, and each linted one as the command line has it.
 func (g *guard) verdictsOn(file *faultyFile) []verdict {
 	r := review{guard: g, file: file, readers: g.index.readersOf(file.source.ID()), verdicts: make([]verdict, len(file.mistakes))}
+	for fix := range file.mistakes {
+		r.inOrder = append(r.inOrder, fix)
+	}
+	slices.SortFunc(r.inOrder, func(a, b int) int { return cmp.Compare(r.editOf(a).Span.Start, r.editOf(b).Span.Start) })
 	for _, name := range r.readers.configs {
 		r.judgeFile(name, g.options.asWritten(), true)
 	}
@@ -76,6 +82,32 @@ type review struct {
 	file     *faultyFile
 	readers  readers
 	verdicts []verdict
+	// inOrder has the fixes by the places of their first edits.
+	inOrder []int
+}
+
+func (r *review) editOf(fix int) diag.Edit { return r.file.mistakes[fix].Fix.Edits[0] }
+
+// firstFrom returns the place in inOrder of the first fix that starts at an offset or later.
+func (r *review) firstFrom(offset int32) int {
+	return sort.Search(len(r.inOrder), func(i int) bool { return r.editOf(r.inOrder[i]).Span.Start >= offset })
+}
+
+// fixesWithin returns the fixes whose edits all lie in a span of a source.
+func (r *review) fixesWithin(source *tree.Source, span tree.Span) (fixes []int) {
+	if !r.isTheSource(source) {
+		return nil
+	}
+	isOutside := func(edit diag.Edit) bool { return edit.Span.Start < span.Start || edit.Span.End > span.End }
+	for _, fix := range r.inOrder[r.firstFrom(span.Start):] {
+		if r.editOf(fix).Span.Start > span.End {
+			break
+		}
+		if !slices.ContainsFunc(r.file.mistakes[fix].Fix.Edits, isOutside) {
+			fixes = append(fixes, fix)
+		}
+	}
+	return fixes
 }
 
 // judgeFile tries the fixes on the config in a file or, if it is a sweep, on its trials.
@@ -84,24 +116,70 @@ func (r *review) judgeFile(name string, options Options, isAsWritten bool) {
 	if !r.isTheFile(loaded.Top.ID()) && !slices.ContainsFunc(loaded.Bases, r.isTheFile) {
 		return
 	}
-	withFixes := map[string]*engine.Config{} // All the trials share the file with each set of fixes.
-	for _, choose := range choicesOf(loaded) {
-		before := choose(loaded).Check()
-		unneeded := r.noteNeeds(before.Errors(), isAsWritten)
-		if len(unneeded) == 0 || lint.IsPartial(loaded.Top) {
-			continue // A part is judged through the configs that it is a part of.
+	choices, err := choicesOf(loaded)
+	if err != nil {
+		for fix := range r.verdicts {
+			r.verdicts[fix] = verdict{isNeeded: true, objection: err.Error()}
 		}
-		isHarmedBy := func(fixes ...int) bool {
-			key := fmt.Sprint(fixes)
-			if withFixes[key] == nil {
-				withFixes[key] = Load(name, r.withFixes(options, fixes))
+		return
+	}
+	// A fix in a value of a sweep can change only the trials that set the value. Trying each fix on
+	// each trial would take time with the square of the number of points.
+	own, needed := make([][]int, len(choices)), make([][]int, len(choices))
+	isOwned := map[int]bool{}
+	for i, choose := range choices {
+		config := choose(loaded)
+		needed[i] = r.noteNeeds(config.Check().Errors(), isAsWritten)
+		for _, origin := range config.TrialOrigins() {
+			for _, fix := range r.fixesWithin(origin.Source, origin.Whole()) {
+				own[i] = append(own[i], fix)
+				isOwned[fix] = true
 			}
+		}
+	}
+	if lint.IsPartial(loaded.Top) {
+		return // A part is judged through the configs that it is a part of.
+	}
+	shared := slices.DeleteFunc(slices.Clone(r.inOrder), func(fix int) bool { return isOwned[fix] })
+	loadWith := r.loaderWithFixes(name, options)
+	for i, choose := range choices {
+		unneeded := r.inQuestion(slices.Concat(shared, own[i]), needed[i])
+		if len(unneeded) == 0 {
+			continue
+		}
+		before := choose(loaded).Check()
+		isHarmedBy := func(fixes ...int) bool {
 			redirects := func(fix int) bool { return r.redirects(before, fix) }
-			return slices.ContainsFunc(fixes, redirects) || before.IsHarmedIn(choose(withFixes[key]).Check())
+			return slices.ContainsFunc(fixes, redirects) || before.IsHarmedIn(choose(loadWith(fixes)).Check())
 		}
 		for _, fix := range culprits(unneeded, isHarmedBy) {
-			r.verdicts[fix].changes = name
+			r.verdicts[fix].objection = "its fix would change the meaning of " + name
 		}
+	}
+}
+
+// inQuestion returns, once each, those of some fixes that are not needed and that have met no objection.
+func (r *review) inQuestion(fixes, needed []int) []int {
+	slices.Sort(fixes)
+	return slices.DeleteFunc(slices.Compact(fixes), func(fix int) bool {
+		_, isNeeded := slices.BinarySearch(needed, fix)
+		return isNeeded || r.verdicts[fix].objection != ""
+	})
+}
+
+// loaderWithFixes returns what loads a config with some fixes made. Trials that ask for the same fixes share the file.
+func (r *review) loaderWithFixes(name string, options Options) func(fixes []int) *engine.Config {
+	const mostKept = 32
+	kept := map[string]*engine.Config{}
+	return func(fixes []int) *engine.Config {
+		key := fmt.Sprint(fixes)
+		if kept[key] == nil {
+			if len(kept) == mostKept {
+				clear(kept)
+			}
+			kept[key] = Load(name, r.withFixes(options, fixes))
+		}
+		return kept[key]
 	}
 }
 
@@ -116,28 +194,24 @@ func culprits(fixes []int, isHarmedBy func(fixes ...int) bool) []int {
 	return fixes
 }
 
-// noteNeeds records which fixes mend one of a config's errors. It returns the others that are still in question.
-func (r *review) noteNeeds(errs diag.List, isAsWritten bool) (unneeded []int) {
-	type change struct {
-		span    tree.Span
-		newText string
-	}
-	needed := map[change]bool{}
+// noteNeeds records which fixes mend one of a config's errors, and returns them in order.
+func (r *review) noteNeeds(errs diag.List, isAsWritten bool) (needed []int) {
 	for _, p := range errs {
-		if hasSafeFix(p) && r.isTheSource(p.Fix.Edits[0].Source) {
-			needed[change{p.Fix.Edits[0].Span, p.Fix.Edits[0].NewText}] = true
+		if !hasSafeFix(p) || !r.isTheSource(p.Fix.Edits[0].Source) {
+			continue
+		}
+		edit := p.Fix.Edits[0]
+		i := r.firstFrom(edit.Span.Start)
+		if i == len(r.inOrder) {
+			continue
+		}
+		if fix := r.inOrder[i]; r.editOf(fix).Span == edit.Span && r.editOf(fix).NewText == edit.NewText {
+			r.verdicts[fix].isNeeded = r.verdicts[fix].isNeeded || isAsWritten
+			needed = append(needed, fix)
 		}
 	}
-	for i, mistake := range r.file.mistakes {
-		first := mistake.Fix.Edits[0]
-		switch {
-		case needed[change{first.Span, first.NewText}]:
-			r.verdicts[i].isNeeded = r.verdicts[i].isNeeded || isAsWritten
-		case r.verdicts[i].changes == "":
-			unneeded = append(unneeded, i)
-		}
-	}
-	return unneeded
+	slices.Sort(needed)
+	return needed
 }
 
 func (r *review) isTheFile(id string) bool {

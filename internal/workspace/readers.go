@@ -53,13 +53,18 @@ func (r readers) edited(files compose.Files, data []byte) compose.Files {
 // choice picks one config that can run from a loaded file, which may be a sweep.
 type choice func(loaded *engine.Config) *engine.Config
 
-// choicesOf returns a choice for each trial that lint checks of a sweep, and else one for the config itself.
-func choicesOf(config *engine.Config) (choices []choice) {
-	for _, n := range config.CheckedTrials() {
+// choicesOf returns a choice for every trial of a sweep, and else one for the config itself.
+// A sample cannot show that an edit is harmless, so a sweep with too many trials is an error.
+func choicesOf(config *engine.Config) (choices []choice, _ error) {
+	count, err := config.CheckableTrials()
+	if err != nil {
+		return nil, err
+	}
+	for n := range count {
 		choices = append(choices, func(sweep *engine.Config) *engine.Config { return sweep.Trial(n) })
 	}
 	if choices == nil {
-		return []choice{func(loaded *engine.Config) *engine.Config { return loaded }}
+		return []choice{func(loaded *engine.Config) *engine.Config { return loaded }}, nil
 	}
-	return choices
+	return choices, nil
 }
