@@ -25,7 +25,7 @@ func (k *Checked) WithData(ctx context.Context, given map[string]any) *Checked {
 	}
 	unread := k.config.WithoutData()
 	config := *unread
-	data := &bind.Data{Context: ctx, Given: given}
+	data := &bind.Data{Context: ctx, Given: given, AwaitsVariables: unread.data.AwaitsVariables}
 	if unread.unresolved != nil {
 		config = *resolveWith(data, unread.unresolved.Clone(), unread.options)
 		config.trial = unread.trial

@@ -21,6 +21,9 @@ type Options struct {
 	// AllowUnknown passes over blocks whose registry or name is unknown.
 	AllowUnknown bool
 	LookupEnv    func(name string) (value string, set bool)
+	// ChangedEnv has the variables that no longer have the values that the config was first loaded with.
+	// Only what depends on one of them cannot be built.
+	ChangedEnv []string
 	// Steps is the run's length, or else StepsPath is the key that holds it. Both are zero if nothing tells it.
 	Steps     int64
 	StepsPath string
@@ -72,6 +75,7 @@ func resolveWith(data *bind.Data, composed *compose.Composed, options Options) *
 	defaults := &typed.Preview{Set: options.Set, AllowUnknown: options.AllowUnknown}
 	functions := newCaller(options, data)
 	resolver := interpolate.Resolver{Defaults: defaults, Functions: functions, LookupEnv: options.LookupEnv}
+	resolver.ChangedEnv, data.AwaitsVariables = options.ChangedEnv, len(options.ChangedEnv) > 0
 	usable := composed.Root != nil && composed.WithinLimits() && resolver.Resolve(composed.Root)
 	config := &Config{
 		Top:      composed.Top,

@@ -25,6 +25,8 @@ type loaded struct {
 	// unscoredBlocks is nil until [loaded.unscored] has made it.
 	unscoredBlocks *engine.Checked
 	objects        map[objectKey]any
+	// hasChangedEnv is set if some values await a variable.
+	hasChangedEnv bool
 	// The keys of these three are key paths. A schedule that has had no score is not among the scores.
 	schedules map[string]*servedSchedule
 	scores    map[string]latestScore
@@ -39,6 +41,8 @@ type loadParams struct {
 	Uses      []string           `json:"use"`
 	Overrides []compose.Override `json:"overrides"`
 	Env       map[string]string  `json:"env"`
+	// ChangedEnv has the variables of a copy that differ from its original's. What depends on one is refused.
+	ChangedEnv []string `json:"changed_env"`
 	// Snapshot needs only its working directory. Files that it lacks are read.
 	Snapshot compose.Snapshot `json:"snapshot"`
 	// Declarations is the text of a file that declares the client's own components.
@@ -56,6 +60,8 @@ type loadParams struct {
 type loadResult struct {
 	Config   int64             `json:"config"`
 	Snapshot *compose.Snapshot `json:"snapshot"`
+	// Overrides mean what those of the request do, without the ones that later ones have made needless.
+	Overrides []compose.Override `json:"overrides"`
 	// EnvRead has the names of the variables that the config asked for.
 	EnvRead  []string `json:"env_read"`
 	Warnings reported `json:"warnings"`
@@ -77,7 +83,7 @@ func load(s *session, p loadParams) (*loadResult, error) {
 	}
 	options := workspace.Options{Options: engine.Options{
 		Set: set, Uses: p.Uses, Overrides: p.Overrides, Trial: p.Trial,
-		Files: compose.Files{Snapshot: &p.Snapshot}, LookupEnv: lookupEnv,
+		Files: compose.Files{Snapshot: &p.Snapshot}, LookupEnv: lookupEnv, ChangedEnv: p.ChangedEnv,
 	}}
 	if p.Project {
 		options.Projects = &project.Finder{}
@@ -96,13 +102,16 @@ func load(s *session, p loadParams) (*loadResult, error) {
 	if err := checked.Err(); err != nil {
 		return nil, err
 	}
+	result.Overrides = withoutSuperseded(p.Overrides)
+	concealNotes(checked, "", result.Notes)
 	if p.Lint {
 		result.Warnings = reported(checked.Lint())
 	}
 	s.lastHandle++
 	s.configs[s.lastHandle] = &loaded{
 		checked: checked, objects: map[objectKey]any{}, prepared: map[int64]*preparedSampler{},
-		schedules: map[string]*servedSchedule{}, scores: map[string]latestScore{}, ramps: map[string]*microbatches.Ramp{},
+		hasChangedEnv: len(p.ChangedEnv) > 0,
+		schedules:     map[string]*servedSchedule{}, scores: map[string]latestScore{}, ramps: map[string]*microbatches.Ramp{},
 	}
 	result.Config = s.lastHandle
 	return result, nil

@@ -25,6 +25,7 @@ func countDataset(c *loaded, p pathParams) (*datasetCount, error) {
 	if err != nil {
 		return nil, err
 	}
+	concealNotes(c.checked, p.Path, notes)
 	return &datasetCount{Samples: sizes.SourceLen(), Notes: notes}, nil
 }
 
@@ -35,10 +36,13 @@ func (c *loaded) readDataset(ctx context.Context, path string) (*samplers.Sizes,
 		return nil, err
 	}
 	sizes, err := dataset.Sizes(ctx)
-	if err == nil && sizes == nil {
+	if err != nil {
+		return nil, errors.New(concealerAt(c.checked, path).Message(err.Error()))
+	}
+	if sizes == nil {
 		return nil, fmt.Errorf("%s has no samples", path)
 	}
-	return sizes, err
+	return sizes, nil
 }
 
 // noting returns a context under which a manifest adds its notes to a list.

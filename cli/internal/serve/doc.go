@@ -32,7 +32,8 @@
 //
 // A config depends on nothing in the server's own process. The client gives the environment and the
 // working directory, and gets back a snapshot of the files that were read. Loading with that snapshot gives
-// the same config in any process, which is how a config survives a fork or a pickle.
+// the same config in any process, which is how a config survives a fork or a pickle. A pickle has no values of
+// variables, so its copy tells which of them have changed, and only what depends on those is then refused.
 //
 // # Methods
 //

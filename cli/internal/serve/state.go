@@ -34,6 +34,9 @@ func (c *loaded) graph(paths []string) (*state.Graph, error) {
 
 // save returns the text that [state.Graph.Save] writes.
 func save(c *loaded, p stateParams) (string, error) {
+	if lacking := c.changedSchedules(); p.Paths == nil && len(lacking) > 0 {
+		return "", c.checked.ErrorOf(bind.NeedsData(lacking[0].Node, lacking[0].Awaits))
+	}
 	graph, err := c.graph(p.Paths)
 	if err != nil {
 		return "", err
@@ -51,6 +54,7 @@ func unscoredState(c *loaded, _ nothing) (string, error) {
 // restore takes on what save returned: all of it or, on an error, none.
 func restore(c *loaded, p stateParams) (nothing, error) {
 	if p.Paths == nil {
+		p.State = c.withoutChangedSchedules(p.State)
 		if err := c.buildSaved(p.State); err != nil {
 			return nothing{}, err
 		}

@@ -15,24 +15,38 @@ type valuesResult struct {
 	// Floats and Times are the places of those strings. A place is the keys and indexes that lead to it.
 	Floats [][]any `json:"floats"`
 	Times  [][]any `json:"times"`
+
+	isMasked bool
 }
 
-func values(c *loaded, p pathParams) (*valuesResult, error) {
+type valuesParams struct {
+	pathParams
+	// Masked asks for the references in place of the values that depend on variables.
+	Masked bool `json:"masked"`
+}
+
+func values(c *loaded, p valuesParams) (*valuesResult, error) {
 	meaning, err := c.checked.Meaning(p.Path)
+	if err == nil && !p.Masked {
+		err = c.refuseChanged(p.Path)
+	}
 	if err != nil {
 		return nil, err
 	}
-	text, err := meaning.JSON(export.Style{})
+	text, err := meaning.JSON(export.Style{KeepEnv: p.Masked})
 	if err != nil {
 		return nil, err
 	}
-	result := &valuesResult{Value: text, Floats: [][]any{}, Times: [][]any{}}
+	result := &valuesResult{Value: text, Floats: [][]any{}, Times: [][]any{}, isMasked: p.Masked}
 	result.findStrings(meaning, []any{})
 	return result, nil
 }
 
 // findStrings records the places in v, which is at place, of the values that JSON can only have as strings.
 func (r *valuesResult) findStrings(v *export.Value, place []any) {
+	if r.isMasked && !v.Kind.IsContainer() && v.Node.Masked() != "" {
+		return
+	}
 	switch scalar := v.Scalar.(type) {
 	case float64:
 		if !isFinite(scalar) {
@@ -58,6 +72,9 @@ type fingerprintParams struct {
 // fingerprint and lint check the config anew, so that their answers are those of the
 // commands, whatever has been built since and whatever scores it has been given.
 func fingerprint(c *loaded, p fingerprintParams) (string, error) {
+	if err := c.refuseChanged(p.Path, p.Ignore...); err != nil {
+		return "", err
+	}
 	return c.checked.Config().WithoutData().Check().Fingerprint(p.Path, p.Ignore...)
 }
 

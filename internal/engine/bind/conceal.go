@@ -96,6 +96,12 @@ func spellings(n *tree.Node) []string {
 		all = append(all, duration.String())
 	}
 	_, path := typed.Locate(n)
+	// A message names the files that a pattern matched, which start with the folder before its first wildcard.
+	for _, pattern := range []string{text, path} {
+		if wildcard := strings.IndexAny(pattern, "*?[{"); wildcard >= 0 {
+			all = append(all, pattern[:strings.LastIndexAny(pattern[:wildcard], `/\`)+1])
+		}
+	}
 	return append(all, path)
 }
 

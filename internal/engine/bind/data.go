@@ -22,6 +22,8 @@ type Data struct {
 	Context context.Context
 	// Given has what the program gives, by the key path of the block that receives it.
 	Given map[string]any
+	// AwaitsVariables is set if a value may await a [tree.ChangedVariable].
+	AwaitsVariables bool
 
 	// made has the [product] of each block that is a [catalog.DataReader], and of those that it read from, by [blockID].
 	// So the data is read and counted once, even if that fails.
@@ -56,7 +58,7 @@ func (d *Data) keep(reader *Block, made product) {
 func (d *Data) IsOpen() bool { return d != nil && d.Context != nil }
 
 // IsAwaited reports whether any block that has been met awaits data.
-func (d *Data) IsAwaited() bool { return d != nil && d.isAwaited.Load() }
+func (d *Data) IsAwaited() bool { return d != nil && (d.AwaitsVariables || d.isAwaited.Load()) }
 
 // AwaitedIn returns the block whose data v awaits, or nil. The blocks in v must have been met.
 func (b *Binder) AwaitedIn(v *typed.Value) *tree.Node {
@@ -93,6 +95,10 @@ func (b *Binder) awaitedBy(target *Target) *tree.Node {
 
 // NeedsData returns the error for building the value at n, which awaits the data of a block.
 func NeedsData(n, awaited *tree.Node) *diag.Diagnostic {
+	if awaited.IsChangedVariable() {
+		return diag.AtKey(n, diag.UnsetEnv, "depends on the variable %s, which has changed since the config was loaded", awaited.Key).
+			About(n.Label()).WithHint("give it back its value before the copy is first used, or load the config again")
+	}
 	problem := diag.AtValue(awaited.Marker(), diag.NeedsData, "needs the sizes of %s, which the program has not given", awaited.Label())
 	if n.Def() == awaited {
 		problem.Message = "stands for sizes that the program has not given"

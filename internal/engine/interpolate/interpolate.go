@@ -23,7 +23,9 @@ type Resolver struct {
 	Defaults  *typed.Preview
 	Functions Functions
 	LookupEnv func(name string) (string, bool)
-	Problems  diag.List
+	// ChangedEnv has the variables that must not be read. A value that uses one awaits it.
+	ChangedEnv []string
+	Problems   diag.List
 	// PlainKeys has, for each string with references, the keys of a plain file that its value came from.
 	PlainKeys map[*tree.Node][]*tree.Node
 
@@ -148,6 +150,11 @@ func (r *Resolver) blockerOf(t *task) *task {
 }
 
 func (r *Resolver) evaluate(t *task) {
+	if t.awaits.IsChangedVariable() {
+		t.node.Ref = &tree.Ref{Written: t.node.Text(), Awaited: expr.Await(r, t.node, t.awaits)}
+		r.finish(tree.NewInvalid())
+		return
+	}
 	value, ref, err := t.template.Eval(r, t.node)
 	if err != nil {
 		r.fail(err)
@@ -225,6 +232,10 @@ func describeCycle(cycle []*tree.Node) string {
 // Env implements [expr.Scope].
 func (r *Resolver) Env(name string, needed bool) (string, bool) {
 	value, set := r.LookupEnv(name)
+	if slices.Contains(r.ChangedEnv, name) {
+		r.top().awaits = tree.ChangedVariable(name)
+		return name, true // Any text will do that keeps the default from being needed.
+	}
 	if !set && needed {
 		name = wording.Shorten(name)
 		n := r.top().node

@@ -135,13 +135,20 @@ type Ref struct {
 
 // Awaited stands for a value that only data can tell.
 type Awaited struct {
-	// Block is the block whose data it is.
+	// Block is the block whose data it is, or else a [ChangedVariable].
 	Block *Node
 	// Expression is the string that gives the value, with every key path starting at the root.
 	Expression string
 	// Variables has the values of the environment variables that the expression names, in order.
 	Variables []string
 }
+
+// ChangedVariable stands for an environment variable that no longer has the value that a config was loaded with.
+// Its key is the variable's name.
+func ChangedVariable(name string) *Node { return &Node{Kind: Invalid, Key: name} }
+
+// IsChangedVariable reports whether n, which a value awaits, is a [ChangedVariable]. It is false for nil.
+func (n *Node) IsChangedVariable() bool { return n != nil && n.Kind == Invalid }
 
 // Awaited returns what stands for the value of n if that needs data, and otherwise nil.
 func (n *Node) Awaited() *Awaited {
