@@ -50,6 +50,7 @@ func main() {
 		b.scriptTable("scheduler.py"),
 		b.scriptTable("loader.py"),
 		printGrowth,
+		b.scriptTable("replace.py"),
 		b.printMemory,
 	} {
 		printTable()

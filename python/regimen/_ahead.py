@@ -32,7 +32,10 @@ class Ahead(Generic[T]):
     """
 
     def __init__(self, owner: Built, method: str, **params: int) -> None:
-        self._fetch: Callable[..., Sequence[T]] = functools.partial(owner._call, method, **params)
+        # The owner holds this object, which therefore must not hold the owner.
+        self._fetch: Callable[..., Sequence[T]] = functools.partial(
+            owner._session.call, method, path=owner.path, **params
+        )
         # One attribute holds the first step and the values, so that no thread sees them out of step.
         self._block: tuple[int, Sequence[T]] = (0, ())
 

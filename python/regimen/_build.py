@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 import threading
+import weakref
 from typing import Any
 
 from . import _registry
@@ -27,21 +28,22 @@ _HANDLES = {
 
 
 class Objects:
-    """All that has been built from one config, so that a shared block is one object."""
+    """Builds the blocks of one config, so that a shared block is one object. The config keeps what is built."""
 
     def __init__(self) -> None:
-        self._handles: dict[tuple[str, str], Built] = {}
-        # The objects of Python blocks by key path, and by process id the lock that guards them.
-        self.of_python: dict[str, Any] = {}
+        self._handles: weakref.WeakValueDictionary[tuple[str, str], Built] = weakref.WeakValueDictionary()
+        # By process id, the lock that guards the objects of Python blocks.
         self._locks: dict[int, threading.RLock] = {}
 
     def handle(self, config: Owner, path: str, registry: str) -> Built:
         """Returns the one handle of the block that a key path defines."""
-        if (registry, path) not in self._handles:
+        handle = self._handles.get((registry, path))
+        if handle is None:
             module, name = _HANDLES.get(registry, ("._objects", "Built"))
             kind = getattr(importlib.import_module(module, __package__), name)
-            self._handles.setdefault((registry, path), kind(config, path, registry))
-        return self._handles[registry, path]
+            made = config._built.setdefault((registry, path), kind(config, path, registry))
+            handle = self._handles.setdefault((registry, path), made)
+        return handle
 
     def build(self, config: Owner, path: str, given: dict[str, Any]) -> Any:
         """Returns the object at a key path, or a plain value with its blocks built."""
@@ -101,7 +103,7 @@ class _Builder:
         self._has_read_fresh = False
 
     def add(self, block: Block, component: Component | None) -> None:
-        kept = self._known.of_python
+        kept = self._config._built
         path = block["path"]
         if component is None:
             self._objects.append(self._known.handle(self._config, path, block["registry"]))

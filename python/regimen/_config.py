@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+import weakref
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from typing import Any, Self
 
-from . import _blocks, _overrides, _parts, _state, _values
+from . import _blocks, _overrides, _parts, _state, _values, _variables
 from ._binary import find_binary
 from ._engine import Lease, engine
 from ._errors import ConfigError, ConfigWarning, Diagnostic, StateError, diagnostics_of
@@ -41,7 +42,8 @@ def load(
         "file": os.fsdecode(path),
         "use": _overrides.encode_uses(use),
         "overrides": _overrides.encode(overrides),
-        "env": dict(os.environ),
+        "env": _variables.Environment(os.environ),
+        "changed_env": [],
         "snapshot": {"work_dir": os.getcwd()},
     }
     if project:
@@ -52,7 +54,7 @@ def load(
         source["project"] = True
     if trial is not None:
         source["trial"] = _trial_number(trial)
-    return _open(find_binary(), _with_sizes(source, sizes), warned=frozenset())
+    return _open(find_binary(), _with_sizes(source, sizes), parent=None)
 
 
 def _with_sizes(source: dict[str, Any], sizes: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -71,8 +73,8 @@ def _trial_number(trial: int) -> int:
     return int(trial)
 
 
-def _open(binary: str, source: dict[str, Any], warned: frozenset[tuple[str, str]]) -> Config:
-    """Load a new config, and give those of its warnings whose code and path are not in `warned`."""
+def _open(binary: str, source: dict[str, Any], parent: Config | None) -> Config:
+    """Load a new config, and give those of its warnings whose code and path its parent did not have."""
     from . import _registry
 
     def attempt() -> tuple[Lease, Any]:
@@ -93,13 +95,19 @@ def _open(binary: str, source: dict[str, Any], warned: frozenset[tuple[str, str]
     if lease is None:  # Outside the handler, so that a second error does not show the first.
         lease, reply = attempt()
 
-    session = Session({**source, "snapshot": reply["snapshot"]}, frozenset(reply["env_read"]))
+    source |= {"snapshot": reply["snapshot"], "overrides": reply.get("overrides", source["overrides"])}
+    session = Session(source, frozenset(reply["env_read"]))
     session.own(lease)
-    config = Config(session)
-    for name in session.env_read:
-        _require_utf8(name, source["env"].get(name, ""))
+    config = Config(_Core(session))
+    for name in session.env_read - {*source["changed_env"]}:
+        # Python reads the bytes that are no UTF-8 as surrogates.
+        if any("\ud800" <= each <= "\udfff" for each in source["env"].get(name, "")):
+            raise ValueError(f"the config uses the variable {name}, whose value is not UTF-8")
+    if parent is not None:
+        session.share_seals(parent._session)
+    warned = frozenset() if parent is None else parent._warned
     found = diagnostics_of(reply["warnings"])
-    config._warned = frozenset((d.code, d.path) for d in found)
+    config._core.warned = frozenset((d.code, d.path) for d in found)
     for diagnostic in found:
         if (diagnostic.code, diagnostic.path) not in warned:
             warnings.warn(str(diagnostic), ConfigWarning, stacklevel=3)
@@ -109,11 +117,29 @@ def _open(binary: str, source: dict[str, Any], warned: frozenset[tuple[str, str]
     return config
 
 
-def _require_utf8(variable: str, value: str) -> None:
-    try:
-        value.encode()
-    except UnicodeEncodeError:
-        raise ValueError(f"the config uses the variable {variable}, whose value is not UTF-8") from None
+class _Core:
+    """What a config shares with the objects that were built from it.
+
+    The config holds those objects, they hold the core, and the core holds none of them for good. So there is no
+    cycle, and the engine's memory is freed as soon as the program has dropped the config and its objects.
+    """
+
+    def __init__(self, session: Session) -> None:
+        from ._build import Objects  # It is slow to import, and so waits for the first config.
+
+        self.session = session
+        self.warned: frozenset[tuple[str, str]] = frozenset()
+        self.parts = _parts.Parts()
+        self.job: Any = None
+        self.objects = Objects()
+        self.latest_config: Callable[[], Config | None] = lambda: None
+
+    def config(self) -> Config:
+        """Return the config or, if the program has kept only its objects, another in its place."""
+        if (config := self.latest_config()) is not None:
+            return config
+        with engine.lock:
+            return self.latest_config() or Config(self)
 
 
 class Config:
@@ -121,14 +147,24 @@ class Config:
 
     __module__ = "regimen"
 
-    def __init__(self, session: Session) -> None:
-        from ._build import Objects  # It is slow to import, and so waits for the first config.
+    def __init__(self, core: _Core) -> None:
+        self._core = core
+        self._session = core.session
+        self._parts = core.parts
+        self._kept = core.parts.keep()
+        self._built: dict[object, Any] = {}
+        core.latest_config = weakref.ref(self)
+        if core.session.env_read:
+            from multiprocessing.reduction import ForkingPickler
 
-        self._session = session
-        self._warned: frozenset[tuple[str, str]] = frozenset()
-        self._parts = _parts.Parts()
-        self._job: Any = None
-        self._objects = Objects()
+            # What multiprocessing pickles goes through a pipe, to a worker whose environment may differ.
+            ForkingPickler.register(
+                Config, lambda config: (_unpickle, (config._copied(may_reach_file=False),))
+            )
+
+    @property
+    def _warned(self) -> frozenset[tuple[str, str]]:
+        return self._core.warned
 
     @property
     def values(self) -> dict[str, Any]:
@@ -137,6 +173,11 @@ class Config:
         A value that waits for the sizes of a block of given.v1 is its reference.
         """
         return _values.decode(self._session.call("values", path=""))
+
+    @property
+    def masked_values(self) -> dict[str, Any]:
+        """The same as `values`, with its reference in place of each value that depends on a variable. Log this one."""
+        return _values.decode(self._session.call("values", path="", masked=True))
 
     def replace(
         self, overrides: _overrides.Overrides = (), *, sizes: Mapping[str, Any] | None = None
@@ -147,8 +188,10 @@ class Config:
         """
         session = self._session
         session.refuse_if_closed()
-        source = {**session.source, "overrides": session.source["overrides"] + _overrides.encode(overrides)}
-        return _open(session.binary(), _with_sizes(source, sizes), self._warned)
+        source = session.whole_source() | {
+            "overrides": session.source["overrides"] + _overrides.encode(overrides)
+        }
+        return _open(session.binary(), _with_sizes(source, sizes), parent=self)
 
     def build(self, path: str, /, **given: Any) -> Any:
         """Return the object at a key path or, for a plain table, a dict with its blocks built.
@@ -156,7 +199,7 @@ class Config:
         Each block is built once, so a shared block is one object. Only a block that takes `given`
         arguments is built at each call.
         """
-        return self._objects.build(self, path, given)
+        return self._core.objects.build(self, path, given)
 
     def fingerprint(self, path: str = "", *, ignore: Iterable[str] = ()) -> str:
         """Return the hash of the config's meaning, or of the value at a key path, as the command does.
@@ -221,28 +264,30 @@ class Config:
         return f"<regimen.Config of {session.source['file']!r}{', closed' if session.is_closed else ''}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        session = self._session
-        session.refuse_if_closed()
-        # Pickles end up in checkpoints, so they get only the variables that the config uses.
-        env = {name: value for name, value in session.source["env"].items() if name in session.env_read}
+        return _unpickle, (self._copied(may_reach_file=True),)
+
+    def __copy__(self) -> Config:
+        return _unpickle(self._copied(may_reach_file=False))
+
+    def __deepcopy__(self, memo: object) -> Config:
+        return self.__copy__()
+
+    def _copied(self, *, may_reach_file: bool) -> dict[str, Any]:
         leeway = self._parts.leeway
-        copied = {
-            "source": {**session.source, "env": env},
-            "blocks": session.captured_blocks(),
+        return self._session.copied(may_reach_file=may_reach_file) | {
             "waiting": self._parts.waiting,
             "rebatch": leeway.rebatch,
             "reschedule": leeway.reschedule,
             "fresh": sorted(leeway.fresh),
         }
-        return _unpickle, (copied,)
 
     def _handle(self, defining_path: str, registry: str) -> Built:
-        return self._objects.handle(self, defining_path, registry)
+        return self._core.objects.handle(self, defining_path, registry)
 
 
 def _unpickle(copied: dict[str, Any]) -> Config:
-    """Return a copy that starts no engine until it is used. Stored pickles name this function."""
-    config = Config(Session(copied["source"], frozenset(copied["source"]["env"]), copied["blocks"]))
+    """Return a copy that reads no variable and starts no engine until it is used. Stored pickles name this function."""
+    config = Config(_Core(Session.of_copy(copied)))
     config._parts.waiting = dict(copied["waiting"])
     config._parts.leeway = _parts.Leeway.of(
         copied["rebatch"], copied.get("reschedule", False), copied.get("fresh", ())

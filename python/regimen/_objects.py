@@ -8,31 +8,49 @@ from ._parts import Parts
 from ._session import Session
 
 
+class Core(Protocol):
+    """What the objects of a config hold in its place, since it holds them."""
+
+    job: Any
+    """The config's `Job`, or None until `job_of` has made it."""
+
+    def config(self) -> Owner: ...
+
+
 class Owner(Protocol):
     """What the objects of a config need from it. `regimen.Config` is the only one."""
 
     _session: Session
     _parts: Parts
-    _warned: frozenset[tuple[str, str]]
-    """The code and the key path of each warning that loading gave."""
-    _job: Any
-    """The config's `Job`, or None until `job_of` has made it."""
+    _built: dict[object, Any]
+    """The handles by registry and key path, and the objects of Python blocks by key path."""
+
+    @property
+    def _core(self) -> Core: ...
+
+    @property
+    def _warned(self) -> frozenset[tuple[str, str]]:
+        """The code and the key path of each warning that loading gave."""
 
     def _handle(self, defining_path: str, registry: str) -> Built:
         """Return the one handle of a block."""
 
 
 class Built:
-    """A block that the engine has built. It keeps its config alive.
+    """A block that the engine has built. It stays usable after its config is dropped.
 
     `path` is the key path that defines the block.
     """
 
     def __init__(self, config: Owner, path: str, registry: str) -> None:
-        self.config = config
+        self._core = config._core
         self.path = path
         self._registry = registry
         self._session = config._session
+
+    @property
+    def config(self) -> Owner:
+        return self._core.config()
 
     def _call(self, method: str, /, **params: Any) -> Any:
         """Call a method of the engine for this block."""

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import gc
-import warnings
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, MutableMapping
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from ._errors import StateError
@@ -53,8 +52,9 @@ class Part(Protocol):
 # A part's kind and name.
 Key: TypeAlias = tuple[str, str]
 
-# The frames below the program's: `_warn_of_restart`, `attach`, `_attach`, and the constructor.
-_LEVEL_OF_PROGRAM = 5
+
+class Kept(dict[Key, Part]):
+    """Keeps the newest parts alive. Only the config holds it, since the parts hold all else of the config."""
 
 
 def by_key(saved: Any) -> dict[Key, Any]:
@@ -85,7 +85,8 @@ class Parts:
     """
 
     def __init__(self) -> None:
-        self._newest: dict[Key, Part] = {}
+        self._newest: MutableMapping[Key, Part] = weakref.WeakValueDictionary()
+        self._kept: Callable[[], Kept | None] = lambda: None
         self._older: dict[Key, list[_Watched]] = {}
         # The restored state that the newest part took, which a replacement gets until that part advances.
         self._taken: dict[Key, tuple[Any, _Watched]] = {}
@@ -93,7 +94,23 @@ class Parts:
         self.leeway = Leeway()
         # The parts that got nothing from a restored state, with their keys.
         self._stateless: weakref.WeakKeyDictionary[Part, Key] = weakref.WeakKeyDictionary()
+        # The parts that were made after an earlier one of their name had moved on from the restored state.
+        self._restarted: weakref.WeakKeyDictionary[Part, Key] = weakref.WeakKeyDictionary()
         self.takes_loaders = True
+
+    def keep(self) -> Kept:
+        """Return what keeps the newest parts alive, and so their state known, for as long as it is held."""
+        kept = Kept(self._newest)
+        self._kept = weakref.ref(kept)
+        return kept
+
+    def _update_kept(self, key: Key) -> None:
+        if (kept := self._kept()) is None:
+            return
+        if key in self._newest:
+            kept[key] = self._newest[key]
+        else:
+            kept.pop(key, None)
 
     def attach(self, key: Key, part: Part, *, is_copy: bool = False) -> None:
         """Make a part the newest of its name, with the restored state. If it refuses that, nothing changes."""
@@ -107,7 +124,7 @@ class Parts:
         elif key in self._taken and not self._taken[key][1].has_advanced():
             self._hand(key, part, self._taken[key][0])
         elif self._taken.pop(key, None) is not None:
-            self._warn_of_restart(key)
+            self._restarted[part] = key
         elif is_copy:
             pass  # It stands where its original did.
         elif key[1] in self.leeway.fresh:
@@ -118,6 +135,7 @@ class Parts:
             living = [each for each in self._older.get(key, []) if each.part() is not None]
             self._older[key] = [*living, _Watched(previous)]
         self._newest[key] = part
+        self._update_kept(key)
 
     def detach(self, key: Key, part: Part) -> None:
         """Forget a part that turns out to have no state, as a loader for validation."""
@@ -127,24 +145,24 @@ class Parts:
             if older and (previous := older.pop().part()) is not None:
                 self._newest[key] = previous
         self._older[key] = older
+        self._update_kept(key)
 
     def _hand(self, key: Key, part: Part, saved: Any) -> None:
         prepare_part(key, part, saved, self.leeway)()
         self._taken[key] = (saved, _Watched(part))
-
-    def _warn_of_restart(self, key: Key) -> None:
-        kind, name = key
-        warnings.warn(
-            f"the {kind} {name!r} starts from the beginning, since an earlier {kind} of that name took the restored "
-            "state and has moved on; load that one's state_dict() into this one to go on, or give this one its own name=",
-            stacklevel=_LEVEL_OF_PROGRAM,
-        )
 
     def refuse_if_renamed(self, part: Part, *, needs_state: bool = False) -> None:
         """Refuse the first use of a part that got no state, while the state of another of its kind is unclaimed.
 
         With `needs_state`, as when a framework has resumed, the part is refused even if there is no such state.
         """
+        if part in self._restarted:
+            kind, name = self._restarted[part]
+            raise StateError(
+                f"the {kind} {name!r} would start from the beginning, since an earlier {kind} of that name took the "
+                "restored state and has moved on; load that one's state_dict() into this one to go on, or give "
+                "this one its own name="
+            )
         if part not in self._stateless:
             return
         kind, name = self._stateless[part]
@@ -160,7 +178,8 @@ class Parts:
         del self._stateless[part]
 
     def note_own_state(self, part: Part) -> None:
-        """Learn that the program has loaded a part's own state into it."""
+        """Learn that a part has got a state of its own, from the program or from the part that it replaces."""
+        self._restarted.pop(part, None)
         self._stateless.pop(part, None)
 
     def _older_parts(self, key: Key) -> list[Part]:
@@ -217,6 +236,7 @@ class Parts:
             for each in commits:
                 each()
             self._stateless.clear()
+            self._restarted.clear()
             self._taken = {}
             for key, part in self._newest.items():
                 if key in saved:

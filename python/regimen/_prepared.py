@@ -71,6 +71,11 @@ class Prepared:
         weakref.finalize(self, unused.append, (self._pid, self._handle))
         return list(reply["notes"])
 
+    @property
+    def data_hash(self) -> int:
+        """Tells these sizes from others, within one process."""
+        return hash(tuple(self._data.items()))
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_pid": None}
 

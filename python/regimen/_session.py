@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import os
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from . import _variables
 from ._binary import find_binary
 from ._engine import Lease, engine
 from ._errors import EngineError
@@ -20,9 +22,13 @@ class Session:
     """
 
     def __init__(self, source: dict[str, Any], env_read: frozenset[str], blocks: str | None = None) -> None:
-        # The parameters of the engine's method "load" that give this very config.
+        # The parameters of the engine's method "load" that give this very config. See `whole_source`.
         self.source = source
         self.env_read = env_read
+        # The seals that have been made, or that a copy came with.
+        self._seals: _variables.Seals = {}
+        # The variables that a copy came with, until it has read the others. None stands for an unset one.
+        self._carried: Mapping[str, str | None] | None = None
         self.is_closed = False
         # Whatever changes a block's state raises the generation, so that handles drop what they have cached.
         self.generation = 0
@@ -31,6 +37,45 @@ class Session:
         self._blocks = blocks
         self._blocks_generation = 0
         _sessions.add(self)
+
+    @classmethod
+    def of_copy(cls, copied: dict[str, Any]) -> Session:
+        """Return the session of what `copied` gave. A pickle of an earlier release has values, and no seals."""
+        source = dict(copied["source"])
+        carried, seals = source.pop("env"), copied.get("seals", {})
+        session = cls(source, frozenset([*carried, *seals]), copied["blocks"])
+        session._seals = dict(seals)
+        session._carried = _variables.Environment(carried)
+        return session
+
+    def copied(self, *, may_reach_file: bool) -> dict[str, Any]:
+        """Return plain data for a copy. It has the values of variables only if it stays in memory."""
+        self.refuse_if_closed()
+        source = {key: value for key, value in self.source.items() if key not in ("env", "changed_env")}
+        if may_reach_file:
+            if unsealed := self.env_read - self._seals.keys():
+                context = json.dumps(source["snapshot"], sort_keys=True)
+                self._seals |= _variables.seals_of(self.whole_source()["env"], unsealed, context)
+            known = frozenset[str]()
+        else:
+            known = self.env_read - {*self.whole_source()["changed_env"]}
+        return {
+            "source": source | {"env": {name: self.source["env"].get(name) for name in known}},
+            "seals": {name: self._seals[name] for name in sorted(self.env_read - known)},
+            "blocks": self.captured_blocks(),
+        }
+
+    def whole_source(self) -> dict[str, Any]:
+        """Return the source with its variables, which a copy reads when it is first used."""
+        if (carried := self._carried) is not None:
+            env, changed = _variables.read_again(self._seals, carried)
+            self.source = self.source | {"env": env, "changed_env": changed}
+            self._carried = None
+        return self.source
+
+    def share_seals(self, parent: Session) -> None:
+        """Take the seals of a config with the same environment. Those of changed variables cannot be made again."""
+        self._seals = {name: seal for name, seal in parent._seals.items() if name in self.env_read}
 
     def call(self, method: str, /, **params: Any) -> Any:
         """Call a method of the engine for this config."""
@@ -88,7 +133,7 @@ class Session:
         return self._blocks
 
     def _load_again(self) -> Lease:
-        lease, _ = engine.load(self.binary(), self.source)
+        lease, _ = engine.load(self.binary(), self.whole_source())
         try:
             if self._blocks is None and self._blocks_generation != self.generation:
                 raise EngineError("the engine had died before this process was forked, and its state is lost")

@@ -8,6 +8,7 @@ import pickle
 import subprocess
 import sys
 import warnings
+from copy import deepcopy
 from pathlib import Path
 
 import pytest
@@ -187,7 +188,10 @@ def test_later_changes_reach_no_copy(tmp_path, monkeypatch):
     monkeypatch.setenv("UNUSED_TOKEN", "changed")
     monkeypatch.chdir("elsewhere")
     assert config.replace({"+t": "${env:UNUSED_TOKEN}"}).values["t"] == "hunter2"
-    copies = [config.replace({}), pickle.loads(pickled), pickle.loads(pickled).replace([])]
+    copies = [config.replace({}), deepcopy(config), deepcopy(config).replace([])]
+    monkeypatch.setenv("WHO", "before")
+    monkeypatch.delenv("LATE")
+    copies += [pickle.loads(pickled), pickle.loads(pickled).replace([])]
     config.close()
     for copy in copies:
         assert (copy.values, copy.fingerprint()) == (values, fingerprint)

@@ -145,9 +145,8 @@ def test_a_loader_made_again_gets_the_restored_state_or_warns(made_first):
     again = make(config)
     resumed = iter(again)
     assert next(resumed).tolist() == next(batches).tolist()
-    with pytest.warns(UserWarning, match="starts from the beginning.*has moved on") as caught:
-        make(config)
-    assert caught[0].filename == __file__
+    with pytest.raises(regimen.StateError, match="would start from the beginning.*has moved on"):
+        next(iter(make(config)))
     with pytest.raises(regimen.StateError, match="not the state of a config: it is that of a loader"):
         config.load_state_dict(again.state_dict())
 

@@ -12,6 +12,7 @@ import pytest
 
 torch = pytest.importorskip("torch")
 pl = pytest.importorskip("lightning.pytorch")
+from marked import MARK, marked_overrides, unmarked_files
 
 import regimen
 import regimen.lightning
@@ -568,6 +569,22 @@ def test_a_module_may_save_the_config_as_a_hyperparameter():
     torch.load("3.ckpt", weights_only=True)
     assert first.steps | fit("budget", kind=Remembering, resume="3.ckpt").steps == plain_loop("budget")
     assert Remembering.load_from_checkpoint("3.ckpt").config.values == first.config.values
+
+
+def test_no_file_of_a_job_has_the_value_of_a_variable(monkeypatch, capfd, caplog, recwarn):
+    class Logging(Remembering):
+        def on_fit_start(self):
+            self.logger.log_hyperparams(self.config.masked_values)
+
+    edits = marked_overrides(monkeypatch)
+    options = {"kind": Logging, "logger": pl.loggers.CSVLogger("logs")}
+    first = fit("budget", *edits, max_steps=3, save="3.ckpt", **options)
+    fit("budget", *edits, resume="3.ckpt", save="end.ckpt", **options)
+    assert MARK in first.config.values["key"]
+    assert {"3.ckpt", "end.ckpt", "hparams.yaml"} <= unmarked_files()
+    assert MARK not in f"{capfd.readouterr()} {caplog.text} {[str(each) for each in recwarn]}"
+    monkeypatch.delenv("API_KEY")
+    assert Remembering.load_from_checkpoint("end.ckpt").config.masked_values["key"] == "${env:API_KEY}"
 
 
 def test_a_short_last_epoch_is_validated_at_its_end():

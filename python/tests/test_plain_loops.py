@@ -332,23 +332,55 @@ def test_the_advice_for_a_scheduler_that_steps_for_each_batch_is_a_whole_number(
 
 
 @pytest.mark.parametrize("data", RUNS)
-def test_a_scheduler_that_never_steps_is_warned_of(load, data):
+def test_a_scheduler_that_never_steps_is_refused(load, data):
     loop = Loop(load(RUNS[data]), data)
     forgotten = LRScheduler(sgd(), loop.config.build("lr"), name="second")
-    with pytest.warns(regimen.ConfigWarning, match="scheduler 'second' never has") as caught:
+    with pytest.raises(regimen.JobError, match="scheduler 'second' never has.*check=False"):
         by_hand(loop, after_step=forgotten.optimizer.step)
-    assert len(caught) == 1
 
 
-@pytest.mark.parametrize("remade", ["scheduler", "loader"])
-def test_a_scheduler_and_a_loader_that_are_far_apart_are_warned_of(load, remade):
+def test_a_scheduler_and_a_loader_that_are_far_apart_are_refused(load):
     loop = Loop(load(RUNS["mixture"]), "mixture")
     loop.train(20)
-    if remade == "scheduler":
-        loop.scheduler = LRScheduler(sgd(), loop.config.build("lr"))
-    else:
-        loop.loader = DataLoader(range(256), loop.config.build("mixture"))
-    with pytest.warns(
-        regimen.ConfigWarning, match="from step 2?0 of its run, but the scheduler is at step 2?0"
-    ):
+    loop.scheduler = LRScheduler(sgd(), loop.config.build("lr"))
+    with pytest.raises(regimen.JobError, match="from step 20 of its run, but the scheduler is at step 0"):
         loop.train(1)
+
+
+REMADE = """
+sampler = { "@samplers" = "random.v1", batch_size = 4 }
+run = { "@runs" = "sampled.v1", data = 16, sampler = "${sampler}", epochs = 3 }
+lr = { "@schedules" = "constant.v1", rate = 0.1 }
+"""
+
+
+def taken(loader, count=None, scheduler=None):
+    batches = []
+    for batch in itertools.islice(loader, count):
+        batches.append(batch.tolist())
+        if scheduler:
+            scheduler.optimizer.step()
+            scheduler.step()
+    return batches
+
+
+@pytest.mark.parametrize("count", [None, 3])
+@pytest.mark.parametrize("has_scheduler", [False, True])
+@pytest.mark.parametrize("data", ["sampler", "run"])
+def test_a_loader_that_is_made_again_goes_on(load, data, has_scheduler, count):
+    kept = DataLoader(range(16), load(REMADE).build(data))
+    expected = [taken(kept, count) for _ in range(3)]
+    assert expected[0] != expected[1]
+    config = load(REMADE)
+    scheduler = has_scheduler and LRScheduler(sgd(), config.build("lr"))
+    assert [taken(DataLoader(range(16), config.build(data)), count, scheduler) for _ in range(3)] == expected
+
+
+@pytest.mark.parametrize("data", ["sampler", "run"])
+def test_a_loader_of_another_job_starts_from_the_beginning(load, data):
+    config = load(REMADE)
+    first = taken(DataLoader(range(16), config.build(data)))
+    assert taken(DataLoader(range(16), config.build(data), name="other")) == first
+    for _ in range(2):
+        loader = DataLoader(range(16), config.build(data))
+        assert taken(loader, scheduler=LRScheduler(sgd(), config.build("lr"))) == first

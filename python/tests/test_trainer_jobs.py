@@ -15,6 +15,7 @@ transformers = pytest.importorskip("transformers")
 pytest.importorskip("accelerate")
 
 import torch
+from marked import MARK, marked_overrides, unmarked_files
 
 import regimen
 from regimen import _versions
@@ -382,3 +383,16 @@ def test_a_sampler_is_refused_where_transformers_is_too_old_for_it(monkeypatch):
         monkeypatch.setattr("regimen.transformers.transformers.__version__", "5.9.0")
     with pytest.raises(ImportError, match="sampler= needs transformers 5.15 or later"):
         make("own", given={"sampler": load(SAMPLER).build("sampler")})
+
+
+@pytest.mark.parametrize("job", SAMPLERS)
+def test_no_file_of_a_job_has_the_value_of_a_variable(job, monkeypatch, capfd, caplog, recwarn):
+    edits = marked_overrides(monkeypatch)
+    for steps, resume in [(2, None), (4, "out/checkpoint-2")]:
+        trainer = make(job, *edits, save=True, max_steps=steps)
+        # A program may hang its config on the arguments, which the Trainer pickles.
+        trainer.args.experiment = load(JOBS[job][0], edits)
+        trainer.train(resume_from_checkpoint=resume)
+    assert MARK in trainer.args.experiment.values["key"]
+    assert {"regimen.json", "scheduler.pt", "training_args.bin"} <= unmarked_files()
+    assert MARK not in f"{capfd.readouterr()} {caplog.text} {[str(each) for each in recwarn]}"

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any, Protocol, cast
 
 from regimen._errors import ConfigWarning, JobError, diagnostics_of, record_of
-from regimen._objects import Owner
+from regimen._objects import Core, Owner
 from regimen._run import Run
 from regimen._schedule import Schedule
 
@@ -25,6 +25,18 @@ _FATAL_CODES = ("ends-early", "negative-value")
 _MOST_STEPS_AHEAD = 10
 
 
+class Watches:
+    """The watches of a job. Only its schedulers hold them, since a watch holds feeds, and a feed holds the job."""
+
+    def __init__(self) -> None:
+        # The schedulers of one run share a watch, so that only the one that steps most often counts.
+        self.by_run: dict[str | None, Watch] = {}
+        # For each scheduler, the watch that has seen its latest steps and their number.
+        self.seen: weakref.WeakKeyDictionary[Scheduler, tuple[Watch, int]] = weakref.WeakKeyDictionary()
+        # The watch of each copy that has not stepped. Only the engine knows its run, which unpickling must not ask.
+        self.of_copies: weakref.WeakKeyDictionary[Scheduler, Watch] = weakref.WeakKeyDictionary()
+
+
 class Scheduler(Protocol):
     """What the job needs from a scheduler."""
 
@@ -33,27 +45,28 @@ class Scheduler(Protocol):
     _is_checked: bool
     _steps_taken: int
     _name: str
+    _watches: Watches | None
     optimizer: Any
 
 
 def job_of(config: Owner) -> Job:
     """Return the job of a config."""
-    if config._job is None:
-        config._job = Job(config)
-    return cast(Job, config._job)
+    core = config._core
+    if core.job is None:
+        core.job = Job(core)
+    return cast(Job, core.job)
 
 
 class Job:
     """Knows a config's runs, the feeds and schedulers that were made from it, and how far they have come."""
 
-    def __init__(self, config: Owner) -> None:
-        self._config = config
+    def __init__(self, core: Core) -> None:
+        self._core: Core = weakref.proxy(core)
         self._feeds: weakref.WeakSet[Feed] = weakref.WeakSet()
-        # Each scheduler, with the watch that has seen its latest steps and their number.
-        self._schedulers: weakref.WeakKeyDictionary[Scheduler, tuple[Watch | None, int]]
-        self._schedulers = weakref.WeakKeyDictionary()
-        # The schedulers of one run share a watch, so that only the one that steps most often counts.
-        self._watches: dict[str | None, Watch] = {}
+        # A set that keeps its order.
+        self._schedulers: weakref.WeakKeyDictionary[Scheduler, None] = weakref.WeakKeyDictionary()
+        self.places: dict[object, Any] = {}
+        """Where the latest pass of each loader ended, so that one which is made again goes on from there."""
         self._warned: set[str] = set()
         self._framework_checks = True
         self._is_driven = False
@@ -61,6 +74,14 @@ class Job:
         """The scheduler's step at which a framework will stop, if one has told."""
         self.framework_step: int | None = None
         """The step that a framework has resumed at."""
+
+    @property
+    def _config(self) -> Owner:
+        return self._core.config()
+
+    @property
+    def _watches(self) -> Watches:
+        return next((each._watches for each in self._schedulers if each._watches), None) or Watches()
 
     @cached_property
     def runs(self) -> dict[str, RunFacts]:
@@ -118,6 +139,10 @@ class Job:
     def handle_of(self, facts: RunFacts) -> Run:
         return cast(Run, self._config._handle(facts.path, "runs"))
 
+    def _refuse(self, message: str) -> None:
+        if self.is_checked and not self._is_driven:
+            raise JobError(f"{message}; if this is meant, give the scheduler check=False")
+
     def _warn_once(self, kind: str, message: str) -> None:
         if kind not in self._warned and self.is_checked and not self._is_driven and is_rank_zero():
             self._warned.add(kind)
@@ -127,6 +152,11 @@ class Job:
 
     def add_feed(self, feed: Feed) -> None:
         self._feeds.add(feed)
+
+    def place_left_by(self, key: object) -> Any:
+        """Return what an earlier feed has put into `places`, unless its passes were not for training."""
+        is_before_training = bool(self._schedulers) and self.steps_taken == 0
+        return None if is_before_training or self._is_driven else self.places.get(key)
 
     def is_only_feed(self, feed: Feed) -> bool:
         return all(other is feed or not other.repeats for other in self._feeds)
@@ -139,32 +169,36 @@ class Job:
         """Tell whether a pass that is left after its first batch is only a look at the data."""
         return self.steps_taken == 0 if self._schedulers else not has_looked
 
-    def warn_of_idle_scheduler(self) -> None:
-        """Warn of a scheduler that has never stepped although its optimizer has, and so holds the first rate."""
+    def refuse_idle_scheduler(self) -> None:
+        """Refuse a scheduler that has never stepped although its optimizer has, and so holds the first rate."""
         stepped = [each.optimizer for each in self._schedulers if each._steps_taken]
         for each in self._schedulers:
             # torch's schedulers have the optimizer set this attribute.
             if each.optimizer not in stepped and getattr(each.optimizer, "_opt_called", False):
-                self._warn_once(
-                    "idle",
+                self._refuse(
                     f"the optimizer has stepped, but its scheduler {each._name!r} never has, so the rate stays at "
                     f"that of step {each.last_epoch}; call scheduler.step() after each step of the optimizer",
                 )
 
-    def warn_if_apart(self, run: RunFacts, step: int) -> None:
-        """Warn if a feed that a run decides is about to go on from another step than the run's scheduler."""
+    def refuse_if_apart(self, feed: Feed, run: RunFacts, step: int) -> None:
+        """Refuse a feed that a run decides, if it is about to go on from another step than the run's scheduler."""
         if self._config._parts.leeway.fresh:
             return
         newest = {each._name: each for each in self._schedulers if self.run_of(each._schedules) == run}
         scheduled = max((each.last_epoch for each in newest.values()), default=step)
         # Skipped steps, and fetching ahead, take the data a little ahead.
         if not -1 <= step - scheduled <= _MOST_STEPS_AHEAD + step // 20:
-            self._warn_once(
-                "apart",
+            message = (
                 f"the loader goes on from step {step} of its run, but the scheduler is at step {scheduled}; make "
                 "each of them once, restore them together with config.load_state_dict, and use another loader "
-                "for a pass that does not train",
+                "for a pass that does not train"
             )
+            if self.batches_of_others(feed):
+                self._warn_once(
+                    "apart", message
+                )  # The job may train on another feed, and validate on this one.
+            else:
+                self._refuse(message)
 
     def accumulations(self, supply: Supply, step: int) -> Iterator[int]:
         """Yield the accumulation of each step from one on, which is 1 where the run does not tell it."""
@@ -177,16 +211,23 @@ class Job:
 
     # Schedulers
 
-    def place_scheduler(self, scheduler: Scheduler) -> None:
+    def place_scheduler(self, scheduler: Scheduler, *, is_copy: bool = False) -> None:
         """Learn that a scheduler has been made or restored. What came before says nothing of its steps."""
         is_first = not self._schedulers
-        self._schedulers[scheduler] = (None, 0)
+        scheduler._watches = watches = self._watches
+        watches.seen.pop(scheduler, None)
+        self._schedulers[scheduler] = None
+        if is_first or scheduler.last_epoch == 0:
+            self.places.clear()  # The passes so far did not train, or were those of another job.
         for feed in self._feeds:
             feed.start_with_scheduler(scheduler.last_epoch, is_first=is_first)
-        self._begin_watch(scheduler, scheduler.last_epoch)
+        if is_copy:
+            watches.of_copies[scheduler] = Watch(scheduler.last_epoch, self._training_feeds())
+        else:
+            self._begin_watch(scheduler, scheduler.last_epoch)
 
     def _begin_watch(self, scheduler: Scheduler, step: int) -> None:
-        self._watches[self._key_of(scheduler)] = Watch(step, self._training_feeds())
+        self._watches.by_run[self._key_of(scheduler)] = Watch(step, self._training_feeds())
 
     def _key_of(self, scheduler: Scheduler) -> str | None:
         """Return the key path of a scheduler's run, or None if it uses none."""
@@ -230,7 +271,7 @@ class Job:
                 f"the loop has taken {step} steps, but its run ended after {facts.steps}; "
                 "stop the loop there, or make the run longer",
             )
-        if step in facts.changes and self._key_of(scheduler) not in self._watches:
+        if step in facts.changes and self._key_of(scheduler) not in self._watches.by_run:
             self._begin_watch(scheduler, step)  # The loop must follow each change of the batch size too.
             return step + 1
         return min([soonest, *(later for later in [*facts.changes, facts.steps + 1] if later > step)])
@@ -238,17 +279,20 @@ class Job:
     def _watch_step(self, scheduler: Scheduler) -> bool:
         """Tell the watch of a step, unless another scheduler has. Return whether it wants to hear of the next."""
         key = self._key_of(scheduler)
-        watch = self._watches.get(key)
+        watches = self._watches
+        if scheduler in watches.of_copies:
+            watches.by_run.setdefault(key, watches.of_copies.pop(scheduler))
+        watch = watches.by_run.get(key)
         if watch is None:
             return False
-        seen_by, steps = self._schedulers[scheduler]
+        seen_by, steps = watches.seen.get(scheduler, (None, 0))
         steps = steps + 1 if seen_by is watch else 1
-        self._schedulers[scheduler] = (watch, steps)
+        watches.seen[scheduler] = (watch, steps)
         if steps > watch.steps:
-            del self._watches[key]  # After an error, it stays ended.
+            del watches.by_run[key]  # After an error, it stays ended.
             if watch.add_step(self._training_feeds(), lambda feed: self.terms(feed, scheduler._schedules)):
-                self._watches[key] = watch
-        return key in self._watches
+                watches.by_run[key] = watch
+        return key in watches.by_run
 
     def counts_at(self, schedules: Sequence[Schedule], step: int, path: str | None = None) -> dict[str, Any]:
         """Return what the run of some schedules has consumed before a step, with the run's key path.

@@ -39,10 +39,14 @@ def is_rank_zero() -> bool:
 class RankReader:
     """Reads the ranks as late as it can, because a framework makes the process group after the loader."""
 
+    # Stored pickles lack the attribute.
+    given: tuple[int | None, int | None] = (None, None)
+
     def __init__(self, rank: int | None, world_size: int | None, group: Any) -> None:
         self._is_given = rank is not None or group is not None
         self._group = group
         self._known: Ranks | None = None
+        self.given = (rank, world_size)
         if rank is None and world_size is None:
             return
         if rank is None or world_size is None:

@@ -1,7 +1,6 @@
 """Decides which evaluations count for a schedule, and turns their metrics into one score."""
 
 import statistics
-import warnings
 from collections.abc import Iterable, Mapping
 
 from accelerate.utils import gather_object
@@ -35,25 +34,19 @@ def mean_score(args: TrainingArguments, metrics: Mapping[str, float]) -> float:
 
 
 def check_direction(args: TrainingArguments, schedules: Iterable[Schedule]) -> None:
-    """Refuse a plateau that would read the score backwards, or warn if the score's direction is a guess."""
+    """Refuse a plateau that would read the score backwards."""
     name = _metric_name(args)
     higher_is_better = bool(args.greater_is_better)
-    # The arguments fill greater_is_better in from the metric's name, and keep no record of having done so.
-    may_be_guess = name != "eval_loss" and higher_is_better != name.endswith("loss")
     for schedule in schedules:
         for path, wants_higher in schedule._facts["higher_is_better"].items():
             if wants_higher == higher_is_better:
                 continue
-            message = (
+            raise ValueError(
                 f"the plateau {path} takes a {'higher' if wants_higher else 'lower'} score as better, but the "
                 f"Trainer takes a {'higher' if higher_is_better else 'lower'} {name} as better; "
                 f'use plateau.v2 with mode = "{"max" if higher_is_better else "min"}", or name a score that '
                 f"suits the plateau in metric_for_best_model and pass greater_is_better={wants_higher}"
             )
-            # With load_best_model_at_end even a guess is acted on, so one of the two is surely wrong.
-            if args.load_best_model_at_end or not may_be_guess:
-                raise ValueError(message)
-            warnings.warn(message, stacklevel=2)
 
 
 def _metric_name(args: TrainingArguments) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import weakref
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -196,13 +197,28 @@ class EpochFeed(Feed):
 
     def step_length(self, accumulate: int | None) -> int:
         if accumulate is None and self.repeats:
-            self._accumulations = self._accumulations or self.job.accumulations(self, self._step())
+            # The generator must not keep this feed alive.
+            self._accumulations = self._accumulations or self.job.accumulations(
+                weakref.proxy(self), self._step()
+            )
             accumulate = next(self._accumulations)
         return min(accumulate or 1, self._placed().left - self._place.received)
 
     def _advance(self, count: int) -> None:
         start, stretch, received, *_ = self._place
         self._place = _Place(start, stretch, received + count, False, True)
+
+    def _place_to_leave(self) -> Any:
+        return self._place, self.is_at_epochs_end(), self.prepared.data_hash
+
+    def _place_after(self, left: Any) -> _Place | None:
+        place, is_finished, data_hash = left
+        if is_finished:
+            start = place.stretch.next_start()
+            facts = self.job.run_of(supply=self)
+            return None if facts is not None and 0 < facts.epochs <= start.epoch else _Place(start)
+        # Other sizes make other batches, of which none have been taken.
+        return place if data_hash == self.prepared.data_hash else _Place(Start(place.start.epoch))
 
     def _save_later(self) -> Callable[[], Any]:
         start = self._place.start

@@ -59,6 +59,9 @@ class Feed(watch.Feed, Part):
     _place: Any
     """Where the feed stands. It is replaced as a whole, so that an earlier one can be put back."""
     _first_place: Any
+    _line: object = None
+    """What a feed has in common with those that it replaces."""
+    _has_taken_over = False
 
     def __init__(self, block: Built, ranks: RankReader, *, repeats: bool) -> None:
         self.block = block
@@ -115,6 +118,15 @@ class Feed(watch.Feed, Part):
         self._jump(place)
         self._restored = place
 
+    def take_over(self, name: str) -> None:
+        """Go on where the latest pass of a loader ended that had the same name, block, ranks and number of samples."""
+        self._line = (name, self.name, self.samples, self.ranks.given)
+        left = self.job.place_left_by(self._line)
+        if left is not None and self.jumps == 0 and (place := self._place_after(left)) is not None:
+            self._jump(place)
+            self._has_taken_over = True
+            self.block.config._parts.note_own_state(self)
+
     def rewind(self) -> None:
         """Go back to where the job starts or resumes, whatever has been taken since."""
         self._jump(self._restored)
@@ -158,12 +170,12 @@ class Feed(watch.Feed, Part):
         self._advances += 1
         self._advance(count)
         batches, epochs, epoch_batches = self.tally
-        if self.repeats and (self.is_done() or self._advances % _ADVANCES_BETWEEN_CHECKS == 0):
-            self.job.warn_of_idle_scheduler()
         if self.is_done():
             epochs += 1
             epoch_batches += self.length()
         self.tally = Tally(batches + count, epochs, epoch_batches)
+        if self.repeats and (self.is_done() or self._advances % _ADVANCES_BETWEEN_CHECKS == 0):
+            self.job.refuse_idle_scheduler()
 
     def end_pass(self, *, is_complete: bool) -> None:
         """Note that the loop has left the pass. The garbage collector may call this, so it asks the engine nothing."""
@@ -171,12 +183,16 @@ class Feed(watch.Feed, Part):
         if ended is None or not self.is_in_pass:
             return
         ended.is_open = False
-        job = self.job
         if not self.repeats:
             self._jump(ended.start)
-        elif is_complete or self.is_driven:
-            return
-        elif ended.items == 1 and job.allows_look(has_looked=self._has_looked):
+        elif not self.is_driven:
+            if not is_complete:
+                self._note_early_end(ended)
+            self.job.places[self._line] = self._place_to_leave()
+
+    def _note_early_end(self, ended: _Pass) -> None:
+        job = self.job
+        if ended.items == 1 and job.allows_look(has_looked=self._has_looked):
             self._has_looked = True
             ended.look = (self._place, self.tally, self._advances)
             ended.batches_of_others = job.batches_of_others(self)
@@ -209,7 +225,9 @@ class Feed(watch.Feed, Part):
                 warnings.warn(text, stacklevel=stacklevel)
 
     def start_with_scheduler(self, step: int, *, is_first: bool) -> None:
-        """Learn that a scheduler has been made or restored at a step. A plain sampler's place does not depend on it."""
+        """Learn that a scheduler has been made or restored at a step."""
+        if (is_first or step == 0) and self._has_taken_over and not self.tally.batches:
+            self.rewind()  # The earlier loader came before the scheduler, and so did not train this job.
 
     def epochs_done(self) -> float:
         """Return the epochs that the loop has gone through, with their fraction."""
@@ -263,6 +281,14 @@ class Feed(watch.Feed, Part):
     @abc.abstractmethod
     def _begin(self, *, hands_steps: bool) -> None:
         """Get ready for a pass from the present place, or from the next epoch's start if one is finished."""
+
+    @abc.abstractmethod
+    def _place_to_leave(self) -> Any:
+        """Return the place for `_place_after`, without asking the engine."""
+
+    @abc.abstractmethod
+    def _place_after(self, left: Any) -> Any:
+        """Return where this feed goes on after one that it replaces, or None for the start."""
 
     @abc.abstractmethod
     def _advance(self, count: int) -> None: ...

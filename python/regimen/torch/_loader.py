@@ -88,6 +88,8 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
         feed = self._feed
         if feed.repeats:
             feed.block.config._parts.attach(self._key, feed, is_copy=is_copy)
+            if not is_copy:
+                feed.take_over(self._key[1])
         feed.job.add_feed(feed)
 
     def _for_validation(self) -> DataLoader:

@@ -14,7 +14,7 @@ from torch.optim import Optimizer
 
 from regimen import _blocks
 from regimen._errors import JobError, StateError
-from regimen._job.job import Job, job_of
+from regimen._job.job import Job, Watches, job_of
 from regimen._objects import Owner
 from regimen._parts import Leeway
 from regimen._schedule import Schedule, as_score
@@ -76,6 +76,7 @@ class LRScheduler(torch.optim.lr_scheduler.LRScheduler, Unpreparable):
         self._warning_step = self._find_warning_step()
         self._checking_step = math.inf
         self._is_checked = check
+        self._watches: Watches | None = None
         self._name = ", ".join(self._paths) if name is None else name
         self._advances = 0
         self._steps_taken = 0
@@ -167,8 +168,11 @@ class LRScheduler(torch.optim.lr_scheduler.LRScheduler, Unpreparable):
         with self._config._session.blocks_restored(json.dumps(blocks), self._paths):
             return self._prepare(saved, leeway)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_watches"}
+
     def __setstate__(self, attributes: dict[str, Any]) -> None:
-        self.__dict__.update(attributes)
+        self.__dict__.update(attributes, _watches=None)
         # A copy of a scheduler comes with a copy of its config.
         self._attach(is_copy=True)
 
@@ -216,12 +220,12 @@ class LRScheduler(torch.optim.lr_scheduler.LRScheduler, Unpreparable):
     def _attach(self, *, is_copy: bool = False) -> None:
         if self._config is not None:
             self._config._parts.attach(("scheduler", self._name), self, is_copy=is_copy)
-            self._tell_job()
+            self._tell_job(is_copy=is_copy)
         _groups.hook_into(self.optimizer, _weakly(self._after_optimizer_load), _weakly(self._after_new_group))
 
-    def _tell_job(self) -> None:
+    def _tell_job(self, *, is_copy: bool = False) -> None:
         if self._job is not None:
-            self._job.place_scheduler(self)
+            self._job.place_scheduler(self, is_copy=is_copy)
             self._checking_step = 0
 
     def _check(self, step: int) -> None:

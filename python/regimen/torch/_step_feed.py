@@ -61,10 +61,17 @@ class StepFeed(Feed):
         return self.step >= self._pass_end
 
     def start_with_scheduler(self, step: int, *, is_first: bool) -> None:
+        super().start_with_scheduler(step, is_first=is_first)
         if self._waits_for_scheduler:
             self._settle_at(_Place(step))
         elif is_first and self.tally.batches and not self.is_in_pass and step == self._restored.step:
             self.rewind()  # A pass for the data's mean, say, must not use up steps of the run.
+
+    def _place_to_leave(self) -> _Place:
+        return self._place
+
+    def _place_after(self, left: _Place) -> _Place | None:
+        return left if left.step < self.run.steps else None
 
     def refuse_if_spent(self) -> None:
         if self._waits_for_scheduler and self.is_at_runs_end():
@@ -78,7 +85,7 @@ class StepFeed(Feed):
         self.ranks.read()
         self.refuse_if_spent()
         if self.repeats and not self.is_at_runs_end():
-            self.job.warn_if_apart(self.run, self.step)
+            self.job.refuse_if_apart(self, self.run, self.step)
         if hands_steps:
             self._place = self._place._replace(received=0)
         self._pass_end = self._end_of_pass()
