@@ -70,6 +70,11 @@ class Prepared:
         self._pid = os.getpid()
         weakref.finalize(self, unused.append, (self._pid, self._handle))
 
+    @property
+    def data_hash(self) -> int:
+        """Tells these sizes from others, within one process."""
+        return hash(tuple(self._data.items()))
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_pid": None}
 

@@ -32,10 +32,13 @@ func (c *loaded) readDataset(path string) (*samplers.Sizes, error) {
 		return nil, err
 	}
 	sizes, err := dataset.Sizes(context.Background())
-	if err == nil && sizes == nil {
+	if err != nil {
+		return nil, errors.New(concealerAt(c.checked, path).Message(err.Error()))
+	}
+	if sizes == nil {
 		return nil, fmt.Errorf("%s has no samples", path)
 	}
-	return sizes, err
+	return sizes, nil
 }
 
 // givenSizes are those of a client's dataset. Without Sizes, its samples have the size 1.
