@@ -45,7 +45,7 @@ func TestRichDeclaredTypes(t *testing.T) {
 		`pair = [1]`:     "it.pair must have exactly 2 items",
 		`pair = [1, 1]`:  "it.pair.1 must be less than 1",
 		`size = true`:    `it.size must be "auto" or an integer`,
-		`size = "atuo"`:  `it.size must be "auto", but`,
+		`size = "atuo"`:  `it.size must be "auto" or an integer, but`,
 		`unset = 0`:      "it.unset must be greater than 0",
 		`head.width = 6`: "it.head.width must be a multiple of 4",
 		`rates = []`:     "it.rates must have at least 1 item",

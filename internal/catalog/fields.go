@@ -24,6 +24,24 @@ type Field struct {
 	Open     bool // its table lets unknown keys pass
 	Validate string
 	Rules    *Rules // Validate, parsed
+
+	// Only declared fields have the members below.
+
+	DefaultsToNull bool // a null there means the same as no key
+	// A parameter that can be written under several Keys has a field for each, and only the first has its default.
+	// Its Name is what fingerprints know it by. Both are empty for any other parameter.
+	Name string
+	Keys []string
+}
+
+// Rival returns what a table has under another key of the same parameter, or nil.
+func (f *Field) Rival(table *tree.Node) *tree.Node {
+	for _, key := range f.Keys {
+		if n := table.Get(key); key != f.Key && n != nil && (n.Kind != tree.Null || f.Nullable) {
+			return n
+		}
+	}
+	return nil
 }
 
 // Required reports whether a config must give the field. A nested struct needs only its own required fields.

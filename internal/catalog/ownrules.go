@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"net/url"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-playground/validator/v10"
 )
@@ -19,6 +22,25 @@ var ownRules = map[string]validator.Func{
 	"whole":       floatRule(func(f float64) bool { return f == math.Trunc(f) && !math.IsInf(f, 0) }),
 	"unique":      isUnique,
 	"multiple_of": isMultiple,
+	"pattern":     matchesPattern,
+}
+
+// PatternTag returns the rule that a text has a match of a regular expression.
+// The escapes keep validator from reading a comma, a bar or its own 0x2C in the expression.
+func PatternTag(pattern string) string {
+	return "pattern=" + strings.ReplaceAll(url.QueryEscape(pattern), "0x", "0%78")
+}
+
+// asciiClass matches the escapes that stand for ASCII characters in Go, and for all of Unicode's in Python.
+var asciiClass = regexp.MustCompile(`\\[wWdDsSbB]`)
+
+// matchesPattern passes what Go cannot judge as Python would. Python checks that when it builds the block.
+func matchesPattern(field validator.FieldLevel) bool {
+	text := field.Field().String()
+	source, _ := url.QueryUnescape(field.Param())
+	pattern, err := regexp.Compile(source)
+	isASCII := utf8.RuneCountInString(text) == len(text)
+	return err != nil || (!isASCII && asciiClass.MatchString(source)) || pattern.MatchString(text)
 }
 
 // isMultiple allows a float the error of rounding, so that 0.3 is a multiple of 0.1.

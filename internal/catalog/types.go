@@ -96,6 +96,9 @@ func (t *Type) Child(key string) *Type {
 	if t == nil {
 		return nil
 	}
+	if _, isIndex := tree.ParseIndex(key); !isIndex {
+		t = t.AsTable()
+	}
 	if f := t.Target().Field(key); f != nil {
 		return f.Type.settled()
 	}
@@ -123,10 +126,12 @@ func (t *Type) Registry() string {
 // namesRegistries reports whether t is a declared Component, which knows its registries by name and not by Go type.
 func (t *Type) namesRegistries() bool { return t.Declared != "" || t.Takes != nil }
 
+func (t *Type) takesAnyBlock() bool { return slices.Contains(t.Takes, Anywhere) }
+
 // Accepts reports whether a block of r can stand where t is wanted.
 func (t *Type) Accepts(r *Registry) bool {
 	switch {
-	case t.Declared == r.Name, slices.Contains(t.Takes, r.Name), slices.Contains(r.Serves, Anywhere):
+	case t.Declared == r.Name, slices.Contains(t.Takes, r.Name), t.takesAnyBlock(), slices.Contains(r.Serves, Anywhere):
 		return true
 	case t.Declared != "":
 		return slices.Contains(r.Serves, t.Declared)
@@ -177,10 +182,8 @@ func (t *Type) String() string {
 func (t *Type) Wanted() string {
 	t = t.Target()
 	switch {
-	case t.Choices != nil:
-		return wording.List(t.choiceTexts(), "or")
-	case t.IsUnion():
-		return wording.List(slices.Compact(t.memberTexts((*Type).Wanted)), "or")
+	case t.Choices != nil, t.IsUnion():
+		return wording.List(t.alternativeTexts(), "or")
 	case t.Kind == Component && t.Registry() != "":
 		return "a block of @" + t.Registry()
 	}

@@ -35,6 +35,33 @@ func (t *Type) settled() *Type {
 	return t
 }
 
+// Alternatives returns the members of a union, with those of the unions among them, or else t alone.
+// None of them is a pointer.
+func (t *Type) Alternatives() (alternatives []*Type) {
+	if t = t.Target(); !t.IsUnion() {
+		return []*Type{t}
+	}
+	for _, member := range t.Members {
+		alternatives = append(alternatives, member.Type.Alternatives()...)
+	}
+	return alternatives
+}
+
+// AsTable returns the type that a plain table has where t is wanted, as far as that is known before the table's values
+// are: the only member of a union that a table can be, or else t itself.
+func (t *Type) AsTable() *Type {
+	if !t.Target().IsUnion() {
+		return t
+	}
+	tables := slices.DeleteFunc(t.Alternatives(), func(member *Type) bool {
+		return member.Kind != Struct && member.Kind != Map && member.Kind != Any
+	})
+	if len(tables) != 1 {
+		return t
+	}
+	return tables[0]
+}
+
 // fit is how well a value suits a type. A higher one is better.
 type fit uint8
 
@@ -56,12 +83,31 @@ func (s *Set) Choose(union *Type, n *tree.Node) int {
 func (s *Set) bestMember(union *Type, n *tree.Node) (chosen int, best fit) {
 	chosen = -1
 	for i, member := range union.Members {
-		if got := s.fit(member.Type, n); got > best {
+		got := s.fit(member.Type, n)
+		bothFail := got == outwardly && best == outwardly && n.IsContainer() && n.Marker() == nil
+		if got > best || (bothFail && s.nearness(member.Type, n) > s.nearness(union.Members[chosen].Type, n)) {
 			chosen = i
 			best = got
 		}
 	}
 	return chosen, best
+}
+
+// nearness tells which of the types that a table or an array fails was meant. A known key counts, and so does a value
+// that is among its choices, since such a value often names the kind of the table.
+func (s *Set) nearness(t *Type, n *tree.Node) (points int) {
+	const forKey, forChoice = 1, 2
+	for _, item := range n.Items {
+		wanted := t.Item(item)
+		if wanted == nil {
+			continue
+		}
+		points += forKey
+		if wanted = wanted.Target(); wanted.Choices != nil && !item.IsContainer() && wanted.Allows(item) {
+			points += forChoice
+		}
+	}
+	return points
 }
 
 func (s *Set) fit(t *Type, n *tree.Node) fit {
@@ -93,6 +139,8 @@ func (s *Set) fitOfBlock(t *Type, n *tree.Node) fit {
 	switch {
 	case t.Declared == name:
 		return exactly
+	case t.takesAnyBlock():
+		return untyped
 	case registry == nil || t.Accepts(registry):
 		return outwardly // Nobody knows what the block builds.
 	}
@@ -103,7 +151,8 @@ func (s *Set) fitOfItems(t *Type, n *tree.Node) fit {
 	if t.IsTuple() && len(n.Items) != len(t.Members) {
 		return outwardly
 	}
-	if slices.ContainsFunc(t.Fields, func(f *Field) bool { return f.Required() && n.Get(f.Key) == nil }) {
+	isMissing := func(f *Field) bool { return f.Required() && n.Get(f.Key) == nil && f.Rival(n) == nil }
+	if slices.ContainsFunc(t.Fields, isMissing) {
 		return outwardly
 	}
 	worst := exactly
@@ -158,6 +207,18 @@ func (t *Type) choiceTexts() []string {
 	texts := make([]string, len(t.Choices))
 	for i, choice := range t.Choices {
 		texts[i] = wording.Shorten(choice.Inline())
+	}
+	return texts
+}
+
+// alternativeTexts names all that a union or a choice accepts, each thing once.
+func (t *Type) alternativeTexts() (texts []string) {
+	for _, member := range t.Alternatives() {
+		own := member.choiceTexts()
+		if member.Choices == nil {
+			own = []string{strings.TrimSuffix(member.Wanted(), ", true or false")} // That would read as two more.
+		}
+		texts = append(texts, slices.DeleteFunc(own, func(text string) bool { return slices.Contains(texts, text) })...)
 	}
 	return texts
 }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"net/url"
 	"strings"
 
 	"github.com/regimen/regimen/internal/wording"
@@ -58,6 +59,9 @@ func (r Rule) requirement(t *Type) requirement {
 		return requirement{"have", comparison + " " + wording.Count(r.Param, "character")}
 	case r.Name == "multiple_of":
 		return requirement{"be", "a multiple of " + r.Param}
+	case r.Name == "pattern":
+		pattern, _ := url.QueryUnescape(r.Param)
+		return requirement{"", "match the pattern " + wording.Printable(pattern)}
 	case compares:
 		return requirement{"be", comparison + " " + r.Param}
 	case known && r.Param != "":

@@ -82,7 +82,7 @@ func (d *differ) onlyOneHas(path string, a, b *Value) {
 	present := cmp.Or(a, b).compared()
 	empty := &Value{Kind: tree.Table}
 	switch {
-	case !present.isOwnTable() || len(present.Items) == 0:
+	case !present.isOwnTable() || len(present.comparedItems()) == 0:
 		d.report(path, a, b)
 	case a == nil:
 		d.compareItems(path, empty, present)
@@ -121,15 +121,15 @@ func (d *differ) compareItems(path string, a, b *Value) {
 		return
 	}
 	unmatched := make(map[string]*Value, len(b.Items))
-	for _, item := range b.Items {
-		unmatched[item.Key] = item
+	for _, item := range b.comparedItems() {
+		unmatched[item.comparedKey()] = item
 	}
-	for _, item := range a.Items {
-		d.compare(tree.JoinPath(path, item.Key), item, unmatched[item.Key])
-		delete(unmatched, item.Key)
+	for _, item := range a.comparedItems() {
+		d.compare(tree.JoinPath(path, item.Key), item, unmatched[item.comparedKey()])
+		delete(unmatched, item.comparedKey())
 	}
 	for _, item := range b.Items {
-		if unmatched[item.Key] != nil {
+		if unmatched[item.comparedKey()] != nil {
 			d.compare(tree.JoinPath(path, item.Key), nil, item)
 		}
 	}

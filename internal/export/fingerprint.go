@@ -71,7 +71,7 @@ func (h hasher) block(w io.Writer, v *Value) {
 }
 
 func (h hasher) container(w io.Writer, v *Value) {
-	items := slices.DeleteFunc(slices.Clone(v.Items), func(item *Value) bool { return h.ignored[item] })
+	items := slices.DeleteFunc(v.comparedItems(), func(item *Value) bool { return h.ignored[item] })
 	if v.Kind == tree.Array {
 		fmt.Fprint(w, "[")
 		for _, item := range items {
@@ -81,10 +81,10 @@ func (h hasher) container(w io.Writer, v *Value) {
 		return
 	}
 	fmt.Fprint(w, "{")
-	byKey := func(a, b *Value) int { return strings.Compare(a.Key, b.Key) }
+	byKey := func(a, b *Value) int { return strings.Compare(a.comparedKey(), b.comparedKey()) }
 	slices.SortFunc(items, byKey)
 	for _, item := range items {
-		fmt.Fprint(w, token(item.Key))
+		fmt.Fprint(w, token(item.comparedKey()))
 		h.value(w, item)
 	}
 	fmt.Fprint(w, "}")

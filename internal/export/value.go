@@ -11,6 +11,7 @@ package export
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,6 +31,8 @@ type Value struct {
 
 	// canonical is what is hashed and compared, where that is not the value itself.
 	canonical *Value
+	// parameter is what v is the value of, if its table fills a struct.
+	parameter *catalog.Field
 	// block is the definition of a block: v itself, unless v refers to one.
 	block *Value
 	// identity marks what is, or holds, a block with identity.
@@ -157,6 +160,10 @@ func (s *speller) container(source *typed.Value, referred bool) *Value {
 	for i := range source.Items {
 		item := s.value(&source.Items[i], referred)
 		v.Items[i] = item
+		item.parameter = nil
+		if source.Type != nil {
+			item.parameter = source.Type.Field(item.Key)
+		}
 		v.identity = v.identity || item.identity
 		v.extent.Include(item.Key, item.extent)
 	}
@@ -198,3 +205,18 @@ func (v *Value) isContainer() bool { return v.Kind.IsContainer() }
 func (v *Value) isReference() bool { return v.block != nil && v.block != v }
 
 func (v *Value) compared() *Value { return cmp.Or(v.canonical, v) }
+
+// comparedKey is the same for all the keys under which a parameter can be written.
+func (v *Value) comparedKey() string {
+	if v.parameter == nil {
+		return v.Key
+	}
+	return cmp.Or(v.parameter.Name, v.Key)
+}
+
+// comparedItems returns a new slice of the items, without the nulls that only spell out a default.
+func (v *Value) comparedItems() []*Value {
+	return slices.DeleteFunc(slices.Clone(v.Items), func(item *Value) bool {
+		return item.Kind == tree.Null && item.parameter != nil && item.parameter.DefaultsToNull
+	})
+}

@@ -1,7 +1,9 @@
 """Bounds in `Annotated`, as annotated-types and pydantic write them, turned into the engine's rules."""
 
+import dataclasses
 import math
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ._shapes import Shape
@@ -25,7 +27,36 @@ def bounded(shape: Shape, metadata: Iterable[Any]) -> Shape:
             rules += _number_rules(constraint, whole=description["type"] == "int")
         elif description["type"] in ("string", "array", "table") and "params" not in description:
             rules += _length_rules(constraint)
+        if (
+            description["type"] == "string"
+            and "choices" not in description
+            and getattr(constraint, "pattern", None)
+        ):
+            shape = _with_pattern(shape, constraint.pattern)
+        if type(constraint).__name__ == "Predicate":
+            shape = _checked_when_built(shape, constraint.func, f"satisfy {constraint!r}")
     return shape.described(validate=",".join(rules)) if rules else shape
+
+
+def _with_pattern(shape: Shape, pattern: str | re.Pattern[str]) -> Shape:
+    """The engine checks a pattern as far as Go reads it as Python does, and the rest is checked here."""
+    if isinstance(pattern, str) or pattern.flags == re.UNICODE:
+        shape = shape.described(pattern=getattr(pattern, "pattern", pattern))
+    try:
+        compiled = re.compile(pattern)
+    except re.error:  # It is in the dialect of pydantic's own engine, as \p{L} is, which Go reads too.
+        return shape
+    return _checked_when_built(shape, compiled.search, f"match the pattern {compiled.pattern}")
+
+
+def _checked_when_built(shape: Shape, holds: Callable[[Any], Any], demand: str) -> Shape:
+    def make(value: Any) -> Any:
+        made = shape.make(value)
+        if not holds(made):
+            raise ValueError(f"a parameter must {demand}")  # The value may be a secret.
+        return made
+
+    return dataclasses.replace(shape, make=make)
 
 
 def _flatten(metadata: Iterable[Any]) -> Iterator[Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ._annotations import Reader
 from ._parameters import is_model
-from ._shapes import Description
+from ._shapes import NULL, Description
 
 _TYPES = {
     "bool": "boolean",
@@ -30,13 +30,26 @@ _COUNTED = {"string": "Length", "array": "Items", "table": "Properties"}
 def schema_of(record: Any) -> Description:
     if is_model(record):
         return dict(record.model_json_schema())
-    return {"title": record.__name__, **_schema(Reader({}).read(record).description)}
+    description = Reader({}).read(record).description
+    table = (
+        description["members"][0] if description["type"] == "union" else description
+    )  # A file is no array.
+    return {"title": record.__name__, **_schema(table, "#", ())}
 
 
-def _schema(description: Description) -> Description:
+def _schema(description: Description, at: str, tables: tuple[str, ...]) -> Description:
+    """Returns the schema that has the JSON pointer `at`. Those of the records around it are `tables`."""
     kind = description["type"]
     schema: Description = {"type": _TYPES[kind]} if kind in _TYPES else {}
-    members = [_schema(member) for member in description.get("members", [])]
+    at += "/anyOf/0" if description.get("nullable") else ""
+    if "like" in description:
+        schema = {"$ref": tables[-description["like"]]}
+    # A plain file has no blocks.
+    described = [
+        each for each in description.get("members", []) if kind == "tuple" or each["type"] != "block"
+    ]
+    keyword = "anyOf" if kind == "union" else "prefixItems"
+    members = [_schema(member, f"{at}/{keyword}/{i}", tables) for i, member in enumerate(described)]
     if kind == "union":
         schema["anyOf"] = members
     elif kind == "tuple":
@@ -45,17 +58,26 @@ def _schema(description: Description) -> Description:
         schema["enum"] = description["choices"]
     if "params" in description:
         params = description["params"]
-        schema["properties"] = {key: _schema(param) for key, param in params.items()}
-        schema["required"] = [key for key, param in params.items() if not param.get("optional")]
+        tables += (at,)
+        schema["properties"] = {
+            key: _schema(param, f"{at}/properties/{key}", tables)
+            for name, param in params.items()
+            for key in param.get("keys", [name])
+        }
+        required = [param.get("keys", [name]) for name, param in params.items() if not param.get("optional")]
+        schema["required"] = [keys[0] for keys in required if len(keys) == 1]
         schema["additionalProperties"] = False
     if "values" in description:
-        schema["items" if kind == "array" else "additionalProperties"] = _schema(description["values"])
+        keyword = "items" if kind == "array" else "additionalProperties"
+        schema[keyword] = _schema(description["values"], f"{at}/{keyword}", tables)
+    if "pattern" in description:
+        schema["pattern"] = description["pattern"]
     schema |= _bounds(kind, description.get("validate", ""))
     if schema and description.get("nullable"):
         schema = {"anyOf": [schema, {"type": "null"}]}
     if "doc" in description:
         schema["description"] = description["doc"]
-    if "default" in description and _is_finite(description["default"]):
+    if description.get("default", NULL) != NULL and _is_finite(description["default"]):
         schema["default"] = description["default"]
     return schema
 

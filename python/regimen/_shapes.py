@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 Description = dict[str, Any]
+NULL = "${null}"
 
 
 class Ready(NamedTuple):
@@ -83,6 +84,7 @@ class Shape:
 
 
 ANYTHING = Shape({"type": "any", "nullable": True})
+BLOCK = Shape({"type": "block", "takes": ["*"]})
 
 
 def no_spelling(value: Any) -> Any:
@@ -136,7 +138,18 @@ def fixed_tuple(members: Sequence[Shape]) -> Shape:
     return Shape({"type": "tuple", "members": [member.description for member in members]}, make, spell)
 
 
+def _defaults_of(record: Shape) -> dict[str, Any]:
+    params = record.description["params"].items()
+    return {
+        param.get("keys", [name])[0]: param["default"]
+        for name, param in params
+        if param.get("default", NULL) != NULL
+    }
+
+
 def union(members: Sequence[Shape]) -> Shape:
+    if any(member is BLOCK for member in members):  # One stands for all the classes.
+        members = [*(member for member in members if member is not BLOCK), BLOCK]
     if len(members) == 1:
         return members[0]
 
@@ -146,9 +159,12 @@ def union(members: Sequence[Shape]) -> Shape:
     def spell(value: Any) -> Any:
         for member in members:
             try:
-                return member.spell(value)
+                spelt = member.spell(value)
             except NoSpellingError:
                 continue
+            # The engine tells the records of a union apart by their keys, so those at their defaults are written too.
+            has_rivals = sum(each.description["type"] == "table" for each in members) > 1
+            return _defaults_of(member) | spelt if has_rivals and "params" in member.description else spelt
         raise NoSpellingError
 
     return Shape({"type": "union", "members": [member.description for member in members]}, make, spell)

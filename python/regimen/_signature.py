@@ -33,7 +33,9 @@ class Component:
     @functools.cached_property
     def _signature(self) -> Signature:
         reader = Reader(self.scope)
-        signature = Signature([each for each in self._parameters if each.name not in self.given], reader)
+        signature = Signature(
+            [each for each in self._parameters if not {each.name, *each.keys} & {*self.given}], reader
+        )
         if reader.unresolved and not self.adopted:
             warnings.warn(
                 f"{self.name} takes any value for {', '.join(reader.unresolved)}, since the annotation "
@@ -61,7 +63,7 @@ class Component:
 
     def missing(self, given: Mapping[str, Any]) -> list[str]:
         """Returns the given parameters that have no default, and that the caller has not passed."""
-        optional = [each.name for each in self._parameters if each.default is not EMPTY]
+        optional = [key for each in self._parameters if each.default is not EMPTY for key in each.keys]
         return [name for name in self.given if name not in given and name not in optional]
 
     def call(self, values: dict[str, Any], given: Mapping[str, Any]) -> Any:

@@ -146,7 +146,7 @@ def test_an_override_keeps_the_rest_of_a_default_table(load):
         ("weights = { a = 0 }", "it.weights.a", "greater than 0"),
         ('by_layer = { x = "red" }', "it.by_layer.x", "numeric"),
         ("limit = 0", "it.limit", "at least 1"),
-        ('mode = "a"', "it.mode", '"a b" or "c,d"'),
+        ('mode = "a"', "it.mode", '"a b", "c,d" or 3'),
         ("either = 0", "it.either", "greater than 0"),
         ("either = true", "it.either", '"auto", -1, an integer or an array'),
         ('colour = "green"', "it.colour", '"red" or "blue"'),

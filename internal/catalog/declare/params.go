@@ -23,7 +23,10 @@ func (r *reader) params(owner *tree.Node) *catalog.Type {
 	defer func() { r.enclosing = r.enclosing[:len(r.enclosing)-1] }()
 	var goFields []reflect.StructField
 	for _, n := range table.Items {
-		if f := r.param(n); f != nil {
+		for _, f := range r.spellings(n) {
+			if t.Field(f.Key) != nil || strings.HasPrefix(f.Key, "@") {
+				r.fail(n, "the key %s is taken", wording.Brief(f.Key))
+			}
 			f.Index = []int{len(goFields)}
 			t.Fields = append(t.Fields, f)
 			tag := reflect.StructTag("toml:" + strconv.Quote(f.Key)) // The rule unique=KEY finds the field by it.
@@ -32,7 +35,7 @@ func (r *reader) params(owner *tree.Node) *catalog.Type {
 	}
 	t.Go = reflect.StructOf(goFields)
 	for _, f := range t.Fields {
-		r.parseRules(f, t, table.Get(f.Key))
+		r.parseRules(f, t, table.Get(cmp.Or(f.Name, f.Key)))
 	}
 	if others := owner.Get("values"); others != nil {
 		t.Others = r.item(others)
@@ -48,6 +51,26 @@ func (r *reader) given(component *tree.Node, params *catalog.Type) {
 		}
 		params.Given = append(params.Given, n.Text())
 	}
+}
+
+// spellings reads a parameter, and returns a field for each key under which a config may write it.
+func (r *reader) spellings(n *tree.Node) []*catalog.Field {
+	first := r.param(n)
+	if first == nil {
+		return nil
+	}
+	fields := []*catalog.Field{first}
+	keys := r.texts(n.Get("keys"))
+	if len(keys) == 0 {
+		return fields
+	}
+	first.Name, first.Key, first.Keys = n.Key, keys[0], keys
+	for _, key := range keys[1:] {
+		other := *first
+		other.Key, other.Default, other.Optional = key, nil, true
+		fields = append(fields, &other)
+	}
+	return fields
 }
 
 func (r *reader) param(n *tree.Node) *catalog.Field {
@@ -71,6 +94,7 @@ func (r *reader) param(n *tree.Node) *catalog.Field {
 	case def == nil:
 	case def.Text() == "${null}":
 		f.Optional = true
+		f.DefaultsToNull = true
 	default:
 		f.Default = catalog.AsDefault(def, f.Type)
 		r.defaults = append(r.defaults, declaredDefault{f, def})
@@ -98,6 +122,9 @@ func (r *reader) field(n *tree.Node) *catalog.Field {
 	}
 	f := &catalog.Field{Key: n.Key, Doc: text(n, "doc"), Validate: text(n, "validate"), Nullable: isSet(n, "nullable")}
 	r.checkDetails(n)
+	if pattern := text(n, "pattern"); pattern != "" {
+		f.Validate = strings.TrimPrefix(f.Validate+","+catalog.PatternTag(pattern), ",")
+	}
 	switch name := text(n, "type"); {
 	case name == "tuple":
 		f.Type = r.members(n, &catalog.Type{Kind: catalog.List, Go: reflect.TypeFor[[]any](), Elem: scalarType("any")})
@@ -129,7 +156,7 @@ func (r *reader) field(n *tree.Node) *catalog.Field {
 func (r *reader) parseRules(f *catalog.Field, owner *catalog.Type, description *tree.Node) {
 	ofValues := f.Rules
 	if err := f.ParseRules(owner); err != nil {
-		r.fail(description.Get("validate"), "%v", err)
+		r.fail(cmp.Or(description.Get("validate"), description), "%v", err)
 		return
 	}
 	if ofValues == nil || ofValues == f.Rules {

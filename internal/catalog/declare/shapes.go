@@ -43,9 +43,11 @@ var (
 	itemShape      = shape{
 		{"type", tree.String}, {"validate", tree.String}, {"nullable", tree.Bool},
 		{"choices", tree.Array}, {"members", tree.Array}, {"params", tree.Table}, {"values", tree.Table},
-		{"takes", tree.Array}, {"like", tree.Int},
+		{"takes", tree.Array}, {"like", tree.Int}, {"pattern", tree.String},
 	}
-	paramShape = slices.Concat(itemShape, shape{{"default", anyKind}, {"optional", tree.Bool}, {"open", tree.Bool}, {"doc", tree.String}})
+	paramShape = slices.Concat(itemShape, shape{
+		{"default", anyKind}, {"optional", tree.Bool}, {"open", tree.Bool}, {"doc", tree.String}, {"keys", tree.Array},
+	})
 )
 
 // typesWith has, for each key that only some types can have, the names of those types.
@@ -53,6 +55,7 @@ var typesWith = map[string][]string{
 	"choices": {"bool", "int", "float", "string"},
 	"members": {"tuple", "union"},
 	"params":  {"table"},
+	"pattern": {"string"},
 	"like":    {"table"},
 	"values":  {"array", "table"},
 }

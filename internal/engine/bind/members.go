@@ -23,8 +23,17 @@ func (b *Binder) member(v *typed.Value, member *catalog.Field, dst reflect.Value
 func (b *Binder) union(v *typed.Value, s slot, dst reflect.Value) outcome {
 	chosen := b.Set.Choose(s.Type, v.Node)
 	if chosen < 0 {
-		b.complain(v.Node, diag.WrongType, "be "+s.Wanted())
+		problem := b.complain(v.Node, diag.WrongType, "be "+s.Wanted())
+		for _, member := range s.Alternatives() {
+			if problem.Hint == "" && member.Choices == nil {
+				adviseOnQuotes(problem, v.Node, member.Kind)
+			}
+		}
 		b.Check(v)
+		return faulty
+	}
+	if member := s.Members[chosen].Type.Target(); !v.Node.IsContainer() && !member.Allows(v.Node) {
+		b.reportNoChoice(v.Node, s.Type) // Any member's choices may have been meant.
 		return faulty
 	}
 	return b.member(v, s.Members[chosen], dst)
@@ -46,12 +55,20 @@ func (b *Binder) tuple(v *typed.Value, s slot, dst reflect.Value) (result outcom
 func (b *Binder) reportNoChoice(n *tree.Node, t *catalog.Type) {
 	problem := b.complain(n, diag.BadValue, "be "+t.Wanted())
 	var names []string
-	for _, choice := range t.Choices {
-		names = append(names, choice.Text())
+	for _, member := range t.Alternatives() {
+		for _, choice := range member.Choices {
+			if choice.Kind == tree.String {
+				names = append(names, choice.Text())
+			}
+		}
 	}
-	if t.Kind == catalog.String {
-		suggestChoice(problem, n, names)
-	}
+	suggestChoice(problem, n, names)
+}
+
+func (b *Binder) reportRival(item, rival *tree.Node) {
+	key := tree.FormatKey(rival.Key)
+	problem := diag.AtKey(item, diag.BadValue, "is another name for %s, which is set too", key)
+	b.Problems.Add(problem).About(item.Path()).WithHint("keep one of the two").WithRelated(rival, key+" is set here")
 }
 
 func (b *Binder) reportGiven(item *tree.Node) {

@@ -26,10 +26,17 @@ func (b *Binder) fields(table *typed.Value, s slot, dst reflect.Value) (result o
 	sound := make([]*tree.Node, len(s.Fields)) // the values that have passed their own rules
 	for i, field := range s.Fields {
 		item := table.Item(field.Key)
+		rival := field.Rival(table.Node)
 		into := dst.FieldByIndex(field.Index)
 		switch {
 		case slices.Contains(misspelt, field.Key):
 			// The config's value for it is under the misspelt key, which has been reported.
+		case rival != nil && item == nil:
+			// The field of the key that is written has it.
+		case rival != nil && rival.Index < item.Node.Index:
+			b.reportRival(item.Node, rival)
+			b.Check(item)
+			result = faulty
 		case item != nil:
 			got := b.value(item, slotOf(field), into)
 			if got == built {

@@ -10,6 +10,8 @@ import (
 func defaultOf(field *catalog.Field, table *tree.Node) *tree.Node {
 	var n *tree.Node
 	switch {
+	case field.Rival(table) != nil:
+		return nil
 	case field.Default != nil:
 		n = field.Default.Clone()
 	case field.Type.Kind == catalog.Struct && !field.Optional:

@@ -52,6 +52,9 @@ func (p *Preview) Absent(table *tree.Node, t *catalog.Type, key string) *tree.No
 	if field == nil || table.Kind != tree.Table {
 		return nil
 	}
+	if field.Rival(table) != nil || (field.Keys != nil && key != field.Keys[0] && table.Get(key) == nil) {
+		return nil // The value is under another of the parameter's keys.
+	}
 	if field.Nullable && table.Get(key) != nil {
 		return &tree.Node{Kind: tree.Null}
 	}
@@ -111,5 +114,5 @@ func fieldOf(t *catalog.Type, key string) *catalog.Field {
 	if t == nil {
 		return nil
 	}
-	return t.Target().Field(key)
+	return t.AsTable().Target().Field(key)
 }
