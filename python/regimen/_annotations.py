@@ -14,7 +14,7 @@ from typing import Any
 
 from . import _shapes, _thinc
 from ._bounds import bounded
-from ._factories import is_constant
+from ._factories import has_own_constructor, is_constant
 from ._parameters import (
     COMPUTED,
     EMPTY,
@@ -109,7 +109,7 @@ def _spell_default(parameter: Parameter, shape: Shape) -> Any:
     factory: Any = parameter.factory
     if factory is None:
         return NULL if parameter.default is None else shape.spell(parameter.default)
-    if is_record(factory) and not is_typed_dict(factory):
+    if is_record(factory) and not is_typed_dict(factory) and not has_own_constructor(factory):
         return shape.spell(_Fresh(factory))
     try:
         made = [factory(), factory()] if is_constant(factory) else []

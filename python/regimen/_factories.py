@@ -27,13 +27,18 @@ def is_constant(thing: Any, seen: tuple[Any, ...] = ()) -> bool:
     return parts is not None and all(is_constant(part, (*seen, thing)) for part in parts)
 
 
+def has_own_constructor(record: Any) -> bool:
+    """Tells a model that may not have the defaults of its fields, as a BaseSettings reads the environment."""
+    return is_model(record) and record.__init__.__module__ != "pydantic.main"
+
+
 def _parts_of(thing: Any) -> list[Any] | None:
     """Returns all that calling or using a thing depends on, or None if that is unknown."""
     if isinstance(thing, functools.partial):
         return [thing.func, *thing.args, *thing.keywords.values()]
     if is_record(thing):
-        if is_model(thing) and thing.__init__.__module__ != "pydantic.main":
-            return None  # Such a constructor may read the environment, as that of BaseSettings does.
+        if has_own_constructor(thing):
+            return None
         factories = [parameter.factory for parameter in parameters_of(thing, {})]
         return factories + [getattr(thing, hook, None) for hook in _HOOKS]
     if is_record(type(thing)) or isinstance(thing, enum.EnumType):

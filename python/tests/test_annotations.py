@@ -28,6 +28,7 @@ from typing import (
 import pytest
 
 import regimen
+from regimen import _registry
 from regimen._jsonschema import schema_of
 
 at = pytest.importorskip("annotated_types")
@@ -38,16 +39,18 @@ kinds = regimen.Registry("kinds")
 numbers = itertools.count()
 
 
-@kinds.register("device.v1")
 class Device:
     def __repr__(self):
         return "Device()"
 
 
 @pytest.fixture
-def block(load):
+def block(load, monkeypatch):
     """Returns a function that registers a component, and loads a config whose block `it` is of that component."""
     names = {}
+    # Every load sends the declarations of the whole process, so the cases must not pile up there.
+    monkeypatch.setattr(_registry, "_registered", {})
+    kinds.register("device.v1", Device)
 
     def block(component, body="", *overrides):
         name = names.setdefault(component, f"case{next(numbers)}.v1")
@@ -211,12 +214,19 @@ def test_a_class_takes_a_block_of_go(block):
         (int | bool, "x=2", 2),
         (bool | Literal["warn"], "x=False", False),
         (bool | Literal["warn"], "x=warn", "warn"),
-        (str | Device, "x=True", "True"),
         (SGD | int, "x.nesterov=True", SGD(nesterov=True)),
     ],
 )
 def test_an_override_is_read_by_the_members_of_a_union(block, annotation, override, expected):
     assert repr(block(holder(annotation), "", f"it.{override}").build("it").x) == repr(expected)
+
+
+@pytest.mark.parametrize(
+    ("annotation", "written", "expected"),
+    [(int | bool, "True", True), (str | bool, "False", False), (Device | None, "None", None)],
+)
+def test_a_fallback_is_read_by_the_members_of_a_union(block, annotation, written, expected):
+    assert block(holder(annotation), f'x = "${{absent:-{written}}}"').build("it").x is expected
 
 
 def test_keywords_from_a_typed_dict(block):
@@ -361,6 +371,16 @@ def test_a_factory_that_may_vary_runs_only_when_the_block_is_built(block, factor
     assert "x" not in config.values["it"]
     assert random.getstate() == state
     assert config.build("it").x
+
+
+def test_a_model_that_fills_itself_has_no_known_default(block):
+    class Settings(pydantic.BaseModel):
+        path: str = ""
+
+        def __init__(self):
+            super().__init__(path=os.environ["PATH"])
+
+    assert "x" not in block(holder(Settings, default_factory=Settings)).values["it"]
 
 
 def test_a_null_for_a_default_of_none_keeps_the_fingerprint(block):
