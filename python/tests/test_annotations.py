@@ -122,7 +122,7 @@ class Timed(pydantic.BaseModel, arbitrary_types_allowed=True):
 
 
 DEVICE = '{ "@kinds" = "device.v1" }'
-PRECISION = Literal[16, 32] | Literal["16-mixed", "bf16-mixed"] | Literal["64"]
+PRECISION = Literal[16, 32] | Literal["16-mixed", "bf16-mixed"] | Literal["64"]  # noqa: PYI030 - Lightning writes it so
 WORD = Annotated[str, Field(pattern=r"^\w{1,3}$|^0x2C%$")]
 
 
