@@ -102,7 +102,6 @@ func load(s *session, p loadParams) (*loadResult, error) {
 		return nil, err
 	}
 	result.Overrides = withoutSuperseded(p.Overrides)
-	concealNotes(checked, "", result.Notes)
 	if p.Lint {
 		result.Warnings = reported(checked.Lint())
 	}

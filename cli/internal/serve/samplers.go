@@ -95,9 +95,6 @@ func prepareSampler(c *loaded, p prepareParams) (*prepareResult, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", p.Path, err)
 	}
-	if p.Dataset != nil {
-		concealNotes(c.checked, *p.Dataset, notes)
-	}
 	c.lastPrepared++
 	c.prepared[c.lastPrepared] = &preparedSampler{sampler: sampler, prepared: prepared}
 	return &prepareResult{Prepared: c.lastPrepared, batchFacts: batchFactsOf(sampler)}, nil

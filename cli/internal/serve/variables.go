@@ -17,13 +17,6 @@ func concealerAt(checked *engine.Checked, path string) *bind.Concealer {
 	return bind.NewConcealer(n)
 }
 
-// concealNotes rewrites the notes of the datasets at or under a key path, since they name files.
-func concealNotes(checked *engine.Checked, path string, notes []string) {
-	for i, note := range notes {
-		notes[i] = concealerAt(checked, path).Message(note)
-	}
-}
-
 // refuseChanged returns an error if the value at a key path, without those at other paths, awaits a variable.
 func (c *loaded) refuseChanged(path string, ignored ...string) error {
 	if !c.hasChangedEnv {

@@ -114,12 +114,15 @@ func isReference(n *tree.Node) bool {
 }
 
 // hasType reports whether the target is a parameter that does not take just any value.
-func (t target) hasType() bool { return t.wanted != nil && t.wanted.Target().Kind != catalog.Any }
+func (t target) hasType() bool {
+	isAny := func(member *catalog.Type) bool { return member.Kind == catalog.Any }
+	return t.wanted != nil && !slices.ContainsFunc(t.wanted.Alternatives(), isAny)
+}
 
 // wantsText reports whether a bare value is text even where it is also TOML, as the commit 12e34 is.
 func (t target) wantsText() bool {
 	if t.hasType() {
-		return t.wanted.IsTextual()
+		return !slices.ContainsFunc(t.wanted.Alternatives(), func(member *catalog.Type) bool { return !member.IsTextual() })
 	}
 	return t.node.Kind == tree.String && !isReference(t.node)
 }

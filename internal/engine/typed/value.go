@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -58,19 +57,6 @@ func (v *Value) Keys() []string {
 		keys = append(keys, item.Node.Key)
 	}
 	return keys
-}
-
-// TakesNumberOrBool reports whether t is a number, a boolean, or a component, which a number may stand for,
-// or a union that has one of those. Beside text, a block that no number can stand for does not count.
-func TakesNumberOrBool(t *catalog.Type) bool {
-	members := t.Alternatives()
-	takesText := slices.ContainsFunc(members, (*catalog.Type).IsTextual)
-	return slices.ContainsFunc(members, func(member *catalog.Type) bool {
-		if member.Kind == catalog.Component {
-			return !takesText || member.Registry() != ""
-		}
-		return member.Kind == catalog.Bool || member.Kind == catalog.Int || member.Kind == catalog.Float
-	})
 }
 
 // Scalar returns the value of n as a type of the given kind reads it: a variable's text as the
