@@ -134,7 +134,7 @@ func (b *batchesCommand) runBlock(command *cobra.Command, cfg *engine.Checked, n
 	prepared, err := samplers.Prepare(ctx, sampler, dataset)
 	done()
 	if err != nil {
-		return err
+		return cfg.Conceal("", err)
 	}
 	plan, err := prepared.Plan(b.at)
 	if err != nil {

@@ -46,7 +46,7 @@ func TestAnOverrideReadsPythonWhereItReplacesABooleanOrANumber(t *testing.T) {
 func TestAnOverrideMeansWhatItDoesInHydra(t *testing.T) {
 	type array = []any
 	for override, want := range map[string]any{
-		"on=TRUE": true, "+new=False": false, "unset=None": nil, "unset=.5": 0.5, "++n=2": int64(2), "++new=2": int64(2),
+		"on=TRUE": true, "n=NULL": nil, "+new=False": false, "unset=None": nil, "unset=.5": 0.5, "++n=2": int64(2), "++new=2": int64(2),
 		"n=auto": "auto", "n=bf16": "bf16", "n=16-mixed": "16-mixed", "text=a,b": "a,b", "text=[a-z]": "[a-z]",
 		"list=[a,b]": array{"a", "b"}, "list=[ a b, ]": array{"a b"}, "list=[.9,.99]": array{0.9, 0.99},
 		"list=[True,None,null]": array{true, nil, nil}, "+new=[a,[1,b],'c,d']": array{"a", array{int64(1), "b"}, "c,d"},
@@ -63,13 +63,26 @@ func TestBareTextCannotReplaceWhatWasNoText(t *testing.T) {
 	for _, override := range []string{
 		"on=yes", "on=", "alias=no", "x=0.1,0.01", "n=007", "n=1k", "n=10%", "x=1e-3x", "x=e-4", "x=NaN", "sum=1/3", "n=two words",
 		"list=a", "list=(1,2)", "list=[a,,b]", "list=[a]b", "table=big", `table="big"`, "table={a:1}", "k=big",
-		"unset=1,2,3", "+new=a,b", `+new="a","b"`, "+new={a:1}", "+new=[a",
+		"unset=1,2,3", "+new=a,b", `+new="a","b"`, "+new={a:1}", "+new=[a", "list=[{a:1},{a:2}]", "+new=[(1,2),(3,4)]",
 	} {
 		oneFault(t, mainOnly(replaceable).faults(t, config.Override(override)), "bad-override")
 	}
 	oneFault(t, mainOnly(replaceable).mustLoad(t, config.Override("k.size=big")).Lint(), "wrong-type")
 	withPart := fileSet{"main.toml": replaceable, "table/big.toml": "a = 2"}
 	oneFault(t, withPart.faults(t, config.Override("table=big")), "bad-override", "--use table=big")
+	withPart["main.toml"] = `table = "???"`
+	oneFault(t, withPart.faults(t, config.Override("table=big"))[1:], "bad-override", "--use table=big")
+	assert.Equal(t, 3, valueAt[int](t, withPart.mustLoad(t, config.Override("+table.a=3")), "table.a"))
+}
+
+func TestAVariableThatReplacesABooleanIsOne(t *testing.T) {
+	env := config.Env(func(string) (string, bool) { return "false", true })
+	heir := fileSet{"main.toml": "'@extends' = 'base.toml'\non = '${env:ON}'\ntext = '${env:ON}'", "base.toml": replaceable}
+	overridden := mainOnly(replaceable).mustLoad(t, env, config.Override("on=${env:ON}", "text=${env:ON}"))
+	for _, cfg := range []*config.Config{heir.mustLoad(t, env), overridden} {
+		assert.Equal(t, false, valueAt[any](t, cfg, "on"))
+		assert.Equal(t, "false", valueAt[any](t, cfg, "text"))
+	}
 }
 
 func TestQuotedTextThatChangesATypeGetsAWarning(t *testing.T) {

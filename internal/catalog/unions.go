@@ -80,6 +80,14 @@ func (s *Set) Choose(union *Type, n *tree.Node) int {
 	return chosen
 }
 
+// IsAmbiguous reports whether a plain table is a sound value of several records of a union, and suits them equally well.
+func (s *Set) IsAmbiguous(union *Type, n *tree.Node) bool {
+	_, best := s.bestMember(union, n)
+	isRival := func(member *Type) bool { return member.Kind == Struct && s.fit(member, n) == best }
+	rivals := slices.DeleteFunc(union.Alternatives(), func(member *Type) bool { return !isRival(member) })
+	return n.Kind == tree.Table && n.Marker() == nil && best > outwardly && len(rivals) > 1
+}
+
 func (s *Set) bestMember(union *Type, n *tree.Node) (chosen int, best fit) {
 	chosen = -1
 	for i, member := range union.Members {

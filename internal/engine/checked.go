@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -52,6 +53,15 @@ func (k *Checked) Err() error { return k.ErrorOf(k.Errors()...) }
 // ErrorOf returns some mistakes of the config as an error, or nil if there are none.
 func (k *Checked) ErrorOf(problems ...*diag.Diagnostic) error {
 	return diag.Error(k.config.Top, problems...)
+}
+
+// Conceal returns an error of the objects at a key path, which the config has, without the values of their variables.
+func (k *Checked) Conceal(path string, err error) error {
+	n, _ := k.Find(path)
+	if message := bind.NewConcealer(n).Message(err.Error()); message != err.Error() {
+		return errors.New(message)
+	}
+	return err
 }
 
 // Fill fills what a pointer points to from the value at a key path, and returns the blocks that the value uses directly.

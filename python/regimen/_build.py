@@ -13,6 +13,7 @@ from ._objects import Built, Owner
 from ._shapes import Chosen, Ready, plain
 from ._signature import Component
 from ._values import parse_time
+from ._variables import masked_error
 
 Block = dict[str, Any]
 
@@ -123,7 +124,10 @@ class _Builder:
             return component.call(self.read(block["params"]), self._given)
         except Exception as error:
             error.add_note(f"while building {_place(block)}")
-            raise
+            masked = masked_error(error, self._config._session.variables())
+            if masked is None:
+                raise
+        raise masked  # Outside the handler, so that it does not carry the original.
 
     def read(self, value: Any) -> Any:
         """Decodes a value of the recipe, with the objects of its blocks."""

@@ -73,6 +73,11 @@ class Session:
             self._carried = None
         return self.source
 
+    def variables(self) -> _variables.Environment:
+        """Return the variables that the config has read."""
+        env = self.whole_source()["env"]
+        return _variables.Environment({name: env[name] for name in self.env_read if name in env})
+
     def share_seals(self, parent: Session) -> None:
         """Take the seals of a config with the same environment. Those of changed variables cannot be made again."""
         self._seals = {name: seal for name, seal in parent._seals.items() if name in self.env_read}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 from typing import TypeAlias
 
@@ -11,6 +12,8 @@ Seals: TypeAlias = dict[str, str | None]
 
 # Each guess at a sealed value costs so many hashes. Stored pickles rely on the number.
 _ROUNDS = 100_000
+# A shorter value, such as 1 or cuda, is in many a message by chance.
+_SHORTEST_SECRET = 6
 
 
 class Environment(dict[str, str]):
@@ -52,3 +55,15 @@ def read_again(seals: Seals, carried: Mapping[str, str | None]) -> tuple[Environ
         name for name, seal in seals.items() if _seal(env, name, (seal or "").partition(":")[0]) != seal
     ]
     return env, changed
+
+
+def masked_error(error: Exception, variables: Environment) -> ValueError | None:
+    """Return an error to raise in place of one that spells the value of a variable, or None if it spells none."""
+    shown = "\n".join([f"{type(error).__name__}: {error}", *getattr(error, "__notes__", [])])
+    masked = shown
+    for name, value in sorted(variables.items(), key=lambda item: -len(item[1])):
+        if len(value) >= _SHORTEST_SECRET:
+            # pydantic shows only the two ends of a long value.
+            ends = rf"{re.escape(value[:_SHORTEST_SECRET])}\S*\.\.\.\S*{re.escape(value[-_SHORTEST_SECRET:])}"
+            masked = re.sub(f"{re.escape(value)}|{ends}", f"${{env:{name}}}", masked)
+    return ValueError(masked) if masked != shown else None

@@ -118,7 +118,7 @@ class Trainer(transformers.Trainer):
         if schedule is not None and self.lr_scheduler is not None:
             raise ValueError("pass either schedule or a scheduler in optimizers, not both")
         hooks = _Hooks()
-        vars(hooks).update(
+        hooks.__dict__.update(
             on_train_begin=self.__before_training,
             on_epoch_begin=self.__before_epoch,
             on_step_end=self.__after_step,

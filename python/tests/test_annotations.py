@@ -397,3 +397,20 @@ def test_json_schemas():
     assert "default" not in tree["next"]
     assert schema_of(Betas)["required"] == ["first"]
     assert schema_of(holder(float | Device))["properties"]["x"] == {"anyOf": [{"type": "number"}]}
+
+
+def test_a_table_that_fits_two_records_alike_is_refused(block):
+    adam, sgd = (dataclasses.make_dataclass(name, [("lr", float, 0.1)]) for name in ("Adam", "Sgd"))
+    component = holder(adam | sgd, default_factory=sgd)
+    assert type(block(component).build("it").x) is sgd
+    assert "more than one" in refusal(block, component, "x.lr = 0.2")
+    assert "more than one" in refusal(block, component, "", "it.x.lr=0.2")
+
+
+@pytest.mark.parametrize("secret", ["hunter22", "hunter22" * 20])
+def test_the_error_of_a_constructor_shows_no_variable(block, monkeypatch, secret):
+    monkeypatch.setenv("KEY", secret)
+    config = block(pydantic.create_model("Site", url=(pydantic.HttpUrl, ...)), 'url = "${env:KEY}"')
+    with pytest.raises(ValueError, match=r"input_value='\$\{env:KEY\}'") as caught:
+        config.build("it")
+    assert "hunter" not in str(caught.value) and caught.value.__context__ is None

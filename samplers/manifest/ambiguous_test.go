@@ -51,6 +51,9 @@ func TestWhatHasTwoReadingsIsRefusedUntilItIsSettled(t *testing.T) {
 			format("columns"), []float64{1, 2}},
 		{named("a.json", `{"split":"train","length":[3,1]}`, "length"), format("columns"), []float64{3, 1}},
 
+		{named("a.json", `{"length":{"0":3,"1":1}}`, "length.0"), format("jsonl"), []float64{3}},
+		{named("a.csv", "word,length\nTotal,3\na,1\nb,2\n"), setting{"--keep-totals", file.keepingTotals}, []float64{3, 1, 2}},
+
 		{named("a.txt", "352 80\n120 80\n"), format("ids"), []float64{80, 80}},
 		{named("a.tsv", "audio\na.wav\t3\n"), format("ids"), []float64{3}},
 		{named("utt2spk", "u1 1001\nu2 1002\n"), fields("0"), []float64{1001, 1002}},

@@ -33,7 +33,7 @@ func (c *loaded) readDataset(path string) (*samplers.Sizes, error) {
 	}
 	sizes, err := dataset.Sizes(context.Background())
 	if err != nil {
-		return nil, errors.New(concealerAt(c.checked, path).Message(err.Error()))
+		return nil, c.checked.Conceal(path, err)
 	}
 	if sizes == nil {
 		return nil, fmt.Errorf("%s has no samples", path)

@@ -3,19 +3,12 @@ package serve
 import (
 	"encoding/json"
 
-	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/export"
 	"github.com/regimen/regimen/schedules"
 )
 
 // This file keeps the values of variables out of messages, and serves a copy some of whose variables have changed.
-
-// concealerAt returns a concealer of the secrets in the value at a key path, which the config has.
-func concealerAt(checked *engine.Checked, path string) *bind.Concealer {
-	n, _ := checked.Find(path)
-	return bind.NewConcealer(n)
-}
 
 // refuseChanged returns an error if the value at a key path, without those at other paths, awaits a variable.
 func (c *loaded) refuseChanged(path string, ignored ...string) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 )
 
 // membersOf returns the text of each member of a valid JSON object, by its key.
@@ -28,6 +29,10 @@ func (r *jsonReader) checkNotColumns(record []byte, line int) error {
 	lengths := map[int]bool{}
 	onlyArrays, wantsArray, wantsSizes := true, false, false
 	for name, value := range membersOf(record) {
+		if value[0] == '{' && isByRowNumber(membersOf(value)) {
+			return errorAt(line, `the file is one object whose columns have row numbers as keys; `+
+				`save it with orient="records" if it is from pandas; for one sample, %s`, howToFormat("jsonl"))
+		}
 		if !isArray(value) {
 			onlyArrays = false
 			continue
@@ -43,6 +48,16 @@ func (r *jsonReader) checkNotColumns(record []byte, line int) error {
 			"for columns, %s; for one sample, %s", howToFormat("columns"), howToFormat("jsonl"))
 	}
 	return nil
+}
+
+// isByRowNumber reports whether an object has several members, all under whole numbers, as a column of pandas has.
+func isByRowNumber(members map[string][]byte) bool {
+	for key := range members {
+		if _, err := strconv.Atoi(key); err != nil {
+			return false
+		}
+	}
+	return len(members) > 1
 }
 
 // readJSONColumns reads one object whose arrays each have an item for every sample. Items stand for lines in errors.

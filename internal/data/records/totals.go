@@ -7,7 +7,7 @@ import (
 )
 
 // totals looks out for the rows with which a spreadsheet sums up a column.
-// A sample may be named "total" too, so such a row counts only if its size is the sum of those above it.
+// A sample may be named "total" too, so such a row counts only if its size is the sum of those above or below it.
 type totals struct {
 	// sum and count cover all the rows so far.
 	sum, count float64
@@ -18,6 +18,9 @@ type totals struct {
 	labelled int // the first sum of several rows that is labelled "total"
 	// latestSum is the latest row, if it is the sum of many and has a label in words, perhaps of another language.
 	latestSum int
+	// opening is the first row if it is labelled "total", and openingValue is its size.
+	opening      int
+	openingValue float64
 }
 
 var (
@@ -30,8 +33,10 @@ var (
 
 // add takes the next row.
 func (t *totals) add(line int, cells [][]byte, value float64) {
-	// A spreadsheet rounds what it shows, so a summary may be off by up to one percent.
-	near := func(summary float64) bool { return math.Abs(value-summary) < summary/100 }
+	near := func(summary float64) bool { return isNear(value, summary) }
+	if t.count == 0 && slices.ContainsFunc(cells, totalLabel().Match) {
+		t.opening, t.openingValue = line, value
+	}
 	isSum := near(t.sum)
 	followsSeveral := t.count > 1
 	isTotal := isSum && slices.ContainsFunc(cells, totalLabel().Match)
@@ -59,6 +64,9 @@ func (t *totals) add(line int, cells [][]byte, value float64) {
 	t.label = append(t.label[:0], cells[0]...)
 }
 
+// isNear allows a summary to be off by up to one percent, since a spreadsheet rounds what it shows.
+func isNear(shown, summary float64) bool { return math.Abs(shown-summary) < summary/100 }
+
 // isMeanLabel is asked of every row where all sizes are alike, so it rules out the usual id before it tries the slow pattern.
 func isMeanLabel(cell []byte) bool {
 	return !slices.ContainsFunc(cell, isDigit) && meanLabel().Match(cell)
@@ -67,6 +75,9 @@ func isMeanLabel(cell []byte) bool {
 // checkTotals refuses a file that has a summary among its rows, once all of them have been read.
 func (r *reader) checkTotals() error {
 	const howToKeep = "set keep_totals (--keep-totals on the command line)"
+	if t := &r.totals; t.count > 2 && isNear(t.openingValue, t.sum-t.openingValue) {
+		t.labelled = t.opening
+	}
 	if line := cmp.Or(r.totals.closing, r.totals.labelled); line > 0 {
 		return fieldError(line, r.columns[0].name,
 			"the row looks like a total, not a sample; remove it, or if it is a sample, %s", howToKeep)

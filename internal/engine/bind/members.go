@@ -3,6 +3,7 @@ package bind
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/typed"
@@ -36,8 +37,16 @@ func (b *Binder) union(v *typed.Value, s slot, dst reflect.Value) outcome {
 		b.reportNoChoice(v.Node, s.Type) // Any member's choices may have been meant.
 		return faulty
 	}
+	if v.Node.Kind == tree.Table && isWritten(v.Node) && b.Set.IsAmbiguous(s.Type, v.Node) {
+		b.Problems.Add(diag.AtKey(v.Node, diag.BadValue, "fits more than one of the classes that it may be")).About(v.Node.Label()).
+			WithHint("set a key that tells them apart, or give each class a field such as kind with one fixed value")
+		return faulty
+	}
 	return b.member(v, s.Members[chosen], dst)
 }
+
+// isWritten reports whether the config has set n, or anything inside it.
+func isWritten(n *tree.Node) bool { return !n.IsDefault || slices.ContainsFunc(n.Items, isWritten) }
 
 func (b *Binder) tuple(v *typed.Value, s slot, dst reflect.Value) (result outcome) {
 	if len(v.Items) != len(s.Members) {

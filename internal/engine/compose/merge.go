@@ -57,7 +57,11 @@ func newMerger() *merger {
 }
 
 func (m *merger) merge(layers []*tree.Node, by *tree.Source) *tree.Node {
+	replacesBool := slices.ContainsFunc(layers, func(layer *tree.Node) bool { return layer.Kind == tree.Bool })
 	layers = slices.Compact(layers[lastReplacement(layers):])
+	if len(layers) == 1 && replacesBool {
+		return keepingBool(layers[0])
+	}
 	if len(layers) == 1 {
 		return layers[0]
 	}

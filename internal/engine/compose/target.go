@@ -36,6 +36,9 @@ func (o *overrider) find(a Assignment, origin tree.Origin) (t target, found bool
 			t.wanted = cmp.Or(o.defaults.TypeOf(parent), t.wanted)
 			namedLater = expr.HasReference(marker.Text())
 		}
+		if a.Adds && expr.IsRequired(parent) {
+			parent.Become(&tree.Node{Kind: tree.Table, Form: tree.Header})
+		}
 		child := parent.Child(segment)
 		if child == nil {
 			mayBeParameter := namedLater || t.wanted.Child(segment) != nil

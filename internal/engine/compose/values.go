@@ -26,6 +26,9 @@ func (o *overrider) readValue(origin tree.Origin, t target, exact bool) *tree.No
 		t.wasText = !t.hasType() && o.replacedKind(t) == tree.String
 		value = typedIn(origin.Source.Slice(origin.Value), value, t, origin, 0)
 	}
+	if o.replacedKind(t) == tree.Bool && !t.hasType() {
+		value = keepingBool(value)
+	}
 	value.Origin = origin
 	value = o.withBases(value)
 	if o.tooLarge {
@@ -34,20 +37,36 @@ func (o *overrider) readValue(origin tree.Origin, t target, exact bool) *tree.No
 	return value.Clone()
 }
 
+var plainVariable = regexp.MustCompile(`^\$\{\s*env:\s*([\pL\d_]+)\s*\}$`)
+
+// keepingBool returns a value that replaces a boolean. A variable is then read as one, since "false" is true in Python.
+func keepingBool(value *tree.Node) *tree.Node {
+	if !plainVariable.MatchString(value.Text()) || value.IsPlain() {
+		return value
+	}
+	typed := *value
+	typed.Value = plainVariable.ReplaceAllString(value.Text(), "$${env:${1}:bool}")
+	return &typed
+}
+
 // typedIn returns what a user means by some text. AsTOML is its value in TOML, or nil if it has none.
 func typedIn(text string, asTOML *tree.Node, t target, origin tree.Origin, depth int) *tree.Node {
 	items, isArray := splitArray(text)
 	item := target{node: &tree.Node{}, wanted: t.wanted.Child("0")}
 	switch python := tree.PythonValue(text); {
-	case text == "null":
+	case strings.EqualFold(text, "null"):
 		return tree.NewScalar("${null}")
 	case t.wantsText() && (asTOML == nil || asTOML.Kind != tree.String), t.wasText && asTOML == nil:
 		// It is text, whatever else it looks like.
 	case isArray && depth < tree.MaxDepth && (asTOML == nil || item.wantsText()):
 		array := &tree.Node{Kind: tree.Array}
-		for _, text := range items {
-			asTOML, _ := tomlread.Value(&tree.Source{Text: text}, 0)
-			array.Add(typedIn(text, asTOML, item, origin, depth+1))
+		for _, itemText := range items {
+			asTOML, _ := tomlread.Value(&tree.Source{Text: itemText}, 0)
+			value := typedIn(itemText, asTOML, item, origin, depth+1)
+			if value.Text() == itemText && strings.IndexAny(itemText, "[{(") == 0 {
+				return tree.NewScalar(text) // The item is a table or a tuple of another language, so the whole is refused.
+			}
+			array.Add(value)
 		}
 		array.SetOrigin(origin)
 		return array
@@ -82,9 +101,10 @@ func splitArray(text string) (items []string, ok bool) {
 	}
 	for _, at := range arrayToken.FindAllStringIndex(text, -1) {
 		token := text[at[0]]
-		if token == '[' || token == '{' {
+		switch token {
+		case '[', '{':
 			depth++
-		} else if token == ']' || token == '}' {
+		case ']', '}':
 			depth--
 		}
 		if depth > 1 || depth == 1 && token != ',' {
@@ -138,7 +158,8 @@ func (o *overrider) allowsText(a Assignment, t target, value *tree.Node) bool {
 	forText := fmt.Sprintf(`; for text, keep its quotes from the shell, as in '%s="..."'`, key)
 	part := path.Join(path.Dir(o.Top.ID()), path.Join(a.Path...), text+tomlSuffix)
 	switch {
-	case kind == tree.Table && o.files.Exists(part):
+	case (kind == tree.Table || isBare && expr.IsRequired(t.node)) && o.files.Exists(part):
+		problem.Message = fmt.Sprintf("cannot become the text %s, which names a file", value.Describe())
 		problem.Hint = fmt.Sprintf("to choose that file, write --use %s=%s", key, text)
 	case t.hasType():
 		return true

@@ -82,8 +82,14 @@ func (f foresight) isBool(t Template) bool {
 }
 
 // MayBeContainer reports whether n is a whole reference to a key, which may hold a table or an array.
-func MayBeContainer(n *tree.Node) bool {
-	if !strings.HasPrefix(n.Text(), "${") || n.IsPlain() {
+func MayBeContainer(n *tree.Node) bool { return isWhole[*keyRef](n) }
+
+// IsRequired reports whether n stands for a value that is still to be given.
+func IsRequired(n *tree.Node) bool { return isWhole[required](n) }
+
+// isWhole reports whether the text of n is one reference of a kind.
+func isWhole[Kind part](n *tree.Node) bool {
+	if !HasReference(n.Text()) || n.IsPlain() {
 		return false
 	}
 	// The node may not be in its place yet, so the text is read apart from any tree.
@@ -91,8 +97,8 @@ func MayBeContainer(n *tree.Node) bool {
 	if err != nil || !template.IsWhole() {
 		return false
 	}
-	_, isKey := template[0].(*keyRef)
-	return isKey
+	_, isKind := template[0].(Kind)
+	return isKind
 }
 
 // Moved returns a copy of a table or an array for another place. A relative

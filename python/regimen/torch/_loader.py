@@ -98,7 +98,7 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
         feed = self._feed.for_validation(keeps_repeats=self._wants_repeats)
         sampler = EpochSampler(feed)
         replaced = {"_feed": feed, "sampler": sampler, "batch_sampler": BatchSampler(feed, sampler)}
-        vars(twin).update(self.__getstate__() | replaced)
+        twin.__dict__.update(self.__getstate__() | replaced)
         return twin
 
     @property
