@@ -28,14 +28,23 @@ func newResolve() *cobra.Command {
 	command.Flags().BoolVar(&options.Origins, "origins", false, "say where each value came from")
 	command.Flags().BoolVar(&options.KeepEnv, "keep-env", false, "leave env references as written, with their defaults")
 	command.Flags().BoolVar(&options.ShowEnv, "show-env", false, "print the values of environment variables, which may be secrets")
+	command.Flags().BoolVar(&options.KeepReferences, "keep-references", false, "leave all references in place, as the record of a job does")
 	command.MarkFlagsMutuallyExclusive("keep-env", "show-env")
+	command.MarkFlagsMutuallyExclusive("keep-references", "show-env")
 	flags.sizes.register(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		cfg, err := flags.loadWithData(args[0])
+		load := flags.loadWithData
+		if options.KeepReferences {
+			if format.value == "json" {
+				return usagef("--keep-references prints a config, which is TOML; leave out --format json")
+			}
+			load = flags.load
+		}
+		cfg, err := load(args[0])
 		if err != nil {
 			return err
 		}
-		if len(givenBlocks(cfg)) > 0 && lacksSizes(cfg) {
+		if !options.KeepReferences && len(givenBlocks(cfg)) > 0 && lacksSizes(cfg) {
 			notef("the values that need the sizes of %s stay references; give those with --data or --count",
 				wording.List(givenBlocks(cfg), "or"))
 		}

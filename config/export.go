@@ -14,6 +14,9 @@ type ExportOptions struct {
 	// ShowEnv puts the values of variables in TOML, as JSON has them. Otherwise TOML has
 	// the references, and one whose variable is set loses its default. KeepEnv beats ShowEnv.
 	ShowEnv bool
+	// KeepReferences makes TOML the record of a job: every reference stays as it is written, apart from
+	// the defaults of variables that are set. An override of that file reaches what depends on its key.
+	KeepReferences bool
 }
 
 // TOML returns the checked config with files merged, references resolved, defaults filled in and

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine"
@@ -44,6 +45,14 @@ func Override(assignments ...string) Option {
 // The last two start at the working directory, or at the root of an [FS]. A "+" before a key path adds the key.
 func Use(uses ...string) Option {
 	return Option{func(s *settings) { s.Uses = append(s.Uses, uses...) }}
+}
+
+// Output gives the job's folder, which is the value of ${job:output}. Without it, a value that uses that cannot be resolved.
+func Output(folder string) Option {
+	if absolute, err := filepath.Abs(folder); err == nil {
+		folder = absolute
+	}
+	return Option{func(s *settings) { s.Job.Output = folder }}
 }
 
 // FS reads config files, and the relative paths in them, from fsys.

@@ -38,7 +38,11 @@ type analysis struct {
 }
 
 func (s *Snapshot) analysisOf(id string) *analysis {
-	return s.analyses.get(id, func() *analysis { return s.analyse(id) })
+	return s.analysisOfHeir(workspace.Heir{ID: id})
+}
+
+func (s *Snapshot) analysisOfHeir(heir workspace.Heir) *analysis {
+	return s.analyses.get(heir.Key(), func() *analysis { return s.analyse(heir) })
 }
 
 // optionsIn returns options for one goroutine, under which relative names start at a folder.
@@ -51,7 +55,8 @@ func (s *Snapshot) optionsIn(workDir string) workspace.Options {
 	return options
 }
 
-func (s *Snapshot) analyse(id string) (a *analysis) {
+func (s *Snapshot) analyse(heir workspace.Heir) (a *analysis) {
+	id := heir.ID
 	name, home := s.nameOf(id)
 	options := s.optionsIn(home)
 	top := options.Files.Source(name)
@@ -76,7 +81,7 @@ func (s *Snapshot) analyse(id string) (a *analysis) {
 		a.top = composed.Top
 		a.conclude(slices.Concat(a.serves.Problems, composed.AllProblems()))
 	default:
-		a.config = workspace.Load(name, options)
+		a.config = workspace.LoadHeir(name, heir, options, func() *engine.Config { return s.analysisOf(id).config })
 		a.top = a.config.Top
 		a.isOurs = workspace.IsOurs(a.config, options)
 		a.inputs = map[string]bool{}

@@ -28,7 +28,7 @@ func newDocument(id, text string, set *catalog.Set) *document {
 	d := &document{text: []byte(text), realPath: realPath(id)}
 	d.outline = sync.OnceValue(func() outline {
 		source, root := workspace.Outline(id, d.text)
-		return outline{edges: workspace.BaseEdges(compose.Files{}, root), usesLanguage: usesLanguage(source, root, set)}
+		return outline{edges: workspace.EdgesOf(compose.Files{}, root), usesLanguage: usesLanguage(source, root, set)}
 	})
 	return d
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regimen/regimen/internal/engine/lint"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/workspace"
 )
@@ -22,7 +23,7 @@ func (s *Snapshot) Findings(ctx context.Context, id string) diag.List {
 	if !s.IsOurs(id) {
 		return nil
 	}
-	configs := append(s.consultedHeirs(id), s.asHeir(id))
+	configs := append(s.consultedHeirs(id), s.asConfig(id)...)
 	return s.findingsByFile(ctx, configs)[id]
 }
 
@@ -33,7 +34,7 @@ func (s *Snapshot) FindingsElsewhere(ctx context.Context) map[string]diag.List {
 	for _, id := range s.OpenFiles() {
 		if s.IsOurs(id) {
 			ours = append(ours, id)
-			configs = append(configs, s.asHeir(id))
+			configs = append(configs, s.asConfig(id)...)
 		}
 	}
 	byFile := s.findingsByFile(ctx, configs)
@@ -43,9 +44,12 @@ func (s *Snapshot) FindingsElsewhere(ctx context.Context) map[string]diag.List {
 	return byFile
 }
 
-// asHeir returns a file as a config in which that file takes part.
-func (s *Snapshot) asHeir(id string) workspace.Heir {
-	return workspace.Heir{ID: id, IsBase: len(s.heirsOf(id)) > 0}
+// asConfig returns a file as a config in which that file takes part, unless it is the part of a group.
+func (s *Snapshot) asConfig(id string) []workspace.Heir {
+	if s.isPart(id) {
+		return nil
+	}
+	return []workspace.Heir{{ID: id, IsBase: s.isBase(id)}}
 }
 
 // findingsByFile lints configs together, as [workspace.Lint] does. It reorders them.
@@ -59,8 +63,13 @@ func (s *Snapshot) findingsByFile(ctx context.Context, configs []workspace.Heir)
 		if ctx.Err() != nil {
 			return nil
 		}
-		a := s.analysisOf(config.ID)
+		a := s.analysisOfHeir(config)
 		problems := a.lint(ctx)
+		if len(config.Parts) > 0 {
+			problems = workspace.DueToParts(config, problems, s.analysisOf(config.ID).lint(ctx))
+			part := config.Parts[0].ID()
+			config.IsBase = config.IsBase || s.isBase(part) || lint.IsPartial(s.analysisOf(part).top)
+		}
 		if config.IsBase {
 			problems = workspace.AsBase(problems)
 		}

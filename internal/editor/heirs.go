@@ -22,8 +22,26 @@ func (s *Snapshot) heirsOf(id string) []workspace.Heir {
 				}
 			}
 		}
-		return s.index.Heirs(id, unsaved)
+		// A part is no config, and nor does a whole config become a part by lying in a group's folder.
+		return slices.DeleteFunc(s.index.Heirs(id, unsaved), func(h workspace.Heir) bool {
+			if len(h.Parts) == 0 {
+				return h.IsPart && !s.extendsGroup(h.ID)
+			}
+			return h.IsPart || s.extendsGroup(h.Parts[0].ID())
+		})
 	})
+}
+
+func (s *Snapshot) extendsGroup(id string) bool {
+	config := s.analysisOf(id).config
+	return config != nil && workspace.HasGroupAround(config.Groups, id)
+}
+
+func (s *Snapshot) isPart(id string) bool { return len(workspace.Choosers(id, s.heirsOf(id))) > 0 }
+
+// isBase reports whether another file extends a file.
+func (s *Snapshot) isBase(id string) bool {
+	return slices.ContainsFunc(s.heirsOf(id), func(h workspace.Heir) bool { return len(h.Parts) == 0 || h.Parts[0].ID() != id })
 }
 
 // knownFiles returns the sorted IDs of the files that are open, or among which the index looks for a file's heirs.
@@ -46,7 +64,7 @@ func (s *Snapshot) consultedHeirs(id string) []workspace.Heir {
 	closed = slices.Concat(partition(closed, func(h workspace.Heir) bool { return !h.IsBase }))
 	var sweeps []workspace.Heir
 	for _, h := range closed[:min(len(closed), mostClosedHeirs)] {
-		if s.analysisOf(h.ID).isSweep() {
+		if s.analysisOfHeir(h).isSweep() {
 			sweeps = append(sweeps, h)
 		} else {
 			consulted = append(consulted, h)

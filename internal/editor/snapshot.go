@@ -31,7 +31,7 @@ type Snapshot struct {
 	index     *workspace.Index
 
 	declared func() declared
-	analyses memo[*analysis]        // by the ID of the top file
+	analyses memo[*analysis]        // by the key of the heir
 	heirs    memo[[]workspace.Heir] // by the ID of the base
 	uses     memo[assist.View]      // by the ID of the part
 }

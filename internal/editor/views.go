@@ -26,12 +26,17 @@ func (s *Snapshot) views(id string) iter.Seq[assist.View] {
 		if !s.IsOurs(id) {
 			return
 		}
-		if own := s.analysisOf(id).config; own != nil && !yield(assist.View{Config: own}) {
+		if own := s.analysisOf(id).config; own != nil && !s.isPart(id) && !yield(assist.View{Config: own}) {
 			return
 		}
 		heirs := slices.Concat(s.openAndClosed(s.heirsOf(id)))
 		for _, h := range heirs[:min(len(heirs), mostViews)] {
-			if config := s.analysisOf(h.ID).config; config != nil && !yield(assist.View{Config: config, Mount: h.Mount}) {
+			config := s.analysisOfHeir(h).config
+			if config != nil && len(h.Parts) > 0 {
+				ofPart, _ := config.MountOf(h.Parts[0].ID())
+				h.Mount = slices.Concat(ofPart, h.Mount)
+			}
+			if config != nil && !yield(assist.View{Config: config, Mount: h.Mount}) {
 				return
 			}
 		}

@@ -145,12 +145,17 @@ type mistakes struct {
 }
 
 type mistakeID struct {
-	source     *tree.Source
-	span       tree.Span
-	code, path string
+	span             tree.Span
+	file, code, path string
 }
 
-func idOf(p *diag.Diagnostic) mistakeID { return mistakeID{p.Source, p.Span, p.Code, p.Path} }
+func idOf(p *diag.Diagnostic) mistakeID {
+	id := mistakeID{span: p.Span, code: p.Code, path: p.Path}
+	if p.Source != nil {
+		id.file = p.Source.Name // Each trial reads the parts that it chooses for itself.
+	}
+	return id
+}
 
 // add takes in the problems of one trial.
 func (m *mistakes) add(problems diag.List) {

@@ -98,6 +98,9 @@ func (k *Checked) target(path string, pointer any) (bind.Target, error) {
 	if problem != nil {
 		return bind.Target{}, k.ErrorOf(k.config.errorsAmong(append(slices.Clip(k.binder.Problems), problem))...)
 	}
+	if errs := NeedsFolder(n); errs != nil {
+		return bind.Target{}, k.ErrorOf(errs...)
+	}
 	// The root of a config is shared with other programs, so it may have keys that the caller's struct lacks.
 	isRoot := path == ""
 	return bind.Target{From: k.tree.As(n, t), Into: into.Elem(), Type: t, Open: isRoot}, nil

@@ -23,6 +23,9 @@ type Config struct {
 	Encoding textfile.Encoding
 	// Bases has the ID of each file that the config extends, at any remove.
 	Bases []string
+	// Groups are those of the config, with their choices. HasGroupKeys is set if any of its files has a "@groups" or a "@root".
+	Groups       []compose.Group
+	HasGroupKeys bool
 
 	options Options
 	root    *tree.Node // nil if loading got nowhere
@@ -52,6 +55,25 @@ func (c *Config) IsWhole() bool { return c.root != nil && !c.broken && !c.damage
 
 // Root returns the resolved tree, or nil if loading got nowhere.
 func (c *Config) Root() *tree.Node { return c.root }
+
+// MountOf returns the key path at which a file lies, if the config has chosen it as a part.
+func (c *Config) MountOf(id string) (mount []string, isChosen bool) {
+	for _, g := range c.Groups {
+		for _, name := range g.Chosen {
+			switch {
+			case (compose.Part{Folder: g.Folder, Name: name}).ID() != id:
+			case g.IsRoot:
+				return nil, true
+			default:
+				return g.Path, true
+			}
+		}
+	}
+	return nil, false
+}
+
+// PartsOf returns the names of the parts that one of the config's groups can choose.
+func (c *Config) PartsOf(g compose.Group) []string { return c.options.Files.Parts(g.Folder, c.Groups) }
 
 // Set returns the components that the config is checked against.
 func (c *Config) Set() *catalog.Set { return c.options.Set }

@@ -8,6 +8,7 @@ import (
 	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/engine/interpolate"
 	"github.com/regimen/regimen/internal/engine/typed"
+	"github.com/regimen/regimen/internal/syntax/expr"
 )
 
 // Options is what a config is read with.
@@ -18,6 +19,10 @@ type Options struct {
 	Uses []string
 	// Overrides are applied after the uses, in order.
 	Overrides []compose.Override
+	// Parts are chosen in their groups, whatever else chooses there.
+	Parts []compose.Part
+	// Job is the job that the config is loaded for. A trial of a sweep has its own number, unless this one is not 0.
+	Job expr.Job
 	// AllowUnknown passes over blocks whose registry or name is unknown.
 	AllowUnknown bool
 	LookupEnv    func(name string) (value string, set bool)
@@ -35,14 +40,25 @@ type Options struct {
 	Sample bool
 }
 
-// Resolve applies the uses and the overrides to composed files, which it takes over, and resolves their references.
+func (o Options) request(settings []compose.Setting) compose.Request {
+	return compose.Request{Uses: o.Uses, Overrides: o.Overrides, Settings: settings, Parts: o.Parts}
+}
+
+func (o Options) preview() *typed.Preview {
+	return &typed.Preview{Set: o.Set, AllowUnknown: o.AllowUnknown}
+}
+
+// Resolve applies the choices, the uses and the overrides to composed files, which it takes over, and resolves their references.
 func Resolve(composed *compose.Composed, options Options) *Config {
-	defaults := &typed.Preview{Set: options.Set, AllowUnknown: options.AllowUnknown}
-	composed.Use(options.Uses, defaults)
-	composed.Override(options.Overrides, defaults)
+	var unchosen *compose.Composed
+	if composed.HasGroupKeys || len(options.Uses) > 0 {
+		unchosen = composed.Clone()
+	}
+	composed.Apply(options.request(nil), options.preview())
 
 	var config *Config
 	if sweep := takeSweep(composed, options); sweep != nil {
+		sweep.keepIfItChooses(unchosen)
 		config = sweep.unchosen()
 	} else {
 		config = resolveOrdinary(composed, options)
@@ -55,7 +71,7 @@ func Resolve(composed *compose.Composed, options Options) *Config {
 
 // resolveOrdinary is [resolve] for a config that is no sweep.
 func resolveOrdinary(composed *compose.Composed, options Options) *Config {
-	composed.MakeCopies(&typed.Preview{Set: options.Set, AllowUnknown: options.AllowUnknown})
+	composed.MakeCopies(options.preview())
 	var unresolved *compose.Composed
 	if composed.Root != nil && mayReadData(composed.Root, options.Set) {
 		unresolved = composed.Clone()
@@ -71,14 +87,14 @@ func resolveOrdinary(composed *compose.Composed, options Options) *Config {
 
 // resolve finishes a composed tree and resolves its references, in place.
 func resolve(composed *compose.Composed, options Options) *Config {
-	composed.MakeCopies(&typed.Preview{Set: options.Set, AllowUnknown: options.AllowUnknown})
+	composed.MakeCopies(options.preview())
 	return resolveWith(&bind.Data{}, composed, options)
 }
 
 func resolveWith(data *bind.Data, composed *compose.Composed, options Options) *Config {
-	defaults := &typed.Preview{Set: options.Set, AllowUnknown: options.AllowUnknown}
+	defaults := options.preview()
 	functions := newCaller(options, data)
-	resolver := interpolate.Resolver{Defaults: defaults, Functions: functions, LookupEnv: options.LookupEnv}
+	resolver := interpolate.Resolver{Defaults: defaults, Functions: functions, LookupEnv: options.LookupEnv, ForJob: options.Job}
 	resolver.ChangedEnv, data.AwaitsVariables = options.ChangedEnv, len(options.ChangedEnv) > 0
 	usable := composed.Root != nil && composed.WithinLimits() && resolver.Resolve(composed.Root)
 	config := &Config{
@@ -90,7 +106,10 @@ func resolveWith(data *bind.Data, composed *compose.Composed, options Options) *
 		broken:   composed.IsBroken(),
 		damaged:  len(composed.Damage) > 0,
 		Bases:    composed.Bases,
+		Groups:   composed.Groups,
 		merges:   composed.Merges,
+
+		HasGroupKeys: composed.HasGroupKeys,
 	}
 	config.plainKeys = resolver.PlainKeys
 	if usable {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/engine/lint"
 	"github.com/regimen/regimen/internal/export"
@@ -22,7 +23,7 @@ func (k *Checked) Meaning(path string) (*export.Value, error) {
 }
 
 // ExportOptions adjusts [Checked.TOML] and [Checked.JSON]. Its fields are those of config.ExportOptions.
-type ExportOptions struct{ Origins, KeepEnv, ShowEnv bool }
+type ExportOptions struct{ Origins, KeepEnv, ShowEnv, KeepReferences bool }
 
 // TOML returns the config as a file that stands alone. People keep and share that, so by default it has no variable's value.
 func (k *Checked) TOML(options ExportOptions) ([]byte, error) {
@@ -32,6 +33,10 @@ func (k *Checked) TOML(options ExportOptions) ([]byte, error) {
 	style := export.Style{Origins: options.Origins, KeepEnv: options.KeepEnv || !options.ShowEnv}
 	if !options.KeepEnv {
 		style.LookupEnv = k.config.options.LookupEnv
+	}
+	style.Trial = k.config.options.Job.Trial
+	if options.KeepReferences {
+		return k.meaning().Record(k.config.Top, style), nil
 	}
 	return k.meaning().TOML(style), nil
 }
@@ -105,8 +110,9 @@ func (k *Checked) Filled() ([]byte, error) {
 	return k.config.Encoding.Encode(export.Fill(top, &k.tree.Root))
 }
 
-// Recipe tells a program in another language how to build the value at a key path.
-func (k *Checked) Recipe(path string) (recipe.Recipe, error) {
+// Recipe tells a program in another language how to build the value at a key path. If the program wants a
+// type there, the value is checked against that first. Otherwise wanted is nil.
+func (k *Checked) Recipe(path string, wanted *catalog.Type) (recipe.Recipe, error) {
 	segments, err := k.segmentsOf(path)
 	if err != nil {
 		return recipe.Recipe{}, err
@@ -115,6 +121,26 @@ func (k *Checked) Recipe(path string) (recipe.Recipe, error) {
 	if awaited := k.binder.AwaitedIn(value); awaited != nil {
 		return recipe.Recipe{}, k.ErrorOf(bind.NeedsData(value.Node, awaited))
 	}
-	steps, errs := recipe.Of(k.tree.Set, value)
+	errs := NeedsFolder(value.Node)
+	if wanted != nil && errs == nil {
+		own := k.config.Check() // A number that stands for a block adds to the typed tree.
+		value = new(own.tree.As(value.Node, wanted))
+		errs = own.binder.CheckAs(value, wanted)
+	}
+	if errs != nil {
+		return recipe.Recipe{}, k.ErrorOf(errs...)
+	}
+	steps, errs := recipe.Of(k.tree.Set, value, wanted)
 	return steps, k.ErrorOf(errs...)
+}
+
+// NeedsFolder returns an error for each value in n that needs the folder of a job, where there is no job.
+func NeedsFolder(n *tree.Node) (errs diag.List) {
+	for n := range n.All() {
+		if n.LacksFolder() {
+			errs.Add(diag.AtValue(n, diag.BadReference, "needs the job's folder, and the config was loaded with none")).
+				About(n.Label()).WithHint("pass output= to regimen.load, or config.Output in Go")
+		}
+	}
+	return errs
 }

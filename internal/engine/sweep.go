@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/regimen/regimen/internal/catalog"
@@ -26,6 +27,8 @@ type sweep struct {
 	options Options
 	// base is the config with its overrides and without the sweep's block. Each trial starts from a copy.
 	base *compose.Composed
+	// files is the config before any choice, use or override, if the sweep chooses parts. Each trial then starts from that.
+	files *compose.Composed
 	// marker is the "@" key of the sweep's block.
 	marker *tree.Node
 	// object is nil if the block has errors.
@@ -104,6 +107,31 @@ func takeSweep(composed *compose.Composed, options Options) *sweep {
 	}
 	block.Parent.Remove(block)
 	return s
+}
+
+// keepIfItChooses keeps the config as its files have it, if the sweep sets the name of a group.
+func (s *sweep) keepIfItChooses(files *compose.Composed) {
+	isGroup := func(path string) bool {
+		segments, _ := tree.ParsePath(path)
+		return s.base.IsGroup(segments)
+	}
+	if s.object != nil && slices.ContainsFunc(s.object.Paths(), isGroup) {
+		// Only a trial tells whether the choices and the overrides are at fault.
+		s.files, s.base.Problems = files, files.Problems
+	}
+}
+
+// startOf returns the config, without the sweep's block, from which a trial with some settings starts.
+func (s *sweep) startOf(settings []compose.Setting) *compose.Composed {
+	if s.files == nil {
+		return s.base.Clone()
+	}
+	composed := s.files.Clone()
+	composed.Apply(s.options.request(settings), s.options.preview())
+	if block := composed.Root.Find(s.marker.Parent.Segments()); block != nil && isSweep(block, s.options) {
+		block.Parent.Remove(block)
+	}
+	return composed
 }
 
 func (s *sweep) fail(n *tree.Node, code, format string, args ...any) *diag.Diagnostic {

@@ -59,7 +59,8 @@ func (s *sweep) checkAssignment(flag, text string) {
 	}
 	for _, path := range s.object.Paths() {
 		swept, _ := tree.ParsePath(path)
-		if len(swept) > 0 && tree.HasPrefix(assignment.Path, compose.ScopeOf(swept)) {
+		isInPart := s.base.IsGroup(swept) && len(assignment.Path) > len(swept) // The choice comes before the override.
+		if len(swept) > 0 && !isInPart && tree.HasPrefix(assignment.Path, compose.ScopeOf(swept)) {
 			s.refuseOverride(flag, text, tree.FormatPath(assignment.Path), path)
 			return
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/compose"
-	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/export"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
@@ -54,7 +53,7 @@ func (c *Config) Trial(n int64) *Config {
 	default:
 		return c.sweep.trial(n)
 	}
-	return &Config{Top: c.Top, Encoding: c.Encoding, options: c.options, problems: problems, Bases: c.Bases}
+	return &Config{Top: c.Top, Encoding: c.Encoding, options: c.options, problems: problems, Bases: c.Bases, Groups: c.Groups}
 }
 
 // IsTrial reports whether the config is one trial of a sweep.
@@ -119,17 +118,17 @@ func (s *sweep) unchosen() *Config {
 }
 
 func (s *sweep) trial(n int64) *Config {
-	composed := s.base.Clone()
+	var problems diag.List
 	var settings []compose.Setting
 	values, problem := s.valuesOf(n)
 	if problem != nil {
-		composed.Problems.Add(problem)
+		problems.Add(problem)
 	}
 	for path, value := range values {
 		setting := s.newSetting(path, catalog.NodeOf(value))
 		if len(setting.Segments) == 0 {
 			origin := setting.PathOrigin
-			composed.Problems.Add(diag.In(origin.Source, origin.Key, diag.BadOverride, "the sweep sets %q, which is not a key path", path))
+			problems.Add(diag.In(origin.Source, origin.Key, diag.BadOverride, "the sweep sets %q, which is not a key path", path))
 			continue
 		}
 		settings = append(settings, setting)
@@ -138,10 +137,14 @@ func (s *sweep) trial(n int64) *Config {
 	slices.SortFunc(settings, func(a, b compose.Setting) int {
 		return cmp.Or(slices.Compare(a.Segments, b.Segments), cmp.Compare(a.Path, b.Path))
 	})
-	composed.Set(settings, &typed.Preview{Set: s.options.Set, AllowUnknown: s.options.AllowUnknown})
+	composed := s.startOf(settings)
+	composed.Problems = append(composed.Problems, problems...)
+	composed.Set(settings, s.options.preview())
 	slices.SortFunc(settings, func(a, b compose.Setting) int { return cmp.Compare(a.Path, b.Path) })
 
-	config := resolveOrdinary(composed, s.options)
+	options := s.options
+	options.Job.Trial = cmp.Or(options.Job.Trial, n)
+	config := resolveOrdinary(composed, options)
 	config.trial = &trial{number: n, settings: settings}
 	return config
 }

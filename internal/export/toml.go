@@ -20,6 +20,8 @@ type Style struct {
 	KeepEnv bool
 	// LookupEnv, if it is set beside KeepEnv, takes the default from each reference whose variable is set.
 	LookupEnv func(name string) (string, bool)
+	// Trial is the number that takes the place of ${job:trial} in a reference that is kept.
+	Trial int64
 }
 
 // TOML returns a config that loads again, alone, to the same graph.
@@ -32,6 +34,9 @@ func (v *Value) TOML(style Style) []byte {
 type tomlWriter struct {
 	bytes.Buffer
 	Style
+	// folder is where the relative paths of a record start at this point. It is "" for any other TOML.
+	folder       string
+	needsFolders bool
 }
 
 // opensSection reports whether v can be written under headers of its own.
@@ -98,7 +103,8 @@ func (w *tomlWriter) keyValue(key string, v *Value) {
 		for _, item := range v.Items {
 			w.keyValue(key+"."+tree.FormatKey(item.Key), item)
 		}
-	case w.Origins && v.Kind == tree.Array && v.Node.Ref == nil && slices.ContainsFunc(v.Items, hasOwnOrigin):
+	case w.Origins && v.Kind == tree.Array && v.Node.Ref == nil && slices.ContainsFunc(v.Items, hasOwnOrigin),
+		w.folder != "" && v.mixesFolders():
 		w.WriteString(key + " = [\n")
 		for _, item := range v.Items {
 			w.line("  "+item.inline(w.Style)+",", item)
@@ -110,6 +116,7 @@ func (w *tomlWriter) keyValue(key string, v *Value) {
 }
 
 func (w *tomlWriter) line(text string, v *Value) {
+	w.noteFolder(v)
 	w.WriteString(text)
 	if w.Origins {
 		w.WriteString(" # " + wording.Printable(v.Origin()))
@@ -118,6 +125,9 @@ func (w *tomlWriter) line(text string, v *Value) {
 }
 
 func (v *Value) inline(style Style) string {
+	if text, isWritten := v.Scalar.(written); isWritten {
+		return style.spell(text, v)
+	}
 	switch {
 	case v.isReference():
 		return wording.Quote(tree.Reference(v.block.Node.Path()))
@@ -125,6 +135,8 @@ func (v *Value) inline(style Style) string {
 		return wording.Quote(style.pinned(v.masked(), v))
 	case v.Node.Awaited() != nil:
 		return wording.Quote(style.pinned(v.Node.Awaited().Expression, v))
+	case v.Node.LacksFolder():
+		return strings.ReplaceAll(tree.Literal(v.Scalar), tree.Escape(tree.JobOutput), tree.JobOutput)
 	case v.Scalar == "???":
 		return `"${'???':-?}??"` // Written plainly, the text would be a value that is missing.
 	case !v.isContainer():
@@ -141,10 +153,11 @@ func (v *Value) inline(style Style) string {
 }
 
 func (s Style) pinned(text string, v *Value) string {
+	pins := expr.Pins{LookupEnv: s.LookupEnv, Trial: s.Trial, IsBool: v.Kind == tree.Bool || v.Node.Kind == tree.Bool}
 	if s.LookupEnv == nil {
-		return text
+		pins.LookupEnv = func(string) (string, bool) { return "", false }
 	}
-	return expr.Pin(text, v.Kind == tree.Bool, s.LookupEnv)
+	return expr.Pin(text, pins)
 }
 
 // masked returns v with its env references. A path whose start is relative to its file keeps that start.
@@ -157,15 +170,9 @@ func (v *Value) masked() string {
 		if n == nil || n.Kind == tree.Null || n.IsContainer() {
 			return "", "", false
 		}
-		return cmp.Or(n.Masked(), tree.Escape(tree.ScalarText(n.Value))), folderOf(n), true
+		return cmp.Or(n.Masked(), tree.Escape(tree.ScalarText(n.Value))), typed.FolderOf(n), true
 	}
-	return expr.Anchor(v.Node.Masked(), folderOf(v.Node), keyText)
-}
-
-// folderOf returns the folder at which a relative path in n starts.
-func folderOf(n *tree.Node) string {
-	_, dir := typed.Locate(&tree.Node{Value: ".", Origin: n.Def().Origin})
-	return dir
+	return expr.Anchor(v.Node.Masked(), typed.FolderOf(v.Node), keyText)
 }
 
 // Origin says where v came from, through any references.

@@ -71,6 +71,10 @@ func (s *speller) value(source *typed.Value, referred bool) *Value {
 	} else if source.Type != nil && n.Kind != tree.Null {
 		s.applyType(v, source.Type)
 	}
+	if n.Kind == tree.String && n.Ref != nil && n.Ref.Folder != "" {
+		// Each job has another folder, so that counts by its name.
+		v.canonical = &Value{Scalar: strings.ReplaceAll(n.Text(), n.Ref.Folder, tree.JobOutput), Node: n}
+	}
 	return v
 }
 
@@ -99,7 +103,7 @@ func (s *speller) applyType(v *Value, t *catalog.Type) {
 // portable returns a path as seen from the top file, which is the same in every checkout.
 // One that shares no folder with the top file is no part of the checkout, and stays absolute.
 func (s *speller) portable(name string) string {
-	dir := s.top.Dir()
+	dir := s.top.DirAt(0)
 	isURL := strings.Contains(name, "://")
 	isOutside := filepath.IsAbs(name) && firstFolder(dir) != "" && firstFolder(name) != firstFolder(dir)
 	relative, err := filepath.Rel(dir, name)

@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"github.com/regimen/regimen/internal/data/gitignore"
+	"github.com/regimen/regimen/internal/data/textfile"
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/workspace/project"
 )
 
@@ -24,6 +26,8 @@ type search struct {
 	withIgnored bool
 	// isBounded ends the walk after [mostEntries] files and folders.
 	isBounded bool
+	// isForGroups looks only at the folder's own files, and among those only at the ones that may name groups.
+	isForGroups bool
 }
 
 // files returns the TOML files in the folder, and whether those are all of them.
@@ -65,6 +69,20 @@ func (s search) files(fsys fs.FS) (files []string, isComplete bool) {
 	return files, !s.isBounded || entries <= mostEntries
 }
 
+func filesWithGroups(files compose.Files, folder string) (found []string) {
+	for _, name := range files.TOMLFilesIn(folder) {
+		name = path.Join(folder, name)
+		if info, err := files.Stat(name); err != nil || !info.Mode().IsRegular() {
+			continue // Reading a named pipe may never end.
+		}
+		data, _ := files.Read(name) // Lint reports a file that cannot be read or decoded.
+		if text, _, _ := textfile.Decode(data); strings.Contains(text, tree.GroupsKey) {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
 func isFolder(files compose.Files, name string) bool {
 	info, err := files.Stat(name)
 	return err == nil && info.IsDir()
@@ -102,5 +120,5 @@ func IsOurs(c *engine.Config, options Options) bool {
 	case !c.IsWhole():
 		return markerLike.MatchString(c.Top.Text) || c.Top.Text == ""
 	}
-	return c.IsSweep() || c.IsTrial() || len(c.Bases) > 0 || len(c.Blocks()) > 0
+	return c.IsSweep() || c.IsTrial() || c.HasGroupKeys || len(c.Bases) > 0 || len(c.Blocks()) > 0
 }

@@ -13,6 +13,8 @@ import (
 type Edge struct {
 	heir, base string // by ID
 	mount      []string
+	// isGroup is set if the base is the folder of a group. Each file in that is then a part of the heir.
+	isGroup bool
 }
 
 // Outline returns as much of a file's own tree as can be read, without its bases.
@@ -26,8 +28,16 @@ func Outline(id string, data []byte) (*tree.Source, *tree.Node) {
 	return source, root
 }
 
-// BaseEdges returns an edge for each file that an "@extends" in an outline names.
-func BaseEdges(files compose.Files, n *tree.Node) (edges []Edge) {
+// EdgesOf returns an edge for each file that an "@extends" in an outline names, and for each of its groups.
+func EdgesOf(files compose.Files, root *tree.Node) []Edge {
+	edges := baseEdges(files, root)
+	for _, naming := range compose.NamingsIn(root, nil) {
+		edges = append(edges, Edge{heir: naming.Choice.Origin.Source.ID(), base: naming.Folder(files), isGroup: true})
+	}
+	return edges
+}
+
+func baseEdges(files compose.Files, n *tree.Node) (edges []Edge) {
 	for _, name := range baseNames(n.Get(tree.ExtendsKey)) {
 		source := name.Origin.Source
 		file := name.Text()
@@ -41,7 +51,7 @@ func BaseEdges(files compose.Files, n *tree.Node) (edges []Edge) {
 	}
 	for _, item := range n.Items {
 		if item.IsContainer() {
-			edges = append(edges, BaseEdges(files, item)...)
+			edges = append(edges, baseEdges(files, item)...)
 		}
 	}
 	return edges

@@ -13,15 +13,15 @@ func ChangedBy(file string, text []byte, options Options) (changed []string, _ e
 	options.Overlays = options.Projects != nil
 	r := newEditIndex(nil, options).readersOf(options.Files.ID(file))
 	edited := options.withFiles(r.edited(options.Files, text))
-	for _, name := range r.configs {
-		before, after := Load(name, options), Load(name, edited)
+	for _, config := range r.configs {
+		before, after := Load(config.name, config.under(options)), Load(config.name, config.under(edited))
 		choices, err := choicesOf(before)
 		if err != nil {
 			return nil, fmt.Errorf("%s is left as it is, since %w", file, err)
 		}
 		isHarmed := func(choose choice) bool { return choose(before).Check().IsHarmedIn(choose(after).Check()) }
 		if slices.ContainsFunc(choices, isHarmed) {
-			changed = append(changed, name)
+			changed = append(changed, config.String())
 		}
 	}
 	return changed, nil

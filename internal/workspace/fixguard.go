@@ -64,13 +64,15 @@ func (g *guard) verdictsOn(file *faultyFile) []verdict {
 		r.inOrder = append(r.inOrder, fix)
 	}
 	slices.SortFunc(r.inOrder, func(a, b int) int { return cmp.Compare(r.editOf(a).Span.Start, r.editOf(b).Span.Start) })
-	for _, name := range r.readers.configs {
-		r.judgeFile(name, g.options.asWritten(), true)
+	for _, config := range r.readers.configs {
+		r.judgeFile(config, g.options.asWritten(), true)
 	}
 	if len(g.options.Overrides) > 0 || len(g.options.Uses) > 0 || g.options.Trial != nil {
 		for _, name := range g.linted {
 			// A use or an override can bring the file into any config.
-			r.judgeFile(name, g.options, false)
+			if !g.index.MayBePart(g.options.Files.ID(name)) {
+				r.judgeFile(reader{name: name}, g.options, false)
+			}
 		}
 	}
 	return r.verdicts
@@ -111,7 +113,9 @@ func (r *review) fixesWithin(source *tree.Source, span tree.Span) (fixes []int) 
 }
 
 // judgeFile tries the fixes on the config in a file or, if it is a sweep, on its trials.
-func (r *review) judgeFile(name string, options Options, isAsWritten bool) {
+func (r *review) judgeFile(config reader, options Options, isAsWritten bool) {
+	name := config.name
+	options = config.under(options)
 	loaded := Load(name, options.withFiles(options.Files))
 	if !r.isTheFile(loaded.Top.ID()) && !slices.ContainsFunc(loaded.Bases, r.isTheFile) {
 		return
@@ -128,9 +132,9 @@ func (r *review) judgeFile(name string, options Options, isAsWritten bool) {
 	own, needed := make([][]int, len(choices)), make([][]int, len(choices))
 	isOwned := map[int]bool{}
 	for i, choose := range choices {
-		config := choose(loaded)
-		needed[i] = r.noteNeeds(config.Check().Errors(), isAsWritten)
-		for _, origin := range config.TrialOrigins() {
+		chosen := choose(loaded)
+		needed[i] = r.noteNeeds(chosen.Check().Errors(), isAsWritten)
+		for _, origin := range chosen.TrialOrigins() {
 			for _, fix := range r.fixesWithin(origin.Source, origin.Whole()) {
 				own[i] = append(own[i], fix)
 				isOwned[fix] = true
@@ -153,7 +157,7 @@ func (r *review) judgeFile(name string, options Options, isAsWritten bool) {
 			return slices.ContainsFunc(fixes, redirects) || before.IsHarmedIn(choose(loadWith(fixes)).Check())
 		}
 		for _, fix := range culprits(unneeded, isHarmedBy) {
-			r.verdicts[fix].objection = "its fix would change the meaning of " + name
+			r.verdicts[fix].objection = "its fix would change the meaning of " + config.String()
 		}
 	}
 }

@@ -7,9 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/engine/lint"
 	"github.com/regimen/regimen/internal/syntax/diag"
-	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/workspace/project"
 )
 
@@ -22,38 +23,31 @@ type Linted struct {
 	Notes []string
 }
 
-// Lint lints files, and the TOML files in folders. A file that another of them extends need not be complete.
+// Lint lints files, and the TOML files in folders. A file that another of them extends need not be complete,
+// and the part of a group is checked in the configs that can choose it.
 func Lint(paths []string, options Options) Linted {
-	type result struct {
-		top      *tree.Source
-		problems diag.List
-	}
-	var results []result
-	l := linter{options: options}
-	seen := map[string]bool{}
-	isBase := map[string]bool{}
-	for _, path := range paths {
-		inFolder := isFolder(options.Files, path)
-		for _, file := range l.configsAt(path, inFolder) {
-			config := Load(file, options)
-			if seen[config.Top.ID()] {
-				continue
-			}
-			if inFolder && !IsOurs(config, options) {
-				l.Skipped = append(l.Skipped, file)
-				continue
-			}
-			l.Checked = append(l.Checked, file)
-			l.Notes = append(l.Notes, config.Notes()...)
-			seen[config.Top.ID()] = true
-			for _, id := range config.Bases {
-				isBase[id] = true
-			}
-			results = append(results, result{config.Top, config.Lint(context.Background())})
+	l := linter{options: options, index: newIndex(nil, options), isBase: map[string]bool{}, asWritten: map[string]linted{}}
+	isFolderAt := make([]bool, len(paths))
+	for i, path := range paths {
+		if isFolderAt[i] = isFolder(options.Files, path); isFolderAt[i] {
+			l.index.Places = append(l.index.Places, path)
 		}
 	}
-	for _, r := range results {
-		if isBase[r.top.ID()] {
+	seen := map[string]bool{}
+	for i, path := range paths {
+		for _, file := range l.configsAt(path, isFolderAt[i]) {
+			switch id := options.Files.ID(file); {
+			case seen[id]:
+			case l.lintPart(file) || l.lintConfig(file, isFolderAt[i]):
+				seen[id] = true
+				l.Checked = append(l.Checked, file)
+			default:
+				l.Skipped = append(l.Skipped, file)
+			}
+		}
+	}
+	for _, r := range l.results {
+		if l.isBase[r.top.ID()] || r.part != nil && (l.isBase[r.part.ID()] || lint.IsPartial(r.part)) {
 			r.problems = AsBase(r.problems)
 		}
 		l.report.Add(r.top, r.problems)
@@ -61,6 +55,25 @@ func Lint(paths []string, options Options) Linted {
 	l.noteUnmatchedPatterns()
 	l.Diagnostics = l.report.List()
 	return l.Linted
+}
+
+// lintConfig checks a file as a config of its own, unless it was found in a folder and is none.
+func (l *linter) lintConfig(file string, inFolder bool) (isChecked bool) {
+	config := Load(file, l.options)
+	if inFolder && !IsOurs(config, l.options) {
+		return false
+	}
+	l.Notes = append(l.Notes, config.Notes()...)
+	l.noteBases(config)
+	l.results = append(l.results, result{top: config.Top, problems: config.Lint(context.Background())})
+	return true
+}
+
+func (l *linter) noteBases(config *engine.Config) {
+	for _, id := range config.Bases {
+		_, isPart := config.MountOf(id)
+		l.isBase[id] = l.isBase[id] || !isPart
+	}
 }
 
 // AsBase returns those of a config's problems that count if another config extends it. That one may supply what it lacks.
@@ -71,7 +84,12 @@ func AsBase(problems diag.List) diag.List {
 type linter struct {
 	Linted
 	options Options
+	index   *Index
 	report  diag.Report
+	results []result
+	// isBase has the IDs of the files that others extend. AsWritten has, by name, the configs that parts have been checked in.
+	isBase    map[string]bool
+	asWritten map[string]linted
 	// inFolders has the IDs of the TOML files that were found in folders, and projects has the sound projects there.
 	inFolders []string
 	projects  []*project.Project

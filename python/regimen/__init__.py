@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ._config import Config, load
+from ._config import Config, from_dict, load, loads
 from ._data import Dataset, Mixture, Sampler
 from ._errors import ConfigError, ConfigWarning, Diagnostic, EngineError, JobError, StateError
 from ._registry import Registry, adopt
@@ -10,15 +10,20 @@ from ._schedule import Schedule
 
 if TYPE_CHECKING:
     from ._run import Batch, MicrobatchCalculator, Microbatches, Run
+    from ._script.entry import main
+    from ._view import View
 else:
+    # These modules are slow to import, and so wait for their first use.
+    _LATE = {"main": "._script.entry", "View": "._view"} | dict.fromkeys(
+        ("Batch", "MicrobatchCalculator", "Microbatches", "Run"), "._run"
+    )
 
     def __getattr__(name):
-        # Making dataclasses is slow, so their module is imported at first use.
-        if name not in ("Batch", "MicrobatchCalculator", "Microbatches", "Run"):
+        if name not in _LATE:
             raise AttributeError(f"module 'regimen' has no attribute {name!r}")
-        from . import _run
+        import importlib
 
-        return getattr(_run, name)
+        return getattr(importlib.import_module(_LATE[name], __name__), name)
 
     def __dir__():
         return sorted({*globals(), *__all__})
@@ -41,6 +46,10 @@ __all__ = [
     "Sampler",
     "Schedule",
     "StateError",
+    "View",
     "adopt",
+    "from_dict",
     "load",
+    "loads",
+    "main",
 ]

@@ -43,6 +43,7 @@ class Signature:
     def __init__(self, parameters: list[Parameter], reader: "Reader") -> None:
         self.named: dict[str, tuple[Parameter, Shape]] = {}
         self.others: Shape | None = None
+        self._spells_defaults = reader.spells_defaults
         for parameter in parameters:
             if parameter.unresolved:
                 reader.unresolved.append(f"{parameter.name} ({parameter.unresolved})")
@@ -58,7 +59,9 @@ class Signature:
                 self.named[parameter.name] = (parameter, shape)
 
     def describe(self) -> Description:
-        described = {"params": {key: _describe(*entry) for key, entry in self.named.items()}}
+        described = {
+            "params": {key: _describe(*entry, self._spells_defaults) for key, entry in self.named.items()}
+        }
         return described | ({"values": self.others.description} if self.others else {})
 
     def convert(self, values: dict[str, Any]) -> dict[str, Any]:
@@ -91,7 +94,7 @@ class _Fresh:
     record: type
 
 
-def _describe(parameter: Parameter, shape: Shape) -> Description:
+def _describe(parameter: Parameter, shape: Shape, spells_default: bool) -> Description:
     description = shape.description | ({"doc": parameter.doc} if parameter.doc else {})
     if parameter.keys != (parameter.name,):
         description["keys"] = list(parameter.keys)
@@ -99,7 +102,8 @@ def _describe(parameter: Parameter, shape: Shape) -> Description:
         return description
     description["optional"] = True
     try:
-        description["default"] = _spell_default(parameter, shape)
+        if spells_default:
+            description["default"] = _spell_default(parameter, shape)
     except NoSpellingError:
         pass  # The engine then leaves the parameter out, and Python fills it in.
     return description
@@ -126,7 +130,8 @@ def _spell_default(parameter: Parameter, shape: Shape) -> Any:
 class Reader:
     """Reads the annotations of one component."""
 
-    def __init__(self, scope: abc.Mapping[str, Any]) -> None:
+    def __init__(self, scope: abc.Mapping[str, Any], *, spells_defaults: bool = True) -> None:
+        self.spells_defaults = spells_defaults
         self.unresolved: list[str] = []
         self._scope = scope
         self._records: dict[Any, Shape] = {}

@@ -6,12 +6,14 @@ import importlib
 import os
 import threading
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 from . import _registry
+from ._annotations import Reader
 from ._objects import Built, Owner
 from ._shapes import Chosen, Ready, plain
-from ._signature import Component
+from ._signature import Component, toml
 from ._values import parse_time
 from ._variables import masked_error
 
@@ -48,8 +50,17 @@ class Objects:
 
     def build(self, config: Owner, path: str, given: dict[str, Any]) -> Any:
         """Returns the object at a key path, or a plain value with its blocks built."""
+        return plain(self._follow(config, config._session.call("recipe", path=path), path, given))
+
+    def read(self, config: Owner, path: str, annotation: Any) -> Any:
+        """Returns the value at a key path in the type of an annotation."""
+        shape = Reader({}, spells_defaults=False).read(annotation)
+        recipe = config._session.call("recipe", path=path, wanted=toml(shape.description))
+        value = self._follow(config, recipe, path, {})
+        return _made(config, f"{path or 'the top table'} as {annotation!r}", lambda: shape.convert(value))
+
+    def _follow(self, config: Owner, recipe: dict[str, Any], path: str, given: dict[str, Any]) -> Any:
         session = config._session
-        recipe = session.call("recipe", path=path)
         blocks = recipe["blocks"]
         declared = session.source["declarations"]
         steps = [(block, _component_of(declared, block) if "params" in block else None) for block in blocks]
@@ -59,11 +70,22 @@ class Objects:
         with self._locks.setdefault(os.getpid(), threading.RLock()):
             for block, component in steps:
                 builder.add(block, component)
-        return plain(builder.read(recipe["value"]))
+        return builder.read(recipe["value"])
 
 
 def _place(block: Block) -> str:
     return f"{block['path'] or 'the top table'} ({block['name']}, at {block['origin']})"
+
+
+def _made(config: Owner, what: str, make: Callable[[], Any]) -> Any:
+    try:
+        return make()
+    except Exception as error:
+        error.add_note(f"while building {what}")
+        masked = masked_error(error, config._session.variables())
+        if masked is None:
+            raise
+    raise masked  # Outside the handler, so that it does not carry the original.
 
 
 def _component_of(declarations: str, block: Block) -> Component:
@@ -112,22 +134,14 @@ class _Builder:
             self._objects.append(kept[path])
         else:
             self._has_read_fresh = False
-            built = self._construct(block, component)
+            built = _made(
+                self._config, _place(block), lambda: component.call(self.read(block["params"]), self._given)
+            )
             if component.given or self._has_read_fresh:
                 self._fresh.add(len(self._objects))
             else:
                 kept[path] = built
             self._objects.append(built)
-
-    def _construct(self, block: Block, component: Component) -> Any:
-        try:
-            return component.call(self.read(block["params"]), self._given)
-        except Exception as error:
-            error.add_note(f"while building {_place(block)}")
-            masked = masked_error(error, self._config._session.variables())
-            if masked is None:
-                raise
-        raise masked  # Outside the handler, so that it does not carry the original.
 
     def read(self, value: Any) -> Any:
         """Decodes a value of the recipe, with the objects of its blocks."""

@@ -43,7 +43,7 @@ class Child:
 
     def _greet(self) -> None:
         try:
-            self.call("hello", {"protocol": PROTOCOL})
+            self.version: str = self.call("hello", {"protocol": PROTOCOL})["version"]
         except (EngineError, KeyError) as error:
             raise EngineError(
                 f"the binary {self.binary} is too old for this package, or otherwise does not match it: "

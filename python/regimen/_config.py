@@ -2,21 +2,37 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 import warnings
 import weakref
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from . import _blocks, _overrides, _parts, _state, _values, _variables
 from ._binary import find_binary
 from ._engine import Lease, engine
-from ._errors import ConfigError, ConfigWarning, Diagnostic, StateError, diagnostics_of
+from ._errors import (
+    ConfigError,
+    ConfigWarning,
+    Diagnostic,
+    JobError,
+    StateError,
+    diagnostics_of,
+    exception_of,
+)
 from ._job.ranks import is_rank_zero
 from ._objects import Built
 from ._session import Session
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from ._view import View
+
+_Record = TypeVar("_Record")
 
 
 def load(
@@ -27,6 +43,7 @@ def load(
     project: bool = False,
     trial: int | None = None,
     sizes: Mapping[str, Any] | None = None,
+    output: str | os.PathLike[str] | None = None,
 ) -> Config:
     """Read and check a config. Later changes to its files or to the environment do not reach it.
 
@@ -37,7 +54,55 @@ def load(
 
     `use` is what the flag --use takes, such as "model=large" or "debug.toml". It applies before `overrides`.
     `sizes` has the sizes of the samples, or only their number, for each block of given.v1 by its key path.
+    `output` is the job's folder, which is the value of ${job:output}.
     """
+    source = source_of(path, overrides, use, project, trial, output)
+    return open_source(find_binary(), _with_sizes(source, sizes), parent=None)
+
+
+def loads(
+    text: str,
+    overrides: _overrides.Overrides = (),
+    *,
+    use: Iterable[str | os.PathLike[str]] = (),
+    project: bool = False,
+    trial: int | None = None,
+    sizes: Mapping[str, Any] | None = None,
+    output: str | os.PathLike[str] | None = None,
+) -> Config:
+    """Do what `load` does for the text of a config. The paths in it start at the working directory."""
+    source = source_of("<text>", overrides, use, project, trial, output) | {
+        "text": _overrides.checked_text(text, "a config")
+    }
+    return open_source(find_binary(), _with_sizes(source, sizes), parent=None)
+
+
+def from_dict(
+    mapping: Mapping[str, Any],
+    overrides: _overrides.Overrides = (),
+    *,
+    use: Iterable[str | os.PathLike[str]] = (),
+    project: bool = False,
+    trial: int | None = None,
+    sizes: Mapping[str, Any] | None = None,
+    output: str | os.PathLike[str] | None = None,
+) -> Config:
+    """Do what `loads` does for the config that a mapping spells. Its strings may have references."""
+    source = source_of("<dict>", overrides, use, project, trial, output) | {
+        "text": _overrides.document(mapping)
+    }
+    return open_source(find_binary(), _with_sizes(source, sizes), parent=None)
+
+
+def source_of(
+    path: str | os.PathLike[str],
+    overrides: _overrides.Overrides,
+    use: Iterable[str | os.PathLike[str]],
+    project: bool,
+    trial: int | None,
+    output: str | os.PathLike[str] | None,
+) -> dict[str, Any]:
+    """Return the parameters of the engine's method "load"."""
     source: dict[str, Any] = {
         "file": os.fsdecode(path),
         "use": _overrides.encode_uses(use),
@@ -54,7 +119,9 @@ def load(
         source["project"] = True
     if trial is not None:
         source["trial"] = _trial_number(trial)
-    return _open(find_binary(), _with_sizes(source, sizes), parent=None)
+    if output is not None:
+        source["output"] = _overrides.checked_text(os.path.abspath(output), "output")
+    return source
 
 
 def _with_sizes(source: dict[str, Any], sizes: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -73,32 +140,58 @@ def _trial_number(trial: int) -> int:
     return int(trial)
 
 
-def _open(binary: str, source: dict[str, Any], parent: Config | None) -> Config:
-    """Load a new config, and give those of its warnings whose code and path its parent did not have."""
+class SweepError(ValueError):
+    """A sweep that was loaded as one config."""
+
+
+def ask_engine(binary: str, source: dict[str, Any]) -> tuple[Lease | None, Any]:
+    """Call the engine's method "load", with the declarations that the config needs. Those are added to the source."""
     from . import _registry
 
-    def attempt() -> tuple[Lease, Any]:
-        source["declarations"] = _registry.declarations()
-        return engine.load(binary, {**source, "lint": is_rank_zero()})
+    def attempt() -> tuple[Lease | None, Any]:
+        offered, mere_names = _registry.with_modules(), ""
+        while True:
+            source["declarations"] = _registry.declarations()
+            more = {
+                "declarations": source["declarations"] + mere_names,
+                "offered": offered,
+                "lint": is_rank_zero(),
+            }
+            lease, reply = engine.load(binary, source | more)
+            if not reply["lacked"]:
+                return lease, reply
+            if not _registry.take_from_modules(reply["lacked"]):
+                # The config is about to be refused, and the hint needs the names.
+                offered, mere_names = [], _registry.names_in_modules()
 
+    if source.get("help"):
+        _registry.load_plugins()
+    modules = _registry.with_modules()
     try:
-        lease, reply = attempt()
+        return engine.kept_running(attempt) if modules else attempt()
     except ConfigError as error:
         lacks_a_name = any(d.code in ("unknown-registry", "unknown-name") for d in error.diagnostics)
         if not lacks_a_name:
             raise
         _registry.load_plugins()
         # Another thread may have loaded the plugins since the attempt, so only the declarations can tell.
-        if _registry.declarations() == source["declarations"]:
+        if (_registry.declarations(), _registry.with_modules()) == (source["declarations"], modules):
             raise
-        lease = None
-    if lease is None:  # Outside the handler, so that a second error does not show the first.
-        lease, reply = attempt()
+    return attempt()  # Outside the handler, so that a second error does not show the first.
 
+
+def open_source(binary: str, source: dict[str, Any], parent: Config | None) -> Config:
+    """Load a new config, and give those of its warnings whose code and path its parent did not have."""
+    lease, reply = ask_engine(binary, source)
+    if lease is None:
+        raise SweepError(
+            f"{source['file']} is a sweep; choose one of its trials with trial=N, from 0 to {reply['trials'] - 1}"
+        )
     source |= {"snapshot": reply["snapshot"], "overrides": reply.get("overrides", source["overrides"])}
     session = Session(source, frozenset(reply["env_read"]))
     session.own(lease)
     config = Config(_Core(session))
+    config._core.choices = reply["choices"]
     for name in session.env_read - {*source["changed_env"]}:
         # Python reads the bytes that are no UTF-8 as surrogates.
         if any("\ud800" <= each <= "\udfff" for each in source["env"].get(name, "")):
@@ -126,6 +219,8 @@ class _Core:
 
         self.session = session
         self.warned: frozenset[tuple[str, str]] = frozenset()
+        # The chosen parts of each group.
+        self.choices: dict[str, list[str]] = {}
         self.parts = _parts.Parts()
         self.job: Any = None
         self.objects = Objects()
@@ -167,14 +262,83 @@ class Config:
     def values(self) -> dict[str, Any]:
         """The resolved config, defaults included, as plain dicts and lists. Each use gives a fresh copy.
 
-        A value that waits for the sizes of a block of given.v1 is its reference.
+        A value that waits for the sizes of a block of given.v1, or for the job's folder, is its reference.
         """
-        return _values.decode(self._session.call("values", path=""))
+        return dict(_values.decode(self._session.call("values", path="")))
 
     @property
     def masked_values(self) -> dict[str, Any]:
         """The same as `values`, with its reference in place of each value that depends on a variable. Log this one."""
-        return _values.decode(self._session.call("values", path="", masked=True))
+        return dict(_values.decode(self._session.call("values", path="", masked=True)))
+
+    def __getitem__(self, path: str) -> Any:
+        """Return the plain value at a key path, such as "model.width"."""
+        try:
+            reply = self._session.call("values", path=_overrides.checked_text(path, "a key path"))
+        except ConfigError as error:
+            if (first := error.diagnostics[0]).code not in ("dangling-reference", "bad-reference"):
+                raise
+            raise KeyError("; ".join(filter(None, (first.message, first.hint)))) from None
+        for unknown in reply["unknown"]:
+            raise exception_of(unknown["why"])
+        return _values.decode(reply)
+
+    def __contains__(self, path: object) -> bool:
+        try:
+            self._session.call("values", path=_overrides.checked_text(path, "a key path"), masked=True)
+        except ConfigError:
+            return False
+        return True
+
+    __iter__ = None  # Python would otherwise ask for the keys 0, 1 and so on.
+
+    @property
+    def view(self) -> View:
+        """The values through attributes, as in `config.view.model.width`. Each table is a read-only mapping."""
+        from ._view import View
+
+        return View(self, ())
+
+    @functools.cached_property
+    def _viewed(self) -> Any:
+        """The values, with its error in place of each that is not known."""
+        return _values.decode(self._session.call("values", path=""), marks_unknown=True)
+
+    def read(self, kind: type[_Record], path: str = "") -> _Record:
+        """Return the value at a key path as an instance of a dataclass or a pydantic model, with its blocks built.
+
+        A table that does not fit the class raises `ConfigError`, with all its mistakes.
+        """
+        return cast(_Record, self._core.objects.read(self, path, kind))
+
+    @property
+    def output(self) -> Path:
+        """The job's folder, which is the value of ${job:output}."""
+        from pathlib import Path
+
+        if "output" not in self._session.source:
+            raise JobError("the config has no job's folder; pass output= to regimen.load")
+        return Path(self._session.source["output"])
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the config as one file, with its overrides applied, its defaults filled in and its references kept."""
+        text = self._record()
+        with open(path, "wb") as file:
+            file.write(text.encode())
+
+    def _record(self) -> str:
+        return str(self._session.call("toml", record=True))
+
+    def _toml(self) -> str:
+        return str(self._session.call("toml"))
+
+    def _repr_markdown_(self) -> str:
+        text = self._toml()
+        fence = "`" * max(3, text.count("`") + 1)
+        return f"{fence}toml\n{text}{fence}"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(self._toml())
 
     def replace(
         self, overrides: _overrides.Overrides = (), *, sizes: Mapping[str, Any] | None = None
@@ -188,7 +352,7 @@ class Config:
         source = session.whole_source() | {
             "overrides": session.source["overrides"] + _overrides.encode(overrides)
         }
-        return _open(session.binary(), _with_sizes(source, sizes), parent=self)
+        return open_source(session.binary(), _with_sizes(source, sizes), parent=self)
 
     def build(self, path: str, /, **given: Any) -> Any:
         """Return the object at a key path or, for a plain table, a dict with its blocks built.

@@ -41,6 +41,7 @@ def _text(parser: argparse.ArgumentParser, references: list[str]) -> str:
             _registry.adopt(target)
         else:
             parser.error(f"{reference} is no registry, dataclass or pydantic model")
+    _registry.take_from_modules()
     text = _registry.declarations()
     if not text:
         parser.error("no component is registered; for the schema of a class, write MODULE:CLASS")

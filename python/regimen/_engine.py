@@ -15,6 +15,7 @@ from ._errors import EngineError
 if TYPE_CHECKING:
     from ._child import Child
 
+_Result = TypeVar("_Result")
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 
 
@@ -57,8 +58,8 @@ class _Engine:
         self._is_busy = False
 
     @_undisturbed
-    def load(self, binary: str, params: dict[str, Any], /) -> tuple[Lease, Any]:
-        """Load a config, and return its lease with the engine's reply."""
+    def load(self, binary: str, params: dict[str, Any], /) -> tuple[Lease | None, Any]:
+        """Load a config, and return its lease with the engine's reply. There is none if the reply is another answer."""
         from ._child import Child
 
         # There is one living child unless the program changes REGIMEN.
@@ -66,9 +67,16 @@ class _Engine:
         child = usable[0] if usable else Child(binary)
         leases = self._leases.setdefault(child, set())
         reply = child.call("load", params)
+        if not reply["config"]:
+            return None, reply
         lease = Lease(child, reply["config"], os.getpid())
         leases.add(lease)
         return lease, reply
+
+    @_undisturbed
+    def kept_running(self, work: Callable[[], _Result], /) -> _Result:
+        """Do some work, during which a child that has no config does not end."""
+        return work()
 
     @_undisturbed
     def call(self, lease: Lease, method: str, params: dict[str, Any], /) -> Any:

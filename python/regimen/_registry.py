@@ -6,7 +6,8 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar, overload
+from types import ModuleType
+from typing import Any, NamedTuple, TypeVar, overload
 
 from ._signature import Component, toml
 
@@ -21,7 +22,14 @@ _lock = threading.RLock()
 _registered: dict[str, dict[str, Component]] = {}
 _catalogues: list[tuple[str, Any]] = []
 _adopted: dict[tuple[str, str], Component] = {}
+# By registry and name, what modules offer. A name becomes an adopted component when it is first needed.
+_offers: dict[str, dict[str, "_Offer"]] = {}
 _plugins_are_loaded = False
+
+
+class _Offer(NamedTuple):
+    module: ModuleType
+    partial: tuple[str, ...]
 
 
 class Registry:
@@ -40,29 +48,112 @@ class Registry:
         return f"Registry({self.name!r})"
 
     @overload
-    def register(self, name: str, *, given: Iterable[str] = ()) -> Callable[[_Function], _Function]: ...
+    def register(
+        self, name: str, *, given: Iterable[str] = (), partial: Iterable[str] = ()
+    ) -> Callable[[_Function], _Function]: ...
 
     @overload
-    def register(self, name: str, function: _Function, *, given: Iterable[str] = ()) -> _Function: ...
+    def register(
+        self, name: str, function: _Function, *, given: Iterable[str] = (), partial: Iterable[str] = ()
+    ) -> _Function: ...
 
-    def register(self, name: str, function: Any = None, *, given: Iterable[str] = ()) -> Any:
+    def register(
+        self, name: str, function: Any = None, *, given: Iterable[str] = (), partial: Iterable[str] = ()
+    ) -> Any:
         """Registers a function or a class under a versioned name, or returns a decorator that does.
 
         Its signature says what a block may set. `given` names the parameters that the caller of
-        `Config.build` passes, and that a config may not set.
+        `Config.build` passes, and that a config may not set. With `partial`, a block builds to a callable
+        that takes those parameters, as Lightning's `configure_optimizers` needs.
         """
         if not isinstance(name, str) or not re.fullmatch(_VERSIONED_NAME, name):
             raise ValueError(f'{name!r} is no versioned name, such as "adamw.v1"')
-        given_names = (given,) if isinstance(given, str) else tuple(given)
+        given_names, partial_names = _names(given), _names(partial)
         # Annotations in quotes may name a class that is local to the function that registers.
         caller = sys._getframe(1)
         scope = {} if caller.f_locals is caller.f_globals else dict(caller.f_locals)
 
         def add(function: _Function) -> _Function:
-            _add(Component(self.name, name, function, given=given_names, scope=scope))
+            _add(Component(self.name, name, function, given=given_names, partial=partial_names, scope=scope))
             return function
 
         return add if function is None else add(function)
+
+    def register_module(self, module: ModuleType, *, partial: Iterable[str] = ()) -> None:
+        """Offers the classes and functions of a module under their own names, such as "AdamW".
+
+        They are those of its `__all__`, or else the public ones that it or its submodules define. `partial`
+        applies to each that has such a parameter. One is looked at only when a config first names it.
+        """
+        if not inspect.ismodule(module):
+            raise TypeError(f"register_module takes a module, but got {module!r}")
+        offer = _Offer(module, _names(partial))
+        names = [name for name in _public_names(module) if re.fullmatch(_ADOPTED_NAME, name)]
+        with _lock:
+            offers = _offers.setdefault(self.name, {})
+            for name in offers.keys() & names:
+                first = offers[name].module
+                if first.__name__ != module.__name__ and getattr(first, name, None) is not getattr(
+                    module, name, None
+                ):
+                    raise ValueError(
+                        f"{self.name}/{name} is offered twice: by {first.__name__} and by {module.__name__}"
+                    )
+                _adopted.pop((self.name, name), None)
+            offers.update(dict.fromkeys(names, offer))
+
+
+def _names(names: Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _public_names(module: ModuleType) -> Iterable[str]:
+    if hasattr(module, "__all__"):
+        return list(module.__all__)
+    return [
+        name
+        for name, thing in vars(module).items()
+        if not name.startswith("_")
+        and (inspect.isclass(thing) or inspect.isroutine(thing))
+        and f"{thing.__module__}.".startswith(f"{module.__name__}.")
+    ]
+
+
+def with_modules() -> list[str]:
+    """Returns the registries in which a module offers components."""
+    with _lock:
+        return sorted(_offers)
+
+
+def take_from_modules(wanted: Iterable[Iterable[str]] | None = None) -> bool:
+    """Makes components of what modules offer under some registries and names, or under all. Reports if any is new."""
+    with _lock:
+        known = len(_adopted)
+        for registry, name in (
+            [(each, name) for each in _offers for name in _offers[each]] if wanted is None else wanted
+        ):
+            offer = _offers.get(registry, {}).get(name)
+            if offer is None or (registry, name) in _adopted:
+                continue
+            function = getattr(offer.module, name, None)
+            if not (inspect.isclass(function) or inspect.isroutine(function)):
+                del _offers[registry][name]  # The list has submodules and constants too.
+                continue
+            component = Component(registry, name, function, adopted=True)
+            component.partial = tuple(each for each in offer.partial if component.has_parameter(each))
+            _adopted[registry, name] = component
+        return len(_adopted) > known
+
+
+def names_in_modules() -> str:
+    """Returns declarations, with no parameters, of the names on offer that have no component yet."""
+    with _lock:
+        return "".join(
+            f"[{toml(registry)}.{toml(name)}]\nadopted = true\n"
+            for registry, offers in _offers.items()
+            for name in offers
+            if (registry, name) not in _adopted and name not in _registered.get(registry, {})
+        )
 
 
 def _add(component: Component) -> None:
@@ -81,14 +172,17 @@ def _add(component: Component) -> None:
 
 
 def _check_given(component: Component) -> None:
-    if not component.given:
+    if both := {*component.given} & {*component.partial}:
+        raise ValueError(f"{component.name} has {min(both)!r} in both given and partial")
+    if not component.given and not component.partial:
         return
     parameters = inspect.signature(component.function).parameters.values()
     named = [each.name for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
     takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters)
-    for name in component.given:
+    for name in component.given + component.partial:
         if name not in named and not takes_any:
-            raise ValueError(f"given names {name!r}, but the parameters of {component.name} are {named}")
+            option = "given" if name in component.given else "partial"
+            raise ValueError(f"{option} names {name!r}, but the parameters of {component.name} are {named}")
 
 
 def _is_same_definition(first: Any, second: Any, depth: int = 3) -> bool:
@@ -188,8 +282,9 @@ def find(registry: str, name: str) -> Component | None:
     def look() -> Component | None:
         return _registered.get(registry, {}).get(name) or _adopted.get((registry, name))
 
-    if look() is None:
+    if look() is None and not take_from_modules([(registry, name)]):
         load_plugins()
+        take_from_modules([(registry, name)])
         with _lock:
             _refresh_adopted()
     return look()

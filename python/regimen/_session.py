@@ -111,6 +111,11 @@ class Session:
         """Return the binary that loaded the config. An unpickled copy may be on another machine."""
         return find_binary() if self._lease is None else self._lease.child.binary
 
+    def version(self) -> str:
+        """Return the version of the engine that loaded the config."""
+        assert self._lease is not None
+        return self._lease.child.version
+
     @contextmanager
     def blocks_restored(self, state: str, paths: list[str] | None = None) -> Iterator[None]:
         """Restore all blocks, or those of the schedules at some paths, and undo that if the call or the body fails."""
@@ -139,6 +144,7 @@ class Session:
 
     def _load_again(self) -> Lease:
         lease, _ = engine.load(self.binary(), self.whole_source())
+        assert lease is not None, "the same source has given a config before"
         try:
             if self._blocks is None and self._blocks_generation != self.generation:
                 raise EngineError("the engine had died before this process was forked, and its state is lost")

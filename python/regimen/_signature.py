@@ -22,6 +22,7 @@ class Component:
     given: tuple[str, ...] = ()
     scope: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     adopted: bool = False
+    partial: tuple[str, ...] = ()
 
     @functools.cached_property
     def _parameters(self) -> list[Parameter]:
@@ -34,7 +35,8 @@ class Component:
     def _signature(self) -> Signature:
         reader = Reader(self.scope)
         signature = Signature(
-            [each for each in self._parameters if not {each.name, *each.keys} & {*self.given}], reader
+            [each for each in self._parameters if not {each.name, *each.keys} & {*self.given, *self.partial}],
+            reader,
         )
         if reader.unresolved and not self.adopted:
             warnings.warn(
@@ -54,12 +56,15 @@ class Component:
             lines.append(f"doc = {toml(' '.join(summary.split()))}")
         if self.adopted:
             lines.append("adopted = true")
-        if self.given:
-            lines.append(f"given = {toml(list(self.given))}")
+        if self.given or self.partial:
+            lines.append(f"given = {toml([*self.given, *self.partial])}")
         if "values" in description:
             lines.append(f"values = {toml(description['values'])}")
         lines += [f"params.{_key(key)} = {toml(param)}" for key, param in description["params"].items()]
         return "\n".join(lines) + "\n"
+
+    def has_parameter(self, name: str) -> bool:
+        return any(each.name == name for each in self._parameters)
 
     def missing(self, given: Mapping[str, Any]) -> list[str]:
         """Returns the given parameters that have no default, and that the caller has not passed."""
@@ -71,13 +76,41 @@ class Component:
         keywords = self._signature.convert(values)
         keywords.update((name, given[name]) for name in self.given if name in given)
         starred = keywords.pop("*", []) if "*" in self._signature.named else []
-        positional = []
-        for parameter in self._parameters:
-            kind = parameter.kind.name
-            if kind == "POSITIONAL_ONLY" or (starred and kind == "POSITIONAL_OR_KEYWORD"):
-                positional.append(keywords.pop(parameter.name, parameter.default))
-        positional += starred.values() if isinstance(starred, dict) else starred
-        return self.function(*positional, **keywords)
+        positional = [
+            (each.name, each.default)
+            for each in self._parameters
+            if each.kind.name == "POSITIONAL_ONLY" or (starred and each.kind.name == "POSITIONAL_OR_KEYWORD")
+        ]
+        starred = list(starred.values() if isinstance(starred, dict) else starred)
+        call = Partial(self.function, keywords, self.partial, positional, starred)
+        return call if self.partial else call()
+
+
+@dataclasses.dataclass(eq=False, repr=False)
+class Partial:
+    """The call of a component with the values of its block. It takes the arguments that are left, by position or by name."""
+
+    func: Callable[..., Any]
+    keywords: dict[str, Any]
+    _left: tuple[str, ...]
+    # The parameters that must go by position, with their defaults, and the values of *args.
+    _positional: list[tuple[str, Any]]
+    _starred: list[Any]
+
+    def __call__(self, /, *arguments: Any, **named: Any) -> Any:
+        by_position = dict(zip(self._left, arguments, strict=False))
+        if len(arguments) > len(self._left) or named.keys() - (set(self._left) - by_position.keys()):
+            raise TypeError(
+                f"{self!r} takes only {', '.join(self._left)}, each once; the config gives the rest"
+            )
+        keywords = self.keywords | by_position | named
+        positional = [keywords.pop(name, default) for name, default in self._positional]
+        if any(value is EMPTY for value in positional):
+            raise TypeError(f"{self!r} needs {', '.join(self._left)}")
+        return self.func(*positional, *self._starred, **keywords)
+
+    def __repr__(self) -> str:
+        return f"<partial {getattr(self.func, '__qualname__', self.func)}>"
 
 
 def toml(value: Any) -> str:

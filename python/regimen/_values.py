@@ -4,14 +4,23 @@ import functools
 import operator
 from typing import Any
 
+from ._errors import exception_of
 
-def decode(reply: dict[str, Any]) -> dict[str, Any]:
-    """Return the table in a reply of the method values, with real dates, nan and inf."""
+
+def decode(reply: dict[str, Any], *, marks_unknown: bool = False) -> Any:
+    """Return the value in a reply of the method values, with real dates, nan and inf."""
+
+    def change(place: list[Any], read: Any) -> None:
+        *outer, last = "value", *place
+        container = functools.reduce(operator.getitem, outer, reply)
+        container[last] = read(container[last])
+
     for places, read in ((reply["floats"], float), (reply["times"], parse_time)):
-        for *outer, last in places:
-            container = functools.reduce(operator.getitem, outer, reply["value"])
-            container[last] = read(container[last])
-    return dict(reply["value"])
+        for place in places:
+            change(place, read)
+    for unknown in reply["unknown"] if marks_unknown else ():
+        change(unknown["place"], lambda _, why=unknown["why"]: exception_of(why))
+    return reply["value"]
 
 
 def parse_time(text: str) -> object:

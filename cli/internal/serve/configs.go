@@ -11,6 +11,7 @@ import (
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
@@ -56,11 +57,29 @@ type loadParams struct {
 	Sizes map[string]givenSizes `json:"sizes"`
 	// Lint asks for the warnings.
 	Lint bool `json:"lint"`
+	// Text, if it is set, is read in place of the file.
+	Text *string `json:"text"`
+	// Output is the job's folder, and JobTrial is its number among the trials of a multirun.
+	Output   string `json:"output"`
+	JobTrial int64  `json:"job_trial"`
+	// Offered has the registries in which the client has more components than it has declared.
+	Offered []string `json:"offered"`
+	// Help asks for a list of the config's groups and keys, and for nothing to be loaded.
+	Help bool `json:"help"`
 }
 
 type loadResult struct {
-	Config   int64             `json:"config"`
-	Snapshot *compose.Snapshot `json:"snapshot"`
+	// Config is 0 if one of the next three members is the answer.
+	Config int64 `json:"config"`
+	// Lacked has the registry and the name of each block that the client is to declare before it asks again.
+	Lacked [][2]string `json:"lacked"`
+	Help   string      `json:"help"`
+	// Trials is the number of trials of a sweep, of which none was chosen.
+	Trials int64 `json:"trials"`
+
+	// Choices has the chosen parts of each group.
+	Choices  map[string][]string `json:"choices"`
+	Snapshot *compose.Snapshot   `json:"snapshot"`
 	// Overrides mean what those of the request do, without the ones that later ones have made needless.
 	Overrides []compose.Override `json:"overrides"`
 	// EnvRead has the names of the variables that the config asked for.
@@ -81,15 +100,25 @@ func load(s *session, p loadParams) (*loadResult, error) {
 		return value, isSet
 	}
 	options := workspace.Options{Options: engine.Options{
-		Set: set, Uses: p.Uses, Overrides: p.Overrides, Trial: p.Trial,
+		Set: set, Uses: p.Uses, Overrides: p.Overrides, Trial: p.Trial, Job: expr.Job{Output: p.Output, Trial: p.JobTrial},
 		Files: compose.Files{Snapshot: &p.Snapshot}, LookupEnv: lookupEnv, ChangedEnv: p.ChangedEnv,
 	}}
 	if p.Project {
 		options.Projects = &project.Finder{}
 	}
-	resolved := workspace.Load(p.File, options)
-	if count, _ := resolved.Trials(); count > 0 {
-		return nil, fmt.Errorf("%s is a sweep; choose one of its trials with trial=N, from 0 to %d", p.File, count-1)
+	var resolved *engine.Config
+	if p.Text != nil {
+		resolved = workspace.Parse(p.File, []byte(*p.Text), options)
+	} else {
+		resolved = workspace.Load(p.File, options)
+	}
+	result.Lacked = lackedBy(resolved, p.Offered)
+	result.Trials, _ = resolved.Trials()
+	if p.Help && resolved.Root() != nil {
+		result.Help = helpOf(resolved)
+	}
+	if result.Lacked != nil || result.Trials > 0 || result.Help != "" {
+		return result, nil
 	}
 	given := map[string]any{}
 	for path, sizes := range p.Sizes {
@@ -101,6 +130,7 @@ func load(s *session, p loadParams) (*loadResult, error) {
 	if err := checked.Err(); err != nil {
 		return nil, err
 	}
+	result.Choices = choicesOf(resolved)
 	result.Overrides = withoutSuperseded(p.Overrides)
 	if p.Lint {
 		result.Warnings = reported(checked.Lint())
@@ -122,19 +152,25 @@ func (s *session) setWith(declarations string) (*catalog.Set, error) {
 		return catalog.Default, nil
 	}
 	if declarations != s.declarations {
-		source := &tree.Source{Name: "<Python components>", Text: declarations}
-		root, problem := tomlread.Document(source)
-		if problem != nil {
-			return nil, diag.Error(source, problem)
-		}
-		set := catalog.Default.Clone()
-		if err := diag.Error(source, declare.OwnInto(set, root)...); err != nil {
+		set, err := declaredIn(catalog.Default, declarations)
+		if err != nil {
 			return nil, err
 		}
 		s.declarations = declarations
 		s.declared = set
 	}
 	return s.declared, nil
+}
+
+// declaredIn returns a copy of a set with the client's declarations.
+func declaredIn(set *catalog.Set, declarations string) (*catalog.Set, error) {
+	source := &tree.Source{Name: "<Python components>", Text: declarations}
+	root, problem := tomlread.Document(source)
+	if problem != nil {
+		return nil, diag.Error(source, problem)
+	}
+	set = set.Clone()
+	return set, diag.Error(source, declare.OwnInto(set, root)...)
 }
 
 type handleParams struct {

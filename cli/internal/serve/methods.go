@@ -15,6 +15,7 @@ var methods = map[string]method{
 	"close": withParams(closeConfig),
 
 	"values":      ofConfig(values),
+	"toml":        ofConfig(tomlOf),
 	"fingerprint": ofConfig(fingerprint),
 	"lint":        ofConfig(lint),
 	"build":       ofConfig(build),

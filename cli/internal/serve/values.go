@@ -5,7 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/export"
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
@@ -15,8 +18,17 @@ type valuesResult struct {
 	// Floats and Times are the places of those strings. A place is the keys and indexes that lead to it.
 	Floats [][]any `json:"floats"`
 	Times  [][]any `json:"times"`
+	// Unknown has the values that are still references, since they need sizes or the job's folder.
+	Unknown []unknownValue `json:"unknown"`
 
 	isMasked bool
+	checked  *engine.Checked
+}
+
+type unknownValue struct {
+	Place []any `json:"place"`
+	// Why is the error to raise if the program uses the value.
+	Why *replyError `json:"why"`
 }
 
 type valuesParams struct {
@@ -37,7 +49,7 @@ func values(c *loaded, p valuesParams) (*valuesResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &valuesResult{Value: text, Floats: [][]any{}, Times: [][]any{}, isMasked: p.Masked}
+	result := &valuesResult{Value: text, Floats: [][]any{}, Times: [][]any{}, Unknown: []unknownValue{}, isMasked: p.Masked, checked: c.checked}
 	result.findStrings(meaning, []any{})
 	return result, nil
 }
@@ -47,13 +59,23 @@ func (r *valuesResult) findStrings(v *export.Value, place []any) {
 	if r.isMasked && !v.Kind.IsContainer() && v.Node.Masked() != "" {
 		return
 	}
+	var why diag.List
 	switch scalar := v.Scalar.(type) {
+	case string:
+		if v.Node.LacksFolder() {
+			why = engine.NeedsFolder(v.Node)
+		}
+	case *tree.Awaited:
+		why.Add(bind.NeedsData(v.Node, scalar.Block))
 	case float64:
 		if !isFinite(scalar) {
 			r.Floats = append(r.Floats, slices.Clone(place))
 		}
 	case time.Time:
 		r.Times = append(r.Times, slices.Clone(place))
+	}
+	if why != nil {
+		r.Unknown = append(r.Unknown, unknownValue{slices.Clone(place), replyErrorOf(r.checked.ErrorOf(why...))})
 	}
 	for i, item := range v.Items {
 		if v.Kind == tree.Array {

@@ -129,7 +129,8 @@ func describeField(f *catalog.Field, owner *catalog.Type) string {
 
 // table returns the schema of a struct, and also its properties, so that the caller can add to them.
 func (g *generator) table(t *catalog.Type) (table, properties object) {
-	properties = object{tree.ExtendsKey: ref("extends")}
+	// The top of a part is the table of its group, which may be a block.
+	properties = object{tree.ExtendsKey: ref("extends"), tree.GroupsKey: object{"type": "object"}}
 	for _, f := range t.Fields {
 		property := g.value(f.Type, f.Rules, f.Open)
 		property["description"] = describeField(f, t)

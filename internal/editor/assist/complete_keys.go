@@ -29,6 +29,8 @@ func (f File) completeKey(spot tomlread.Spot, offset int) []Completion {
 	}
 	k := keyCompleter{File: f, spot: spot, offset: offset, table: f.siteOf(spot.Path), own: f.ownTree().Find(spot.Path)}
 	switch {
+	case slices.Contains(spot.Path, tree.GroupsKey):
+		return k.groups()
 	case spot.Role == tomlread.InHeader:
 		return slices.Concat(k.parameters(), k.existingKeys())
 	case !f.isConfig():
@@ -137,6 +139,11 @@ func (k keyCompleter) markers() (all []Completion) {
 	}
 	if !k.isSetHere(tree.ExtendsKey) {
 		all = append(all, k.completion(tree.ExtendsKey, Registry, "files to inherit from", describeExtends()))
+	}
+	for _, key := range []string{tree.GroupsKey, tree.RootKey} {
+		if len(k.spot.Path) == 0 && strings.HasPrefix(k.spot.Key, "@") && !k.isSetHere(key) {
+			all = append(all, k.completion(key, Registry, "for groups of parts", describeGroups()))
+		}
 	}
 	return all
 }

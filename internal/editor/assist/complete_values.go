@@ -19,6 +19,9 @@ func (f File) completeValue(spot tomlread.Spot, offset int) []Completion {
 	if slices.Contains(spot.Path, tree.ExtendsKey) {
 		return f.completeFile(spot.Token, offset)
 	}
+	if group, isChoice := f.groupAt(spot.Path); isChoice {
+		return f.completePart(spot.Token, group)
+	}
 	if q, isString := quotedAt(f.Source, spot.Token); isString && expr.HasReference(q.text) {
 		return f.completeReference(q, spot.Path, offset)
 	}

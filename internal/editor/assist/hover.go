@@ -63,6 +63,8 @@ func (f File) explain(c cursor) Text {
 		return f.explainMention(c)
 	case slices.Contains(c.path, tree.ExtendsKey):
 		return describeExtends()
+	case slices.Contains(c.path, tree.GroupsKey), slices.Contains(c.path, tree.RootKey):
+		return describeGroups()
 	}
 	table, key := split(c.path)
 	registry, isMarker := strings.CutPrefix(key, "@")

@@ -12,14 +12,17 @@ import (
 )
 
 // Definition returns the key that the reference at an offset leads to, in whichever file set it last.
-// At an "@extends" it returns the start of the files that are named.
+// At an "@extends" or the choice for a group, it returns the start of the files that are named.
 func (f File) Definition(offset int) []Place {
 	c, ok := f.cursorAt(offset)
 	switch {
 	case !ok:
 		return nil
 	case slices.Contains(c.path, tree.ExtendsKey):
-		return f.basesAt(f.ownTree().Find(c.path))
+		return f.filesAt(f.ownTree().Find(c.path), f.locate)
+	case slices.Contains(c.path, tree.GroupsKey):
+		group, _ := f.groupAt(c.path)
+		return f.filesAt(f.ownTree().Find(c.path), func(name string) string { return compose.Part{Folder: group.Folder, Name: name}.ID() })
 	case c.mention.Kind != expr.OfKey:
 		return nil
 	}
@@ -39,15 +42,15 @@ func placeOfKey(n *tree.Node) []Place {
 	return []Place{{Source: source, Span: n.Origin.Key}}
 }
 
-// basesAt returns the files that the strings in n name, as far as they exist.
-func (f File) basesAt(n *tree.Node) (places []Place) {
+// filesAt returns the files that the strings in n name, as far as they exist.
+func (f File) filesAt(n *tree.Node, locate func(name string) string) (places []Place) {
 	if n == nil {
 		return nil
 	}
 	for _, item := range n.Items {
-		places = append(places, f.basesAt(item)...)
+		places = append(places, f.filesAt(item, locate)...)
 	}
-	name := f.locate(n.Text())
+	name := locate(n.Text())
 	if n.Text() != "" && f.isFile(name) {
 		places = append(places, Place{Source: &tree.Source{Name: name, FindDir: func() string { return filepath.Dir(name) }}})
 	}

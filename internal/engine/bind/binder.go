@@ -118,6 +118,15 @@ func (b *Binder) FillMore(target Target) diag.List {
 	return errs
 }
 
+// CheckAs returns the errors of a value that is to be of a declared type.
+func (b *Binder) CheckAs(v *typed.Value, wanted *catalog.Type) diag.List {
+	b.walk(Target{From: *v, Into: reflect.New(wanted.Go).Elem(), Type: wanted}, false)
+	if !b.Problems.HasErrors() {
+		return nil
+	}
+	return b.Problems.Without(func(p *diag.Diagnostic) bool { return p.Warning })
+}
+
 func (b *Binder) fill(target Target) []*Block {
 	value, blocks, result := b.walk(target, false)
 	if awaited := b.awaitedBy(&target); awaited != nil && !b.Problems.HasErrors() {

@@ -2,7 +2,7 @@
 //
 // The top file is the one that was asked for. A base is a file that an "@extends" names. Where a table
 // has bases, each of them and then the table itself is a layer, and the layers are merged key by key.
-// An override, such as training.steps=100, is applied to the merged tree.
+// The parts that the groups choose come next. An override, such as training.steps=100, is applied to the merged tree.
 package compose
 
 import (
@@ -32,6 +32,9 @@ type Composed struct {
 	Bases []string
 	// Merges has the layers of each table that was merged, from the first base on.
 	Merges [][]*tree.Node
+	// Groups are in the order in which they are named. HasGroupKeys is set if any file has a "@groups" or a "@root".
+	Groups       []Group
+	HasGroupKeys bool
 
 	files Files
 	// topText and texts have the bytes of the top file, and of each file that was read, by ID. An
@@ -91,6 +94,7 @@ func (c *Composed) Clone() *Composed {
 	clone.Problems = slices.Clip(c.Problems)
 	clone.Damage = slices.Clip(c.Damage)
 	clone.Bases = slices.Clip(c.Bases)
+	clone.Groups = slices.Clip(c.Groups)
 	clone.Merges = slices.Clip(c.Merges)
 	clone.texts = maps.Clone(c.texts)
 	return &clone

@@ -84,6 +84,9 @@ func (l *loader) expand(n *tree.Node) (bases []*tree.Node) {
 		n.Extends = true
 	}
 	for _, item := range n.Items {
+		if strings.HasPrefix(item.Key, "@") {
+			l.checkGroupKey(item)
+		}
 		if inner := l.expand(item); inner != nil {
 			own := *item
 			item.Become(l.merge(inner, &own, item))
@@ -176,7 +179,7 @@ func (l *loader) adviseOnBase(problem *diag.Diagnostic, name *tree.Node, missing
 		problem.Hint = fmt.Sprintf("that is where %s leads, since %s", name.Describe(), problem.Hint)
 	}
 	folder, file := path.Split(name.Text())
-	others := slices.DeleteFunc(l.files.tomlFilesIn(missing.Dir()), func(other string) bool {
+	others := slices.DeleteFunc(l.files.TOMLFilesIn(missing.Dir()), func(other string) bool {
 		return path.Join(filepath.ToSlash(missing.Dir()), other) == name.Origin.Source.ID()
 	})
 	if nearest, ok := nearestFile(file, others); ok && nearest != file {

@@ -52,11 +52,7 @@ type Override struct {
 	Exact bool `json:"exact"`
 }
 
-// Override applies overrides to the tree.
-func (c *Composed) Override(overrides []Override, defaults *typed.Preview) {
-	if c.Root == nil {
-		return
-	}
+func (c *Composed) override(overrides []Override, defaults *typed.Preview) {
 	o := overrider{loader: newLoader(c), defaults: defaults}
 	for _, override := range namesFirst(overrides) {
 		o.apply(override)
@@ -119,6 +115,7 @@ func (o *overrider) assign(a Assignment, source *tree.Source, exact bool) {
 		return
 	}
 	if value := o.readValue(origin, target, exact); value != nil && o.allowsText(a, target, value) {
+		o.dropGroupKeys(value, false)
 		target.set(value)
 	}
 }

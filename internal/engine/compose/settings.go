@@ -21,12 +21,14 @@ type Setting struct {
 	Value *tree.Node
 }
 
-// Set applies settings to the tree as it would overrides, in order.
+// Set applies settings to the tree as it would overrides, in order. It passes over the choices of parts.
 func (c *Composed) Set(settings []Setting, defaults *typed.Preview) {
 	c.nextOrder() // The settings count as a source, since they can take the tree past a limit.
 	o := overrider{loader: loader{Composed: c}, defaults: defaults}
 	for _, setting := range settings {
-		o.set(setting)
+		if !c.Chooses(setting) {
+			o.set(setting)
+		}
 	}
 }
 

@@ -18,10 +18,10 @@ import (
 
 const tomlSuffix = ".toml"
 
-// Use applies uses to the tree, in order. A use is path=NAME or path=FILE.toml, which
+// use applies uses to the tree, in order. A use is path=NAME or path=FILE.toml, which
 // replaces a table by a file, or else the name of a file to lay over the whole tree.
-func (c *Composed) Use(uses []string, defaults *typed.Preview) {
-	if c.Root == nil || len(uses) == 0 {
+func (c *Composed) use(uses []string, defaults *typed.Preview) {
+	if len(uses) == 0 {
 		return
 	}
 	o := overrider{loader: newLoader(c), defaults: defaults}
@@ -55,11 +55,14 @@ func (o *overrider) use(text string) {
 
 // layOver merges the named file into the tree, as if it came last in a list of bases.
 func (o *overrider) layOver(name string, origin tree.Origin) {
-	body := o.usedBody(name, origin.Source, origin)
-	if body == nil {
-		return
+	if body := o.usedBody(name, origin.Source, origin); body != nil {
+		o.layBodyOver(body, origin.Source, origin)
+		o.dropGroupKeys(o.Root, true)
 	}
-	merged := o.mergeLayers([]*tree.Node{o.Root, body}, origin.Source, &tree.Node{Origin: origin})
+}
+
+func (o *overrider) layBodyOver(body *tree.Node, by *tree.Source, origin tree.Origin) {
+	merged := o.mergeLayers([]*tree.Node{o.Root, body}, by, &tree.Node{Origin: origin})
 	if o.tooLarge {
 		return
 	}
@@ -92,6 +95,7 @@ func (o *overrider) swap(a Assignment, origin tree.Origin) {
 	value := body.Clone()
 	value.Origin = origin
 	value.Only = true
+	o.dropGroupKeys(value, false)
 	target.set(value)
 }
 
@@ -123,7 +127,7 @@ func (o *overrider) choicesHint(missing *tree.Source, byName bool) string {
 		implied, start = tomlSuffix, `a name without ".toml" is looked up beside the top file`
 	}
 	var choices []string
-	for _, file := range o.files.tomlFilesIn(missing.Dir()) {
+	for _, file := range o.files.TOMLFilesIn(missing.Dir()) {
 		choices = append(choices, wording.Printable(strings.TrimSuffix(file, implied)))
 	}
 	folder := wording.Brief(filepath.Dir(missing.Name))
@@ -135,8 +139,8 @@ func (o *overrider) choicesHint(missing *tree.Source, byName bool) string {
 	return strings.TrimSpace(hint)
 }
 
-// tomlFilesIn returns the sorted names of the TOML files in a folder.
-func (f Files) tomlFilesIn(folder string) (names []string) {
+// TOMLFilesIn returns the sorted names of the TOML files in a folder.
+func (f Files) TOMLFilesIn(folder string) (names []string) {
 	fsys := f.FS
 	if fsys == nil {
 		fsys = os.DirFS(folder)

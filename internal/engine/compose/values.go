@@ -55,7 +55,7 @@ func typedIn(text string, asTOML *tree.Node, t target, origin tree.Origin, depth
 	item := target{node: &tree.Node{}, wanted: t.wanted.Child("0")}
 	switch python := tree.PythonValue(text); {
 	case strings.EqualFold(text, "null"):
-		return tree.NewScalar("${null}")
+		return tree.NewScalar(null)
 	case t.wantsText() && (asTOML == nil || asTOML.Kind != tree.String), t.wasText && asTOML == nil:
 		// It is text, whatever else it looks like.
 	case isArray && depth < tree.MaxDepth && (asTOML == nil || item.wantsText()):
@@ -73,7 +73,7 @@ func typedIn(text string, asTOML *tree.Node, t target, origin tree.Origin, depth
 	case asTOML != nil:
 		return asTOML
 	case python != nil && python.Kind == tree.Null:
-		return tree.NewScalar("${null}")
+		return tree.NewScalar(null)
 	case python != nil:
 		return python
 	}

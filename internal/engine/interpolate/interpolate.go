@@ -25,6 +25,7 @@ type Resolver struct {
 	LookupEnv func(name string) (string, bool)
 	// ChangedEnv has the variables that must not be read. A value that uses one awaits it.
 	ChangedEnv []string
+	ForJob     expr.Job
 	Problems   diag.List
 	// PlainKeys has, for each string with references, the keys of a plain file that its value came from.
 	PlainKeys map[*tree.Node][]*tree.Node
@@ -245,6 +246,9 @@ func (r *Resolver) Env(name string, needed bool) (string, bool) {
 	}
 	return value, set
 }
+
+// Job implements [expr.Scope].
+func (r *Resolver) Job() expr.Job { return r.ForJob }
 
 // Spend implements [expr.Scope].
 func (r *Resolver) Spend(bytes int) error {

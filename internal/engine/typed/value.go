@@ -94,13 +94,14 @@ func Locate(n *tree.Node) (fs.FS, string) {
 	if tree.IsRooted(name) {
 		return nil, name
 	}
-	source := n.Def().Origin.Source
+	origin := n.Def().Origin
+	source := origin.Source
 	startsAtWorkDir := source == nil || (n.Ref != nil && n.Ref.FromWorkDir)
 	if !startsAtWorkDir {
 		if source.FS != nil {
 			return source.FS, path.Join(source.Dir(), name)
 		}
-		name = filepath.Join(source.Dir(), name)
+		name = filepath.Join(source.DirAt(origin.Value.Start), name)
 	}
 	if source != nil && !filepath.IsAbs(name) {
 		name = filepath.Join(source.WorkDir, name)
@@ -109,4 +110,10 @@ func Locate(n *tree.Node) (fs.FS, string) {
 		name = absolute
 	}
 	return nil, name
+}
+
+// FolderOf returns the folder at which a relative path starts if it is written where n is.
+func FolderOf(n *tree.Node) string {
+	_, folder := Locate(&tree.Node{Value: ".", Origin: n.Def().Origin})
+	return folder
 }

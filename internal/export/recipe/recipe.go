@@ -38,11 +38,11 @@ type Block struct {
 
 type object = map[string]any
 
-// Of returns the recipe of a value of a config that has passed its checks.
+// Of returns the recipe of a value of a config that has passed its checks. Declared is its type, or nil.
 // The problems are the declared blocks that a block of Go holds, which neither language can build.
-func Of(set *catalog.Set, v *typed.Value) (Recipe, diag.List) {
+func Of(set *catalog.Set, v *typed.Value, declared *catalog.Type) (Recipe, diag.List) {
 	w := writer{set: set, blocks: []Block{}, positions: map[*typed.Block]int{}, searched: map[*typed.Block]bool{}}
-	value := w.value(v, nil)
+	value := w.value(v, declared)
 	return Recipe{Blocks: w.blocks, Value: value}, w.problems
 }
 

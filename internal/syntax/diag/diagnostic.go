@@ -39,6 +39,8 @@ type Diagnostic struct {
 	Incomplete bool
 	// Trial is the number of the sweep's trial that has the problem, or nil.
 	Trial *int64
+	// Choice is the part of a group with which the config has the problem, if that lies in another file.
+	Choice string
 	// Cause, if set, is the same in problems that are one mistake seen from several keys.
 	Cause Cause
 
@@ -103,6 +105,9 @@ func (p *Diagnostic) Text() string {
 	text := p.Lead + p.Message
 	if p.Trial != nil {
 		text += fmt.Sprintf(" (in trial %d)", *p.Trial)
+	}
+	if p.Choice != "" {
+		text += " (with the part " + wording.Printable(p.Choice) + ")"
 	}
 	if len(p.Heirs) > 0 {
 		text += " (inherited by " + wording.List(p.Heirs, "and") + ")"

@@ -36,7 +36,9 @@ func (r *envRef) eval(e *evaluation) (*tree.Node, error) {
 	case value.IsContainer():
 		return nil, &Error{Message: fmt.Sprintf("the default of ${env:%s} cannot be %s", r.name, value.Describe())}
 	}
-	ref.FromWorkDir = value.Ref != nil && value.Ref.FromWorkDir
+	if value.Ref != nil {
+		ref.FromWorkDir, ref.Folder = value.Ref.FromWorkDir, value.Ref.Folder
+	}
 	ref.Secret = value.IsSecret()
 	ref.Def = value.RefOfAlias().Def
 	return &tree.Node{Kind: value.Kind, Value: value.Value, Ref: ref}, nil
@@ -60,27 +62,30 @@ func (r *envRef) asBool(text string, ref *tree.Ref) (*tree.Node, error) {
 	return &tree.Node{Kind: tree.Bool, Value: word == "true" || word == "1", Ref: ref}, nil
 }
 
-type pins struct {
-	isBool    bool
-	lookupEnv func(name string) (string, bool)
+// Pins is what [Pin] fixes in a string.
+type Pins struct {
+	LookupEnv func(name string) (string, bool)
+	Trial     int64
+	// IsBool tells whether the string's value is a boolean, which only a variable's default may have shown.
+	IsBool bool
 }
 
 // Pin returns text without the default of each variable that is set, so that it fails where the variable is not.
-// IsBool tells whether its value is a boolean, which only such a default may have shown.
-func Pin(text string, isBool bool, lookupEnv func(name string) (string, bool)) string {
-	p := parser{text: text, pins: &pins{isBool: isBool, lookupEnv: lookupEnv}}
+// It also puts in the number of the trial.
+func Pin(text string, pins Pins) string {
+	p := parser{text: text, pins: &pins}
 	_, _ = p.template(toEnd) // It has been evaluated.
 	return p.portable(0)
 }
 
 // pin respells the reference that has been read since start, if its variable is set.
 func (p *parser) pin(ref *envRef, start int) {
-	if value, _ := p.pins.lookupEnv(ref.name); value == "" {
+	if value, _ := p.pins.LookupEnv(ref.name); value == "" {
 		return
 	}
 	p.respellings = slices.DeleteFunc(p.respellings, func(inDefault respelling) bool { return inDefault.start >= start })
 	suffix := ""
-	if p.pins.isBool {
+	if p.pins.IsBool {
 		suffix = ":bool"
 	}
 	p.respell(start, "${env:"+ref.name+suffix+"}")

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,6 +23,8 @@ type Scope interface {
 	Root() *tree.Node
 	// Env returns a variable's value, and whether it is set. A variable that is needed and unset is a fault.
 	Env(name string, needed bool) (string, bool)
+	// Job returns the job that the config is loaded for.
+	Job() Job
 	// Spend returns an error if so many more bytes of text would pass the limit.
 	Spend(bytes int) error
 	// Call returns the result of a function that calc does not have itself.
@@ -156,6 +159,7 @@ func join(values []*tree.Node, size int) *tree.Node {
 		if value.Masked() != "" {
 			anyMasked = true
 			ref.Secret = ref.Secret || value.IsSecret()
+			ref.Folder = cmp.Or(ref.Folder, value.Ref.Folder)
 			startsText := text.Len() == 0
 			if startsText && value.Ref.FromWorkDir {
 				ref.FromWorkDir = true

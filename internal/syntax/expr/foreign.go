@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
 
@@ -74,10 +75,14 @@ func referenceHint(inside string) (hint, reference string) {
 		return suggestion("for arithmetic write %s", "${calc: "+strings.Join(operands, operators[prefix])+"}", calcHint)
 	case prefix == "now":
 		return "a config has no clock, so that it means the same in every process; let the launcher set a variable, and write ${env:STAMP}", ""
+	case inside == "hydra:runtime.output_dir", inside == "hydra:run.dir":
+		return suggestion("write %s", tree.JobOutput, generalHint)
+	case inside == "hydra:job.num":
+		return suggestion("write %s", "${job:trial}", generalHint)
 	case prefix == "hydra", strings.HasPrefix(prefix, "oc."):
 		return "there are no resolvers; let the launcher pass the value with --set, or in a variable as ${env:NAME}", ""
 	case after != "" && unicode.IsLetter(rune(after[0])): // configparser's ${section:key}
-		return suggestion("for a key write %s; the only prefixes are env:, calc: and required:", "${"+prefix+"."+after+"}", generalHint)
+		return suggestion("for a key write %s; the only prefixes are env:, calc:, job: and required:", "${"+prefix+"."+after+"}", generalHint)
 	}
 	return generalHint, ""
 }

@@ -45,7 +45,9 @@ func (f foresight) ofTemplate(t Template) *tree.Node {
 
 func (f foresight) ofPart(p part) *tree.Node {
 	switch ref := p.(type) {
-	case *calcRef:
+	case outputRef:
+		return tree.NewScalar("")
+	case *calcRef, trialRef:
 		return tree.NewScalar(0.0)
 	case *envRef:
 		if ref.isBool || f.isBool(ref.fallback) {

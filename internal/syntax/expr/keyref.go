@@ -45,7 +45,7 @@ func (p *parser) key(start int) (part, error) {
 	}
 	p.pos = len(p.text) - len(rest)
 	p.note(Mention{Kind: OfKey, Start: pathStart, End: p.pos, Path: path, Levels: levels})
-	if levels > 0 {
+	if levels > 0 && p.pins == nil { // A pinned string stays at its key.
 		holder, err := p.holderPath(levels, p.text[pathStart:p.pos])
 		if err != nil {
 			return nil, err

@@ -98,7 +98,7 @@ func (f *mentionFinder) inReference() {
 	case f.accept("required:"):
 		question, _ := insideBraces(f.rest())
 		f.pos = min(len(f.text), f.pos+len(question)+len("}"))
-	case f.accept("null}"):
+	case f.accept("null}"), f.accept("job:output}"), f.accept("job:trial}"):
 	default:
 		m := Mention{Kind: OfKey, Start: f.pos}
 		for f.accept(".") {

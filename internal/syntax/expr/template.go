@@ -72,7 +72,7 @@ type parser struct {
 	mentions      []Mention
 	notesMentions bool
 	// pins is set while [Pin] is at work.
-	pins *pins
+	pins *Pins
 }
 
 func (p *parser) rest() string { return p.text[p.pos:] }
@@ -173,6 +173,8 @@ func (p *parser) reference() (part, error) {
 		return p.calc(start)
 	case p.accept("required:"):
 		return p.required()
+	case !strings.HasPrefix(p.rest(), "job:-") && p.accept("job:"): // With a default, job is a key.
+		return p.job(start)
 	}
 	return p.key(start)
 }

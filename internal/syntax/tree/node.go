@@ -5,13 +5,21 @@
 package tree
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"time"
 )
 
-// ExtendsKey is the one key that starts with "@" and names no registry.
-const ExtendsKey = "@extends"
+// The keys that start with "@" and name no registry.
+const (
+	ExtendsKey = "@extends"
+	GroupsKey  = "@groups"
+	RootKey    = "@root"
+)
+
+// JobOutput is the reference to the job's folder. It also stands for that folder where there is no job.
+const JobOutput = "${job:output}"
 
 // Kind says what a [Node] holds.
 type Kind uint8
@@ -135,7 +143,7 @@ type Ref struct {
 	Written string
 	// Def is the node that defines the value, if a whole reference passed it on.
 	Def *Node
-	// Masked is set if an environment variable went into the value. It is a
+	// Masked is set if an environment variable, or the job's folder, went into the value. It is a
 	// string of the config language that means the same and does not show the variable's value.
 	Masked string
 	// Secret is set if such a variable had a value. The default of an unset one is in the config for all to read.
@@ -144,6 +152,8 @@ type Ref struct {
 	Untyped bool
 	// FromWorkDir marks text that starts with a variable's, so that as a path it starts at the working directory.
 	FromWorkDir bool
+	// Folder is the job's folder, or else [JobOutput], if that went into the text.
+	Folder string
 	// Awaited is set on an invalid node that is not at fault, but needs data that has not been read.
 	Awaited *Awaited
 }
@@ -313,18 +323,24 @@ func (n *Node) IsSecret() bool { return n.Ref != nil && n.Ref.Secret }
 
 // DependsOnEnv reports whether n, or any value inside it, is masked, and whether any is secret.
 func (n *Node) DependsOnEnv() (masked, secret bool) {
-	seen := map[*Node]bool{}
-	unvisited := []*Node{n}
-	for len(unvisited) > 0 {
-		n, unvisited = unvisited[0], unvisited[1:]
+	for n := range n.All() {
 		masked = masked || n.Masked() != ""
 		secret = secret || n.IsSecret()
-		if len(n.Items) > 0 && !seen[n.Def()] {
-			seen[n.Def()] = true
-			unvisited = append(unvisited, n.Items...)
-		}
 	}
 	return masked, secret
+}
+
+// All yields n and the values inside it. Of a table that several references share, it yields the items once.
+func (n *Node) All() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		seen := map[*Node]bool{}
+		for unvisited := []*Node{n}; len(unvisited) > 0 && yield(unvisited[0]); unvisited = unvisited[1:] {
+			if n := unvisited[0]; len(n.Items) > 0 && !seen[n.Def()] {
+				seen[n.Def()] = true
+				unvisited = append(unvisited, n.Items...)
+			}
+		}
+	}
 }
 
 // IsPlain reports whether n is written in a plain file, whose strings have no references.
@@ -353,8 +369,14 @@ func (n *Node) Keys() []string {
 // Registry returns the registry that n's key names, if it has the form "@REGISTRY".
 func (n *Node) Registry() (name string, ok bool) {
 	name, ok = strings.CutPrefix(n.Key, "@")
-	return name, ok && name != "" && n.Key != ExtendsKey && !strings.HasSuffix(name, gapMark)
+	return name, ok && name != "" && n.Key != ExtendsKey && !n.IsGroupKey() && !strings.HasSuffix(name, gapMark)
 }
+
+// IsGroupKey reports whether n is a "@groups" or a "@root". With a string, such a key names a registry like any other.
+func (n *Node) IsGroupKey() bool { return (n.Key == GroupsKey || n.Key == RootKey) && n.Kind != String }
+
+// LacksFolder reports whether n is text that needs the folder of a job, and there is no job.
+func (n *Node) LacksFolder() bool { return n.Ref != nil && n.Ref.Folder == JobOutput }
 
 // IsMarker reports whether n is a "@REGISTRY" = "NAME" pair, or was one before its reference failed.
 func (n *Node) IsMarker() bool {

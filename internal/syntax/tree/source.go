@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"sort"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -28,7 +30,7 @@ type Source struct {
 	IsPlain bool
 	// IsSettings marks a project file, or a schema or declarations that it names. No config inherits from one.
 	IsSettings bool
-	// IsUsed marks a file that --use brought in, directly or as a base.
+	// IsUsed marks a file that --use or a group brought in, directly or as a base.
 	IsUsed bool
 	// Directives are the comments that contain "regimen:".
 	Directives []Span
@@ -60,6 +62,26 @@ func (s *Source) Dir() string {
 		return ""
 	}
 	return s.FindDir()
+}
+
+const folderDirective = "# regimen:folder "
+
+// FolderComment returns the line that makes the relative paths below it start at a folder.
+func FolderComment(folder string) string { return folderDirective + strconv.Quote(folder) + "\n" }
+
+// DirAt is [Source.Dir] for the value at an offset, which a [FolderComment] may precede.
+func (s *Source) DirAt(offset int32) string {
+	after := sort.Search(len(s.Directives), func(i int) bool { return s.Directives[i].Start > offset })
+	for _, comment := range slices.Backward(s.Directives[:after]) {
+		quoted, isFolder := strings.CutPrefix(s.Slice(comment), folderDirective)
+		if folder, err := strconv.Unquote(strings.TrimSpace(quoted)); isFolder && err == nil {
+			if filepath.IsAbs(folder) {
+				return folder
+			}
+			return filepath.Join(s.Dir(), folder)
+		}
+	}
+	return s.Dir()
 }
 
 // ID names the source in a way that does not depend on the path that led to it.
@@ -151,5 +173,7 @@ func (s *Source) runes(offset int32) int {
 	return count
 }
 
-// IsRooted reports whether a file's path is absolute or a URL, and so starts at no folder.
-func IsRooted(name string) bool { return filepath.IsAbs(name) || strings.Contains(name, "://") }
+// IsRooted reports whether a file's path is absolute, a URL or in the job's folder, and so starts at no other folder.
+func IsRooted(name string) bool {
+	return filepath.IsAbs(name) || strings.Contains(name, "://") || strings.HasPrefix(name, JobOutput)
+}
