@@ -156,6 +156,21 @@ func TestAPartThatNothingExtends(t *testing.T) {
 	assert.Empty(t, w.codes("lr/part.toml"))
 }
 
+func TestAPartIsCheckedAsThatChoice(t *testing.T) {
+	w := newWorkspace(t, files{"train.toml": "peak = 1\n'@groups' = { lr = 'other', exp = [] }", "lr/other.toml": "'@schedules' = 'constant.v1'\nrate = 1"})
+	for name, texts := range map[string][2]string{
+		"lr/part.toml": {"'@schedules' = 'constant.v1'\nrate = '${peak}'", "\nraet = 1"},
+		"exp/one.toml": {"'@root' = true\nlr.rate = 2", "\nlr.raet = 1"},
+	} {
+		w.write(name, texts[0])
+		w.Snapshot = w.Reread()
+		w.open(name, texts[0])
+		assert.Empty(t, w.codes(name))
+		w.edit(name, texts[0]+texts[1])
+		assert.Equal(t, "unknown-parameter", w.codes(name))
+	}
+}
+
 func TestACycleOfBases(t *testing.T) {
 	w := newWorkspace(t, files{"run.toml": extends})
 	w.open("base.toml", "'@extends' = 'run.toml'")

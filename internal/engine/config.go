@@ -91,7 +91,7 @@ func (c *Config) errorsAmong(problems diag.List) diag.List {
 // isFollowOn reports whether p may be only a result of a file or a statement that could not be read.
 func (c *Config) isFollowOn(p *diag.Diagnostic) bool {
 	if p.Incomplete && c.broken {
-		return true
+		return !p.LacksChoice
 	}
 	if !c.damaged || p.Source == nil || p.Code == diag.Syntax || p.Code == diag.DuplicateKey {
 		return false

@@ -61,6 +61,9 @@ func TestWhatIsOffered(t *testing.T) {
 		"nothing in a comment":  {mainOnly(knob + "# |"), ""},
 		"nothing after a quote": {mainOnly("[k]\n'@parts' = 'knob.v2'|"), ""},
 
+		"the parts of a group": {files{"main.toml": "'@groups'.g = '|'", "g/b.toml": "", "g/sub/a.toml": "", "g/notes.txt": ""}, "b sub/a"},
+		"inherited groups":     {files{"main.toml": "'@extends' = 'base.toml'\n['@groups']\ng = []\n|", "base.toml": "'@groups' = { g = [], h = [] }"}, "h"},
+
 		"key paths":            {mainOnly("a = '${|}'\n[t]\nb = 1\nc.d = 2"), "t t.b t.c t.c.d " + otherKinds},
 		"after a dot":          {mainOnly("a = \"x-${t.|\n[t]\nb = 1\nc.d = 2"), "b c c.d"},
 		"defaults too":         {mainOnly("a = '${k.limits.|}'\n" + knob), "low"},

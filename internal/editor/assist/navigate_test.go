@@ -22,11 +22,12 @@ func TestDefinition(t *testing.T) {
 		"the axis of a sweep":       {bases + "[s]\n'@sweeps' = 'grid.v1'\naxes.'t.|x' = [1]", []string{"b.toml:2 x"}},
 		"one base":                  {"'@extends' = ['a.toml', 'b.|toml']", []string{"b.toml:1"}},
 		"all the bases":             {"'@ext|ends' = { only = ['a.toml', 'none.toml', 'b.toml'] }", []string{"a.toml:1", "b.toml:1"}},
+		"the part of a group":       {"'@groups'.g = ['none', 'on|e']", []string{"one.toml:1"}},
 		"a dangling reference":      {"r = '${|z}'", nil},
 		"a variable":                {"z = 1\nr = '${env:|z}'", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			file, cursor := files{"main.toml": c.main, "a.toml": "[t]\nx = 1\ny = 1", "b.toml": "[t]\nx = 2"}.open(t)
+			file, cursor := files{"main.toml": c.main, "a.toml": "[t]\nx = 1\ny = 1", "b.toml": "[t]\nx = 2", "g/one.toml": ""}.open(t)
 			assert.Equal(t, c.want, shown(file.Definition(cursor)))
 		})
 	}

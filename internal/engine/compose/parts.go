@@ -145,7 +145,8 @@ func (ch *chooser) isPartName(i int, name *tree.Node) bool {
 		ch.lostBase = true
 	case name.Text() == null:
 	case expr.IsRequired(name):
-		fail(diag.MissingParameter, "the group %s needs a choice, as in %[1]s=NAME", group).Incomplete = true
+		problem := fail(diag.MissingParameter, "the group %s needs a choice, as in %[1]s=NAME", group)
+		problem.Incomplete, problem.LacksChoice = true, true
 	case name.Kind == tree.Table && len(name.Items) > 0:
 		fail(diag.BadExtends, "the choice for the group %s cannot be a table", group).WithHint(
 			"the name of a group inside another needs quotes: " + wording.Quote(tree.JoinPath(name.Key, name.Items[0].Key)))

@@ -37,6 +37,8 @@ type Diagnostic struct {
 	Err error
 	// Incomplete marks something absent, which a config that extends this one may supply.
 	Incomplete bool
+	// LacksChoice marks a group that has no choice yet. Unlike other absences, that is no result of a file that was not read.
+	LacksChoice bool
 	// Trial is the number of the sweep's trial that has the problem, or nil.
 	Trial *int64
 	// Choice is the part of a group with which the config has the problem, if that lies in another file.
