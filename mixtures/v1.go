@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/regimen/regimen/internal/mixing"
 	"github.com/regimen/regimen/internal/numeric/rng"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/runs"
@@ -22,6 +23,7 @@ type v1 struct {
 	// stages has the stage of the sources' own weights, and then one for each of the parameter "stages".
 	// A stage that starts at the same position as the next one draws nothing.
 	stages []stage
+	gaps   []gap
 }
 
 type stage struct {
@@ -55,6 +57,9 @@ func newV1(p V1Params) (Mixture, error) {
 	if err != nil {
 		return nil, err
 	}
+	if m.gaps, err = gapsOf(p); err != nil {
+		return nil, registry.ParamErrorf("skips", "%w", err)
+	}
 	counts := make([]int64, len(m.sources))
 	m.stages = append(m.stages, newStage(0, 0, weights, numbers, counts))
 	for i, params := range p.Stages {
@@ -63,7 +68,7 @@ func newV1(p V1Params) (Mixture, error) {
 		if err != nil {
 			return nil, registry.ParamErrorf(stagePath(i), "%w", err)
 		}
-		previous.addCounts(counts, start)
+		previous.addCounts(counts, m.drawsOf(previous, start), 1)
 		m.stages = append(m.stages, newStage(step, start, params.Weights, numbers, counts))
 	}
 	return m, nil
@@ -100,9 +105,9 @@ func newStage(step, start int64, weights map[string]float64, numbers map[string]
 	return stage{step: step, start: start, shares: shares, blend: newBlend(positive)}
 }
 
-// addCounts adds, to each source's count, the stage's draws from its start up to a position.
-func (s *stage) addCounts(counts []int64, end int64) {
-	s.blend.count(end-s.start, func(leaf int, count int64) { counts[s.shares[leaf].source] += count })
+// addCounts adds the stage's first draws to each source's count or, with the sign -1, takes them off.
+func (s *stage) addCounts(counts []int64, draws, sign int64) {
+	s.blend.count(draws, func(leaf int, count int64) { counts[s.shares[leaf].source] += sign * count })
 }
 
 func (m *v1) Params() any { return m.p }
@@ -116,7 +121,7 @@ func (m *v1) At(position int64) (Draw, error) {
 		return Draw{}, negativePosition(position)
 	}
 	stage := &m.stages[m.stageAt(position)]
-	leaf, earlier := stage.blend.at(position - stage.start)
+	leaf, earlier := stage.blend.at(position - stage.start + m.skipped(stage.start, position))
 	share := stage.shares[leaf]
 	count := share.before + earlier
 	if !m.p.Shuffle {
@@ -130,7 +135,7 @@ func (m *v1) Deal(step, size, place int64) int64 {
 	if !m.p.Shuffle {
 		return place
 	}
-	return int64(permute(rng.Word(m.dealKey, uint64(step)), uint64(size), uint64(place)))
+	return int64(permute(rng.Word(m.dealKey, uint64(step+mixing.Skips(m.p.Skips).Lead(step))), uint64(size), uint64(place)))
 }
 
 func (m *v1) Counts(position int64) ([]int64, error) {
@@ -140,9 +145,10 @@ func (m *v1) Counts(position int64) ([]int64, error) {
 	counts := make([]int64, len(m.sources))
 	current := m.stageAt(position)
 	for i := range current {
-		m.stages[i].addCounts(counts, m.stages[i+1].start)
+		m.stages[i].addCounts(counts, m.drawsOf(&m.stages[i], m.stages[i+1].start), 1)
 	}
-	m.stages[current].addCounts(counts, position)
+	m.stages[current].addCounts(counts, m.drawsOf(&m.stages[current], position), 1)
+	m.takeOffSkipped(counts, position)
 	return counts, nil
 }
 
@@ -156,9 +162,9 @@ func (m *v1) isOverruled(i int) bool {
 	return i+1 < len(m.stages) && m.stages[i+1].start == m.stages[i].start
 }
 
-// Events returns the beginning of each of the parameter "stages" that is not overruled, also past the run's end.
+// Events returns the beginning of each of the parameter "stages" that is not overruled, and each skip, also past the run's end.
 func (m *v1) Events() []schedules.Event {
-	var events []schedules.Event
+	events := mixing.Skips(m.p.Skips).Events()
 	for i := range m.p.Stages {
 		if !m.isOverruled(i + 1) {
 			events = append(events, schedules.Event{Step: m.stages[i+1].step, What: "the weights become those of " + stagePath(i)})

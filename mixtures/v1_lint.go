@@ -2,61 +2,22 @@ package mixtures
 
 import (
 	"fmt"
-	"math"
 
+	"github.com/regimen/regimen/internal/mixing"
 	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/internal/syntax/diag"
-	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
-)
-
-const (
-	// mostPasses is where repeats begin to add little (Muennighoff et al., 2023).
-	mostPasses = 4
-	// sumTolerance is how far shares may add up from 1. Its last digit keeps a rounding error from deciding.
-	sumTolerance = 0.020000001
 )
 
 // Lint implements [registry.Linter]. It judges the mixture by its own run, whatever span it is given.
 func (m *v1) Lint(pass *registry.Pass) {
-	if m.p.hasWeights() {
-		lintSum(pass, "sources", m.stages[0])
-	}
-	if m.p.hasWeights() && m.p.Alpha != 1 {
-		pass.Report(registry.Warning{
-			Code:    diag.NoEffect,
-			Param:   "alpha",
-			Message: "alpha has no effect, since the sources have weights",
-			Hint:    "remove alpha, or the weights",
-		})
-	}
-	for i := range m.p.Stages {
-		lintSum(pass, stagePath(i)+".weights", m.stages[i+1])
+	m.p.weights().Lint(pass, m.p.Alpha)
+	for i, stage := range m.p.Stages {
+		mixing.LintSum(pass, stagePath(i)+".weights", stage.Weights)
 	}
 	m.lintStages(pass)
+	mixing.Skips(m.p.Skips).Lint(pass, m.p.Run.Steps())
 	m.lintSources(pass)
-}
-
-var weightsSum = diag.DefineWarning("weights-sum", "The weights of a mixture look like shares, but do not add up to 1. "+
-	"They are all below 1, and their sum is more than 0.02 from it.")
-
-// lintSum warns of weights that look like shares of a whole, and are not.
-func lintSum(pass *registry.Pass, param string, s stage) {
-	sum := 0.0
-	for _, share := range s.shares {
-		if share.weight >= 1 {
-			return
-		}
-		sum += share.weight
-	}
-	if math.Abs(sum-1) > sumTolerance {
-		pass.Report(registry.Warning{
-			Code:    weightsSum,
-			Param:   param,
-			Message: fmt.Sprintf("the weights look like shares but add up to %.4g, so each source gets its weight divided by that", sum),
-			Hint:    "check for a mistyped weight, or a source that is missing",
-		})
-	}
 }
 
 func (m *v1) lintStages(pass *registry.Pass) {
@@ -85,9 +46,6 @@ func (m *v1) lintStages(pass *registry.Pass) {
 	}
 }
 
-var sourceRepeated = diag.DefineWarning("source-repeated", "A run goes through one of several sources more than 4 times. "+
-	"Further repeats add little (Muennighoff et al., 2023).")
-
 func (m *v1) lintSources(pass *registry.Pass) {
 	end, err := m.p.Run.Samples(m.p.Run.Steps())
 	if err != nil {
@@ -97,24 +55,9 @@ func (m *v1) lintSources(pass *registry.Pass) {
 	if err != nil {
 		return
 	}
+	var uses []mixing.Use
 	for i, source := range m.sources {
-		switch {
-		case counts[i] == 0:
-			pass.Report(registry.Warning{
-				Code:    diag.NoEffect,
-				Param:   sourcePath(source.Name),
-				Message: fmt.Sprintf("the source %s is never drawn in the run's %s samples", wording.Brief(source.Name), wording.Thousands(end)),
-				Hint:    "give it more weight in a stage that the run reaches, or remove it",
-			})
-		case len(m.sources) > 1 && counts[i] > mostPasses*source.Samples:
-			pass.Report(registry.Warning{
-				Code:  sourceRepeated,
-				Param: sourcePath(source.Name),
-				Message: fmt.Sprintf("the run goes through the source %s %s times, with %s draws from %s samples",
-					wording.Brief(source.Name), wording.Rounded(float64(counts[i])/float64(source.Samples), 'f', 2),
-					wording.Thousands(counts[i]), wording.Thousands(source.Samples)),
-				Hint: fmt.Sprintf("repeats add little after %d passes; lower its weight, or add data", mostPasses),
-			})
-		}
+		uses = append(uses, mixing.Use{Name: source.Name, Samples: source.Samples, Draws: counts[i]})
 	}
+	mixing.LintUses(pass, "", uses, end, "give it more weight in a stage that the run reaches")
 }

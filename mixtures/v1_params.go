@@ -1,13 +1,12 @@
 package mixtures
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
-	"unicode/utf8"
 
+	"github.com/regimen/regimen/internal/mixing"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
@@ -20,6 +19,7 @@ type V1Params struct {
 	Sources map[string]SourceV1 `toml:"sources" doc:"The sources, by name. Either every source has a weight or none has."`
 	Alpha   float64             `toml:"alpha" default:"1" validate:"finite,gte=0" doc:"Without weights, a source weighs samples ** alpha."`
 	Stages  []StageV1           `toml:"stages,optional" doc:"Later weights, in the order in which they begin."`
+	Skips   []runs.SkipV1       `toml:"skips,optional" doc:"Steps at which the stream passes over the samples of some steps, as after a loss spike."`
 	Shuffle bool                `toml:"shuffle" default:"true" doc:"Whether each pass over a source has its own random order. If not, each source is read in order."`
 	Seed    int64               `toml:"seed" default:"0" doc:"The seed of the shuffling."`
 }
@@ -46,14 +46,12 @@ type StageV1 struct {
 //     ranks, the batch sizes or any later stage.
 //  4. Constant cost. Time and memory depend on the numbers of sources and stages, and not on the position or the sizes.
 //
-// Its object is [Resumable]. Its method Events tells the steps at which its stages begin.
+// Its object is [Resumable]. Its method Events tells the steps at which its stages and its skips begin.
 var V1 = registry.Register(Registry, "mixture.v1", "Sources drawn in exact shares and whole passes, with weights that may change in stages.",
 	newV1, registry.Pure(),
 	registry.Example(`run = { "@runs" = "run.v1", steps = 1000, batch_size = 64 }
 sources = { web = { samples = 1_000_000, weight = 0.85 }, code = { samples = 50_000, weight = 0.15 } }
 stages = [{ steps = 900, weights = { web = 0.6, code = 0.4 } }]`))
-
-var errNoWeight = errors.New("at least one weight must be above 0")
 
 // Validate checks that the stage has one point, and draws something.
 func (s StageV1) Validate() error {
@@ -65,7 +63,7 @@ func (s StageV1) Validate() error {
 			return nil
 		}
 	}
-	return registry.ParamErrorf("weights", "%w", errNoWeight)
+	return registry.ParamErrorf("weights", "%w", mixing.ErrNoWeight)
 }
 
 // Validate checks that the sources agree on having weights, and that the stages name only sources.
@@ -73,34 +71,14 @@ func (p V1Params) Validate() error {
 	if p.Run != nil && p.Run.IsSampled() {
 		return registry.ParamErrorf("run", "a mixture draws its own samples, so it needs a run.v1, and not a run over a sampler")
 	}
-	names := p.names()
-	if len(names) == 0 {
-		return registry.ParamErrorf("sources", "a mixture needs at least one source")
-	}
-	var weighted, unweighted []string
-	for _, name := range names {
-		if !utf8.ValidString(name) { // Saved state is JSON, which would alter such a name.
-			return registry.ParamErrorf("sources", "the name %q is not valid UTF-8", name)
-		}
-		if p.Sources[name].Weight == nil {
-			unweighted = append(unweighted, name)
-		} else {
-			weighted = append(weighted, name)
-		}
-	}
-	if len(weighted) > 0 && len(unweighted) > 0 {
-		return registry.ParamErrorf(sourcePath(unweighted[0]),
-			"it has no weight, but %s has one; either every source has a weight or none has", wording.Brief(weighted[0]))
-	}
-	isDrawn := func(name string) bool { return *p.Sources[name].Weight > 0 }
-	if len(weighted) > 0 && !slices.ContainsFunc(weighted, isDrawn) {
-		return registry.ParamErrorf("sources", "%w", errNoWeight)
+	if err := p.weights().Validate(); err != nil {
+		return err
 	}
 	for i, stage := range p.Stages {
 		for _, name := range slices.Sorted(maps.Keys(stage.Weights)) {
 			if _, exists := p.Sources[name]; !exists {
 				path := tree.JoinPath(stagePath(i)+".weights", name)
-				return registry.UnknownKeyErrorf(path, names, "there is no source %s", wording.Brief(name))
+				return registry.UnknownKeyErrorf(path, p.names(), "there is no source %s", wording.Brief(name))
 			}
 		}
 	}
@@ -110,12 +88,12 @@ func (p V1Params) Validate() error {
 // names returns the sources' names, sorted.
 func (p V1Params) names() []string { return slices.Sorted(maps.Keys(p.Sources)) }
 
-// hasWeights reports whether the sources have weights of their own. After Validate, any one source tells.
-func (p V1Params) hasWeights() bool {
-	for _, source := range p.Sources {
-		return source.Weight != nil
+func (p V1Params) weights() mixing.Weights {
+	weights := mixing.Weights{}
+	for name, source := range p.Sources {
+		weights[name] = source.Weight
 	}
-	return false
+	return weights
 }
 
 // firstWeights returns the weights that hold before any of the stages.
@@ -127,14 +105,12 @@ func (p V1Params) firstWeights() (map[string]float64, error) {
 			weights[name] = *source.Weight
 			continue
 		}
-		weights[name] = power(source.Samples, p.Alpha)
+		weights[name] = mixing.Power(float64(source.Samples), p.Alpha)
 		if math.IsInf(weights[name], 0) {
 			return nil, registry.ParamErrorf("alpha", "the weight of %s, %d ** %v, overflows", wording.Brief(name), source.Samples, p.Alpha)
 		}
 	}
 	return weights, nil
 }
-
-func sourcePath(name string) string { return tree.JoinPath("sources", name) }
 
 func stagePath(i int) string { return fmt.Sprint("stages.", i) }

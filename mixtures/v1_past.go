@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regimen/regimen/internal/mixing"
 	"github.com/regimen/regimen/internal/state/statejson"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
@@ -19,7 +20,8 @@ type past struct {
 	// Sizes has the sources that have a weight in one of the stages.
 	Sizes map[string]int64 `json:"sizes"`
 	// Stages has those that draw something before the position. One that starts at the position itself may still change.
-	Stages []pastStage `json:"stages"`
+	Stages []pastStage  `json:"stages"`
+	Skips  mixing.Skips `json:"skips,omitzero"`
 }
 
 type pastStage struct {
@@ -63,7 +65,9 @@ func (m *v1) Past(step int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(m.pastBefore(position))
+	past := m.pastBefore(position)
+	past.Skips = mixing.Skips(m.p.Skips).Before(step)
+	return json.Marshal(past)
 }
 
 // CheckPast implements [Resumable].
@@ -89,6 +93,9 @@ func (m *v1) CheckPast(step int64, state []byte) error {
 		differences = append(differences, fmt.Sprintf("%s, and to change the weights from this step on, add to stages: { steps = %d, weights = %s }",
 			difference, step, inlineTable(wanted)))
 	}
+	if err := mixing.Skips(m.p.Skips).CheckPast(step, saved.Skips); err != nil {
+		differences = append(differences, err.Error())
+	}
 	if len(differences) == 0 {
 		return nil
 	}
@@ -102,9 +109,9 @@ func (m *v1) sizeDifferences(saved map[string]int64) (differences []string) {
 		source, exists := m.p.Sources[name]
 		switch {
 		case !exists:
-			gone = append(gone, fmt.Sprintf("%s (samples = %d)", sourcePath(name), saved[name]))
+			gone = append(gone, fmt.Sprintf("%s (samples = %d)", mixing.SourcePath(name), saved[name]))
 		case source.Samples != saved[name]:
-			resized = append(resized, fmt.Sprintf("%s.samples was %d and is %d", sourcePath(name), saved[name], source.Samples))
+			resized = append(resized, fmt.Sprintf("%s.samples was %d and is %d", mixing.SourcePath(name), saved[name], source.Samples))
 		}
 	}
 	if len(gone) > 0 {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/regimen/regimen/internal/data/memory"
+	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/samplers"
 )
@@ -22,24 +23,44 @@ func (r *Run) Batches(step int64, rank, worldSize int) (batches [][]int, err err
 		return nil, err
 	}
 	s := r.sampled
-	epoch, start, err := s.epochOf(step)
+	first, err := s.firstRow(step)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := r.Plan(int(epoch))
-	if err != nil {
-		return nil, err
-	}
-	if s.uniform != nil && int64(plan.Len()) != s.uniform.steps {
-		return nil, fmt.Errorf("the sampler's FixedBatchSize promises %d steps, but epoch %d has %d", s.uniform.steps, epoch, plan.Len())
-	}
+	width := s.p.BatchesPerStep / int(s.rowsPerStep)
 	for planned := rank; planned < s.p.BatchesPerStep; planned += worldSize {
-		batches = append(batches, plan.OfRank(planned).Batch(int(step-start)))
+		_, own, row, err := s.find(first + int64(planned/width))
+		if err != nil {
+			return nil, err
+		}
+		batches = append(batches, own.batch(row, planned%width))
 	}
 	return batches, nil
 }
 
-// Plan returns an epoch of a sampled run, as its first planned rank sees it.
+// firstRow returns the row at which the data of a step starts. No row of the step overflows.
+func (s *sampled) firstRow(step int64) (int64, error) {
+	if step < 0 {
+		return 0, stepcount.NegativeError(step)
+	}
+	_, err := s.count(Epochs, s.dataStep(step)+1)
+	return s.dataStep(step) * s.rowsPerStep, err
+}
+
+// find returns the epoch that has a row of the run, and which of its own rows that is.
+func (s *sampled) find(row int64) (epoch int, _ layout, own int, _ error) {
+	number, start, err := s.epochOf(row)
+	if err != nil {
+		return 0, layout{}, 0, err
+	}
+	found, err := s.layouts.get(int(number), s.layOut)
+	if err == nil && s.uniform != nil && int64(found.Len()) != s.uniform.steps {
+		err = fmt.Errorf("the sampler's FixedBatchSize promises %d steps, but epoch %d has %d", s.uniform.steps, number, found.Len())
+	}
+	return int(number), found, int(row - start), err
+}
+
+// Plan returns an epoch of a sampled run, as its first planned rank sees it. Weighted data has no epochs.
 func (r *Run) Plan(epoch int) (*samplers.Plan, error) {
 	if !r.IsSampled() {
 		return nil, errNotSampled
@@ -47,7 +68,11 @@ func (r *Run) Plan(epoch int) (*samplers.Plan, error) {
 	if _, err := r.sampled.counter(Steps); err != nil {
 		return nil, err
 	}
-	return r.sampled.plans.get(epoch, r.sampled.plan)
+	if err := r.require(Epochs); err != nil {
+		return nil, err
+	}
+	found, err := r.sampled.layouts.get(epoch, r.sampled.layOut)
+	return found.Plan, err
 }
 
 // checkRank returns an error unless the run is sampled, and the rank is one of a number that can share its steps.
@@ -72,25 +97,25 @@ func (r *Run) checkRank(rank, worldSize int) error {
 		worldSize, planned, wording.List(divisors, "or"))
 }
 
-// recentPlans has the two epochs that were last asked for: a job's own, and the one before it for a checkpoint.
-type recentPlans struct {
-	mu     sync.Mutex
-	epochs []int
-	plans  []*samplers.Plan
+// recentLayouts has the two epochs that were last asked for: a job's own, and the one before it for a checkpoint.
+type recentLayouts struct {
+	mu      sync.Mutex
+	epochs  []int
+	layouts []layout
 }
 
-func (p *recentPlans) get(epoch int, layOut func(epoch int) (*samplers.Plan, error)) (*samplers.Plan, error) {
+func (p *recentLayouts) get(epoch int, layOut func(epoch int) (layout, error)) (layout, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if i := slices.Index(p.epochs, epoch); i >= 0 {
-		return p.plans[i], nil
+		return p.layouts[i], nil
 	}
 	if len(p.epochs) == 2 {
-		p.epochs, p.plans = []int{p.epochs[1]}, []*samplers.Plan{p.plans[1]}
+		p.epochs, p.layouts = []int{p.epochs[1]}, []layout{p.layouts[1]}
 	}
-	plan, err := layOut(epoch)
+	found, err := layOut(epoch)
 	if err == nil {
-		p.epochs, p.plans = append(p.epochs, epoch), append(p.plans, plan)
+		p.epochs, p.layouts = append(p.epochs, epoch), append(p.layouts, found)
 	}
-	return plan, err
+	return found, err
 }

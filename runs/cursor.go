@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/regimen/regimen/internal/mixing"
 	"github.com/regimen/regimen/internal/state/statejson"
 )
 
@@ -51,7 +52,7 @@ func (c *Cursor) Step() int64 { return c.step }
 
 // MoveTo moves the cursor to a step. From a step at or past the run's end, [Cursor.Next] returns [io.EOF].
 func (c *Cursor) MoveTo(step int64) error {
-	_, _, err := c.run.sampled.epochOf(step)
+	_, err := c.run.Samples(step)
 	if err == nil {
 		c.step = step
 	}
@@ -64,6 +65,9 @@ type cursorState struct {
 	Signature      json.RawMessage `json:"signature"`
 	// Batches is a digest of the step before. It notices a change even in a sampler that does not tell its parameters.
 	Batches string `json:"batches"`
+	// Weighted is a digest of weighted data, whose signature tells only the sampler and one source.
+	Weighted string       `json:"weighted,omitzero"`
+	Skips    mixing.Skips `json:"skips,omitzero"`
 }
 
 // SaveState returns the cursor's step as JSON, with what is needed to notice that the steps before it have changed.
@@ -73,6 +77,7 @@ func (c *Cursor) SaveState() ([]byte, error) {
 		return nil, err
 	}
 	state := cursorState{Step: c.step, BatchesPerStep: c.run.sampled.p.BatchesPerStep}
+	state.Weighted, state.Skips = c.run.sampled.weightedDigest(), mixing.Skips(c.run.sampled.p.Skips).Before(c.step)
 	if state.Signature, err = prepared.Signature(); err != nil {
 		return nil, err
 	}
@@ -83,7 +88,7 @@ func (c *Cursor) SaveState() ([]byte, error) {
 }
 
 // PrepareRestore checks a saved state. It refuses that of other data, another sampler or another batches_per_step,
-// since those make another run. The length may differ. Calling commit moves the cursor to the saved step.
+// since those make another run. The length may differ, and so may the skips from the saved step on. Calling commit moves the cursor to the saved step.
 func (c *Cursor) PrepareRestore(state []byte) (commit func(), err error) {
 	var saved cursorState
 	if err := statejson.Decode(state, &saved); err != nil {
@@ -94,6 +99,12 @@ func (c *Cursor) PrepareRestore(state []byte) (commit func(), err error) {
 	}
 	prepared, err := c.run.sampled.prepared()
 	if err != nil {
+		return nil, err
+	}
+	if saved.Weighted != c.run.sampled.weightedDigest() {
+		return nil, errors.New("the cursor was saved on other data, or with other weights or another seed for it")
+	}
+	if err := mixing.Skips(c.run.sampled.p.Skips).CheckPast(saved.Step, saved.Skips); err != nil {
 		return nil, err
 	}
 	if err := prepared.CheckSignature(saved.Signature); err != nil {
@@ -110,6 +121,13 @@ func (c *Cursor) PrepareRestore(state []byte) (commit func(), err error) {
 		return nil, errors.New("the cursor was saved with a sampler that gave other batches")
 	}
 	return func() { c.step = saved.Step }, nil
+}
+
+func (s *sampled) weightedDigest() string {
+	if s.batcher == nil {
+		return ""
+	}
+	return s.batcher.digest()
 }
 
 // digestBefore hashes the batches of all planned ranks at the step before the given one. Users store it, so it is frozen.

@@ -1,15 +1,17 @@
 package runs
 
 import (
+	"github.com/regimen/regimen/internal/mixing"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/schedules"
 )
 
 // Events returns the steps before the run's end at which the batch size or the
 // sequence length changes, in order. Of a ramp with many stages it names the first and the last.
+// A sampled run names its skips.
 func (r *Run) Events() []schedules.Event {
 	if r.IsSampled() {
-		return nil // The size of its steps varies throughout.
+		return mixing.Skips(r.sampled.p.Skips).Before(r.Steps()).Events() // The size of its steps varies throughout.
 	}
 	var events []schedules.Event
 	var ramp rampStages

@@ -2,7 +2,9 @@ package runs
 
 import (
 	"fmt"
+	"math"
 
+	"github.com/regimen/regimen/internal/mixing"
 	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/registry"
@@ -12,8 +14,11 @@ import (
 // Lint implements [registry.Linter]. It judges the run by its own length, whatever span it is given.
 func (r *Run) Lint(pass *registry.Pass) {
 	if r.IsSampled() {
+		pass.Descend("data", pass.Span) // This comes first, since the rest may need the data.
 		// A planned rank takes one batch at each step.
 		pass.Descend("sampler", registry.Span{End: r.Steps()})
+		mixing.Skips(r.sampled.p.Skips).Lint(pass, r.Steps())
+		r.lintSources(pass)
 		return
 	}
 	if r.p.Steps > 0 && r.p.Round == "down" {
@@ -103,4 +108,18 @@ func (r *Run) lintMicrobatches(pass *registry.Pass) {
 			return
 		}
 	}
+}
+
+// lintSources goes by the draws that each source of a blend is due, so that it lays nothing out.
+func (r *Run) lintSources(pass *registry.Pass) {
+	samples, err := r.Samples(r.Steps())
+	if err != nil || !r.IsBlend() {
+		return
+	}
+	var uses []mixing.Use
+	for _, s := range r.sampled.batcher.sources {
+		draws := math.Round(s.due * float64(samples))
+		uses = append(uses, mixing.Use{Name: s.name, Samples: int64(s.sizes.Len()), Draws: int64(draws)})
+	}
+	mixing.LintUses(pass, "data.", uses, samples, "give it more weight")
 }

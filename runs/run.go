@@ -70,6 +70,8 @@ func (r *Run) require(unit Unit) error {
 	switch {
 	case !slices.Contains([]Unit{Steps, Samples, Tokens, Epochs}, unit):
 		return fmt.Errorf("%q is no unit: those are steps, samples, tokens and epochs", unit)
+	case unit == Epochs && r.IsSampled() && hasWeights(r.sampled.p.Data):
+		return errors.New("the run's data has weights, so it has no epochs; count in steps, samples or tokens")
 	case unit == Steps, r.IsSampled(), unit == Epochs && r.p.EpochSteps > 0:
 		return nil
 	case unit == Epochs && r.p.EpochSamples == 0:
@@ -92,11 +94,11 @@ func (r *Run) Tokens(step int64) (int64, error) { return r.count(Tokens, step) }
 
 // Epochs returns the epochs, with their fraction, that the steps before the given one went through.
 func (r *Run) Epochs(step int64) (float64, error) {
-	if r.IsSampled() {
-		return r.sampled.epochsAt(step)
-	}
 	if err := r.require(Epochs); err != nil {
 		return 0, err
+	}
+	if r.IsSampled() {
+		return r.sampled.epochsAt(step)
 	}
 	unit, perEpoch := r.epoch()
 	done, err := r.count(unit, step)
@@ -138,7 +140,7 @@ func (r *Run) count(unit Unit, step int64) (int64, error) {
 
 // StepAt returns the step that a point belongs to: the first whose count is at or past the point.
 func (r *Run) StepAt(p Point) (int64, error) {
-	if r.IsSampled() && p.Unit == Epochs && p.Count >= 0 {
+	if r.IsSampled() && p.Unit == Epochs && p.Count >= 0 && r.Knows(Epochs) {
 		return r.sampled.stepAtEpochs(p.Count)
 	}
 	unit, count, err := r.wholeCount(p, math.Ceil)

@@ -3,11 +3,12 @@ package runs
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"sync"
 
+	"github.com/regimen/regimen/internal/data/memory"
+	"github.com/regimen/regimen/internal/mixing"
 	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/samplers"
@@ -23,7 +24,13 @@ type SampledV1Params struct {
 	Steps   int64   `toml:"steps,optional" validate:"gte=1" doc:"The run's length in steps."`
 	Samples float64 `toml:"samples,optional" validate:"finite,gt=0" doc:"The run's length in samples, with repeats."`
 	Tokens  float64 `toml:"tokens,optional" validate:"finite,gt=0" doc:"The run's length as the sum of the samples' first sizes, without padding."`
+
+	Skips []SkipV1 `toml:"skips,optional" doc:"Steps at which the job passes over the batches of some steps, as after a loss spike."`
 }
+
+// SkipV1 is one of the skips of a sampled run or a mixture. From the step At on, each step gets the data that would have come
+// Steps steps later. The run's length and all its counts stay as they are.
+type SkipV1 = mixing.Skip
 
 // SampledV1 is a run whose steps are a sampler's real batches, and the same on any number of ranks. Building it reads the data.
 var SampledV1 = registry.Register(Registry, "sampled.v1", "A run that counts its steps from a sampler's real batches.",
@@ -32,29 +39,59 @@ var SampledV1 = registry.Register(Registry, "sampled.v1", "A run that counts its
 sampler = { "@samplers" = "random.v1", batch_size = 32 }
 epochs = 3`))
 
-// Validate checks that there is exactly one length.
-func (p SampledV1Params) Validate() error { return checkOneLength(p.lengths()) }
+// Validate checks that there is exactly one length, in a unit that the data has.
+func (p SampledV1Params) Validate() error {
+	if p.Epochs > 0 && hasWeights(p.Data) {
+		return registry.ParamErrorf("epochs", "weighted data has no epochs; give the length in steps, samples or tokens")
+	}
+	return checkOneLength(p.lengths())
+}
 
 func (p SampledV1Params) lengths() []Point {
 	return givenLengths(p.Steps, p.Samples, p.Tokens, p.Epochs)
 }
 
 // sampled is the part of a [Run] that only [SampledV1] has.
+//
+// The sampler lays out one epoch, or one round of weighted data, at a time. Both are called epochs here. An epoch is
+// some rows, each of which has a batch for each rank that it was laid out for. A step takes one row or, where a round is
+// laid out for a single rank, batches_per_step rows.
 type sampled struct {
 	p SampledV1Params
 	// steps is 0 while the length needs data that has not been read.
 	steps int64
 
 	// The other fields are set when the data is read.
-	sizes    *samplers.Sizes
-	prepared func() (*samplers.Prepared, error)
+	layOut func(epoch int) (layout, error)
+	// prepared is the sampler on all the data, or on the first source that is drawn.
+	prepared    func() (*samplers.Prepared, error)
+	rowsPerStep int64
+	areEqual    bool
+	// batcher is nil unless the data has weights.
+	batcher *batcher
 	// uniform is nil unless the sampler has a fixed batch size. It spares laying the epochs out for the tally.
 	uniform *uniformEpochs
 	tally   *tally
-	plans   recentPlans
+	layouts recentLayouts
 }
 
-// epochCounter converts between the steps of a sampled run and its other counts. It is safe for concurrent use.
+// layout is an epoch's batches. With weighted data they hold places in positions.
+type layout struct {
+	*samplers.Plan
+	positions []int32
+}
+
+func (l layout) batch(row, rank int) []int {
+	batch := l.OfRank(rank).Batch(row)
+	if l.positions != nil {
+		for i, place := range batch {
+			batch[i] = int(l.positions[place])
+		}
+	}
+	return batch
+}
+
+// epochCounter converts between the rows of a sampled run, which it calls steps, and its other counts. It is safe for concurrent use.
 type epochCounter interface {
 	// count returns the samples, the tokens or the whole epochs before a step.
 	count(unit Unit, step int64) (int64, error)
@@ -64,7 +101,7 @@ type epochCounter interface {
 
 func newSampled(p SampledV1Params) (*Run, error) {
 	r := &Run{sampled: &sampled{p: p, steps: p.Steps}}
-	if _, isAtHand := p.Data.(*samplers.Sizes); isAtHand {
+	if isAtHand(p.Data) {
 		return r, r.ReadData(context.Background())
 	}
 	return r, nil
@@ -74,36 +111,71 @@ func newSampled(p SampledV1Params) (*Run, error) {
 func (r *Run) IsSampled() bool { return r.sampled != nil }
 
 // NeedsData implements [registry.DataReader]. It is false for any run that a program gets.
-func (r *Run) NeedsData() bool { return r.IsSampled() && r.sampled.sizes == nil }
+func (r *Run) NeedsData() bool { return r.IsSampled() && r.sampled.tally == nil }
 
 // ReadData implements [registry.DataReader]. It reads the sizes, and counts the run's steps.
 func (r *Run) ReadData(ctx context.Context) (err error) {
 	if !r.NeedsData() {
 		return nil
 	}
+	defer memory.Catch(&err)
 	s := r.sampled
-	sizes, err := s.p.Data.Sizes(ctx)
-	if err == nil && sizes == nil {
-		err = errors.New("the dataset has no samples")
+	read := s.readPlain
+	if hasWeights(s.p.Data) {
+		read = s.readWeighted
 	}
-	if err != nil {
-		return registry.ParamErrorf("data", "%w", err)
-	}
-	s.sizes = sizes
-	s.prepared = sync.OnceValues(func() (*samplers.Prepared, error) {
-		return samplers.Prepare(context.WithoutCancel(ctx), s.p.Sampler, sizes)
-	})
-	// Each planned rank gets a sample in every epoch, if only a repeat.
-	s.tally = newTally(s.plan, max(sizes.Len(), s.p.BatchesPerStep))
-	if s.uniform, err = uniformEpochsOf(s.p, sizes.Len()); err == nil && s.uniform == nil {
-		_, err = s.tally.firstStepWith(Epochs, 1)
-	}
-	if err != nil {
-		return registry.ParamErrorf("sampler", "%w", err)
+	if err := read(ctx); err != nil {
+		return err
 	}
 	length := s.p.lengths()[0]
 	if err := r.findEnd(length); err != nil {
 		return registry.ParamErrorf(string(length.Unit), "%w", err)
+	}
+	return nil
+}
+
+func (s *sampled) readPlain(ctx context.Context) error {
+	sizes, err := sizesOf(ctx, s.p.Data)
+	if err != nil {
+		return registry.ParamErrorf("data", "%w", err)
+	}
+	s.layOut = func(epoch int) (layout, error) {
+		prepared, err := s.prepared()
+		if err != nil {
+			return layout{}, err
+		}
+		plan, err := prepared.Plan(samplers.Position{Epoch: epoch, WorldSize: s.p.BatchesPerStep})
+		return layout{Plan: plan}, err
+	}
+	s.areEqual = sizes.AreEqual()
+	return s.startCounting(ctx, sizes, sizes.Len(), s.p.BatchesPerStep)
+}
+
+func (s *sampled) readWeighted(ctx context.Context) error {
+	p, err := readPool(ctx, s.p.Data, s.p.Sampler)
+	if err != nil {
+		return registry.ParamErrorf("data", "%w", err)
+	}
+	if s.batcher, err = newBatcher(context.WithoutCancel(ctx), p, s.p.Sampler, s.p.BatchesPerStep); err != nil {
+		return registry.ParamErrorf("sampler", "%w", err)
+	}
+	s.layOut, s.areEqual = s.batcher.layOut, p.sizes == nil
+	return s.startCounting(ctx, p.firstDrawn().sizes, s.batcher.stream.Size(), s.batcher.width)
+}
+
+// startCounting takes the number of samples in an epoch, and that of the ranks for which it is laid out.
+func (s *sampled) startCounting(ctx context.Context, sizes *samplers.Sizes, samples, ranks int) (err error) {
+	s.prepared = sync.OnceValues(func() (*samplers.Prepared, error) {
+		return samplers.Prepare(context.WithoutCancel(ctx), s.p.Sampler, sizes)
+	})
+	s.rowsPerStep = int64(s.p.BatchesPerStep / ranks)
+	// Each of those ranks gets a sample in every epoch, if only a repeat.
+	s.tally = newTally(s.layOut, max(samples, ranks))
+	if s.uniform, err = uniformEpochsOf(s.p.Sampler, samples, int64(ranks)); err == nil && s.uniform == nil {
+		_, err = s.tally.firstStepWith(Epochs, 1)
+	}
+	if err != nil {
+		return registry.ParamErrorf("sampler", "%w", err)
 	}
 	return nil
 }
@@ -116,29 +188,27 @@ func (r *Run) findEnd(length Point) (err error) {
 			return err
 		}
 	}
-	if _, err := s.count(Samples, s.steps); err != nil {
+	end := s.dataStep(s.steps-1) + 1
+	if _, err := s.count(Samples, end); err != nil {
 		return err
 	}
-	epochs, err := s.count(Epochs, s.steps)
+	epochs, err := s.count(Epochs, end)
 	s.tally.endRunAfter(epochs)
 	return err
 }
 
-// plan lays out an epoch for the planned ranks.
-func (s *sampled) plan(epoch int) (*samplers.Plan, error) {
-	prepared, err := s.prepared()
-	if err != nil {
-		return nil, err
-	}
-	return prepared.Plan(samplers.Position{Epoch: epoch, WorldSize: s.p.BatchesPerStep})
+// dataStep returns the step of the run without skips whose data a step gets.
+func (s *sampled) dataStep(step int64) int64 {
+	lead := mixing.Skips(s.p.Skips).Lead(step)
+	return min(step, math.MaxInt64-1-lead) + lead
 }
 
 // counter returns the quickest way to count a unit.
 func (s *sampled) counter(unit Unit) (epochCounter, error) {
 	switch {
-	case s.sizes == nil:
+	case s.tally == nil:
 		return nil, registry.ErrNeedsData
-	case s.uniform != nil && (unit != Tokens || s.sizes.AreEqual()):
+	case s.uniform != nil && (unit != Tokens || s.areEqual):
 		return s.uniform, nil
 	}
 	return s.tally, nil
@@ -149,7 +219,10 @@ func (s *sampled) count(unit Unit, step int64) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return counter.count(unit, step)
+	if step > math.MaxInt64/s.rowsPerStep {
+		return 0, overflow(unit)
+	}
+	return counter.count(unit, step*s.rowsPerStep)
 }
 
 func (s *sampled) firstStepWith(unit Unit, count int64) (int64, error) {
@@ -157,18 +230,23 @@ func (s *sampled) firstStepWith(unit Unit, count int64) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return counter.firstStepWith(unit, count)
+	row, err := counter.firstStepWith(unit, count)
+	return stepcount.ToReach(row, 0, s.rowsPerStep), err
 }
 
-// epochOf returns the epoch that a step is in, and the step at which that starts.
-func (s *sampled) epochOf(step int64) (epoch, start int64, err error) {
-	if step < 0 {
-		return 0, 0, stepcount.NegativeError(step)
+// epochOf returns the epoch that a row is in, and the row at which that starts.
+func (s *sampled) epochOf(row int64) (epoch, start int64, err error) {
+	if row < 0 {
+		return 0, 0, stepcount.NegativeError(row)
 	}
-	if epoch, err = s.count(Epochs, step); err != nil {
+	counter, err := s.counter(Epochs)
+	if err != nil {
 		return 0, 0, err
 	}
-	start, err = s.firstStepWith(Epochs, epoch)
+	if epoch, err = counter.count(Epochs, row); err != nil {
+		return 0, 0, err
+	}
+	start, err = counter.firstStepWith(Epochs, epoch)
 	return epoch, start, err
 }
 
@@ -213,16 +291,12 @@ type uniformEpochs struct {
 }
 
 // uniformEpochsOf returns nil unless the sampler has a fixed batch size.
-func uniformEpochsOf(p SampledV1Params, samples int) (*uniformEpochs, error) {
-	fixed, ok := p.Sampler.(samplers.FixedSize)
-	if !ok {
-		return nil, nil
-	}
-	batchSize, dropsShort := fixed.FixedBatchSize()
+func uniformEpochsOf(sampler samplers.Sampler, samples int, ranks int64) (*uniformEpochs, error) {
+	batchSize, dropsShort := fixedBatchSize(sampler)
 	if batchSize < 1 {
 		return nil, nil
 	}
-	size, ranks := int64(batchSize), int64(p.BatchesPerStep)
+	size := int64(batchSize)
 	perRank := stepcount.ToReach(int64(samples), 0, ranks)
 	if dropsShort {
 		perRank -= perRank % size

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 
 	"github.com/regimen/regimen/internal/wording"
-	"github.com/regimen/regimen/samplers"
 )
 
 // The limits on laying out epochs only to count them. Each is some minutes of work.
@@ -35,7 +34,7 @@ type epochStart struct {
 
 // tally is the [epochCounter] of any sampler. It lays the epochs out, in order and only as far as it is asked.
 type tally struct {
-	plan func(epoch int) (*samplers.Plan, error)
+	plan func(epoch int) (layout, error)
 
 	mu sync.Mutex
 	// starts has the start of each epoch that has been counted, and of the next one.
@@ -49,7 +48,7 @@ type tally struct {
 	isPastEnd           bool
 }
 
-func newTally(plan func(epoch int) (*samplers.Plan, error), samples int) *tally {
+func newTally(plan func(epoch int) (layout, error), samples int) *tally {
 	return &tally{
 		plan:       plan,
 		starts:     make([]epochStart, 1),

@@ -27,14 +27,16 @@ var PhasesV1 = registry.Register(Registry, "phases.v1", "Phases, each of which g
 	registry.Example(`phases = [{ until = 100, to = 1e-3 }, { until = 600 }, { until = 1000, to = 1e-4, shape = "cosine" }]`))
 
 // Validate checks the order of the phases, and the ends of the exponential ones.
-func (p PhasesV1Params) Validate() error {
-	for i, phase := range p.resolve() {
+func (p PhasesV1Params) Validate() error { return phasesFrom(0, p).validate() }
+
+func (c *phases) validate() error {
+	for i, phase := range c.list {
 		if phase.until < phase.start {
 			return registry.ParamErrorf(phaseKey(i, "until"),
 				"%d is before the end of the previous phase, %d: until is the step at which a phase ends, and not its length",
 				phase.until, phase.start)
 		}
-		if phase.shape != "exponential" || p.Phases[i].To == nil || phase.until == phase.start {
+		if phase.shape != "exponential" || c.params.Phases[i].To == nil || phase.until == phase.start {
 			continue
 		}
 		if phase.to <= 0 {
@@ -55,20 +57,6 @@ type phase struct {
 	start, until int64
 	from, to     float64
 	shape        string
-}
-
-func (p PhasesV1Params) resolve() []phase {
-	resolved := make([]phase, len(p.Phases))
-	previous := phase{to: p.Start}
-	for i, given := range p.Phases {
-		next := phase{start: previous.until, until: given.Until, from: previous.to, to: previous.to, shape: given.Shape}
-		if given.To != nil {
-			next.to = *given.To
-		}
-		resolved[i] = next
-		previous = next
-	}
-	return resolved
 }
 
 // changes reports whether the phase ends at another value than it starts from.
@@ -111,11 +99,22 @@ type phases struct {
 }
 
 func newPhases(p PhasesV1Params) (Schedule, error) {
-	c := &phases{params: p, list: p.resolve()}
-	for _, phase := range c.list {
-		c.ends = append(c.ends, phase.until)
+	return &formula{params: p, curve: phasesFrom(0, p)}, nil
+}
+
+// phasesFrom returns the phases of which the first starts at a step.
+func phasesFrom(step int64, p PhasesV1Params) *phases {
+	c := &phases{params: p}
+	previous := phase{until: step, to: p.Start}
+	for _, given := range p.Phases {
+		next := phase{start: previous.until, until: given.Until, from: previous.to, to: previous.to, shape: given.Shape}
+		if given.To != nil {
+			next.to = *given.To
+		}
+		c.list, c.ends = append(c.list, next), append(c.ends, next.until)
+		previous = next
 	}
-	return &formula{params: p, curve: c}, nil
+	return c
 }
 
 // phaseAt returns the phase that covers a step. Past the last phase, it returns one that holds for ever.

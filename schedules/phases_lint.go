@@ -59,7 +59,7 @@ func (c *phases) lintReach(pass *registry.Pass) (allReached bool) {
 func (c *phases) lintLastChange(pass *registry.Pass) {
 	span := pass.Span
 	last := -1
-	first := c.at(0)
+	first := c.at(c.list[0].start)
 	peak := first
 	for i, phase := range c.list {
 		if phase.changes() {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/state/statejson"
+	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -52,7 +53,19 @@ func (g *Graph) Attach(name string, object registry.Stateful) error {
 	return nil
 }
 
-// statefulBlocks returns the blocks that have state, by the path that defines each.
+// NameOf returns the name of a block's state. That is the key path that defines the block, as it would be without any
+// branch.v1 around it: a user puts a branch around the schedule of a running job, whose checkpoints must still fit.
+func NameOf(block *bind.Block) string {
+	path, _ := tree.ParsePath(block.Node.Path()) // A node's own path parses.
+	for n, depth := block.Node, len(path)-1; depth >= 0; n, depth = n.Parent, depth-1 {
+		if marker := n.Parent.Marker(); marker != nil && marker.Key == "@schedules" && marker.Text() == "branch.v1" {
+			path = slices.Delete(path, depth, depth+1)
+		}
+	}
+	return tree.FormatPath(path)
+}
+
+// statefulBlocks returns the blocks that have state, by the name of that state.
 func (g *Graph) statefulBlocks() map[string]*bind.Block {
 	stateful := map[string]*bind.Block{}
 	seen := map[*bind.Block]bool{}
@@ -64,7 +77,7 @@ func (g *Graph) statefulBlocks() map[string]*bind.Block {
 			}
 			seen[block] = true
 			if _, ok := block.Object.(registry.Stateful); ok {
-				stateful[block.Node.Path()] = block
+				stateful[NameOf(block)] = block
 			}
 			visit(block.Children)
 		}

@@ -67,12 +67,12 @@ func restore(c *loaded, p stateParams) (nothing, error) {
 }
 
 // buildSaved builds the blocks that a state names, since one whose constructor touches files may not exist yet.
-func (c *loaded) buildSaved(state string) error {
+func (c *loaded) buildSaved(text string) error {
 	var saved struct{ Blocks map[string]json.RawMessage }
-	_ = json.Unmarshal([]byte(state), &saved) // Restoring explains what is wrong with a state.
+	_ = json.Unmarshal([]byte(text), &saved) // Restoring explains what is wrong with a state.
 	for _, block := range c.checked.Blocks() {
 		path := block.Node.Path()
-		if block.Object != nil || saved.Blocks[path] == nil {
+		if block.Object != nil || saved.Blocks[state.NameOf(block)] == nil {
 			continue
 		}
 		if _, err := objectAt[any](c, path); err != nil {

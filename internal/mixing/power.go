@@ -1,9 +1,8 @@
-package mixtures
+package mixing
 
 import (
 	"math"
 	"math/big"
-	"math/bits"
 )
 
 // fractionBits is the number of bits after the point, in the fixed-point numbers of this file.
@@ -12,20 +11,20 @@ const fractionBits = 128
 // ln2 is the natural logarithm of 2, in fixed point.
 var ln2, _ = new(big.Int).SetString("B17217F7D1CF79ABC9E3B39803F2F6AF", 16)
 
-// power returns samples ** alpha, for samples from 1 to 2⁵³ and a finite alpha of at least 0, or +Inf if that overflows.
+// Power returns base ** alpha, for a positive base and an alpha of at least 0 that are both finite, or +Inf if that overflows.
 // It works in integers and rounds once at the end, because the last bit of math.Pow differs between processors.
-func power(samples int64, alpha float64) float64 {
+func Power(base, alpha float64) float64 {
 	if alpha == 1 {
-		return float64(samples)
+		return base
 	}
 	exactAlpha := new(big.Rat).SetFloat64(alpha)
-	exponent := log2(samples)
+	exponent := log2(base)
 	exponent.Mul(exponent, exactAlpha.Num())
 	exponent.Quo(exponent, exactAlpha.Denom())
 
-	whole, fraction := new(big.Int).QuoRem(exponent, fixedOne(), new(big.Int))
-	if whole.Cmp(big.NewInt(1024)) >= 0 {
-		return math.Inf(1)
+	whole, fraction := new(big.Int).DivMod(exponent, fixedOne(), new(big.Int))
+	if whole.CmpAbs(big.NewInt(1024)) >= 0 {
+		return max(0, math.Inf(whole.Sign()))
 	}
 	result := new(big.Float).SetInt(exp2(fraction))
 	rounded, _ := result.SetMantExp(result, int(whole.Int64())-fractionBits).Float64()
@@ -35,10 +34,10 @@ func power(samples int64, alpha float64) float64 {
 func fixedOne() *big.Int { return new(big.Int).Lsh(big.NewInt(1), fractionBits) }
 
 // log2 returns the binary logarithm in fixed point. Squaring a number from 1 to 2 moves the next bit of its logarithm before the point.
-func log2(n int64) *big.Int {
-	whole := bits.Len64(uint64(n)) - 1
-	logarithm := new(big.Int).Lsh(big.NewInt(int64(whole)), fractionBits)
-	x := new(big.Int).Lsh(big.NewInt(n), uint(fractionBits-whole))
+func log2(number float64) *big.Int {
+	fraction, exponent := math.Frexp(number)
+	logarithm := new(big.Int).Lsh(big.NewInt(int64(exponent-1)), fractionBits)
+	x, _ := big.NewFloat(math.Ldexp(fraction, fractionBits+1)).Int(nil)
 	var square big.Int
 	for bit := fractionBits - 1; bit >= 0; bit-- {
 		x.Rsh(square.Mul(x, x), fractionBits)
