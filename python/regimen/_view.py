@@ -4,12 +4,21 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn, Protocol
 
 from ._errors import ConfigError
 
-if TYPE_CHECKING:
-    from ._config import Config
+
+class _Viewed(Protocol):
+    """What a view needs of its config."""
+
+    @property
+    def _viewed(self) -> Any: ...
+
+    @property
+    def masked_values(self) -> dict[str, Any]: ...
+
+    def __getitem__(self, path: str) -> Any: ...
 
 
 class View(Mapping[str, Any]):
@@ -17,10 +26,10 @@ class View(Mapping[str, Any]):
 
     __module__ = "regimen"
     __slots__ = ("_View__config", "_View__path")
-    __config: Config
+    __config: _Viewed
     __path: tuple[str | int, ...]
 
-    def __init__(self, config: Config, path: tuple[str | int, ...]) -> None:
+    def __init__(self, config: _Viewed, path: tuple[str | int, ...]) -> None:
         object.__setattr__(self, "_View__config", config)
         object.__setattr__(self, "_View__path", path)
 
