@@ -32,6 +32,8 @@ class Job(NamedTuple):
     trial: int | None = None
     # Those of the overrides that tell it from the other trials of a grid.
     settings: tuple[str, ...] = ()
+    # If it goes on from a record, all its uses and overrides, also those that the record already holds.
+    given: list[str] | None = None
 
     def source(self, snapshot: dict[str, Any] | None = None) -> dict[str, Any]:
         source = _config.source_of(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import os
 import re
@@ -33,24 +34,47 @@ def latest_record(folder: str) -> str | None:
     return next(reversed(_series(folder, _CONFIG).values()), None)
 
 
-def _launches(folder: str) -> list[dict[str, Any]]:
+def _launches(folder: str, records: list[str]) -> list[dict[str, Any]]:
+    """Return the launches that ran one of some records. Rank 0 may have written a later one, and not yet its config."""
     launches = []
     for path in _series(folder, _LAUNCH).values():
         try:
             with open(path, "rb") as file:
                 launch = json.load(file)
-            launches.append({key: launch[key] for key in ("applied", "choices", "trial", "settings")})
+            if os.path.join(folder, launch["record"]) in records:
+                launches.append(
+                    {key: launch[key] for key in ("resumed", "applied", "choices", "trial", "settings")}
+                )
         except (ValueError, KeyError, TypeError) as error:
             raise UsageError(f"{path} is not the record of a launch: {error!r}") from None
     return launches
 
 
+def _key(text: str) -> str:
+    """Return the key path of an override or a use, or "" for a file that is laid over all."""
+    return text.lstrip("+~").partition("=")[0].strip() if "=" in text or text.startswith("~") else ""
+
+
+def _history(launches: list[dict[str, Any]]) -> tuple[set[str], list[str]]:
+    """Return the uses and overrides that no later launch has undone, and those of the latest launch that had any."""
+    held: set[str] = set()
+    latest: list[str] = []
+    for launch in launches:
+        if not launch["resumed"]:
+            held, latest = set(), []
+        texts = {text.lstrip("+") for text in launch["applied"]}
+        changed = set(map(_key, texts - held))
+        held = {text for text in held if _key(text) not in changed} | texts
+        latest = launch["applied"] or latest
+    return held, latest
+
+
 def resumed(job: Job, *, keeps_file: bool) -> Job:
     """Return a job as it goes on in its folder, which is from the latest record there unless it `keeps_file`."""
-    record = latest_record(job.output)
-    if record is None:
+    records = list(_series(job.output, _CONFIG).values())
+    if not records:
         return job
-    launches = _launches(job.output)
+    launches = _launches(job.output, records)
     if launches and job.number is None:
         job = job._replace(number=launches[-1]["trial"], settings=tuple(launches[-1]["settings"]))
     if launches and list(job.settings) != launches[-1]["settings"]:
@@ -61,24 +85,37 @@ def resumed(job: Job, *, keeps_file: bool) -> Job:
     if keeps_file:
         return job
 
-    applied = {text.lstrip("+") for launch in launches for text in launch["applied"]}
+    given = job.use + job.overrides
+    held, latest = _history(launches)
+    on_record = job._replace(file=records[-1], trial=None, use=[], overrides=[], given=given)
+    if given == latest:  # A requeue repeats the command.
+        return on_record
     choices = {group: parts for launch in launches for group, parts in launch["choices"].items()}
 
-    def is_new(text: str) -> bool:
-        """A requeue repeats the command. A record has no groups and lacks what was removed, so those cannot apply again."""
-        key, _, value = (each.strip() for each in text.lstrip("+~").partition("="))
-        parts = [part for part in re.findall(r"""[^\[\]'",\s]+""", value) if part not in ("null", "None")]
-        if key not in choices:
-            return not (text.startswith("~") and text in applied)
-        if [part.removesuffix(".toml") for part in parts] != choices[key]:
+    def is_choice(text: str) -> bool:
+        """A record has no groups, so a choice can only be the same again."""
+        if _key(text) not in choices:
+            return False
+        words = re.findall(r"""[^\[\]'",\s]+""", text.partition("=")[2])
+        if [word.removesuffix(".toml") for word in words if word not in ("null", "None")] != choices[
+            _key(text)
+        ]:
             raise UsageError(
                 f"{text} would choose again, but the job's record has no groups; to start from the config's "
                 "own files in this folder, pass --config with that file and all the overrides"
             )
-        return False
+        return True
 
-    uses = [use for use in job.use if use.lstrip("+") not in applied and is_new(use)]
-    return job._replace(file=record, trial=None, use=uses, overrides=list(filter(is_new, job.overrides)))
+    # What the record holds applies again only after something that may have undone it.
+    uses = list(
+        itertools.dropwhile(lambda use: use.lstrip("+") in held, itertools.filterfalse(is_choice, job.use))
+    )
+    overrides: list[str] = []
+    for text in itertools.filterfalse(is_choice, job.overrides):
+        is_set_again = any(f"{_key(text)}.".startswith(f"{_key(each)}.") for each in uses + overrides)
+        if is_set_again or not (text.startswith("~") and text in held):
+            overrides.append(text)
+    return on_record._replace(use=uses, overrides=overrides)
 
 
 def leave_records(job: Job, config: Config, arguments: list[str], script_folder: str) -> None:
@@ -99,7 +136,8 @@ def leave_records(job: Job, config: Config, arguments: list[str], script_folder:
         "record": name,
         "trial": job.number,
         "settings": job.settings,
-        "applied": job.use + job.overrides,
+        "resumed": job.given is not None,
+        "applied": job.use + job.overrides if job.given is None else job.given,
         "choices": config._core.choices,
     }
     # Another rank that finds the config there already needs the launch to read it by.
