@@ -29,7 +29,7 @@ def is_rank_zero() -> bool:
     if distributed := _distributed():
         return bool(distributed.get_rank() == 0)
     # torchrun's RANK settles it. Other launchers each tell a part, and one may run inside another.
-    names = ["LOCAL_RANK", "NODE_RANK", "SLURM_PROCID", "OMPI_COMM_WORLD_RANK"]
+    names = ["LOCAL_RANK", "NODE_RANK", "SLURM_PROCID", "OMPI_COMM_WORLD_RANK", "PMI_RANK"]
     if "RANK" in os.environ:
         names = ["RANK"]
     ranks = (os.environ.get(name, "").strip() for name in names)

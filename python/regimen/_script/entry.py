@@ -61,9 +61,10 @@ def main(
 
 
 def _parser(function: Callable[..., Any]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        description=(function.__doc__ or "").replace("%", "%%"), add_help=False, allow_abbrev=False
-    )
+    description = function.__doc__ or ""
+    if "%(prog)" in description:  # Only then does argparse take it for a format.
+        description = description.replace("%", "%%")
+    parser = argparse.ArgumentParser(description=description, add_help=False, allow_abbrev=False)
     parser.add_argument(
         "overrides", nargs="*", metavar="KEY=VALUE", help="set a key, or choose the parts of a group"
     )
@@ -119,16 +120,10 @@ class _Launch:
         """Check all that the arguments ask for, and return what does it."""
         options = self.options
         job = self.job._replace(output=self._folder())
-        is_sweep = options.multirun or options.trial is not None
-        has_record = job.output != "" and records.latest_record(job.output) is not None
-        if is_sweep and has_record:
-            raise UsageError(
-                f"{job.output} is the folder of one job; leave out -m and --trial, or give the sweep's folder"
-            )
         if options.help:
             return functools.partial(print, self._help(job))
         try:
-            if not is_sweep:
+            if not options.multirun and options.trial is None:
                 return self._prepare_one(job)
         except SweepError:
             pass
@@ -141,9 +136,12 @@ class _Launch:
         if options.help or options.print:
             return ""
         command = ascii([self.name, options.config, options.use, options.overrides, options.multirun])
-        return folders.folder_of_launch(
-            command, inside="" if options.trial is None else f"trial-{options.trial}"
-        )
+        try:
+            return folders.folder_of_launch(
+                command, inside="" if options.trial is None else f"trial-{options.trial}"
+            )
+        except OSError as error:
+            raise UsageError(f"cannot make the job's folder: {error}") from error
 
     def _resumed(self, job: Job) -> Job:
         # Without --output, only a restart of the same launch finds a record, and edits must not reach that.
@@ -173,6 +171,11 @@ class _Launch:
         from . import multirun
 
         options = self.options
+        if records.latest_record(launch.output) is not None:
+            raise UsageError(
+                f"{launch.output} is the folder of one job; to resume that, leave out -m, --trial and any sweep, "
+                "or else give the sweep's folder"
+            )
         trials = multirun.trials_of(launch, is_grid=options.multirun)
         if options.trial is not None:
             passed = list(itertools.islice(trials, max(options.trial, 0) + 1))
