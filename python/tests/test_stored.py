@@ -4,6 +4,7 @@ The files in fixtures/stored stand for users' checkpoints. If a test here fails,
 the files. Each JSON file has what was saved and, under `rest`, what the run that saved it was given next.
 """
 
+import dataclasses
 import itertools
 import json
 import os
@@ -135,6 +136,28 @@ def test_the_fingerprint_and_the_declarations_of_python_components():
     program = "import regimen, stored_parts; print(regimen.load('run.toml').fingerprint())"
     assert output_of(sys.executable, "-B", "-c", program) == stored
     assert output_of(find_binary(), "fingerprint", "run.toml", "--components", "components.toml") == stored
+
+
+@dataclasses.dataclass
+class Model:
+    width: int
+    vocab: Path
+
+
+@pytest.mark.parametrize("more", [None, [], ["seed=4"]], ids=["bare", "requeued", "changed"])
+def test_the_folder_of_a_job(tmp_path, monkeypatch, more):
+    stored = read("job_folder/launch")
+    shutil.copytree(STORED / "job_folder", tmp_path / "job")
+    monkeypatch.chdir(tmp_path)
+    train = regimen.main("absent.toml")(lambda config: config)
+    config = train(["--output", "job"] if more is None else stored["arguments"] + more)
+    assert config["log"] == f"{tmp_path}/job/seed-{4 if more else 3}.txt"
+    assert config.read(Model, "model") == Model(512, Path("/tmp/project/configs/model/vocab.txt"))
+    assert config.replace(["seed=3"]).fingerprint() == stored["fingerprint"]
+    added = {*os.listdir("job")} - {"config.toml", "launch.json"}
+    assert added == {"launch-2.json", *(["config-2.toml"] if more else [])}
+    with pytest.raises(ValueError, match="would choose again"):
+        train(["--output", "job", "model=small"])
 
 
 SIZES = [1 + index * 7 % 11 for index in range(100)]
