@@ -85,6 +85,7 @@ func TestMistakesInGroups(t *testing.T) {
 		"'@groups'.model = 'lage'":                    "did you mean large? its parts are empty, large, opt/adam,",
 		"'@groups' = { modle = 'small', model = [] }": "did you mean model?",
 		"'@groups'.model = '???'":                     "needs a choice, as in model=NAME",
+		"'@groups'.log = 'csv,tty'":                   "several parts go in brackets",
 		"'@groups'.model = 1":                         "must be the name of a part",
 		"'@groups'.model.opt = 'adam'":                `needs quotes: "model.opt"`,
 		"m = 'small'\n'@groups'.model = '${m}'":       "cannot use a reference",

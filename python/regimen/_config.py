@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import json
 import os
+import re
 import warnings
 import weakref
 from collections.abc import Callable, Iterable, Mapping
@@ -322,9 +323,15 @@ class Config:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the config as one file, with its overrides applied, its defaults filled in and its references kept."""
-        text = self._record()
-        with open(path, "wb") as file:
-            file.write(text.encode())
+        from pathlib import Path
+
+        text, file = self._record().encode(), Path(path)
+        is_record = re.fullmatch(r"config(-\d+)?\.toml", file.name) and file.with_name("launch.json").exists()
+        if is_record and not (file.exists() and file.read_bytes() == text):
+            raise JobError(
+                f"{file} would pass for the record from which the job resumes; choose another name"
+            )
+        file.write_bytes(text)
 
     def _record(self) -> str:
         return str(self._session.call("toml", record=True))

@@ -279,3 +279,43 @@ def test_a_damaged_record_of_a_launch_is_named(train, text):
     write({"job/launch.json": text})
     with pytest.raises(ValueError, match=r"launch\.json is not the record of a launch"):
         train("--output job")
+
+
+def test_a_part_with_a_space_in_its_name_resumes():
+    write({"configs/model/a b.toml": "width = 7"})
+    assert [run("model=a b", "--output", "job")[0]["model"]["width"] for _ in range(2)] == [7, 7]
+
+
+def test_a_resume_says_what_it_starts_from():
+    assert "resuming" not in finish(start("--output", "job"))[2]
+    assert "resuming from its config.toml; to start from your files" in finish(start("--output", "job"))[2]
+
+
+@pytest.mark.parametrize("lost", ["config.toml", "launch.json"])
+def test_half_a_folder_is_refused(train, lost):
+    train("seed=5 --output job")
+    Path("job", lost).unlink()
+    with pytest.raises(Exception, match="only one of config.toml and launch.json"):
+        train("--output job")
+    assert train("--output job --config configs/train.toml")["seed"] == 1
+
+
+def test_a_resume_warns_of_a_variable_that_has_changed(train, monkeypatch):
+    train("note=${env:SCRIPT_NOTE:-none} --output job")
+    monkeypatch.setenv("SCRIPT_NOTE", "one")
+    with pytest.warns(regimen.ConfigWarning, match="other values than at the last launch"):
+        train("--output job")
+
+
+def test_save_keeps_a_record(train):
+    config = train("--output job")
+    config.save("job/config.toml")
+    for name in ("config.toml", "config-2.toml"):
+        with pytest.raises(regimen.JobError, match="would pass for the record"):
+            config.replace({"seed": 99}).save(config.output / name)
+    assert train("--output job")["seed"] == 1
+
+
+def test_an_argument_that_is_not_utf_8():
+    status, _, errors = finish(start(os.fsdecode(b"note=caf\xe9")))
+    assert status == 2 and "is not UTF-8" in errors and "Traceback" not in errors

@@ -285,3 +285,25 @@ def test_the_trials_of_an_imported_function(tmp_path, monkeypatch):
         sys.modules.pop("imported_train", None)
     assert [seen["seed"] for seen in results] == [1, 2]
     assert len({os.getpid(), *(seen["pid"] for seen in results)}) == 3
+
+
+@pytest.mark.parametrize("later", ["model.depth=3", "model={ depth = 3 }", "~model.depth"])
+def test_a_later_override_cannot_undo_an_axis(entry, later):
+    with pytest.raises(Exception, match="would undo the grid's model.depth=1,2"):
+        entry(["-m", "model.depth=1,2", later])
+
+
+def test_ranks_that_a_launcher_has_started_need_a_trial():
+    status, calls, errors = finish(start("-m", "seed=1,2", "--output", "grid", WORLD_SIZE=2, RANK=0))
+    assert (status, calls) == (1, []) and "--trial N" in errors
+    assert run("-m", "seed=1,2", "--output", "grid", "--trial", "1", WORLD_SIZE=2, RANK=0)[0]["seed"] == 2
+
+
+@pytest.mark.parametrize("rest", [[], ["--trial", "1"]])
+def test_the_trials_of_a_sweep_start_from_the_same_files(rest):
+    grid = ["-m", "seed=1,2", "--output", "grid"]
+    run(*grid, "--trial", "0")
+    write({"configs/model/small.toml": "width = 1"})
+    status, calls, errors = finish(start(*grid, *rest))
+    assert (status, calls) == (1, []) and "trial 0 (seed=1) began with other files" in errors
+    assert {call["model"]["width"] for call in run(*grid, *rest, "--config", "configs/train.toml")} == {1}

@@ -189,7 +189,9 @@ func (ch *chooser) bodyOfPart(i int, name *tree.Node, isUse bool) *tree.Node {
 	problem := diag.In(name.Origin.Source, name.Origin.Whole(), diag.Unreadable, "the group %s has no part %s", g.Name(), name.Describe())
 	problem.Path = g.Name()
 	ch.Problems.Add(problem).WithHint(ch.listParts(i))
-	if nearest, ok := suggest.Nearest(name.Text(), ch.files.Parts(g.Folder, ch.Groups)); ok {
+	if strings.Contains(name.Text(), ",") {
+		problem.Hint = "several parts go in brackets, and a script runs a grid after -m; " + problem.Hint
+	} else if nearest, ok := suggest.Nearest(name.Text(), ch.files.Parts(g.Folder, ch.Groups)); ok {
 		problem.Hint = fmt.Sprintf("did you mean %s? %s", wording.Printable(nearest), problem.Hint)
 		problem.Fix = mend.Value(name, tree.Literal(nearest))
 	}

@@ -104,6 +104,9 @@ class _Launch:
         self.options = options = self.parser.parse_intermixed_args(self.arguments)
         if options.output == "" or options.config == "":
             self.parser.error("--output and --config cannot be empty")
+        for argument in self.arguments:
+            if argument != (text := argument.encode(errors="replace").decode()):
+                self.parser.error(f"the argument {text!r} is not UTF-8")
         shown = file.removeprefix(os.getcwd() + os.sep)
         self.job = Job(options.config or shown, os.getcwd(), project, options.use, options.overrides)
 
@@ -143,11 +146,13 @@ class _Launch:
         except OSError as error:
             raise UsageError(f"cannot make the job's folder: {error}") from error
 
-    def _resumed(self, job: Job) -> Job:
+    @property
+    def _keeps_file(self) -> bool:
         # Without --output, only a restart of the same launch finds a record, and edits must not reach that.
-        return records.resumed(
-            job, keeps_file=self.options.config is not None and self.options.output is not None
-        )
+        return self.options.config is not None and self.options.output is not None
+
+    def _resumed(self, job: Job) -> Job:
+        return records.resumed(job, keeps_file=self._keeps_file)
 
     def _help(self, job: Job) -> str:
         if self.options.multirun:
@@ -161,7 +166,7 @@ class _Launch:
         config = job.load()
         if self.options.print:
             return functools.partial(print, config._toml(), end="")
-        if job.number is None and os.path.isdir(job.output) and any(map(_is_trial, os.scandir(job.output))):
+        if job.number is None and records.begun_trials(job.output):
             raise UsageError(
                 f"{job.output} is the folder of a sweep; give the sweep's arguments again, or one trial's folder"
             )
@@ -186,14 +191,34 @@ class _Launch:
                 raise UsageError(
                     f"there is no trial {options.trial}: the trials are 0 to {len(passed) + sum(1 for _ in trials) - 1}"
                 )
+            self._refuse_mixed(launch, passed[-1:])
             return self._prepare_one(passed[-1])
+        if not options.print and (variable := folders.variable_of_ranks()):
+            raise UsageError(
+                f"{variable} is {os.environ[variable]}, and nothing would keep those ranks in the same trial; "
+                "launch each trial by itself, with --trial N"
+            )
         jobs = [self._resumed(job) for job in trials]
         snapshot = multirun.check(jobs)
+        self._refuse_mixed(launch, jobs)
         if options.print:
             return functools.partial(
                 print, "\n".join(f"# {job.label()}\n{job.load()._toml()}" for job in jobs), end=""
             )
         return functools.partial(self._run_trials, jobs, snapshot)
+
+    def _refuse_mixed(self, launch: Job, jobs: list[Job]) -> None:
+        """Refuse to start trials from other files or overrides than those that have begun, which go on from their records."""
+        from . import multirun
+
+        if self._keeps_file or all(records.latest_record(job.output) for job in jobs):
+            return
+        begun = multirun.first_begun(launch, is_grid=self.options.multirun)
+        if begun is not None and not records.would_record_again(begun):
+            raise UsageError(
+                f"{begun.label()} began with other files or overrides, so the trials would not compare; put those "
+                f"back, or pass --config {launch.file} --output {launch.output} to run every trial as they are now"
+            )
 
     def _run_trials(self, jobs: list[Job], snapshot: object) -> list[Any] | None:
         from . import multirun
@@ -218,9 +243,11 @@ class _Launch:
                 raise UsageError(f"cannot write the job's record: {error}") from error
             if self.is_script and is_rank_zero() and not handover.snapshot_file:
                 print(f"job folder: {handover.job.output}", file=sys.stderr)
+            if self.is_script and is_rank_zero() and handover.job.given is not None:
+                print(
+                    f"resuming from its {os.path.basename(handover.job.file)}; to start from your files, add "
+                    f"--config {self.job.file} and all the overrides",
+                    file=sys.stderr,
+                )
         with handover._replace(owner=os.getpid()).offered():
             return self.function(config)
-
-
-def _is_trial(entry: os.DirEntry[str]) -> bool:
-    return entry.name.startswith("trial-") and records.latest_record(entry.path) is not None

@@ -25,13 +25,18 @@ def folder_of_launch(command: str, inside: str) -> str:
         return _under_slurm(command, inside)
     if env.get("TORCHELASTIC_RUN_ID", "none") != "none" or _is_on_one_agent():
         return _under_torchrun(command)
-    for variable in ("WORLD_SIZE", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE"):
-        if _number(variable) > 1:
-            raise UsageError(
-                f"{variable} is {env[variable]}, and the launcher does not tell its processes from those of another "
-                "launch; give all of them one folder with --output"
-            )
+    if variable := variable_of_ranks():
+        raise UsageError(
+            f"{variable} is {env[variable]}, and the launcher does not tell its processes from those of another "
+            "launch; give all of them one folder with --output"
+        )
     return _in_outputs(f"{time.strftime('%Y-%m-%d_%H-%M-%S')}-{os.urandom(4).hex()}")
+
+
+def variable_of_ranks() -> str:
+    """Return the variable by which a launcher tells that it has started several ranks, or ""."""
+    variables = ("WORLD_SIZE", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS")
+    return next((variable for variable in variables if _number(variable) > 1), "")
 
 
 def _in_outputs(name: str) -> str:

@@ -17,7 +17,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from .._errors import ConfigError, Diagnostic
-from .job import Handover, Job
+from . import records
+from .job import Handover, Job, UsageError
 
 _TOKEN = re.compile(r"""(?<![^=,\[{(\s])(?:"(?:[^"\\]|\\.)*"|'[^']*')|[][{}(),]""")
 
@@ -37,6 +38,13 @@ def alternatives(override: str) -> list[str]:
 def trials_of(launch: Job, *, is_grid: bool) -> Iterator[Job]:
     """Yield the jobs of a launch. The last axis of a grid changes fastest, and the config's own sweep faster still."""
     axes = [alternatives(override) if is_grid else [override] for override in launch.overrides]
+    for place, axis in enumerate(axes):
+        key = records.key_of(axis[0])
+        for later in launch.overrides[place + 1 :] if len(axis) > 1 else ():
+            if f"{key}.".startswith(f"{records.key_of(later)}."):
+                raise UsageError(
+                    f"{later} would undo the grid's {launch.overrides[place]}; leave one of them out"
+                )
     numbers = itertools.count()
     for point in itertools.product(*axes):
         settings = tuple(text for text, axis in zip(point, axes, strict=True) if len(axis) > 1)
@@ -48,6 +56,14 @@ def trials_of(launch: Job, *, is_grid: bool) -> Iterator[Job]:
                 number=number,
                 output=launch.output and os.path.join(launch.output, folder_name(number)),
             )
+
+
+def first_begun(launch: Job, *, is_grid: bool) -> Job | None:
+    """Return the first trial of a launch that has a record."""
+    begun = records.begun_trials(launch.output)
+    return (
+        next(itertools.islice(trials_of(launch, is_grid=is_grid), min(begun), None), None) if begun else None
+    )
 
 
 def folder_name(number: int) -> str:

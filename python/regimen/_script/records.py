@@ -34,6 +34,14 @@ def latest_record(folder: str) -> str | None:
     return next(reversed(_series(folder, _CONFIG).values()), None)
 
 
+def begun_trials(folder: str) -> list[int]:
+    """Return the numbers of the trials that have a record in the folder of a sweep."""
+    matches = (
+        re.fullmatch(r"trial-(\d+)", name) for name in (os.listdir(folder) if os.path.isdir(folder) else [])
+    )
+    return [int(match[1]) for match in matches if match and latest_record(os.path.join(folder, match[0]))]
+
+
 def _launches(folder: str, records: list[str]) -> list[dict[str, Any]]:
     """Return the launches that ran one of some records. Rank 0 may have written a later one, and not yet its config."""
     launches = []
@@ -43,14 +51,17 @@ def _launches(folder: str, records: list[str]) -> list[dict[str, Any]]:
                 launch = json.load(file)
             if os.path.join(folder, launch["record"]) in records:
                 launches.append(
-                    {key: launch[key] for key in ("resumed", "applied", "choices", "trial", "settings")}
+                    {
+                        key: launch[key]
+                        for key in ("resumed", "applied", "choices", "trial", "settings", "fingerprint")
+                    }
                 )
         except (ValueError, KeyError, TypeError) as error:
             raise UsageError(f"{path} is not the record of a launch: {error!r}") from None
     return launches
 
 
-def _key(text: str) -> str:
+def key_of(text: str) -> str:
     """Return the key path of an override or a use, or "" for a file that is laid over all."""
     return text.lstrip("+~").partition("=")[0].strip() if "=" in text or text.startswith("~") else ""
 
@@ -63,8 +74,8 @@ def _history(launches: list[dict[str, Any]]) -> tuple[set[str], list[str]]:
         if not launch["resumed"]:
             held, latest = set(), []
         texts = {text.lstrip("+") for text in launch["applied"]}
-        changed = set(map(_key, texts - held))
-        held = {text for text in held if _key(text) not in changed} | texts
+        changed = set(map(key_of, texts - held))
+        held = {text for text in held if key_of(text) not in changed} | texts
         latest = launch["applied"] or latest
     return held, latest
 
@@ -72,9 +83,16 @@ def _history(launches: list[dict[str, Any]]) -> tuple[set[str], list[str]]:
 def resumed(job: Job, *, keeps_file: bool) -> Job:
     """Return a job as it goes on in its folder, which is from the latest record there unless it `keeps_file`."""
     records = list(_series(job.output, _CONFIG).values())
+    launches = _launches(job.output, records)
+    # Only rank 0 can tell a missing record from one that it has yet to write.
+    is_incomplete = bool(records or is_rank_zero() and _series(job.output, _LAUNCH)) and not launches
+    if is_incomplete and not keeps_file:
+        raise UsageError(
+            f"{job.output} has only one of config.toml and launch.json, so it is not the whole folder of a job; "
+            "name the config to run there with --config"
+        )
     if not records:
         return job
-    launches = _launches(job.output, records)
     if launches and job.number is None:
         job = job._replace(number=launches[-1]["trial"], settings=tuple(launches[-1]["settings"]))
     if launches and list(job.settings) != launches[-1]["settings"]:
@@ -94,12 +112,11 @@ def resumed(job: Job, *, keeps_file: bool) -> Job:
 
     def is_choice(text: str) -> bool:
         """A record has no groups, so a choice can only be the same again."""
-        if _key(text) not in choices:
+        if key_of(text) not in choices:
             return False
-        words = re.findall(r"""[^\[\]'",\s]+""", text.partition("=")[2])
-        if [word.removesuffix(".toml") for word in words if word not in ("null", "None")] != choices[
-            _key(text)
-        ]:
+        words = (word.strip(" []'\"") for word in text.partition("=")[2].split(","))
+        names = [word.removesuffix(".toml") for word in words if word not in ("", "null", "None")]
+        if names != choices[key_of(text)]:
             raise UsageError(
                 f"{text} would choose again, but the job's record has no groups; to start from the config's "
                 "own files in this folder, pass --config with that file and all the overrides"
@@ -112,7 +129,7 @@ def resumed(job: Job, *, keeps_file: bool) -> Job:
     )
     overrides: list[str] = []
     for text in itertools.filterfalse(is_choice, job.overrides):
-        is_set_again = any(f"{_key(text)}.".startswith(f"{_key(each)}.") for each in uses + overrides)
+        is_set_again = any(f"{key_of(text)}.".startswith(f"{key_of(each)}.") for each in uses + overrides)
         if is_set_again or not (text.startswith("~") and text in held):
             overrides.append(text)
     return on_record._replace(use=uses, overrides=overrides)
@@ -140,10 +157,28 @@ def leave_records(job: Job, config: Config, arguments: list[str], script_folder:
         "applied": job.use + job.overrides if job.given is None else job.given,
         "choices": config._core.choices,
     }
+    earlier = [] if is_new else _launches(job.output, [os.path.join(job.output, name)])
+    if earlier and earlier[-1]["fingerprint"] != launch["fingerprint"]:
+        warnings.warn(
+            f"{name} gives other values than at the last launch, as when an environment variable has changed",
+            ConfigWarning,
+            stacklevel=2,
+        )
     # Another rank that finds the config there already needs the launch to read it by.
     _write(os.path.join(job.output, _next_name(job.output, _LAUNCH)), json.dumps(launch, indent=2) + "\n")
     if is_new:
         _write(os.path.join(job.output, name), text)
+
+
+def would_record_again(begun: Job) -> bool:
+    """Tell whether a job's files and arguments still give its first record, or the config with which it would resume."""
+    with warnings.catch_warnings(action="ignore", category=ConfigWarning), begun.load() as config:
+        text = config._record()
+        first = next(iter(_series(begun.output, _CONFIG).values()))
+        if _has_record(begun._replace(file=first, use=[], overrides=[], trial=None), text):
+            return True
+        with resumed(begun, keeps_file=False).load() as going_on:
+            return going_on._record() == text
 
 
 def _has_record(earlier: Job, text: str) -> bool:
