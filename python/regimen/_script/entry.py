@@ -61,9 +61,10 @@ def main(
 
 
 def _parser(function: Callable[..., Any]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        description=(function.__doc__ or "").replace("%", "%%"), add_help=False, allow_abbrev=False
-    )
+    description = function.__doc__ or ""
+    if "%(prog)" in description:  # Only then does argparse take it for a format.
+        description = description.replace("%", "%%")
+    parser = argparse.ArgumentParser(description=description, add_help=False, allow_abbrev=False)
     parser.add_argument(
         "overrides", nargs="*", metavar="KEY=VALUE", help="set a key, or choose the parts of a group"
     )
@@ -103,6 +104,9 @@ class _Launch:
         self.options = options = self.parser.parse_intermixed_args(self.arguments)
         if options.output == "" or options.config == "":
             self.parser.error("--output and --config cannot be empty")
+        for argument in self.arguments:
+            if argument != (text := argument.encode(errors="replace").decode()):
+                self.parser.error(f"the argument {text!r} is not UTF-8")
         shown = file.removeprefix(os.getcwd() + os.sep)
         self.job = Job(options.config or shown, os.getcwd(), project, options.use, options.overrides)
 
@@ -119,16 +123,10 @@ class _Launch:
         """Check all that the arguments ask for, and return what does it."""
         options = self.options
         job = self.job._replace(output=self._folder())
-        is_sweep = options.multirun or options.trial is not None
-        has_record = job.output != "" and records.latest_record(job.output) is not None
-        if is_sweep and has_record:
-            raise UsageError(
-                f"{job.output} is the folder of one job; leave out -m and --trial, or give the sweep's folder"
-            )
         if options.help:
             return functools.partial(print, self._help(job))
         try:
-            if not is_sweep:
+            if not options.multirun and options.trial is None:
                 return self._prepare_one(job)
         except SweepError:
             pass
@@ -141,15 +139,20 @@ class _Launch:
         if options.help or options.print:
             return ""
         command = ascii([self.name, options.config, options.use, options.overrides, options.multirun])
-        return folders.folder_of_launch(
-            command, inside="" if options.trial is None else f"trial-{options.trial}"
-        )
+        try:
+            return folders.folder_of_launch(
+                command, inside="" if options.trial is None else f"trial-{options.trial}"
+            )
+        except OSError as error:
+            raise UsageError(f"cannot make the job's folder: {error}") from error
+
+    @property
+    def _keeps_file(self) -> bool:
+        # Without --output, only a restart of the same launch finds a record, and edits must not reach that.
+        return self.options.config is not None and self.options.output is not None
 
     def _resumed(self, job: Job) -> Job:
-        # Without --output, only a restart of the same launch finds a record, and edits must not reach that.
-        return records.resumed(
-            job, keeps_file=self.options.config is not None and self.options.output is not None
-        )
+        return records.resumed(job, keeps_file=self._keeps_file)
 
     def _help(self, job: Job) -> str:
         if self.options.multirun:
@@ -163,7 +166,7 @@ class _Launch:
         config = job.load()
         if self.options.print:
             return functools.partial(print, config._toml(), end="")
-        if job.number is None and os.path.isdir(job.output) and any(map(_is_trial, os.scandir(job.output))):
+        if job.number is None and records.begun_trials(job.output):
             raise UsageError(
                 f"{job.output} is the folder of a sweep; give the sweep's arguments again, or one trial's folder"
             )
@@ -173,6 +176,11 @@ class _Launch:
         from . import multirun
 
         options = self.options
+        if records.latest_record(launch.output) is not None:
+            raise UsageError(
+                f"{launch.output} is the folder of one job; to resume that, leave out -m, --trial and any sweep, "
+                "or else give the sweep's folder"
+            )
         trials = multirun.trials_of(launch, is_grid=options.multirun)
         if options.trial is not None:
             passed = list(itertools.islice(trials, max(options.trial, 0) + 1))
@@ -183,14 +191,34 @@ class _Launch:
                 raise UsageError(
                     f"there is no trial {options.trial}: the trials are 0 to {len(passed) + sum(1 for _ in trials) - 1}"
                 )
+            self._refuse_mixed(launch, passed[-1:])
             return self._prepare_one(passed[-1])
+        if not options.print and (variable := folders.variable_of_ranks()):
+            raise UsageError(
+                f"{variable} is {os.environ[variable]}, and nothing would keep those ranks in the same trial; "
+                "launch each trial by itself, with --trial N"
+            )
         jobs = [self._resumed(job) for job in trials]
         snapshot = multirun.check(jobs)
+        self._refuse_mixed(launch, jobs)
         if options.print:
             return functools.partial(
                 print, "\n".join(f"# {job.label()}\n{job.load()._toml()}" for job in jobs), end=""
             )
         return functools.partial(self._run_trials, jobs, snapshot)
+
+    def _refuse_mixed(self, launch: Job, jobs: list[Job]) -> None:
+        """Refuse to start trials from other files or overrides than those that have begun, which go on from their records."""
+        from . import multirun
+
+        if self._keeps_file or all(records.latest_record(job.output) for job in jobs):
+            return
+        begun = multirun.first_begun(launch, is_grid=self.options.multirun)
+        if begun is not None and not records.would_record_again(begun):
+            raise UsageError(
+                f"{begun.label()} began with other files or overrides, so the trials would not compare; put those "
+                f"back, or pass --config {launch.file} --output {launch.output} to run every trial as they are now"
+            )
 
     def _run_trials(self, jobs: list[Job], snapshot: object) -> list[Any] | None:
         from . import multirun
@@ -215,9 +243,11 @@ class _Launch:
                 raise UsageError(f"cannot write the job's record: {error}") from error
             if self.is_script and is_rank_zero() and not handover.snapshot_file:
                 print(f"job folder: {handover.job.output}", file=sys.stderr)
+            if self.is_script and is_rank_zero() and handover.job.given is not None:
+                print(
+                    f"resuming from its {os.path.basename(handover.job.file)}; to start from your files, add "
+                    f"--config {self.job.file} and all the overrides",
+                    file=sys.stderr,
+                )
         with handover._replace(owner=os.getpid()).offered():
             return self.function(config)
-
-
-def _is_trial(entry: os.DirEntry[str]) -> bool:
-    return entry.name.startswith("trial-") and records.latest_record(entry.path) is not None
