@@ -34,7 +34,7 @@ func newBatches() *cobra.Command {
 		Short: "Print one rank's batches, from a sampler, a sampled run or a mixture",
 		Long: "Print one rank's batches for one epoch of a sampler, a JSON array of indices a line.\n" +
 			"For a sampled run, the lines are the rank's batches of every step.\n" +
-			"For a mixture, each line is a microbatch: an array of [source, index] pairs.",
+			"For a mixture or a blend, each line is an array of [source, index] pairs.",
 		Example: "  regimen batches run.toml --epoch 3 --rank 0 --world-size 8\n" +
 			"  regimen batches run.toml --data train.jsonl --fields duration --stats\n" +
 			"  regimen batches mixture.toml --rank 0 --world-size 8 --from-step 5000\n" +
@@ -141,7 +141,7 @@ func (b *batchesCommand) runBlock(command *cobra.Command, cfg *engine.Checked, n
 		return err
 	}
 	warnOfRankChange(sampler, b.at)
-	noteDropped(plan)
+	noteDropped(plan.Dropped())
 	if b.stats {
 		return printStats(command.OutOrStdout(), plan, b.format.value)
 	}
@@ -180,8 +180,8 @@ func (b *batchesCommand) build(cfg *engine.Checked, named string) (samplers.Samp
 	return sampler, dataset, err
 }
 
-func noteDropped(plan *samplers.Plan) {
-	for _, group := range plan.Dropped() {
+func noteDropped(dropped []samplers.Group) {
+	for _, group := range dropped {
 		notef("dropped %s: %s", wording.Samples(group.Samples), group.Reason)
 	}
 }

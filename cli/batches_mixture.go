@@ -91,8 +91,7 @@ func (b *batchesCommand) endOf(cfg *engine.Checked, run *runs.Run) (int64, error
 func (b *batchesCommand) printMicrobatches(out io.Writer, mixture mixtureBlock, end int64) error {
 	var names [][]byte
 	for _, source := range mixture.Sources() {
-		name, _ := json.Marshal(source.Name) // Marshalling a string cannot fail.
-		names = append(names, wording.EscapeJSON(name))
+		names = append(names, nameAsJSON(source.Name))
 	}
 	var line []byte
 	for step := b.fromStep; step < end; step++ {
@@ -108,6 +107,11 @@ func (b *batchesCommand) printMicrobatches(out io.Writer, mixture mixtureBlock, 
 		}
 	}
 	return nil
+}
+
+func nameAsJSON(name string) []byte {
+	text, _ := json.Marshal(name) // Marshalling a string cannot fail.
+	return wording.EscapeJSON(text)
 }
 
 // appendDraws appends a line such as [["web",1204],["code",77]]. The names are JSON already.

@@ -55,15 +55,11 @@ func (b *batchesCommand) runSampled(command *cobra.Command, cfg *engine.Checked,
 	if err != nil {
 		return err
 	}
-	epochs, err := run.Epochs(b.fromStep)
+	dropped, err := run.Dropped(b.fromStep)
 	if err != nil {
 		return err
 	}
-	plan, err := run.Plan(int(epochs))
-	if err != nil {
-		return err
-	}
-	noteDropped(plan)
+	noteDropped(dropped)
 	if b.stats {
 		return b.printRunStats(command.OutOrStdout(), run, end)
 	}
@@ -72,6 +68,10 @@ func (b *batchesCommand) runSampled(command *cobra.Command, cfg *engine.Checked,
 
 // printSteps prints a line for each of the rank's batches in the steps before end.
 func (b *batchesCommand) printSteps(out io.Writer, run *runs.Run, end int64) error {
+	var names [][]byte
+	for _, source := range run.Sources() {
+		names = append(names, nameAsJSON(source.Name))
+	}
 	var lines []byte
 	for step := b.fromStep; step < end; step++ {
 		batches, err := run.Batches(step, b.at.Rank, b.at.WorldSize)
@@ -80,7 +80,11 @@ func (b *batchesCommand) printSteps(out io.Writer, run *runs.Run, end int64) err
 		}
 		lines = lines[:0]
 		for _, batch := range batches {
-			lines = appendBatch(lines, batch)
+			if run.IsBlend() {
+				lines = appendDraws(lines, drawsOf(run, batch), names)
+			} else {
+				lines = appendBatch(lines, batch)
+			}
 		}
 		if _, err := out.Write(lines); err != nil {
 			return err
@@ -89,26 +93,42 @@ func (b *batchesCommand) printSteps(out io.Writer, run *runs.Run, end int64) err
 	return nil
 }
 
+func drawsOf(run *runs.Run, batch []int) []mixtures.Draw {
+	draws := make([]mixtures.Draw, len(batch))
+	for i, position := range batch {
+		source, index := run.Locate(position)
+		draws[i] = mixtures.Draw{Source: source, Index: int64(index)}
+	}
+	return draws
+}
+
 // runStats is what all ranks together take in some steps of a sampled run.
 type runStats struct {
 	Steps   int64 `json:"steps"`
 	Samples int64 `json:"samples"`
 	Tokens  int64 `json:"tokens"`
+	// Sources is only for a blend.
+	Sources []sourceUse `json:"sources,omitzero"`
 }
 
 func (b *batchesCommand) printRunStats(out io.Writer, run *runs.Run, end int64) error {
 	before, errBefore := countsAt(run, b.fromStep)
 	after, errAfter := countsAt(run, end)
-	if err := cmp.Or(errBefore, errAfter); err != nil {
+	uses, errUses := blendUses(run, b.fromStep, end)
+	if err := cmp.Or(errBefore, errAfter, errUses); err != nil {
 		return err
 	}
-	stats := runStats{Steps: end - b.fromStep, Samples: *after.samples - *before.samples, Tokens: *after.tokens - *before.tokens}
+	stats := runStats{Steps: end - b.fromStep, Samples: *after.samples - *before.samples, Tokens: *after.tokens - *before.tokens, Sources: uses}
 	if b.format.value == "json" {
 		return printJSON(out, stats)
 	}
-	_, err := io.WriteString(out, layOut(
+	text := layOut(
 		column{cells: []string{"steps", "samples", "tokens"}, alignLeft: true},
 		column{cells: []string{wording.Thousands(stats.Steps), wording.Thousands(stats.Samples), wording.Thousands(stats.Tokens)}},
-	))
+	)
+	if uses != nil {
+		text += "\n" + sourcesTable(uses)
+	}
+	_, err := io.WriteString(out, text)
 	return err
 }

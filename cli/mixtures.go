@@ -3,11 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/mixtures"
+	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/schedules"
 )
 
@@ -111,6 +113,30 @@ func (m mixtureBlock) useBetween(first, end int64) ([]sourceUse, error) {
 			Samples: drawn,
 			Share:   before.shareUntil(after, i),
 			Epochs:  float64(drawn) / float64(source.Samples),
+		})
+	}
+	return uses, nil
+}
+
+// blendUses is [mixtureBlock.useBetween] for a run over a blend. A share is in the unit of the blend's weights.
+func blendUses(run *runs.Run, first, end int64) (uses []sourceUse, _ error) {
+	if run == nil || !run.IsBlend() {
+		return nil, nil
+	}
+	drawn, err := run.Drawn(first, end)
+	if err != nil {
+		return nil, err
+	}
+	total := math.SmallestNonzeroFloat64 // Samples of size 0 have no share of the sizes.
+	for _, own := range drawn {
+		total += own.Amount
+	}
+	for i, source := range run.Sources() {
+		uses = append(uses, sourceUse{
+			Name:    source.Name,
+			Samples: drawn[i].Samples,
+			Share:   drawn[i].Amount / total,
+			Epochs:  float64(drawn[i].Samples) / float64(source.Samples),
 		})
 	}
 	return uses, nil

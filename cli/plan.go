@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,7 +21,7 @@ func newPlan() *cobra.Command {
 		Use:   "plan FILE [BLOCK]",
 		Short: "Print a run's totals, and the steps at which something happens",
 		Long: "Print a run's totals, and a table of the steps at which something happens.\n" +
-			"If the run has a mixture, a second table has each source's samples, share and epochs.\n" +
+			"If the run has a mixture or a blend, a second table has each source's samples, share and epochs.\n" +
 			"BLOCK names the run, if the config has several. A config with no run block needs --steps.",
 		Example: "  regimen plan run.toml\n  regimen plan run.toml --set run.batch_size=2048 --format json",
 		Args:    cobra.RangeArgs(1, 2),
@@ -41,7 +42,7 @@ type runPlan struct {
 	// schedules names the values of each row.
 	schedules []string
 	rows      []planRow
-	// sources is what the run takes from each source of its mixtures.
+	// sources is what the run takes from each source of its blend or its mixtures.
 	sources []sourceUse
 	// isSampled says that the batch of a row holds for that step alone.
 	isSampled bool
@@ -102,8 +103,9 @@ func (p *planCommand) planOf(cfg *engine.Checked, named string) (runPlan, error)
 	if err != nil {
 		return runPlan{}, err
 	}
+	ofBlend, errBlend := blendUses(run.Run, 0, end)
 	sources, err := plannedSources(planned, end)
-	if err != nil {
+	if err := cmp.Or(errBlend, err); err != nil {
 		return runPlan{}, err
 	}
 	events, err := eventsOf(found, run, group, planned, end)
@@ -115,7 +117,7 @@ func (p *planCommand) planOf(cfg *engine.Checked, named string) (runPlan, error)
 		return runPlan{}, err
 	}
 	isSampled := run.Run != nil && run.IsSampled()
-	return runPlan{end: rows[len(rows)-1].moment, schedules: group.names, rows: rows, sources: sources, isSampled: isSampled}, nil
+	return runPlan{end: rows[len(rows)-1].moment, schedules: group.names, rows: rows, sources: append(ofBlend, sources...), isSampled: isSampled}, nil
 }
 
 // schedulesOf builds the schedules that the plan of a run shows.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/regimen/regimen/internal/engine"
+	"github.com/regimen/regimen/internal/mixing"
 	"github.com/regimen/regimen/mixtures"
 	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/schedules"
@@ -87,6 +88,9 @@ func eventsOf(found fileRuns, run runBlock, group *scheduleGroup, planned []mixt
 // changesBefore returns the changes of a run's batch, if the run ends at the given step in place of its own end.
 func changesBefore(run *runs.Run, end int64) ([]schedules.Event, error) {
 	params, isV1 := run.Params().(runs.V1Params)
+	if sampled, ok := run.Params().(runs.SampledV1Params); ok {
+		return mixing.Skips(sampled.Skips).Before(end).Events(), nil
+	}
 	if end == run.Steps() || !isV1 {
 		return run.Events(), nil
 	}

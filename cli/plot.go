@@ -30,8 +30,8 @@ type plotCommand struct {
 func newPlot() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plot FILE...",
-		Short: "Draw schedules, batch-size ramps and the shares of mixtures",
-		Long: "Draw schedules, batch-size ramps and the shares of mixtures, in the terminal or to an image.\n" +
+		Short: "Draw schedules, batch-size ramps and the shares of sources",
+		Long: "Draw schedules, batch-size ramps and the shares of sources, in the terminal or to an image.\n" +
 			"The schedules and ramps of several files, or of a few trials of a sweep, are overlaid.\n" +
 			"Without --steps, each curve ends where its run block does. With neither, the length is guessed.",
 		Example: "  regimen plot run.toml --steps training.steps\n" +
@@ -97,7 +97,7 @@ func (p *plotCommand) run(command *cobra.Command, files []string) error {
 	return atomicfile.Write(p.output, image)
 }
 
-// contentsOf returns what a file has to draw: its curves, and the panels of its mixtures.
+// contentsOf returns what a file has to draw: its curves, and the panels of its mixtures and blends.
 func (p *plotCommand) contentsOf(cfg *engine.Checked, file string, scores []schedules.Score) (curves []curve, shares []chart.Panel, _ error) {
 	if err := cfg.Err(); err != nil {
 		return nil, nil, err
@@ -106,18 +106,10 @@ func (p *plotCommand) contentsOf(cfg *engine.Checked, file string, scores []sche
 	if err != nil {
 		return nil, nil, err
 	}
-	toDraw, err := p.mixturesToDraw(cfg)
-	if err != nil {
+	if shares, err = p.sharePanels(cfg, file); err != nil {
 		return nil, nil, err
 	}
-	for _, mixture := range toDraw {
-		panels, err := p.sharePanels(cfg, file, mixture)
-		if err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", file, err)
-		}
-		shares = append(shares, panels...)
-	}
-	curves, err = p.curvesOf(cfg, file, scores, len(toDraw) > 0)
+	curves, err = p.curvesOf(cfg, file, scores, len(shares) > 0)
 	return curves, shares, err
 }
 

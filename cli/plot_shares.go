@@ -32,9 +32,36 @@ func (p *plotCommand) mixturesToDraw(cfg *engine.Checked) ([]mixtureBlock, error
 	return []mixtureBlock{mixture}, nil
 }
 
-// sharePanels draws a mixture's shares over its run. Sources of like share go in one panel,
-// which has its own scale, so that a small source is as easy to read as a large one.
-func (p *plotCommand) sharePanels(cfg *engine.Checked, file string, mixture mixtureBlock) (drawn []chart.Panel, _ error) {
+// sharePanels draws the shares of the mixtures and of the runs over blends or, with --block, those of that block.
+func (p *plotCommand) sharePanels(cfg *engine.Checked, file string) (drawn []chart.Panel, _ error) {
+	toDraw, errMixtures := p.mixturesToDraw(cfg)
+	found, errRuns := findRuns(cfg)
+	if err := cmp.Or(errMixtures, errRuns); err != nil {
+		return nil, err
+	}
+	for _, mixture := range toDraw {
+		panels, err := p.mixturePanels(cfg, file, mixture)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		drawn = append(drawn, panels...)
+	}
+	named, _ := cfg.BlockAt(p.block)
+	for _, run := range found.blocks {
+		data, _ := cfg.BlockAt(childPath(run.path, "data"))
+		if !run.IsBlend() || p.block != "" && named.Path != data.Path {
+			continue
+		}
+		panels, err := p.blendPanels(cfg, file, data.Path, run.Run)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		drawn = append(drawn, panels...)
+	}
+	return drawn, nil
+}
+
+func (p *plotCommand) mixturePanels(cfg *engine.Checked, file string, mixture mixtureBlock) ([]chart.Panel, error) {
 	end, err := p.lengthOf(cfg, mixture.Run())
 	if err != nil {
 		return nil, err
@@ -43,13 +70,43 @@ func (p *plotCommand) sharePanels(cfg *engine.Checked, file string, mixture mixt
 	if err != nil {
 		return nil, err
 	}
-	spans, err := spansOnAxis(mixture.Run(), tallies, runs.Unit(p.x.value))
+	var lines []shareLine
+	for i, source := range mixture.Sources() {
+		line := shareLine{name: wording.Shorten(source.Name)}
+		for k := 1; k < len(tallies); k++ {
+			line.shares = append(line.shares, tallies[k-1].shareUntil(tallies[k], i))
+		}
+		lines = append(lines, line)
+	}
+	return p.panelsOfShares(file, mixture.path, mixture.Run(), tallies, lines)
+}
+
+// blendPanels draws one stretch, since the weights of a blend never change.
+func (p *plotCommand) blendPanels(cfg *engine.Checked, file, path string, run *runs.Run) ([]chart.Panel, error) {
+	end, err := p.lengthOf(cfg, run)
 	if err != nil {
 		return nil, err
 	}
-	groups := slices.Collect(slices.Chunk(shareLines(mixture, tallies), sourcesPerPanel))
+	uses, err := blendUses(run, 0, end)
+	if err != nil {
+		return nil, err
+	}
+	var lines []shareLine
+	for _, use := range uses {
+		lines = append(lines, shareLine{name: wording.Shorten(use.Name), shares: []float64{use.Share}})
+	}
+	return p.panelsOfShares(file, path, run, []tally{{}, {step: end}}, lines)
+}
+
+// panelsOfShares puts sources of like share in one panel, which has its own scale, so that a small source is as easy to read as a large one.
+func (p *plotCommand) panelsOfShares(file, path string, run *runs.Run, boundaries []tally, lines []shareLine) (drawn []chart.Panel, _ error) {
+	spans, err := spansOnAxis(run, boundaries, runs.Unit(p.x.value))
+	if err != nil {
+		return nil, err
+	}
+	groups := slices.Collect(slices.Chunk(linesToDraw(lines), sourcesPerPanel))
 	for i, group := range groups {
-		panel := chart.Panel{Title: file + ": " + blockName(mixture.path), Unit: "share, %", X: p.axis(), Log: p.log}
+		panel := chart.Panel{Title: file + ": " + blockName(path), Unit: "share, %", X: p.axis(), Log: p.log}
 		panel.Until = spans[len(spans)-1].last
 		if len(groups) > 1 {
 			panel.Title += fmt.Sprintf(" (%d of %d)", i+1, len(groups))
@@ -59,7 +116,7 @@ func (p *plotCommand) sharePanels(cfg *engine.Checked, file string, mixture mixt
 		}
 		prepared, err := panel.Prepare()
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", blockName(mixture.path), err)
+			return nil, fmt.Errorf("%s: %w", blockName(path), err)
 		}
 		drawn = append(drawn, prepared...)
 	}
@@ -141,24 +198,16 @@ type shareLine struct {
 	shares []float64
 }
 
-// shareLines returns the lines of the sources that are ever drawn, the highest first.
+// linesToDraw returns the lines of the sources that are ever drawn, the highest first.
 // If there are too many, the last line is the sum of the lowest.
-func shareLines(mixture mixtureBlock, boundaries []tally) (lines []shareLine) {
-	for i, source := range mixture.Sources() {
-		line := shareLine{name: wording.Shorten(source.Name)}
-		for k := 1; k < len(boundaries); k++ {
-			line.shares = append(line.shares, boundaries[k-1].shareUntil(boundaries[k], i))
-		}
-		if line.peak() > 0 {
-			lines = append(lines, line)
-		}
-	}
+func linesToDraw(lines []shareLine) []shareLine {
+	lines = slices.DeleteFunc(lines, func(line shareLine) bool { return line.peak() == 0 })
 	slices.SortStableFunc(lines, func(a, b shareLine) int { return cmp.Compare(b.peak(), a.peak()) })
 	if len(lines) <= mostShareLines {
 		return lines
 	}
 	kept, lowest := lines[:mostShareLines-1], lines[mostShareLines-1:]
-	sum := shareLine{name: fmt.Sprintf("the other %d sources", len(lowest)), shares: make([]float64, len(boundaries)-1)}
+	sum := shareLine{name: fmt.Sprintf("the other %d sources", len(lowest)), shares: make([]float64, len(lines[0].shares))}
 	for _, line := range lowest {
 		for k, share := range line.shares {
 			sum.shares[k] += share

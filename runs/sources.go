@@ -6,6 +6,7 @@ import (
 
 	"github.com/regimen/regimen/internal/data/memory"
 	"github.com/regimen/regimen/internal/mixing"
+	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/samplers"
 )
 
@@ -15,8 +16,6 @@ type Source struct {
 	Name string
 	// Samples is the length of the user's dataset.
 	Samples int64
-	// LeftOut has the samples that are never drawn although they have a weight, with the reasons.
-	LeftOut []samplers.Group
 }
 
 // IsBlend reports whether the run's data is a [BlendV1].
@@ -32,7 +31,7 @@ func (r *Run) IsBlend() bool {
 func (r *Run) Sources() (sources []Source) {
 	if r.IsSampled() && r.sampled.batcher != nil {
 		for _, s := range r.sampled.batcher.sources {
-			sources = append(sources, Source{Name: s.name, Samples: int64(s.sizes.SourceLen()), LeftOut: s.leftOut})
+			sources = append(sources, Source{Name: s.name, Samples: int64(s.sizes.SourceLen())})
 		}
 	}
 	return sources
@@ -45,6 +44,35 @@ func (r *Run) Locate(position int) (source, index int) {
 	}
 	source = r.sampled.batcher.sourceOf(position)
 	return source, position - r.sampled.batcher.sources[source].start
+}
+
+// Dropped returns the samples that a sampled run leaves out around a step, and why. Those are the ones
+// of the epoch whose data the step gets or, with weighted data, the ones that no batch may hold.
+func (r *Run) Dropped(step int64) (groups []samplers.Group, _ error) {
+	if !r.IsSampled() {
+		return nil, errNotSampled
+	}
+	s := r.sampled
+	row, err := s.firstRow(step)
+	if err != nil {
+		return nil, err
+	}
+	if s.batcher == nil {
+		_, epoch, _, err := s.find(row)
+		if err != nil {
+			return nil, err
+		}
+		return epoch.Dropped(), nil
+	}
+	for _, source := range s.batcher.sources {
+		for _, group := range source.leftOut {
+			if source.name != "" {
+				group.Reason += ", in the source " + wording.Brief(source.name)
+			}
+			groups = append(groups, group)
+		}
+	}
+	return groups, nil
 }
 
 // Drawn is what some steps take from one source.

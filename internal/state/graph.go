@@ -56,7 +56,7 @@ func (g *Graph) Attach(name string, object registry.Stateful) error {
 // NameOf returns the name of a block's state. That is the key path that defines the block, as it would be without any
 // branch.v1 around it: a user puts a branch around the schedule of a running job, whose checkpoints must still fit.
 func NameOf(block *bind.Block) string {
-	path, _ := tree.ParsePath(block.Node.Path()) // A node's own path parses.
+	path := block.Node.Segments()
 	for n, depth := block.Node, len(path)-1; depth >= 0; n, depth = n.Parent, depth-1 {
 		if marker := n.Parent.Marker(); marker != nil && marker.Key == "@schedules" && marker.Text() == "branch.v1" {
 			path = slices.Delete(path, depth, depth+1)

@@ -21,14 +21,18 @@ class Dataset(Built):
         return True
 
 
+def sources_of(block: Built) -> dict[str, int]:
+    """Return the samples of each source of a mixture or a sampled run. A weighted.v1 has one, with an empty name."""
+    return {source["Name"]: source["Samples"] for source in block._call("steps.describe")["sources"] or ()}
+
+
 class Mixture(Built):
     """An endless stream of samples from weighted sources. `regimen.torch.DataLoader` takes it."""
 
     @property
     def sources(self) -> dict[str, int]:
         """The number of samples of each source, in the order of their names."""
-        sources = self._call("steps.describe")["sources"]
-        return {source["Name"]: source["Samples"] for source in sources}
+        return sources_of(self)
 
     @property
     def steps(self) -> int:

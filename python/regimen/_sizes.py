@@ -16,10 +16,21 @@ def encode_given(sizes: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
         raise TypeError(
             'sizes must map the key path of each block to its sizes, as in sizes={"data": lengths}'
         )
-    return {
-        path: {"count": operator.index(each)} if _is_count(each) else encode(each)
-        for path, each in sizes.items()
-    }
+    return {path: _encode_any(each) for path, each in sizes.items()}
+
+
+def _encode_any(given: Any) -> dict[str, Any]:
+    if _is_count(given):
+        return {"count": operator.index(given)}
+    if _is_sequence(given) and isinstance(next(iter(given), None), str):
+        if strays := [index for index, label in enumerate(given) if not isinstance(label, str)]:
+            raise TypeError(f"the class of sample 0 is text, but that of sample {strays[0]} is not")
+        return {"labels": [ascii(str(label)) for label in given]}  # Only which are equal matters.
+    return encode(given)
+
+
+def _is_sequence(sizes: object) -> bool:
+    return hasattr(sizes, "__len__") and not isinstance(sizes, str | bytes | Mapping | set | frozenset)
 
 
 def _is_count(sizes: object) -> bool:
@@ -36,7 +47,7 @@ def encode(sizes: Any) -> dict[str, Any]:
 
 def _flatten(sizes: Any) -> tuple[array[float], int]:
     """Returns all the sizes in a row, and how many each sample has."""
-    if isinstance(sizes, str | bytes | Mapping | set | frozenset) or not hasattr(sizes, "__len__"):
+    if not _is_sequence(sizes):
         raise TypeError(
             f"sizes must be a sequence or an array, or for a loader a built dataset block, but is a {type(sizes).__name__}"
         )

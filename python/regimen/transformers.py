@@ -52,7 +52,7 @@ class Trainer(transformers.Trainer):
     For another kind of trainer, inherit from this class first and from that class second.
 
     Args:
-        sampler: A sampled run, a sampler or a mixture, from `Config.build`. For a mixture, `train_dataset`
+        sampler: A sampled run, a sampler or a mixture, from `Config.build`. For a mixture or a blend, `train_dataset`
             maps each source's name to a dataset. Without it, the batches are the Trainer's own.
         sizes: The sizes of the samples, as for `regimen.torch.DataLoader`.
         schedule: A schedule from `Config.build`, or one for each parameter group.
@@ -110,7 +110,7 @@ class Trainer(transformers.Trainer):
         self.__place_before_step: dict[int, Callable[[], Any]] = {}
         # TRL's trainers look into one dataset as they are made, so they get a mixture's first source.
         self.__sources: dict[str, Any] = {}
-        if isinstance(sampler, Mixture) and hasattr(super(), "_prepare_dataset"):
+        if isinstance(sampler, Mixture | Run) and hasattr(super(), "_prepare_dataset"):
             args, self.__sources = data.take_first_source(args, kwargs)
         super().__init__(*args, **kwargs)
         if self.__sources:

@@ -122,7 +122,7 @@ func load(s *session, p loadParams) (*loadResult, error) {
 	}
 	given := map[string]any{}
 	for path, sizes := range p.Sizes {
-		if given[path], err = sizes.decode(); err != nil {
+		if given[path], err = sizes.dataset(); err != nil {
 			return nil, fmt.Errorf("the sizes of %s: %w", wording.Brief(path), err)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/regimen/regimen/internal/wording"
+	"github.com/regimen/regimen/runs"
 	"github.com/regimen/regimen/samplers"
 )
 
@@ -48,6 +49,15 @@ type givenSizes struct {
 	// Sizes are Dims little-endian floats of 64 bits for each sample.
 	Sizes []byte `json:"sizes"`
 	Dims  int    `json:"dims"`
+	// Labels, in place of the other members, name the class of each sample.
+	Labels []string `json:"labels"`
+}
+
+func (g givenSizes) dataset() (samplers.Dataset, error) {
+	if g.Labels != nil {
+		return runs.Labels(g.Labels), nil
+	}
+	return g.decode()
 }
 
 func (g givenSizes) decode() (*samplers.Sizes, error) {

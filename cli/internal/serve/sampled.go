@@ -7,46 +7,46 @@ import (
 )
 
 type sampledStepsResult struct {
-	Steps [][][]int `json:"steps"`
+	// Steps has the batches of each step. Only those of a blend have sources.
+	Steps [][]microbatch `json:"steps"`
 	// Notes are those of the steps' epoch.
 	Notes []note `json:"notes"`
 }
 
-// sampledSteps returns a rank's batches for the next steps of one epoch: at least one, unless the run is over.
+// sampledSteps returns a rank's batches for the steps from Step on, and before End: at least one, if there is one.
 func sampledSteps(run *runs.Run, p stepParams) (*sampledStepsResult, error) {
-	cursor, err := runs.NewCursor(run, p.Rank, p.WorldSize)
-	if err != nil {
+	if _, err := runs.NewCursor(run, p.Rank, p.WorldSize); err != nil {
 		return nil, withKind(kindJob, fmt.Errorf("%s: %w", p.Path, err))
 	}
-	if err := cursor.MoveTo(p.Step); err != nil {
-		return nil, err
-	}
-	epochs, err := run.Epochs(p.Step)
-	if err != nil {
-		return nil, err
-	}
-	epoch := int(epochs)
-	plan, err := run.Plan(epoch)
-	if err != nil {
-		return nil, err
-	}
-	end, err := run.StepAt(runs.Point{Unit: runs.Epochs, Count: float64(epoch + 1)})
-	if err != nil {
-		return nil, err
-	}
-	result := &sampledStepsResult{Steps: [][][]int{}, Notes: []note{}}
+	result := &sampledStepsResult{Steps: [][]microbatch{}, Notes: []note{}}
 	if p.WantsNotes {
-		result.Notes = droppedNotes(epoch, plan.Dropped())
-	}
-	for samples := 0; samples < samplesAtOnce && cursor.Step() < min(end, run.Steps()); {
-		batches, err := cursor.Next()
+		dropped, err := run.Dropped(p.Step)
 		if err != nil {
 			return nil, err
 		}
-		result.Steps = append(result.Steps, batches)
-		for _, batch := range batches {
+		who := "the run"
+		if epochs, err := run.Epochs(p.Step); err == nil {
+			who = fmt.Sprint("epoch ", int(epochs))
+		}
+		result.Notes = droppedNotes(who, dropped)
+	}
+	for step, samples := p.Step, 0; samples < samplesAtOnce && step < p.End; step++ {
+		batches, err := run.Batches(step, p.Rank, p.WorldSize)
+		if err != nil {
+			return nil, err
+		}
+		sent := make([]microbatch, len(batches))
+		for i, batch := range batches {
+			for _, position := range batch {
+				source, index := run.Locate(position)
+				sent[i].Indices = append(sent[i].Indices, int64(index))
+				if run.IsBlend() {
+					sent[i].Sources = append(sent[i].Sources, source)
+				}
+			}
 			samples += len(batch)
 		}
+		result.Steps = append(result.Steps, sent)
 	}
 	return result, nil
 }

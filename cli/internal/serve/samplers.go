@@ -199,7 +199,7 @@ func describePlace(cursor placedCursor) (*placeDescription, error) {
 	if err != nil {
 		return nil, err
 	}
-	notes := droppedNotes(cursor.Epoch(), cursor.Dropped())
+	notes := droppedNotes(fmt.Sprint("epoch ", cursor.Epoch()), cursor.Dropped())
 	// A sampler that goes on from the count of batches does not go astray.
 	if warning := rankChangeWarning(cursor.sampler, cursor.place); warning != "" && next.BatchesBefore == 0 {
 		notes = append(notes, note{warning, "the number of ranks has changed: " + warning})
@@ -209,10 +209,10 @@ func describePlace(cursor placedCursor) (*placeDescription, error) {
 	}, nil
 }
 
-func droppedNotes(epoch int, dropped []samplers.Group) []note {
+func droppedNotes(who string, dropped []samplers.Group) []note {
 	notes := []note{}
 	for _, group := range dropped {
-		text := fmt.Sprintf("epoch %d drops %s: %s", epoch, wording.Samples(group.Samples), group.Reason)
+		text := fmt.Sprintf("%s drops %s: %s", who, wording.Samples(group.Samples), group.Reason)
 		notes = append(notes, note{group.Reason, text})
 	}
 	return notes

@@ -23,7 +23,8 @@ type stepParams struct {
 
 type stepsDescription struct {
 	// Run has no path if a mixture made its run by itself.
-	Run     *runFacts         `json:"run"`
+	Run *runFacts `json:"run"`
+	// Sources are those of a mixture or of weighted data.
 	Sources []mixtures.Source `json:"sources"`
 	batchFacts
 }
@@ -38,7 +39,11 @@ func describeSteps(c *loaded, p pathParams) (*stepsDescription, error) {
 		return &stepsDescription{Run: c.factsOf(object.Run()), Sources: object.Sources(), batchFacts: batchFactsOf(object)}, nil
 	case *runs.Run:
 		if params, isSampled := object.Params().(runs.SampledV1Params); isSampled {
-			return &stepsDescription{Run: c.factsOf(object), batchFacts: batchFactsOf(params.Sampler)}, nil
+			described := &stepsDescription{Run: c.factsOf(object), batchFacts: batchFactsOf(params.Sampler)}
+			for _, source := range object.Sources() {
+				described.Sources = append(described.Sources, mixtures.Source(source))
+			}
+			return described, nil
 		}
 	}
 	return nil, fmt.Errorf("%s is a run that has no sampler; give the loader a sampler, a mixture or a run of sampled.v1", p.Path)

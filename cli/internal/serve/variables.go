@@ -5,6 +5,7 @@ import (
 
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/export"
+	"github.com/regimen/regimen/internal/state"
 	"github.com/regimen/regimen/schedules"
 )
 
@@ -51,16 +52,16 @@ func (c *loaded) changedSchedules() (blocks []*bind.Block) {
 }
 
 // withoutChangedSchedules returns a saved state without the entries of [loaded.changedSchedules].
-func (c *loaded) withoutChangedSchedules(state string) string {
+func (c *loaded) withoutChangedSchedules(saved string) string {
 	var members, blocks map[string]json.RawMessage
 	var attached map[string]map[string]json.RawMessage
 	lacking := c.changedSchedules()
-	if len(lacking) == 0 || json.Unmarshal([]byte(state), &members) != nil ||
+	if len(lacking) == 0 || json.Unmarshal([]byte(saved), &members) != nil ||
 		json.Unmarshal(members["blocks"], &blocks) != nil || json.Unmarshal(members["attached"], &attached) != nil {
-		return state // Restoring explains what is wrong with a state.
+		return saved // Restoring explains what is wrong with a state.
 	}
 	for _, block := range lacking {
-		delete(blocks, block.Node.Path())
+		delete(blocks, state.NameOf(block))
 		delete(attached[scoresName], block.Node.Path())
 	}
 	// What was read as JSON can be written as JSON.

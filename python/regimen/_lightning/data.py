@@ -10,7 +10,7 @@ from regimen._attributes import temporarily
 from regimen._config import Config
 from regimen._job.terms import OtherLoader, Supply
 from regimen.torch import DataLoader
-from regimen.torch._step_feed import MixtureFeed, StepFeed
+from regimen.torch._step_feed import OnePassFeed, StepFeed
 
 from .packages import has_callback, member
 from .position import Position, batch_progress_at
@@ -135,9 +135,9 @@ class TrainingData(Source):
         self.settings.give_back()
 
     def keeps_epoch_open(self) -> bool:
-        """Tell whether a mixture's run is over. Its last epoch stays open, so that the run can be made longer."""
+        """Tell whether a run of one pass is over. Its last epoch stays open, so that the run can be made longer."""
         feed = None if self.loader is None else self.loader._feed
-        return isinstance(feed, MixtureFeed) and feed.is_at_runs_end()
+        return isinstance(feed, OnePassFeed) and feed.is_at_runs_end()
 
     def dataloader(self) -> Any:
         """Return what Lightning is to iterate in its current epoch."""

@@ -9,7 +9,7 @@ from regimen._job.job import Job
 from regimen._job.terms import EpochLimit, Supply, Terms
 from regimen._schedule import Schedule
 from regimen.torch import LRScheduler
-from regimen.torch._step_feed import MixtureFeed, StepFeed
+from regimen.torch._step_feed import OnePassFeed, StepFeed
 
 from .packages import has_callback
 
@@ -170,11 +170,16 @@ class Settings:
             )
         terms.check_epochs(accumulate)
         limit = None if self._max_epochs is None else self._limit_of(self._max_epochs, epoch, lengths)
-        is_one_epoch = isinstance(supply, MixtureFeed) and math.isinf(self.epoch_limit(1))
+        is_one_epoch = math.isinf(self.epoch_limit(1))
         has_more_epochs = limit is not None and math.isinf(limit.end) and self._max_steps is None
-        if is_one_epoch and has_more_epochs and progress < terms.facts.steps:
+        if (
+            isinstance(supply, OnePassFeed)
+            and is_one_epoch
+            and has_more_epochs
+            and progress < terms.facts.steps
+        ):
             terms.refuse(
-                f"max_epochs is {self._max_epochs}, but a mixture's whole run is one epoch, which ends at step "
+                f"max_epochs is {self._max_epochs}, but {supply.kind}'s whole run is one epoch, which ends at step "
                 f"{terms.facts.steps}; leave max_epochs out, and make the run longer to see more data"
             )
         end = terms.length(done, max(0, done + terms.facts.steps - progress), self._max_steps, limit)

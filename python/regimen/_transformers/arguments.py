@@ -9,7 +9,7 @@ from transformers import TrainingArguments
 from regimen._errors import JobError
 from regimen._schedule import Schedule
 from regimen.torch._feed import Feed
-from regimen.torch._step_feed import MixtureFeed
+from regimen.torch._step_feed import MixtureFeed, OnePassFeed
 
 # A peak that lies between two steps is missed by about this share.
 _PEAK_TOLERANCE = 1e-3
@@ -83,5 +83,5 @@ def check_for_sampler(args: TrainingArguments, feed: Feed) -> None:
     if args.dataloader_drop_last:
         raise ValueError("the config decides which samples are dropped; remove dataloader_drop_last")
     for option in ("eval_strategy", "save_strategy", "logging_strategy"):
-        if isinstance(feed, MixtureFeed) and getattr(args, option) == "epoch":
-            raise ValueError(f'a mixture has no epochs; pass {option}="steps"')
+        if isinstance(feed, OnePassFeed) and getattr(args, option) == "epoch":
+            raise ValueError(f'{feed.kind} has no epochs; pass {option}="steps"')

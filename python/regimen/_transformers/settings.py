@@ -13,7 +13,7 @@ from regimen._job.terms import EpochLimit, OtherLoader, Supply, Terms, steps_in
 from regimen._schedule import Schedule
 from regimen.torch import LRScheduler
 from regimen.torch._feed import Feed
-from regimen.torch._step_feed import MixtureFeed, StepFeed
+from regimen.torch._step_feed import OnePassFeed, StepFeed
 
 from . import arguments
 
@@ -44,7 +44,7 @@ class Settings:
         return next(filter(None, (job.terms(supply, self.schedules) for job in self.jobs)), None)
 
     def _given_epochs(self, supply: Supply) -> float | None:
-        if self.args.max_steps > 0 or isinstance(supply, MixtureFeed):
+        if self.args.max_steps > 0 or isinstance(supply, OnePassFeed):
             return None
         if self._terms(supply) is None:
             return float(self.args.num_train_epochs)
@@ -127,7 +127,7 @@ class Settings:
 
     def totals(self, feed: Feed, steps: int) -> tuple[float, int]:
         """Return the epochs and the samples of a job of so many steps. They are only logged."""
-        if isinstance(feed, MixtureFeed):
+        if isinstance(feed, OnePassFeed):
             counts = self.jobs[0].counts_at([], min(steps, feed.run.steps), feed.run.path)
             return 1.0, counts.get("samples", 0)
         first = itertools.islice(feed.epoch_lengths(), 1)

@@ -13,7 +13,7 @@ import torch.utils.data
 
 from regimen import _state
 from regimen._attributes import temporarily
-from regimen._data import Mixture, Sampler
+from regimen._data import Mixture, Sampler, sources_of
 from regimen._errors import JobError
 from regimen._job.ranks import RankReader
 from regimen._parts import Leeway, prepare_part
@@ -27,7 +27,7 @@ from ._feed import Feed, Indices
 from ._pass import Pass
 from ._samplers import BatchSampler, EpochSampler
 from ._sources import join_sources, length_of
-from ._step_feed import MixtureFeed, SampledFeed
+from ._step_feed import MixtureFeed, RunFeed, SampledFeed, WeightedFeed
 
 _OPTIONS_OF_THE_CONFIG = ("batch_size", "shuffle", "drop_last", "batch_sampler")
 _KEYS_OF_ADAPTER = {"epoch", "legs", "digest"}
@@ -37,7 +37,7 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
     """Gives this rank its batches, and resumes in mid-epoch on any number of ranks.
 
     Args:
-        dataset: A dataset with a length and samples by index. For a mixture, a mapping from
+        dataset: A dataset with a length and samples by index. For a mixture or a blend, a mapping from
             each source's name to such a dataset, or the bare dataset if there is one source.
         sampler: A sampled run, a sampler or a mixture, from `Config.build`.
         sizes: For a sampler, the size of each sample: a dataset block from `Config.build`, a sequence or an array.
@@ -145,7 +145,7 @@ class DataLoader(torch.utils.data.DataLoader[Any], Unpreparable):
             raise ValueError(
                 "a mixture's run groups its microbatches; set its micro_batch_size, and not accumulate"
             )
-        if isinstance(feed, SampledFeed) and accumulate != feed.accumulation:
+        if isinstance(feed, RunFeed) and accumulate != feed.accumulation:
             raise JobError(
                 f"each step of the run has {feed.accumulation} batches on each rank, but accumulate is {accumulate}; "
                 f"leave it out, or set batches_per_step to {accumulate * feed.world_size}"
@@ -268,10 +268,14 @@ def _feed_of(
         )
     if isinstance(block, Mixture):
         return MixtureFeed(block, ranks), join_sources(dataset, block.sources)
-    feed = SampledFeed(block, ranks)
-    if (length := length_of(dataset, "the dataset")) != feed.samples:
+    sources = sources_of(block)
+    feed = WeightedFeed(block, ranks) if sources else SampledFeed(block, ranks)
+    if sources.keys() - {""}:
+        return feed, join_sources(dataset, sources)
+    samples = sources.get("", feed.samples)
+    if (length := length_of(dataset, "the dataset")) != samples:
         raise JobError(
-            f"the data of the run {block.path!r} has {feed.samples} samples, but the dataset has {length}; "
+            f"the data of the run {block.path!r} has {samples} samples, but the dataset has {length}; "
             "give the run the sizes, or the number, of this dataset's samples"
         )
     return feed, dataset

@@ -12,7 +12,7 @@ from regimen._schedule import Schedule
 _TOLERANCE = 1e-9
 
 _MEND = (
-    "the edit has changed steps that were already taken. Undo it, or change only the later steps; "
+    "the edit has changed steps that were already taken. Undo it, or change only the later steps, as a branch.v1 around the old schedule does; "
     "to go on with a jump, pass reschedule=True"
 )
 

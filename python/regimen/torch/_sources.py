@@ -1,4 +1,4 @@
-"""Joins the datasets of a mixture's sources into one that torch can index."""
+"""Joins the datasets of the sources of a mixture or a blend into one that torch can index."""
 
 from __future__ import annotations
 

@@ -41,7 +41,7 @@ class StepFeed(Feed):
         self.run = record_of(RunFacts, described["run"])
         self.batch_size = described["batch_size"]
         self.seed = described["seed"]
-        self._has_one_source = len(described["sources"] or ()) == 1
+        self._has_one_source = len(described["sources"] or ()) <= 1
         self._pass_end = 0
         self._fetched_step_lengths: deque[int] = deque()
         # Set while a feed that has started anew has handed nothing over.
@@ -124,6 +124,13 @@ class StepFeed(Feed):
         self._settle_at(_Place(step))
         self._waits_for_scheduler = True
 
+    def _indices_of(self, steps: list[list[dict[str, Any]]]) -> list[list[Indices]]:
+        return [[(self._keys_of(draws), draws["seq_length"]) for draws in each] for each in steps]
+
+    def _keys_of(self, draws: dict[str, Any]) -> list[Any]:
+        indices: list[Any] = draws["indices"]
+        return indices if self._has_one_source else list(zip(draws["sources"], indices, strict=True))
+
     @abc.abstractmethod
     def _end_of_pass(self) -> int:
         """Return the step before which a pass from the present place ends."""
@@ -133,20 +140,15 @@ class StepFeed(Feed):
         """Return the batches of some steps of the pass, from one on."""
 
 
-class MixtureFeed(StepFeed):
-    """The feed of a mixture, whose whole run is one pass. A batch is a microbatch."""
+class OnePassFeed(StepFeed):
+    """A feed whose data has no epochs, so that its whole run is one pass."""
+
+    kind: str
+    """What messages call the data."""
 
     @property
     def epoch(self) -> int:
         return 0
-
-    @property
-    def taken(self) -> int:
-        return self._place.taken + self._place.received
-
-    def length(self) -> int:
-        left: int = self.block._call("mixture.count", step=self.step, world_size=self.world_size)
-        return self._place.taken + left
 
     def epoch_lengths(self) -> Iterator[int]:
         yield self.length()
@@ -158,16 +160,9 @@ class MixtureFeed(StepFeed):
         self.refuse_if_spent()
         return range(0 if self.is_at_runs_end() else 1)
 
-    def splits(self, first: int, end: int) -> list[dict[str, int]]:
-        """Return each way in which some of these steps are split, with the `count` and the `size` of the microbatches."""
-        return list(self.block._call("mixture.splits", step=first, end=end, world_size=self.world_size))
-
-    def own_accumulations(self, first: int, end: int) -> set[int]:
-        return {split["count"] for split in self.splits(first, end)}
-
     def count_steps(self, epochs: int, accumulate: int | None) -> int:
         if epochs != 1:
-            raise ValueError(f"a mixture's run is one pass, so epochs must be 1, but is {epochs}")
+            raise ValueError(f"{self.kind}'s run is one pass, so epochs must be 1, but is {epochs}")
         return self.run.steps
 
     def set_epoch(self, epoch: int) -> None:
@@ -176,13 +171,29 @@ class MixtureFeed(StepFeed):
     def _end_of_pass(self) -> int:
         return self.run.steps
 
-    def _fetch(self, step: int, ranks: Ranks) -> list[list[Indices]]:
-        steps = self.block._call("mixture.steps", step=step, **ranks._asdict())
-        return [[(self._keys_of(draws), draws["seq_length"]) for draws in each] for each in steps]
 
-    def _keys_of(self, draws: dict[str, Any]) -> list[Any]:
-        indices: list[Any] = draws["indices"]
-        return indices if self._has_one_source else list(zip(draws["sources"], indices, strict=True))
+class MixtureFeed(OnePassFeed):
+    """The feed of a mixture. A batch is a microbatch."""
+
+    kind = "a mixture"
+
+    @property
+    def taken(self) -> int:
+        return self._place.taken + self._place.received
+
+    def length(self) -> int:
+        left: int = self.block._call("mixture.count", step=self.step, world_size=self.world_size)
+        return self._place.taken + left
+
+    def splits(self, first: int, end: int) -> list[dict[str, int]]:
+        """Return each way in which some of these steps are split, with the `count` and the `size` of the microbatches."""
+        return list(self.block._call("mixture.splits", step=first, end=end, world_size=self.world_size))
+
+    def own_accumulations(self, first: int, end: int) -> set[int]:
+        return {split["count"] for split in self.splits(first, end)}
+
+    def _fetch(self, step: int, ranks: Ranks) -> list[list[Indices]]:
+        return self._indices_of(self.block._call("mixture.steps", step=step, **ranks._asdict()))
 
     def _save_later(self) -> Callable[[], Any]:
         step, _, taken = self._place
@@ -196,10 +207,63 @@ class MixtureFeed(StepFeed):
         raise StateError("the state is not that of a loader with a mixture")
 
 
-class SampledFeed(StepFeed):
-    """The feed of a sampled run. A pass is over one epoch, and the last epoch ends with the run."""
+class RunFeed(StepFeed):
+    """The feed of a sampled run, whose steps all have the same number of batches."""
 
     block: Run
+
+    @property
+    def accumulation(self) -> int:
+        ranks = self.ranks.read()
+        if self.run.batches_per_step % ranks.world_size:
+            self._fetch(0, ranks)  # The engine words the error, with the numbers of ranks that work.
+        return self.run.batches_per_step // ranks.world_size
+
+    def own_accumulations(self, first: int, end: int) -> set[int]:
+        return {self.accumulation}
+
+    def _fetch(self, step: int, ranks: Ranks) -> list[list[Indices]]:
+        wants_notes = ranks.rank == 0 and step == self.step
+        reply = self.block._call(
+            "sampled.steps", step=step, end=self._pass_end, wants_notes=wants_notes, **ranks._asdict()
+        )
+        self._warn(reply["notes"], stacklevel=2)
+        return self._indices_of(reply["steps"])
+
+    def _save_later(self) -> Callable[[], Any]:
+        step = self.step
+        return lambda: {"run": self.block._call("steps.save", step=step)}
+
+    def _prepare(self, saved: Any, leeway: Leeway) -> Callable[[], None]:
+        state = saved.get("run") if isinstance(saved, dict) else None
+        if not isinstance(state, str):
+            raise StateError("the state is not that of a loader with a sampled run")
+        try:
+            step = self.block._call("steps.restore", state=state)
+        except StateError as error:
+            raise StateError(
+                f"{error}. Other data or batches make another run, so rebatch=True cannot go on with this one. To go on "
+                "with the new run from the scheduler's step, as after running out of memory with a smaller budget and "
+                f"more batches_per_step, pass fresh=[{self.name!r}] and reschedule=True"
+            ) from None
+        return lambda: self._restore(_Place(step))
+
+
+class WeightedFeed(OnePassFeed, RunFeed):
+    """The feed of a sampled run over a blend.v1 or a weighted.v1."""
+
+    kind = "a weighted dataset"
+
+    @property
+    def taken(self) -> int:
+        return self.step * self.accumulation + self._place.received
+
+    def length(self) -> int:
+        return max(self.run.steps, self.step) * self.accumulation
+
+
+class SampledFeed(RunFeed):
+    """The feed of a sampled run over plain data. A pass is over one epoch, and the last epoch ends with the run."""
 
     def __init__(self, run: Run, ranks: RankReader) -> None:
         super().__init__(run, ranks)
@@ -224,13 +288,6 @@ class SampledFeed(StepFeed):
             (epochs,) = self.block._call("run.epochs", start=step, count=1)
             self._known_epoch = (int(epochs), self._steps_of(int(epochs)))
         return self._known_epoch
-
-    @property
-    def accumulation(self) -> int:
-        ranks = self.ranks.read()
-        if self.run.batches_per_step % ranks.world_size:
-            self._fetch(0, ranks)  # The engine words the error, with the numbers of ranks that work.
-        return self.run.batches_per_step // ranks.world_size
 
     @property
     def epoch(self) -> int:
@@ -263,9 +320,6 @@ class SampledFeed(StepFeed):
     def epochs_done(self) -> float:
         return self.block.epochs_at(self.step)
 
-    def own_accumulations(self, first: int, end: int) -> set[int]:
-        return {self.accumulation}
-
     def count_steps(self, epochs: int, accumulate: int | None) -> int:
         return self.run.steps if epochs >= self._epochs else self.block.step_at(epochs=epochs)
 
@@ -286,27 +340,3 @@ class SampledFeed(StepFeed):
         end = min(self._current()[1].stop, self.run.steps)
         self._stays_in_epoch = False
         return end
-
-    def _fetch(self, step: int, ranks: Ranks) -> list[list[Indices]]:
-        wants_notes = ranks.rank == 0 and step == self.step
-        reply = self.block._call("sampled.steps", step=step, wants_notes=wants_notes, **ranks._asdict())
-        self._warn(reply["notes"], stacklevel=2)
-        return [[(indices, 0) for indices in batches] for batches in reply["steps"]]
-
-    def _save_later(self) -> Callable[[], Any]:
-        step = self.step
-        return lambda: {"run": self.block._call("steps.save", step=step)}
-
-    def _prepare(self, saved: Any, leeway: Leeway) -> Callable[[], None]:
-        state = saved.get("run") if isinstance(saved, dict) else None
-        if not isinstance(state, str):
-            raise StateError("the state is not that of a loader with a sampled run")
-        try:
-            step = self.block._call("steps.restore", state=state)
-        except StateError as error:
-            raise StateError(
-                f"{error}. Other data or batches make another run, so rebatch=True cannot go on with this one. To go on "
-                "with the new run from the scheduler's step, as after running out of memory with a smaller budget and "
-                f"more batches_per_step, pass fresh=[{self.name!r}] and reschedule=True"
-            ) from None
-        return lambda: self._restore(_Place(step))
