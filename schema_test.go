@@ -62,7 +62,8 @@ func forEachSchemaCase(t *testing.T, accepts func(t *testing.T, text string) boo
 	}
 	require.NoError(t, fs.WalkDir(os.DirFS("."), "examples", func(file string, _ fs.DirEntry, err error) error {
 		// These configs need the schema of the plugin's binary, and of the Python components that their script registers.
-		hasOwnComponents := strings.Contains(file, "plugin/") || strings.Contains(file, "language_model/")
+		hasOwnComponents := strings.Contains(file, "plugin/") || strings.Contains(file, "language_model/") ||
+			strings.Contains(file, "lightning/configs/model/optimizer/")
 		if err == nil && strings.HasSuffix(file, ".toml") && !hasOwnComponents {
 			text, err := os.ReadFile(file)
 			require.NoError(t, err)

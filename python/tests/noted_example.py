@@ -43,4 +43,5 @@ def step(self, **score):
 real_step = regimen.torch.LRScheduler.step
 regimen.torch.LRScheduler.step = step
 regimen.torch.DataLoader = DataLoader
+sys.path.insert(0, os.path.dirname(os.path.abspath(sys.argv[0])))  # Python does this for a script.
 runpy.run_path(sys.argv[0], run_name="__main__")

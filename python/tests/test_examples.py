@@ -44,9 +44,10 @@ def test_a_killed_example_goes_on_with_other_ranks(
     monkeypatch.chdir(shutil.copytree(CHECKOUT / "examples" / name, tmp_path / name))
 
     def train(log, ranks, step_to_die_at):
-        arguments = {"pytorch": ["--checkpoint=run.pt"], "lightning": [f"trainer.devices={ranks}"]}.get(
-            name, []
-        )
+        arguments = {
+            "pytorch": ["--checkpoint=run.pt"],
+            "lightning": ["--output=job", f"trainer.devices={ranks}"],
+        }.get(name, [])
         noted = Path(__file__).with_name("noted_example.py")
         status, output = torchrun(ranks, noted, log, str(step_to_die_at), "train.py", *arguments)
         steps = {}
@@ -62,10 +63,11 @@ def test_a_killed_example_goes_on_with_other_ranks(
     assert has_learned(name, output), output
 
     is_given = name == "transformers"
-    config = regimen.load("run.toml", sizes={"run.data": 260} if is_given else None)
-    command = [find_binary(), "batches", "run.toml", "run", *(["--count=260"] if is_given else [])]
+    file = "configs/train.toml" if name == "lightning" else "run.toml"
+    config = regimen.load(file, sizes={"run.data": 260} if is_given else None, project=True)
+    command = [find_binary(), "batches", file, "run", *(["--count=260"] if is_given else [])]
     batches = list(map(json.loads, subprocess.check_output(command, text=True).splitlines()))
-    count = config.values["run"]["batches_per_step"]
+    count = config["run.batches_per_step"]
     planned = [
         (step, config.build(schedule)(step), sorted(batches[step * count : (step + 1) * count]))
         for step in range(config.build("run").steps)
