@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"runtime"
 	"strings"
 	"testing/fstest"
@@ -45,6 +46,7 @@ var growths = []struct {
 	{what: "References, in one chain", small: 10_000, work: lintingChain},
 	{what: "Errors", small: 10_000, work: lintingErrors},
 	{what: "Files, all with one base", small: 300, work: lintingFiles},
+	{what: "Parts of a group", small: 50, work: lintingParts},
 	{what: "Points of a sweep, each with a typo for `--fix`", small: 200, work: fixingPoints},
 	{what: "Samples: set-up and an epoch of `sortagrad.v1`", small: million, work: preparingAndPlanning},
 }
@@ -79,6 +81,36 @@ func lintingFiles(count int) work {
 	}
 	files["base.toml"] = &fstest.MapFile{Data: []byte("seed = 1")}
 	return linting(files, 0)
+}
+
+// listedFS is a folder whose map lists its subfolders too. To learn that a name is
+// absent, a plain [fstest.MapFS] goes through all its files, which a disk does not.
+type listedFS struct{ fstest.MapFS }
+
+func (f listedFS) Lstat(name string) (fs.FileInfo, error) {
+	if f.MapFS[name] == nil && name != "." {
+		return nil, fs.ErrNotExist
+	}
+	return f.MapFS.Lstat(name)
+}
+
+// lintingParts lints a config and the count parts of its group. Each part has a typo that shows only when it is chosen.
+func lintingParts(count int) work {
+	files := top("\"@groups\".model = \"0\"\nsteps = 1000\nmodel.lr.\"@schedules\" = \"warmup_cosine.v1\"")
+	files["model"] = &fstest.MapFile{Mode: fs.ModeDir}
+	names := []string{"top.toml"}
+	for i := range count {
+		name := fmt.Sprintf("model/%d.toml", i)
+		text := fmt.Appendf(nil, "width = %d\n[lr]\nmax_rate = 0.1\nmin_raet = 0\nwarmup_steps = 10\ntotal_steps = \"${steps}\"", i)
+		files[name] = &fstest.MapFile{Data: text}
+		names = append(names, name)
+	}
+	return func() error {
+		if len(config.Lint(names, config.FS(listedFS{files}))) != count {
+			return errors.New("not every part has its one diagnostic")
+		}
+		return nil
+	}
 }
 
 func fixingPoints(count int) work {

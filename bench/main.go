@@ -45,6 +45,7 @@ func main() {
 	for _, printTable := range []func(){
 		b.printSpeeds,
 		b.scriptTable("components.py", writeFile(b.dir, "graphs.toml", graphs(100)), b.writeThincConfig(100)),
+		b.scriptTable("scripts.py"),
 		b.scriptTable("sweep.py"),
 		b.printKeystroke,
 		b.scriptTable("scheduler.py"),
