@@ -34,6 +34,7 @@ func (b *bench) printMemory() {
 		fmt.Printf("| Python with Thinc | %.1f, which is %.1f times as much |\n", theirs/mebibyte, theirs/ours)
 	}
 	b.printSampleMemory()
+	b.printBlendMemory()
 }
 
 func (b *bench) printSampleMemory() {

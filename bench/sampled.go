@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 
 	"github.com/regimen/regimen/config"
 	"github.com/regimen/regimen/runs"
@@ -52,6 +53,7 @@ func (b *bench) sampledRows() []row {
 			what: "The first batch after a resume in epoch 100 of `token_budget.v1`", peer: epochPeer, goal: "0.333",
 			ours: resumingSampled, yardstick: epoch,
 		},
+		blendRow("token_budget.v1"), blendRow("packed.v1"), blendRow("random.v1"),
 	}
 }
 
@@ -98,5 +100,64 @@ func resumingSampled() work {
 		states[0], states[1] = states[1], states[0]
 		_, err := cursor.Next()
 		return err
+	}
+}
+
+// blendSources is the number of sources among which a blend's samples are shared out.
+const blendSources = 10
+
+// drawingConfig returns a run that draws so many samples, from a blend or from plain data. All its sizes are given.
+func drawingConfig(sampler string, isBlend bool, samples int) []byte {
+	text := fmt.Appendf(nil, "[run]\n'@runs' = 'sampled.v1'\nbatches_per_step = 8\nsamples = %d\n[run.sampler]\n%s[run.data]\n", samples, samplerConfig(sampler))
+	if !isBlend {
+		return append(text, "'@datasets' = 'given.v1'\n"...)
+	}
+	text = append(text, "'@datasets' = 'blend.v1'\n"...)
+	for source := range blendSources {
+		text = fmt.Appendf(text, "sources.s%d = { weight = %d, data.'@datasets' = 'given.v1' }\n", source, 1+source)
+	}
+	return text
+}
+
+func blendRow(sampler string) row {
+	return row{
+		what: fmt.Sprintf("Ten million draws of `blend.v1` under `%s`", sampler), peer: "the same on plain data", goal: "0.5",
+		ours: func() work { return drawing(sampler, true) }, yardstick: func() work { return drawing(sampler, false) },
+	}
+}
+
+// drawing builds a run over a million samples on one core. Counting its tokens lays out every batch.
+func drawing(sampler string, isBlend bool) work {
+	given := map[string]any{"run.data": lengths(million)}
+	if isBlend {
+		clear(given)
+		for source := range blendSources {
+			given[fmt.Sprintf("run.data.sources.s%d.data", source)] = lengths(million / blendSources)
+		}
+	}
+	cfg := must(config.Parse("drawing.toml", drawingConfig(sampler, isBlend, 10*million)))
+	return func() error {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+		var run *runs.Run
+		must(must(cfg.WithData(context.Background(), given)).ResolveAt("run", &run))
+		_, err := run.Tokens(run.Steps())
+		return err
+	}
+}
+
+func (b *bench) printBlendMemory() {
+	whole, part := writeFile(b.dir, "whole.txt", sizesWithDecimals(million)), writeFile(b.dir, "part.txt", sizesWithDecimals(million/blendSources))
+	var ofSources []string
+	for source := range blendSources {
+		ofSources = append(ofSources, "--data", fmt.Sprintf("run.data.sources.s%d.data=%s", source, part+fmt.Sprint(source)))
+		check(os.Link(part, part+fmt.Sprint(source))) // One name would be read only once.
+	}
+	fmt.Print("\n| Peak MiB to plan a run of `token_budget.v1` over a million samples | Plain data | A blend |\n|---|---|---|\n")
+	for _, millions := range []int{10, 100} {
+		peak := func(isBlend bool, flags ...string) float64 {
+			file := writeFile(b.dir, "drawing.toml", drawingConfig("token_budget.v1", isBlend, millions*million))
+			return b.peakBytes(append([]string{b.binary, "plan", file}, flags...)...) / (1 << 20)
+		}
+		fmt.Printf("| %d million draws | %.0f | %.0f |\n", millions, peak(false, "--data", whole), peak(true, ofSources...))
 	}
 }

@@ -14,7 +14,6 @@ import (
 // Lint implements [registry.Linter]. It judges the run by its own length, whatever span it is given.
 func (r *Run) Lint(pass *registry.Pass) {
 	if r.IsSampled() {
-		pass.Descend("data", pass.Span) // This comes first, since the rest may need the data.
 		// A planned rank takes one batch at each step.
 		pass.Descend("sampler", registry.Span{End: r.Steps()})
 		mixing.Skips(r.sampled.p.Skips).Lint(pass, r.Steps())

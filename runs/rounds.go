@@ -34,10 +34,8 @@ const (
 	// A round is large enough to give the sampler a good choice, and beyond that a small part
 	// of the data, so that a run which ends within a round has nearly the right shares.
 	usualRound, roundsInData = 1 << 14, 10
-	// enoughBatches is the number of batches in a round from which a larger one pads little less.
+	// enoughBatches is the number of a rank's batches in a round from which a larger one pads little less.
 	enoughBatches = 256
-	// enoughSteps is the number of steps in a round from which little is lost by making it a whole number of them.
-	enoughSteps = 8
 )
 
 func newBatcher(ctx context.Context, p *pool, sampler samplers.Sampler, ranks int) (*batcher, error) {
@@ -49,13 +47,12 @@ func newBatcher(ctx context.Context, p *pool, sampler samplers.Sampler, ranks in
 	// A round is a multiple of unit, so that the sampler has no reason to drop or to repeat a sample.
 	batchSize, _ := fixedBatchSize(sampler)
 	unit := max(batchSize, 1)
-	if batchSize > 0 {
-		size = min(largest, max(size, enoughBatches*batchSize))
-	}
+	// Laid out for all ranks, a step has batches of like sizes. But if a round has few steps, that pads much more.
 	countsSteps := b.countsSteps()
-	if countsSteps || batchSize > 0 && size/enoughSteps/batchSize >= ranks {
+	if countsSteps || batchSize > 0 && largest/enoughBatches/batchSize >= ranks {
 		b.width, unit = ranks, unit*ranks
 	}
+	size = min(largest, max(size, enoughBatches*unit))
 	if largest < unit {
 		return nil, b.tooUneven(fmt.Sprintf("%d are needed", unit))
 	}
@@ -65,7 +62,7 @@ func newBatcher(ctx context.Context, p *pool, sampler samplers.Sampler, ranks in
 		if err != nil {
 			return nil, err
 		}
-		if first.Len()*b.width >= enoughBatches {
+		if first.Len() >= enoughBatches {
 			break
 		}
 		size = min(2*size, largest)

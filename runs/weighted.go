@@ -56,12 +56,7 @@ func (b *blend) Params() any { return b.p }
 
 func (b *blend) Sizes(context.Context) (*samplers.Sizes, error) { return nil, errNeedsRun }
 
-func (b *blend) Lint(pass *registry.Pass) {
-	b.p.weights().Lint(pass, b.p.Alpha)
-	for _, name := range b.p.weights().Names() {
-		pass.Descend(mixing.SourcePath(name)+".data", pass.Span)
-	}
-}
+func (b *blend) Lint(pass *registry.Pass) { b.p.weights().Lint(pass, b.p.Alpha) }
 
 func (p BlendV1Params) weights() mixing.Weights {
 	weights := mixing.Weights{}

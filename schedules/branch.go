@@ -110,12 +110,13 @@ func (s *branch) stretchAt(step int64) stretch {
 func (s *branch) Events() []Event { return s.events.get(s.findEvents) }
 
 func (s *branch) findEvents() []Event {
-	events := []Event{{Step: s.p.At, What: "the branch begins"}}
+	var events []Event
 	for _, event := range Events(s.p.Schedule) {
 		if event.Step < s.p.At || s.p.Scale != nil {
 			events = append(events, event)
 		}
 	}
+	events = append(events, Event{Step: s.p.At, What: "the branch begins"})
 	if s.p.Scale != nil {
 		return events
 	}

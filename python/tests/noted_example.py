@@ -20,13 +20,15 @@ class Noting:
         return len(self.dataset)
 
     def __getitems__(self, indices):
-        batches.append(indices)
+        names = list(getattr(self.dataset, "datasets", ()))  # A blend's keys have the number of their source.
+        batches.append([[names[source], index] for source, index in indices] if names else indices)
         return [self.dataset[index] for index in indices]
 
 
 class DataLoader(regimen.torch.DataLoader):
     def __init__(self, dataset, *args, **options):
-        super().__init__(Noting(dataset), *args, **options)
+        super().__init__(dataset, *args, **options)
+        self.__dict__["dataset"] = Noting(self.dataset)
 
 
 def step(self, **score):

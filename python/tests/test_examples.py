@@ -28,24 +28,30 @@ def has_learned(name, output):
     if name == "lightning":
         return re.search(r"y = (3\.0|2\.9)\d* x \+ (1\.0|0\.9)", output)
     losses = re.findall(r"\bloss'?:? '?([\d.e-]+)", output)
-    return float(losses[-1]) < {"pytorch": 0.01, "transformers": 3.0}[name]
+    return float(losses[-1]) < {"pytorch": 0.01, "blend": 0.01, "transformers": 3.0}[name]
 
 
 @pytest.mark.parametrize("ranks", [(1, 2), (2, 1)])
 @pytest.mark.parametrize(
     ("name", "schedule", "step_to_die_at"),
-    [("pytorch", "optimizer.learn_rate", 12), ("lightning", "lr", 22), ("transformers", "lr", 12)],
+    [
+        ("pytorch", "optimizer.learn_rate", 12),
+        ("lightning", "lr", 22),
+        ("transformers", "lr", 12),
+        ("blend", "lr", 12),
+    ],
 )
 def test_a_killed_example_goes_on_with_other_ranks(
     tmp_path, monkeypatch, name, schedule, step_to_die_at, ranks
 ):
-    if name != "pytorch":
+    if name in ("lightning", "transformers"):
         pytest.importorskip(name)
     monkeypatch.chdir(shutil.copytree(CHECKOUT / "examples" / name, tmp_path / name))
 
     def train(log, ranks, step_to_die_at):
         arguments = {
             "pytorch": ["--checkpoint=run.pt"],
+            "blend": ["--output=job"],
             "lightning": ["--output=job", f"trainer.devices={ranks}"],
         }.get(name, [])
         noted = Path(__file__).with_name("noted_example.py")

@@ -30,7 +30,7 @@ BUDGET = (
 SAMPLED = (
     'run = { "@runs" = "sampled.v1", data = 24, sampler = "${sampler}", batches_per_step = 2, epochs = 3 }\n'
 )
-# Each config, with the block that makes its batches. The first three have 12 steps of 2 batches.
+# Each config, with the block that makes its batches. The first four have 12 steps of 2 batches.
 JOBS = {
     "sampled": (SAMPLER + SAMPLED + LR, "run"),
     "plain": (
@@ -42,12 +42,21 @@ JOBS = {
         'mixture = { "@mixtures" = "mixture.v1", run = "${run}", sources.a.samples = 24 }\n' + LR,
         "mixture",
     ),
+    "blend": (
+        SAMPLER
+        + 'data = { "@datasets" = "blend.v1", sources.a.data = 24 }\n'
+        + SAMPLED.replace("24", '"${data}"').replace(
+            "epochs = 3", "steps = 12, skips = [{ at = 5, steps = 2 }]"
+        )
+        + LR,
+        "run",
+    ),
     "budget": (BUDGET + SAMPLED.replace("24", '"${data}"').replace("epochs = 3", "epochs = 2.5") + LR, "run"),
     "tokens": (BUDGET + SAMPLED.replace("24", '"${data}"').replace("epochs = 3", "tokens = 300") + LR, "run"),
     "steps": (SAMPLER + SAMPLED.replace("epochs = 3", "steps = 9") + LR, "run"),
     "no run": (SAMPLER + LR.replace('"${calc: steps(run)}"', "16"), "sampler"),
 }
-KINDS = ["sampled", "plain", "mixture"]
+KINDS = ["sampled", "plain", "mixture", "blend"]
 
 
 @pytest.fixture(autouse=True)

@@ -123,7 +123,7 @@ def test_getitems_is_forwarded_once_for_each_source_of_a_batch():
     ("dataset", "options", "message"),
     [
         (range(200), {}, "must map each of 'code', 'web'"),
-        ({"web": range(200)}, {}, "no dataset for the mixture's source 'code'"),
+        ({"web": range(200)}, {}, "no dataset for the source 'code'"),
         (
             {"web": range(200), "code": range(41)},
             {},

@@ -38,18 +38,27 @@ MIXTURE = """
 run = { "@runs" = "run.v1", steps = 16, batch_size = 6, micro_batch_size = 3 }
 mixture = { "@mixtures" = "mixture.v1", run = "${run}", seed = 5, sources.a.samples = 24 }
 """
-# Each config, with the block that makes its batches. The first four have 16 steps of 2 batches.
+# Each config, with the block that makes its batches. The first five have 16 steps of 2 batches.
 JOBS = {
     "own": (COUNTED + LR, None),
     "sampled": (SAMPLER + SAMPLED + LR, "run"),
     "plain": (SAMPLER + COUNTED + LR, "sampler"),
     "mixture": (MIXTURE + LR, "mixture"),
+    "blend": (
+        SAMPLER
+        + 'data = { "@datasets" = "blend.v1", sources.a.data = 24 }\n'
+        + SAMPLED.replace("24", '"${data}"').replace(
+            "epochs = 4", "steps = 16, skips = [{ at = 5, steps = 2 }]"
+        )
+        + LR,
+        "run",
+    ),
     "budget": (BUDGET + SAMPLED.replace("24", '"${data}"').replace("epochs = 4", "epochs = 2.5") + LR, "run"),
     "tokens": (BUDGET + SAMPLED.replace("24", '"${data}"').replace("epochs = 4", "tokens = 300") + LR, "run"),
     "own steps": (COUNTED.replace("epochs = 4", "steps = 9") + LR, None),
     "steps": (SAMPLER + SAMPLED.replace("epochs = 4", "steps = 9") + LR, "run"),
 }
-SAMPLERS = ["sampled", "plain", "mixture"]
+SAMPLERS = ["sampled", "plain", "mixture", "blend"]
 KINDS = ["own", *SAMPLERS]
 TAKES_SAMPLER = _versions.is_new_enough("transformers for a sampler", transformers.__version__)
 
@@ -200,7 +209,7 @@ def test_what_was_filled_in_is_logged_and_does_not_bind_the_next_job(job, caplog
     first.train()
     lines = [text for *source, text in caplog.record_tuples if source == ["regimen", logging.INFO]]
     assert lines == ["the run sets max_steps=16 and gradient_accumulation_steps=2"]
-    edit = "run.batches_per_step=4" if job == "sampled" else "run.batch_size=12"
+    edit = "run.batches_per_step=4" if job in ("sampled", "blend") else "run.batch_size=12"
     assert {len(samples) for _, samples in train(job, edit, given={"args": first.args}).values()} == {12}
 
 

@@ -65,7 +65,9 @@ func (l *linter) visit(block *bind.Block, span registry.Span) {
 	l.judged[block] = append(judged, span)
 
 	var descended map[*bind.Block]bool
-	if own, ok := block.Object.(registry.Linter); ok && block.Awaits == nil {
+	// A dataset that only holds one which awaits its sizes, as a blend does, can be judged by its own parameters.
+	holdsAwaited := block.Awaits != nil && block.Awaits != block.Node && block.Awaits.Marker() != nil && block.Awaits.Marker().Key == block.Node.Marker().Key
+	if own, ok := block.Object.(registry.Linter); ok && (block.Awaits == nil || holdsAwaited) {
 		descended = l.consult(block, own.Lint, span)
 	}
 	for _, child := range block.Children {

@@ -13,21 +13,17 @@ def join_sources(datasets: Any, samples_of: Mapping[str, int]) -> Any:
     names = ", ".join(map(repr, samples_of))
     if not isinstance(datasets, Mapping):
         if len(samples_of) > 1:
-            raise TypeError(
-                f"the mixture has several sources, so dataset must map each of {names} to a dataset"
-            )
+            raise TypeError(f"there are several sources, so dataset must map each of {names} to a dataset")
         datasets = dict.fromkeys(samples_of, datasets)
     for name in datasets:
         if name not in samples_of:
-            raise ValueError(f"there is a dataset for {name!r}, but the mixture's sources are {names}")
+            raise ValueError(f"there is a dataset for {name!r}, but the sources are {names}")
     for name, samples in samples_of.items():
         if name not in datasets:
-            raise ValueError(f"there is no dataset for the mixture's source {name!r}")
+            raise ValueError(f"there is no dataset for the source {name!r}")
         length = length_of(datasets[name], f"the dataset for {name!r}")
         if length != samples:
-            raise ValueError(
-                f"the dataset for {name!r} has {length} samples, but its source has samples = {samples}"
-            )
+            raise ValueError(f"the dataset for {name!r} has {length} samples, but its source has samples = {samples}")
     if len(samples_of) == 1:
         return datasets[next(iter(samples_of))]
     return Sources({name: datasets[name] for name in samples_of})
