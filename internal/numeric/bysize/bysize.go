@@ -10,8 +10,9 @@ import (
 	"github.com/regimen/regimen/internal/data/memory"
 )
 
-// digitBits is how many bits of a key one pass of the radix sort takes. Three passes cover 32 bits.
-const digitBits = 11
+// digitBits is how many bits of a key one pass of the radix sort takes. Wider digits need fewer
+// passes, but write to more places at once than the cache holds, and cost a small dataset more to set up.
+const digitBits = 8
 
 // Ascending returns the numbers from 0 to n-1, sorted stably by key. Keys are not negative.
 func Ascending(n int, key func(i int) float64) []int32 {
@@ -25,7 +26,8 @@ func Ascending(n int, key func(i int) float64) []int32 {
 		most = max(most, b)
 		anyBits |= b
 	}
-	shift := max(0, bits.Len64(most-least)-32)
+	// Low bits that no key has are left out too, which saves whole numbers a pass or two.
+	shift := max(bits.Len64(most-least)-32, bits.TrailingZeros64(anyBits))
 	prefixes := memory.Make[uint32](n)
 	indices := memory.Make[int32](n)
 	for i := range n {
@@ -35,7 +37,7 @@ func Ascending(n int, key func(i int) float64) []int32 {
 	if least >= most {
 		return indices
 	}
-	prefixes, indices = radixSort(prefixes, indices)
+	prefixes, indices = radixSort(prefixes, indices, bits.Len64(most-least)-shift)
 	bitsWereCutOff := bits.TrailingZeros64(anyBits) < shift
 	if bitsWereCutOff {
 		refine(prefixes, indices, key)
@@ -43,11 +45,11 @@ func Ascending(n int, key func(i int) float64) []int32 {
 	return indices
 }
 
-// radixSort sorts the prefixes stably, and moves each index along with its prefix. It may return other slices.
-func radixSort(prefixes []uint32, indices []int32) ([]uint32, []int32) {
+// radixSort sorts prefixes of so many bits stably, and moves each index along with its prefix. It may return other slices.
+func radixSort(prefixes []uint32, indices []int32, width int) ([]uint32, []int32) {
 	sparePrefixes := memory.Make[uint32](len(prefixes))
 	spareIndices := memory.Make[int32](len(prefixes))
-	for shift := 0; shift < 32; shift += digitBits {
+	for shift := 0; shift < width; shift += digitBits {
 		// next first counts the keys that have each digit, and then says where the next such key goes.
 		var next [1 << digitBits]int32
 		for _, prefix := range prefixes {
