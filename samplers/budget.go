@@ -55,17 +55,31 @@ func (s stretch) of(samples []int32) []int32 { return samples[s.start:s.end] }
 type grouping struct {
 	samples []int32
 	batches []stretch
+	// works has the work of each batch. It is noted when the batch is made, since
+	// looking its sizes up again would miss the processor's cache for each sample.
+	works []float64
 	// work returns what a batch costs a rank, in the unit of the budget.
 	work func(samples []int32) float64
 }
 
+// reserve makes room for so many batches.
+func (g *grouping) reserve(batches int) {
+	g.batches = memory.Grow(g.batches, batches)
+	g.works = memory.Grow(g.works, batches)
+}
+
+// addBatch appends a batch whose work is known.
+func (g *grouping) addBatch(batch stretch, work float64) {
+	if len(g.batches) == cap(g.batches) {
+		g.reserve(1)
+	}
+	g.batches = append(g.batches, batch)
+	g.works = append(g.works, work)
+}
+
 // byWork returns the numbers of the batches, the lightest first.
 func (g *grouping) byWork() []int32 {
-	works := memory.Make[float64](len(g.batches))
-	for i, batch := range g.batches {
-		works[i] = g.work(batch.of(g.samples))
-	}
-	return bysize.Ascending(len(works), func(i int) float64 { return works[i] })
+	return bysize.Ascending(len(g.works), func(i int) float64 { return g.works[i] })
 }
 
 // layout makes steps of batches of like work, and shuffles the steps.
@@ -75,10 +89,11 @@ func (g *grouping) layout(worldSize int, random *rng.Own, dropped []Group) Layou
 	// If splitting has not filled the last step, the first batches are used again.
 	var repeated []Group
 	for i := 0; len(g.batches) < steps*worldSize; i++ {
-		g.batches = append(g.batches, g.batches[i])
+		g.addBatch(g.batches[i], g.works[i])
 		repeated = addToGroup(repeated, reasonEvenOut, g.batches[i].of(g.samples)...)
 	}
 	ranked := g.byWork()
+	g.works = nil // The layout keeps g alive, and has no use for these.
 	stepOrder := rng.Identity(steps)
 	random.Shuffle(stepOrder)
 	for step := range steps {
@@ -102,8 +117,10 @@ func (g *grouping) split(enough int) {
 	}
 	var heaviest queue
 	offer := func(i int) {
-		if batch := g.batches[i].of(g.samples); len(batch) > 1 {
-			heap.Push(&heaviest, queued{priority: -g.work(batch), index: i})
+		if len(g.batches[i].of(g.samples)) > 1 {
+			// Unlike heap.Push, this does not allocate for each batch.
+			heaviest = append(heaviest, queued{priority: -g.works[i], index: i})
+			heap.Fix(&heaviest, len(heaviest)-1)
 		}
 	}
 	for i := range g.batches {
@@ -113,8 +130,9 @@ func (g *grouping) split(enough int) {
 		i := heap.Pop(&heaviest).(queued).index
 		batch := g.batches[i]
 		middle := batch.start + (batch.end-batch.start)/2
-		g.batches[i].end = middle
-		g.batches = append(g.batches, stretch{start: middle, end: batch.end})
+		front, back := stretch{start: batch.start, end: middle}, stretch{start: middle, end: batch.end}
+		g.batches[i], g.works[i] = front, g.work(front.of(g.samples))
+		g.addBatch(back, g.work(back.of(g.samples)))
 		offer(i)
 		offer(len(g.batches) - 1)
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sort"
 	"sync"
 
 	"github.com/regimen/regimen/internal/data/memory"
@@ -39,24 +38,14 @@ type packedPlanner struct {
 	seed     int64
 	capacity float64
 	sizes    *Sizes
-	sorted   []int32 // the sample at each place
-	fences   []fence
+	sorted   []int32        // the sample at each place
+	ladder   *bysize.Ladder // the size at each place
 	dropped  []Group
 	// fewest is the number of packs that the total size needs. No packing can do with fewer.
 	fewest int
 	// greedy returns the number of packs that a packing with no randomness takes.
 	greedy func() int
 }
-
-// fence is the first place that has some size. The fences are a small index of the
-// sorted order: a search goes through them first, and then only between two of them.
-type fence struct {
-	size  float64
-	place int
-}
-
-// fenceGap is the fewest places from one fence to the next. It keeps the fences few even if all sizes differ.
-const fenceGap = 32
 
 func (s *packed) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
 	kept, dropped, err := withinBudget(sizes, s.p.MaxTokens, s.p.Oversize)
@@ -65,18 +54,19 @@ func (s *packed) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
 	}
 	p := &packedPlanner{seed: s.p.Seed, capacity: s.p.MaxTokens, sizes: sizes, dropped: dropped}
 	p.sorted = bysize.Ascending(len(kept), func(i int) float64 { return sizes.first(int(kept[i])) })
-	var total, previous float64
-	sumsAreExact := true
 	for place, i := range p.sorted {
 		p.sorted[place] = kept[i]
-		size := p.sizeAt(place)
-		total += min(size, p.capacity)
+	}
+	p.ladder = bysize.NewLadder(len(kept), func(place int) float64 { return sizes.first(int(p.sorted[place])) }, p.capacity)
+	var total float64
+	sumsAreExact := true
+	for start, end := range p.ladder.Runs {
+		size := p.ladder.At(start)
+		for range end - start {
+			total += min(size, p.capacity) // A product would round differently.
+		}
 		// Multiples of 1/1024, such as whole numbers, add up without rounding.
 		sumsAreExact = sumsAreExact && 1024*size == math.Trunc(1024*size)
-		if place == 0 || (size != previous && place >= p.fences[len(p.fences)-1].place+fenceGap) {
-			p.fences = append(p.fences, fence{size: size, place: place})
-		}
-		previous = size
 	}
 	if !sumsAreExact {
 		// A little room is kept free, so that a pack fits in whatever order someone adds its sizes up.
@@ -86,8 +76,6 @@ func (s *packed) Prepare(_ context.Context, sizes *Sizes) (Planner, error) {
 	p.greedy = sync.OnceValue(func() int { return len(p.pack(nil, disorder{}).batches) })
 	return p, nil
 }
-
-func (p *packedPlanner) sizeAt(place int) float64 { return p.sizes.first(int(p.sorted[place])) }
 
 func (p *packedPlanner) TooLarge() []int { return samplesIn(p.dropped) }
 
@@ -121,14 +109,8 @@ func (p *packedPlanner) packAffordably(random *rng.Own, worldSize int) *grouping
 // shuffleEqualSizes returns the sorted order, in which samples of the same size have changed places at random.
 func (p *packedPlanner) shuffleEqualSizes(random *rng.Own) []int32 {
 	shuffled := memory.Append(nil, p.sorted...)
-	for start := 0; start < len(shuffled); {
-		size := p.sizeAt(start)
-		end := start + 1
-		for end < len(shuffled) && p.sizeAt(end) == size {
-			end++
-		}
+	for start, end := range p.ladder.Runs {
 		random.Shuffle(shuffled[start:end])
-		start = end
 	}
 	return shuffled
 }
@@ -147,6 +129,7 @@ type disorder struct {
 func (p *packedPlanner) pack(random *rng.Own, d disorder) *grouping {
 	n := len(p.sorted)
 	g := &grouping{samples: memory.Make[int32](n + n/16)[:0], work: p.totalSize} // with room for spreadLightest
+	g.reserve(p.fewest + p.fewest/16)
 	left := bysize.NewRemaining(n)
 	var lottery []int32 // the places in random order, for mixed packs
 	if d.mixed > 0 {
@@ -155,8 +138,8 @@ func (p *packedPlanner) pack(random *rng.Own, d disorder) *grouping {
 	}
 	for longest := n - 1; longest >= 0; longest = left.Floor(longest) {
 		start := len(g.samples)
-		room := p.capacity
-		longestSize := p.sizeAt(longest)
+		room, total := p.capacity, 0.0
+		longestSize := p.ladder.At(longest)
 		mixed := d.mixed > 0 && random.Below(100) < d.mixed
 		passOver := 0
 		if d.passOver > 0 {
@@ -166,7 +149,9 @@ func (p *packedPlanner) pack(random *rng.Own, d disorder) *grouping {
 		for place >= 0 {
 			left.Remove(place)
 			g.samples = append(g.samples, int32(place))
-			room -= p.sizeAt(place)
+			size := p.ladder.At(place)
+			room -= size
+			total += size // The capacity less the room would round differently.
 
 			anyWouldFit := room >= longestSize && len(g.samples) < n
 			if mixed && anyWouldFit {
@@ -175,7 +160,7 @@ func (p *packedPlanner) pack(random *rng.Own, d disorder) *grouping {
 				}
 				place = int(lottery[0])
 			} else {
-				place = left.Floor(p.lastThatFits(room))
+				place = left.Floor(p.ladder.LastAtMost(room))
 				for range passOver {
 					shorter := left.Floor(place - 1)
 					if shorter < 0 {
@@ -186,25 +171,9 @@ func (p *packedPlanner) pack(random *rng.Own, d disorder) *grouping {
 			}
 			passOver = 0 // Only the pack's second sample may pass others over.
 		}
-		g.batches = memory.Append(g.batches, newStretch(start, len(g.samples)))
+		g.addBatch(newStretch(start, len(g.samples)), total)
 	}
 	return g
-}
-
-// lastThatFits returns the last place in the sorted order whose size is at most room, or -1.
-func (p *packedPlanner) lastThatFits(room float64) int {
-	next := sort.Search(len(p.fences), func(i int) bool { return p.fences[i].size > room })
-	if next == 0 {
-		return -1
-	}
-	start, end := p.fences[next-1].place, len(p.sorted)
-	if next < len(p.fences) {
-		end = p.fences[next].place
-	}
-	if p.sizeAt(end-1) <= room {
-		return end - 1
-	}
-	return start + sort.Search(end-start, func(i int) bool { return p.sizeAt(start+i) > room }) - 1
 }
 
 func (p *packedPlanner) totalSize(samples []int32) (total float64) {
@@ -248,9 +217,9 @@ func (p *packedPlanner) spreadLightest(g *grouping, worldSize int) {
 		batch := newStretch(len(g.samples), len(g.samples)+len(pack))
 		g.samples = append(g.samples, pack...)
 		if i < len(lightest) {
-			g.batches[lightest[i]] = batch
+			g.batches[lightest[i]], g.works[lightest[i]] = batch, g.work(pack)
 		} else {
-			g.batches = append(g.batches, batch)
+			g.addBatch(batch, g.work(pack))
 		}
 	}
 }

@@ -63,25 +63,45 @@ func (p *tokenBudgetPlanner) Layout(epoch Epoch) (Layout, error) {
 	}
 	// The full budget decides how many steps there are. The lowest budget
 	// that needs no more steps then spreads the samples evenly over them.
-	steps := ceilDiv(p.count(sizes, p.MaxTokens, len(sizes)), epoch.WorldSize)
-	allowed := steps * epoch.WorldSize
-	budget := p.lowestBudget(sizes, allowed)
-	g.batches = memory.Make[stretch](allowed)[:0]
+	fewest := p.count(sizes, p.MaxTokens, len(sizes))
+	allowed := ceilDiv(fewest, epoch.WorldSize) * epoch.WorldSize
+	budget := p.lowestBudget(sizes, fewest, allowed)
+	g.reserve(allowed)
 	for start := 0; start < len(sizes); {
 		end := start + p.fit(sizes[start:], budget)
-		g.batches = append(g.batches, newStretch(start, end))
+		g.addBatch(newStretch(start, end), slices.Max(sizes[start:end])*float64(end-start))
 		start = end
 	}
 	return g.layout(epoch.WorldSize, random, p.dropped), nil
 }
 
 // lowestBudget finds by bisection about the lowest budget that makes no more batches than are allowed.
-func (p *tokenBudgetPlanner) lowestBudget(sizes []float64, allowed int) float64 {
+// The full budget makes the fewest.
+func (p *tokenBudgetPlanner) lowestBudget(sizes []float64, fewest, allowed int) float64 {
 	const halvings = 12
+	// A lower budget never makes fewer batches, so each count also settles all the budgets on one side of it.
+	knownTooLow, knownEnough := -1.0, p.MaxTokens
+	isTooLow := func(budget float64) bool {
+		if knownTooLow < budget && budget < knownEnough {
+			if p.count(sizes, budget, allowed+1) > allowed {
+				knownTooLow = budget
+			} else {
+				knownEnough = budget
+			}
+		}
+		return budget <= knownTooLow
+	}
+	// Few batches of many are spare, so the answer is usually just below the full budget.
+	// Trying there first saves the bisection most of its counts.
+	for cut := 4 * float64(allowed+1-fewest) / float64(allowed); cut < 0.25; cut *= 4 {
+		if isTooLow(p.MaxTokens * (1 - cut)) {
+			break
+		}
+	}
 	low, high := 0.0, p.MaxTokens
 	for range halvings {
 		middle := (low + high) / 2
-		if p.count(sizes, middle, allowed+1) > allowed {
+		if isTooLow(middle) {
 			low = middle
 		} else {
 			high = middle
@@ -102,11 +122,11 @@ func (p *tokenBudgetPlanner) roughlySorted(random *rng.Own) []int32 {
 		samples[i] = p.kept[place]
 	}
 	slices.Reverse(samples)
-	for i := 1; i < len(samples); i++ {
-		if random.Below(2) == 0 {
-			samples[i-1], samples[i] = samples[i], samples[i-1]
-			i++ // No sample moves by more than one place.
-		}
+	for i := 1; i < len(samples); {
+		// Half of the samples swap with themselves, which is faster than a branch that cannot be predicted.
+		back := 1 - random.Below(2)
+		samples[i-back], samples[i] = samples[i], samples[i-back]
+		i += 1 + back // No sample moves by more than one place.
 	}
 	return samples
 }
