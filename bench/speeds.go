@@ -89,11 +89,11 @@ func (b *bench) dataRows() []row {
 			ours: epoch("random.v1"), task: "random", input: "-", // The task reads nothing.
 		},
 		{
-			what: "`token_budget.v1`, an epoch", peer: "`slices.Sort`", goal: "0.25",
+			what: "`token_budget.v1`, an epoch", peer: "`slices.Sort`", goal: "1.5",
 			ours: epoch("token_budget.v1"), yardstick: sorting,
 		},
 		{
-			what: "`packed.v1`, an epoch", peer: "`slices.Sort`", goal: "0.25",
+			what: "`packed.v1`, an epoch", peer: "`slices.Sort`", goal: "1",
 			ours: epoch("packed.v1"), yardstick: sorting,
 		},
 		{
