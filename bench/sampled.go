@@ -122,12 +122,12 @@ func drawingConfig(sampler string, isBlend bool, samples int) []byte {
 func blendRow(sampler string) row {
 	return row{
 		what: fmt.Sprintf("Ten million draws of `blend.v1` under `%s`", sampler), peer: "the same on plain data", goal: "0.5",
-		ours: func() work { return drawing(sampler, true) }, yardstick: func() work { return drawing(sampler, false) },
+		ours: func() work { return countingDraws(sampler, true) }, yardstick: func() work { return countingDraws(sampler, false) },
 	}
 }
 
-// drawing builds a run over a million samples on one core. Counting its tokens lays out every batch.
-func drawing(sampler string, isBlend bool) work {
+// countingDraws builds a run over a million samples on one core. Counting its tokens lays out every batch.
+func countingDraws(sampler string, isBlend bool) work {
 	given := map[string]any{"run.data": lengths(million)}
 	if isBlend {
 		clear(given)
