@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"fmt"
+
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/engine/lint"
@@ -106,6 +108,9 @@ func (k *Checked) Filled() ([]byte, error) {
 	if lint.IsPartial(top) {
 		// A default that was written into a part would beat the value of the base that it is combined with.
 		return k.config.Encoding.Encode(top.Text)
+	}
+	if top.IsNotTOML {
+		return nil, fmt.Errorf("%s is not TOML, so its defaults cannot be filled in", top.Name)
 	}
 	return k.config.Encoding.Encode(export.Fill(top, &k.tree.Root))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/regimen/regimen/internal/data/textfile"
 	"github.com/regimen/regimen/internal/engine"
 	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/syntax/plainread"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/workspace/project"
 )
@@ -26,6 +27,8 @@ type search struct {
 	withIgnored bool
 	// isBounded ends the walk after [mostEntries] files and folders.
 	isBounded bool
+	// withOthers makes the files of YAML and JSON count.
+	withOthers bool
 	// isForGroups looks only at the folder's own files, and among those only at the ones that may name groups.
 	isForGroups bool
 }
@@ -60,7 +63,7 @@ func (s search) files(fsys fs.FS) (files []string, isComplete bool) {
 			if strings.HasPrefix(entry.Name(), ".") || ignores(file, true) {
 				return fs.SkipDir
 			}
-		case strings.EqualFold(path.Ext(file), ".toml") && !ignores(file, false):
+		case (strings.EqualFold(path.Ext(file), ".toml") || s.withOthers && plainread.Reads(file)) && !ignores(file, false):
 			files = append(files, shown(file))
 		}
 		return nil

@@ -45,7 +45,7 @@ var fixOrder = [][]string{
 }
 
 // otherFormats are the endings of files whose syntax errors only show that they are not TOML.
-var otherFormats = []string{".cfg", ".ini", ".json", ".yaml", ".yml"}
+var otherFormats = []string{".cfg", ".ini"}
 
 // Fix makes the safe fixes of the errors that [Lint] reports. It writes no file, and
 // makes no fix that would change a config which does not have the error.

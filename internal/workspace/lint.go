@@ -11,6 +11,7 @@ import (
 	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/engine/lint"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/plainread"
 	"github.com/regimen/regimen/internal/workspace/project"
 )
 
@@ -95,13 +96,13 @@ type linter struct {
 	projects  []*project.Project
 }
 
-// configsAt returns a file itself, or the TOML files in a folder. It leaves out the files that a project
+// configsAt returns a file itself, or the TOML files and the plain files in a folder. It leaves out the files that a project
 // excludes, the files that serve a project, and the configs of a faulty project, whose mistakes it reports.
 func (l *linter) configsAt(name string, inFolder bool) (configs []string) {
 	files := []string{name}
 	if inFolder {
-		files, _ = search{folder: name}.files(l.options.Files.FS)
-		files = withoutExcluded(files, name, l.options)
+		files, _ = search{folder: name, withOthers: true}.files(l.options.Files.FS)
+		files = withoutExcluded(slices.DeleteFunc(files, l.isUnlisted), name, l.options)
 		l.addProjectOf(path.Join(filepath.ToSlash(name), project.FileName), inFolder)
 	}
 	for _, file := range files {
@@ -123,6 +124,15 @@ func (l *linter) configsAt(name string, inFolder bool) (configs []string) {
 		}
 	}
 	return configs
+}
+
+// isUnlisted reports whether a file is YAML or JSON that no project lists as plain.
+func (l *linter) isUnlisted(file string) bool {
+	if !plainread.Reads(file) {
+		return false
+	}
+	p := l.options.ProjectOf(file)
+	return p == nil || len(p.PlainEntries(l.options.Files.ID(file))) == 0
 }
 
 func (l *linter) addProjectOf(file string, inFolder bool) {

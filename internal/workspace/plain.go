@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/engine/lint"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/workspace/project"
 )
@@ -16,7 +17,8 @@ func treatAsPlain(composed *compose.Composed, entries []project.Plain, withOverl
 	}
 	for _, entry := range entries {
 		if entry.Schema != nil {
-			composed.Violations = append(composed.Violations, entry.Schema.Check(composed.Root)...)
+			// A trainer may accept a shorthand that its schema does not show, so a comment can silence these errors.
+			composed.Violations = append(composed.Violations, entry.Schema.Check(composed.Root).Without(lint.HasIgnoreComment)...)
 		}
 	}
 	for _, entry := range entries {
@@ -37,7 +39,7 @@ func markPlainBases(composed *compose.Composed, p *project.Project) {
 	walk = func(n *tree.Node) {
 		if source := n.Origin.Source; source != nil && !seen[source] {
 			seen[source] = true
-			source.IsPlain = isPlain(source.ID())
+			source.IsPlain = source.IsNotTOML || isPlain(source.ID())
 		}
 		for _, item := range n.Items {
 			walk(item)

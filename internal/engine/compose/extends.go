@@ -11,6 +11,7 @@ import (
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/mend"
+	"github.com/regimen/regimen/internal/syntax/plainread"
 	"github.com/regimen/regimen/internal/syntax/tomlread"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
@@ -52,7 +53,11 @@ func (l *loader) parse(source *tree.Source, data []byte) *file {
 		l.Problems.Add(problem)
 		return f
 	}
-	root, problems := tomlread.Recover(source)
+	read := tomlread.Recover
+	if plainread.Reads(source.Name) {
+		read = plainread.Document
+	}
+	root, problems := read(source)
 	if root == nil {
 		l.Problems = append(l.Problems, problems...)
 		return f

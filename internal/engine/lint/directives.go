@@ -29,9 +29,12 @@ func IsPartial(source *tree.Source) bool {
 	})
 }
 
-// Ignored reports whether "# regimen:ignore CODE", on a warning's line or the one above, silences it.
-func Ignored(p *diag.Diagnostic) bool {
-	if !p.Warning || p.Source == nil || len(p.Source.Directives) == 0 {
+// Ignored reports whether p is a warning that a comment silences.
+func Ignored(p *diag.Diagnostic) bool { return p.Warning && HasIgnoreComment(p) }
+
+// HasIgnoreComment reports whether "# regimen:ignore CODE" is on the line of p, or on the one above.
+func HasIgnoreComment(p *diag.Diagnostic) bool {
+	if p.Source == nil || len(p.Source.Directives) == 0 {
 		return false
 	}
 	line, _ := p.Source.Position(p.Span.Start)

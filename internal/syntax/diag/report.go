@@ -66,6 +66,9 @@ func (r *Report) merge(p *Diagnostic, top *tree.Source) *Diagnostic {
 	}
 	shown := *p
 	shown.Source, shown.Top, shown.At = source, top, firstLineOf(source, p.Span)
+	if p.Fix != nil && slices.ContainsFunc(p.Fix.Edits, func(e Edit) bool { return e.Source.IsNotTOML }) {
+		shown.Fix = nil // Every fix writes TOML.
+	}
 	shown.fileOrder = r.fileOrder[id.file]
 	r.byID[id] = &shown
 	return r.merged.Add(&shown)

@@ -28,6 +28,8 @@ type Source struct {
 	IsOverride bool
 	// IsPlain marks the config of another program, in which "${" starts no reference.
 	IsPlain bool
+	// IsNotTOML marks a file of YAML or JSON, which is plain too. Nothing edits one.
+	IsNotTOML bool
 	// IsSettings marks a project file, or a schema or declarations that it names. No config inherits from one.
 	IsSettings bool
 	// IsUsed marks a file that --use or a group brought in, directly or as a base.

@@ -38,6 +38,7 @@ type Project struct {
 	plain        []Plain
 	declarations []string // by ID
 	overlays     []string // by ID, with the files that they extend
+	schemas      []string // by ID
 }
 
 // Plain is one [[plain]] entry.
@@ -52,7 +53,7 @@ type Plain struct {
 
 // PlainEntries returns the entries that list a file, in order. A file that has none is an ordinary config.
 func (p *Project) PlainEntries(id string) (entries []Plain) {
-	if p.Uses(id) {
+	if p.Uses(id) || slices.Contains(p.schemas, id) {
 		return nil // A pattern such as "*.toml" does not mean the overlay beside the configs.
 	}
 	name := p.relative(id)

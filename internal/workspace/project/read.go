@@ -107,6 +107,7 @@ func (r reader) plainEntry(table *tree.Node) {
 	if name, _, ok := r.file(schema); ok {
 		compiled, problems := plainschema.Compile(r.place.files, name)
 		entry.Schema = compiled
+		r.schemas = append(r.schemas, r.place.files.ID(name))
 		r.Problems = append(r.Problems, problems...)
 	}
 	if name, _, ok := r.file(overlay); ok {
