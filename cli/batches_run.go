@@ -28,6 +28,11 @@ func (b *batchesCommand) chooseRun(command *cobra.Command, cfg *engine.Checked, 
 	given := command.Flags().Changed
 	replacesData := (given("data") || given("count")) && len(givenBlocks(cfg)) == 0
 	paths := outermost(cfg, runs.Registry.Name(), mixtures.Registry.Name())
+	if len(paths) == 1 { // The sampler by itself would ignore the weights of the run's data.
+		if data, _ := cfg.BlockAt(childPath(paths[0], "data")); data.Name == runs.BlendV1.Name() || data.Name == runs.WeightedV1.Name() {
+			return paths[0], true
+		}
+	}
 	if replacesData || slices.ContainsFunc(epochFlags, given) || len(paths) != 1 || len(outermost(cfg, samplers.Registry.Name())) > 1 {
 		return "", false
 	}

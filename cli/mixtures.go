@@ -136,7 +136,7 @@ func blendUses(run *runs.Run, first, end int64) (uses []sourceUse, _ error) {
 			Name:    source.Name,
 			Samples: drawn[i].Samples,
 			Share:   drawn[i].Amount / total,
-			Epochs:  float64(drawn[i].Samples) / float64(source.Samples),
+			Epochs:  drawn[i].Passes,
 		})
 	}
 	return uses, nil

@@ -118,7 +118,7 @@ func (r *Run) lintSources(pass *registry.Pass) {
 	var uses []mixing.Use
 	for _, s := range r.sampled.batcher.sources {
 		draws := math.Round(s.due * float64(samples))
-		uses = append(uses, mixing.Use{Name: s.name, Samples: int64(s.sizes.Len()), Draws: int64(draws)})
+		uses = append(uses, mixing.Use{Name: s.name, Samples: int64(s.drawable), Draws: int64(draws)})
 	}
 	mixing.LintUses(pass, "data.", uses, samples, "give it more weight")
 }

@@ -29,6 +29,8 @@ type pool struct {
 	bySize bool
 	seed   int64
 	strata rounds.Strata
+	// sampler is the run's, as it serves all the sources and rounds.
+	sampler samplers.Sampler
 }
 
 type source struct {
@@ -43,6 +45,8 @@ type source struct {
 	leftOut []samplers.Group
 	// weights has a number for each of kept, of which the greatest is 1. It is nil if all weigh the same.
 	weights []float64
+	// drawable is the length of kept, which is dropped once the strata have it.
+	drawable int
 	// due is the source's share of the draws.
 	due float64
 }
@@ -55,10 +59,10 @@ func readPool(ctx context.Context, data samplers.Dataset, sampler samplers.Sampl
 	case *weighted:
 		params.Seed = data.p.Seed
 	}
-	p := &pool{bySize: params.By == "size", seed: params.Seed}
+	p := &pool{bySize: params.By == "size", seed: params.Seed, sampler: sampler}
 	for _, name := range params.weights().Names() {
 		s := &source{name: name, start: p.count}
-		if err := s.read(ctx, params.Sources[name], sampler); err != nil {
+		if err := s.read(ctx, params.Sources[name]); err != nil {
 			return nil, s.blame(err)
 		}
 		if p.dims == 0 {
@@ -72,8 +76,31 @@ func readPool(ctx context.Context, data samplers.Dataset, sampler samplers.Sampl
 			p.seed = p.seed*31 + inner.p.Seed // One stream draws for all the sources, so no seed may go unused.
 		}
 	}
+	// The grid of bucket.v1 starts at the least sizes, which would differ from round to round.
+	if gridded, ok := sampler.(interface {
+		WithLeastSizes([]float64) samplers.Sampler
+	}); ok {
+		p.sampler = gridded.WithLeastSizes(p.leastSizes())
+	}
+	for _, s := range p.sources {
+		if err := s.judge(ctx, params.Sources[s.name], p.sampler); err != nil {
+			return nil, s.blame(err)
+		}
+	}
 	p.gatherSizes()
 	return p, p.weigh(params)
+}
+
+func (p *pool) leastSizes() []float64 {
+	least := slices.Repeat([]float64{math.Inf(1)}, p.dims)
+	for _, s := range p.sources {
+		for sample := range s.sizes.Len() {
+			for dim := range least {
+				least[dim] = min(least[dim], s.sizes.Size(sample, dim))
+			}
+		}
+	}
+	return least
 }
 
 func (s *source) blame(err error) error {
@@ -83,10 +110,9 @@ func (s *source) blame(err error) error {
 	return fmt.Errorf("the source %s: %w", wording.Brief(s.name), err)
 }
 
-func (s *source) read(ctx context.Context, params BlendSourceV1, sampler samplers.Sampler) (err error) {
+func (s *source) read(ctx context.Context, params BlendSourceV1) (err error) {
 	data := params.Data
-	inner, hasWeights := data.(*weighted)
-	if hasWeights {
+	if inner, ok := data.(*weighted); ok {
 		data = inner.p.Data
 	}
 	if s.sizes, err = sizesOf(ctx, data); err != nil {
@@ -95,15 +121,19 @@ func (s *source) read(ctx context.Context, params BlendSourceV1, sampler sampler
 	if s.sizes.SourceLen() > math.MaxInt32-s.start {
 		return fmt.Errorf("the sources have more samples than the limit of %d", math.MaxInt32)
 	}
+	return nil
+}
+
+// judge finds the samples that can be drawn, and their weights. The sampler sees the source alone, so that its errors have the user's own indices.
+func (s *source) judge(ctx context.Context, params BlendSourceV1, sampler samplers.Sampler) (err error) {
 	if params.Weight != nil && *params.Weight == 0 {
 		return nil
 	}
-	// The sampler judges each source once, so that its errors have the user's own indices.
 	if s.planner, err = sampler.Prepare(ctx, s.sizes); err != nil {
 		return err
 	}
 	s.findKept()
-	if hasWeights {
+	if inner, ok := params.Data.(*weighted); ok {
 		return s.readWeights(ctx, inner.p)
 	}
 	return nil
@@ -138,6 +168,7 @@ func (s *source) findKept() {
 			groups[fate].Samples = append(groups[fate].Samples, index)
 		}
 	}
+	s.drawable = len(s.kept)
 	s.leftOut = slices.DeleteFunc(groups, func(g samplers.Group) bool { return g.Samples == nil })
 }
 
@@ -160,6 +191,9 @@ func (s *source) readWeights(ctx context.Context, p WeightedV1Params) error {
 	s.weights = memory.Make[float64](len(s.kept))
 	for i, position := range s.kept {
 		s.weights[i] = numbers.Size(int(position)-s.start, 0)
+		if p.Classes != nil && s.weights[i] >= 1<<53 {
+			return fmt.Errorf("the class of sample %d is too large a number to be told from its neighbours; number the classes from 0, or give them as text", int(position)-s.start)
+		}
 	}
 	if p.Classes != nil {
 		weighClasses(s.weights, p.Alpha)

@@ -20,8 +20,7 @@ import (
 // batcher lays out the rounds of a pool. It is safe for concurrent use.
 type batcher struct {
 	*pool
-	ctx     context.Context
-	sampler samplers.Sampler
+	ctx context.Context
 	// planner is that of some data, and tells what kind of sampler this is.
 	planner samplers.Planner
 	stream  *rounds.Stream
@@ -38,14 +37,14 @@ const (
 	enoughBatches = 256
 )
 
-func newBatcher(ctx context.Context, p *pool, sampler samplers.Sampler, ranks int) (*batcher, error) {
-	b := &batcher{pool: p, ctx: ctx, sampler: sampler, width: 1}
+func newBatcher(ctx context.Context, p *pool, ranks int) (*batcher, error) {
+	b := &batcher{pool: p, ctx: ctx, width: 1}
 	b.planner, b.digest = p.firstDrawn().planner, sync.OnceValue(b.computeDigest)
 	largest := p.strata.LargestRound()
 	size := min(largest, max(usualRound, len(p.strata.Samples())/roundsInData))
 
 	// A round is a multiple of unit, so that the sampler has no reason to drop or to repeat a sample.
-	batchSize, _ := fixedBatchSize(sampler)
+	batchSize, _ := fixedBatchSize(p.sampler)
 	unit := max(batchSize, 1)
 	// Laid out for all ranks, a step has batches of like sizes. But if a round has few steps, that pads much more.
 	countsSteps := b.countsSteps()
@@ -74,7 +73,7 @@ func newBatcher(ctx context.Context, p *pool, sampler samplers.Sampler, ranks in
 	// To count the steps of the earlier rounds, the planner must have the size of a round.
 	sizes, err := p.subset(b.stream.Round(0))
 	if err == nil {
-		b.planner, err = sampler.Prepare(ctx, sizes)
+		b.planner, err = p.sampler.Prepare(ctx, sizes)
 	}
 	return b, err
 }

@@ -156,7 +156,7 @@ func (s *sampled) readWeighted(ctx context.Context) error {
 	if err != nil {
 		return registry.ParamErrorf("data", "%w", err)
 	}
-	if s.batcher, err = newBatcher(context.WithoutCancel(ctx), p, s.p.Sampler, s.p.BatchesPerStep); err != nil {
+	if s.batcher, err = newBatcher(context.WithoutCancel(ctx), p, s.p.BatchesPerStep); err != nil {
 		return registry.ParamErrorf("sampler", "%w", err)
 	}
 	s.layOut, s.areEqual = s.batcher.layOut, p.sizes == nil

@@ -80,6 +80,8 @@ type Drawn struct {
 	Samples int64
 	// Amount is in the unit that the blend's weights are shares of: the sum of the sizes, or the samples again.
 	Amount float64
+	// Passes is the samples, divided by those of the source that can be drawn.
+	Passes float64
 }
 
 // Drawn returns what the steps from first up to end take from each of [Run.Sources]. It leaves out what is skipped.
@@ -106,6 +108,9 @@ func (r *Run) Drawn(first, end int64) (_ []Drawn, err error) {
 			return nil, err
 		}
 		first = skip.At
+	}
+	for i, source := range s.batcher.sources {
+		drawn[i].Passes = float64(drawn[i].Samples) / float64(max(1, source.drawable))
 	}
 	return drawn, nil
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -278,6 +279,18 @@ func TestSharesAreThoseOfTheSamplesThatAreKept(t *testing.T) {
 	assert.Equal(t, []int{3, 7}, dropped[1].Samples[:2])
 }
 
+func TestAllRoundsHaveOneGridOfBuckets(t *testing.T) {
+	// The grid starts at the one sample of size 1, which few rounds have. A grid from 9 would put 11 over the budget.
+	sizes := sizesOf(t, append(slices.Repeat([]float64{9, 11, 12}, 100), 1))
+	run, err := loadRun(t, "steps = 2000\nsampler = { '@samplers' = 'bucket.v1', max_pixel_nums = 12, seps = [11], oversize = 'skip' }\n"+
+		"data = { BLEND, by = 'samples', alpha = 0, sources = { a.data = G, b.data = G } }",
+		map[string]any{"data.sources.a.data": sizes, "data.sources.b.data": sizesOf(t, slices.Repeat([]float64{9}, 20))})
+	require.NoError(t, err)
+	drawn, err := run.Drawn(0, 2000)
+	require.NoError(t, err)
+	assert.InEpsilon(t, 1000/201.0, drawn[0].Passes, 0.01)
+}
+
 func TestWeightedDataThatIsRefused(t *testing.T) {
 	const uneven, budget = "data = { BLEND, sources = { a = { data = 1000, weight = 1 }, b = { data = 3, weight = 1 } } }\n", "steps = 9\nsampler = { '@samplers' = 'packed.v1', max_tokens = 8 }\n"
 	heavy := append(slices.Repeat([]float64{1}, 99), 50)
@@ -292,6 +305,7 @@ func TestWeightedDataThatIsRefused(t *testing.T) {
 		byEight + "data = { WEIGHTED, data = 2, weights = G }":                               {sizesOf(t, []float64{0, 0}), "at least one weight must be above 0"},
 		byEight + "data = { WEIGHTED, data = 1, weights = G }":                               {runs.Labels([]string{"1"}), "these are text"},
 		byEight + "data = { WEIGHTED, data = 5, weights = 5 }":                               {want: "only 5 samples can be drawn"},
+		byEight + "data = { WEIGHTED, data = 1, classes = G }":                               {sizesOf(t, []float64{1 << 60}), "the class of sample 0 is too large"},
 		byEight + "data = { WEIGHTED, data = 50 }":                                           {want: "exactly one of weights and classes"},
 		byEight + "data = { BLEND, sources.a.data = { BLEND, sources.b.data = 9 } }":         {want: "a source cannot be a blend"},
 		byEight + "data = { BLEND, sources = { a.data = 9, b = { data = 9, weight = 1 } } }": {want: "either every source has a weight or none"},
@@ -302,7 +316,7 @@ func TestWeightedDataThatIsRefused(t *testing.T) {
 	} {
 		given := map[string]any{}
 		if c.given != nil {
-			given["data.weights"] = c.given
+			given["data."+regexp.MustCompile(`(\w+) = G`).FindStringSubmatch(params)[1]] = c.given
 		}
 		_, err := loadRun(t, params, given)
 		assert.ErrorContains(t, err, c.want, params)
@@ -358,7 +372,7 @@ func TestGoldenWeightedBatches(t *testing.T) {
 	for want, data := range map[string]samplers.Dataset{
 		"eb44477e6b7107e4": blendOf(t, "size", [][]float64{numbers(900, 37, 490), numbers(110, 11, 97)}, []float64{0.7, 0.3}),
 		"07ed384bec0d4424": blendOf(t, "samples", [][]float64{numbers(150_000, 37, 490), numbers(40_000, 11, 97)}, []float64{2, 1}),
-		"d67f83248d8f7c3d": weighted(runs.WeightedV1Params{Data: sizesOf(t, numbers(500, 37, 490)), Weights: sizesOf(t, numbers(500, 7, 300)), Seed: 5}),
+		"2b4a326418d8f8e7": weighted(runs.WeightedV1Params{Data: sizesOf(t, numbers(500, 37, 490)), Weights: sizesOf(t, numbers(500, 7, 300)), Seed: 5}),
 		"9b5591d928597810": weighted(runs.WeightedV1Params{Data: sizesOf(t, numbers(500, 37, 490)), Classes: sizesOf(t, numbers(500, 1, 47)), Alpha: 0.3}),
 	} {
 		digest := sha256.New()
@@ -454,7 +468,7 @@ func TestSkipsMoveOnlyTheData(t *testing.T) {
 			if drawn, err := run.Drawn(2, end); run.IsBlend() {
 				require.NoError(t, err)
 				first := slices.DeleteFunc(slices.Concat(batches[4:]...), func(position int) bool { return position >= 90 })
-				assert.Equal(t, runs.Drawn{Samples: int64(len(first)), Amount: 9 * float64(len(first))}, drawn[0])
+				assert.Equal(t, runs.Drawn{Samples: int64(len(first)), Amount: 9 * float64(len(first)), Passes: float64(len(first)) / 90}, drawn[0])
 			}
 			checkOneStream(t, whole, run, 3)
 			checkOneStream(t, run, run, 9)

@@ -45,9 +45,18 @@ func (p BucketV1Params) Validate() error {
 	return nil
 }
 
-type bucketSampler struct{ p BucketV1Params }
+type bucketSampler struct {
+	p BucketV1Params
+	// gridStart is nil, unless several datasets are to have one grid.
+	gridStart []float64
+}
 
-func newBucketSampler(p BucketV1Params) (Sampler, error) { return &bucketSampler{p}, nil }
+func newBucketSampler(p BucketV1Params) (Sampler, error) { return &bucketSampler{p: p}, nil }
+
+// WithLeastSizes serves weighted data, whose rounds must all find the same samples too large.
+func (s *bucketSampler) WithLeastSizes(least []float64) Sampler {
+	return &bucketSampler{p: s.p, gridStart: least}
+}
 
 func (s *bucketSampler) Params() any { return s.p }
 
@@ -69,9 +78,10 @@ type bucket struct {
 
 type bucketPlanner struct {
 	BucketV1Params
-	buckets []*bucket // those that are used, in order
-	samples []int32   // bucket by bucket
-	dropped []Group
+	gridStart []float64
+	buckets   []*bucket // those that are used, in order
+	samples   []int32   // bucket by bucket
+	dropped   []Group
 	// tooLarge are those of the dropped samples that are over the budget even alone.
 	tooLarge []int
 }
@@ -81,8 +91,8 @@ func (s *bucketSampler) Prepare(_ context.Context, sizes *Sizes) (Planner, error
 		return nil, fmt.Errorf("seps needs one item for each size of a sample, but its length is %d and the number of sizes %d",
 			len(s.p.Seps), sizes.Dims())
 	}
-	buckets, bucketOf := assignBuckets(sizes, s.p.Seps)
-	p := &bucketPlanner{BucketV1Params: s.p}
+	buckets, bucketOf := assignBuckets(sizes, s.p.Seps, s.gridStart)
+	p := &bucketPlanner{BucketV1Params: s.p, gridStart: s.gridStart}
 	reasons := make([]string, len(buckets))
 	for i := range buckets {
 		buckets[i].batchSize, reasons[i] = s.p.batchSize(&buckets[i])
@@ -163,7 +173,7 @@ func (p *bucketPlanner) TooLarge() []int { return p.tooLarge }
 func (p *bucketPlanner) Continue(Epoch, int) (Sampler, error) {
 	params := p.BucketV1Params
 	params.Oversize = new("skip")
-	return newBucketSampler(params)
+	return &bucketSampler{p: params, gridStart: p.gridStart}, nil
 }
 
 func (p *bucketPlanner) Layout(epoch Epoch) (Layout, error) {

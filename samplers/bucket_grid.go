@@ -12,8 +12,9 @@ import (
 )
 
 // assignBuckets returns the cells of the grid that have samples, and which of them each sample is in.
-func assignBuckets(sizes *Sizes, seps []float64) (buckets []bucket, bucketOf []int32) {
-	g := newGrid(sizes, seps)
+// The grid starts at the least sizes, or at start if that is lower.
+func assignBuckets(sizes *Sizes, seps, start []float64) (buckets []bucket, bucketOf []int32) {
+	g := newGrid(sizes, seps, start)
 	bucketOf = memory.Make[int32](sizes.Len())
 	cell := make([]float64, len(seps))
 	for sample := range bucketOf {
@@ -41,8 +42,9 @@ type grid struct {
 	id     []byte // a reused buffer for the keys of sparse
 }
 
-func newGrid(sizes *Sizes, seps []float64) *grid {
+func newGrid(sizes *Sizes, seps, start []float64) *grid {
 	g := &grid{least: slices.Repeat([]float64{math.Inf(1)}, len(seps)), extent: make([]float64, len(seps))}
+	copy(g.least, start)
 	most := make([]float64, len(seps))
 	for sample := range sizes.Len() {
 		for dim := range most {

@@ -2,6 +2,7 @@ package schedules
 
 import (
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/regimen/regimen/internal/stepcount"
@@ -41,7 +42,11 @@ type branch struct {
 	wrapper[BranchV1Params]
 	// settled has the phases, if there are some and no score can change the value that they start from.
 	settled *phases
+	// plateaus are those inside the schedule, if there are phases.
+	plateaus []scored
 }
+
+type scored interface{ lastScoreStep() int64 }
 
 func newBranch(p BranchV1Params) (Schedule, error) {
 	s := &branch{wrapper: wrap(p, p.Schedule)}
@@ -51,6 +56,11 @@ func newBranch(p BranchV1Params) (Schedule, error) {
 	course, err := s.phasesAfter(Progress{})
 	if err != nil {
 		return nil, registry.ParamErrorf("schedule", "%w", err)
+	}
+	for part := range registry.Walk(p.Schedule) {
+		if plateau, ok := part.(scored); ok {
+			s.plateaus = append(s.plateaus, plateau)
+		}
 	}
 	if !registry.HasState(p.Schedule) {
 		s.settled = course
@@ -76,6 +86,12 @@ func (s *branch) At(p Progress) (float64, error) {
 		p = Progress{Step: p.Step}
 	}
 	if p.Step >= s.p.At && s.p.Scale == nil {
+		for _, plateau := range s.plateaus {
+			if step := plateau.lastScoreStep(); step > s.p.At {
+				return 0, fmt.Errorf("the branch is at step %d, but its schedule has had a score from step %d, so its value at the branch "+
+					"is lost; branch at that step or later, or resume from an earlier checkpoint", s.p.At, step)
+			}
+		}
 		course, err := s.phasesAfter(p)
 		if err != nil {
 			return 0, err

@@ -72,4 +72,10 @@ func TestAPlateauKeepsItsStateInsideBranches(t *testing.T) {
 		require.NoError(t, graph.Restore(saved))
 		assert.InDelta(t, want, valueAt(t, s, schedules.Progress{Step: 3}), 0)
 	}
+	saved, err := graph.Save()
+	require.NoError(t, err)
+	s, graph = resolve(`{ "@schedules" = "branch.v1", at = 1, phases = [{ until = 9 }], schedule = ` + halved + " }")
+	require.NoError(t, graph.Restore(saved))
+	_, err = s.At(schedules.Progress{Step: 3})
+	assert.ErrorContains(t, err, "the branch is at step 1, but its schedule has had a score from step 2")
 }

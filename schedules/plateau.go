@@ -73,6 +73,11 @@ func (s *plateau) update(state plateauState, p Progress) (plateauState, error) {
 	return state, nil
 }
 
+func (s *plateau) lastScoreStep() int64 {
+	state, _ := s.observe(Progress{}, nil) // With no score it only reads.
+	return state.ScoreStep
+}
+
 // HigherIsBetter implements [ScoreDirection].
 func (s *plateau) HigherIsBetter() bool { return true }
 

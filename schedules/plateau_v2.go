@@ -103,6 +103,11 @@ func (s *plateauV2) beats(score, best float64) bool {
 	return score > best*(1+s.p.Threshold)
 }
 
+func (s *plateauV2) lastScoreStep() int64 {
+	state, _ := s.observe(Progress{}, nil) // With no score it only reads.
+	return state.ScoreStep
+}
+
 // HigherIsBetter implements [ScoreDirection].
 func (s *plateauV2) HigherIsBetter() bool { return s.p.Mode == "max" }
 
