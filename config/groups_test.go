@@ -83,7 +83,7 @@ func TestGroups(t *testing.T) {
 func TestMistakesInGroups(t *testing.T) {
 	for main, want := range map[string]string{
 		"'@groups'.model = 'lage'":                    "did you mean large? its parts are empty, large, opt/adam,",
-		"'@groups' = { modle = 'small', model = [] }": "did you mean model?",
+		"'@groups' = { mdoel = 'small', model = [] }": "did you mean model?",
 		"'@groups'.model = '???'":                     "needs a choice, as in model=NAME",
 		"'@groups'.log = 'csv,tty'":                   "several parts go in brackets",
 		"'@groups'.model = 1":                         "must be the name of a part",
