@@ -25,7 +25,7 @@ func (m *v1) lintStages(pass *registry.Pass) {
 	for i, params := range m.p.Stages {
 		step := m.stages[i+1].step
 		point, _ := params.Point() // It has been validated.
-		stepcount.LintPoint(pass, stagePath(i), string(point.Unit), point.Count)
+		stepcount.LintPoint(pass, stagePath(i), stepcount.Point{Unit: string(point.Unit), Count: point.Count, Step: step}, steps)
 		if step >= steps {
 			pass.Report(registry.Warning{
 				Code:    diag.NeverReached,

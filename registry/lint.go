@@ -56,9 +56,25 @@ type Span struct {
 	Unit string
 	// Stride is how far the count moves in the span's last step, so that a rule can forgive a difference of one step. Zero means 1.
 	Stride int64
+	// Epoch is the run's steps in one epoch, or 0 if that is unknown.
+	Epoch int64
+	// Purpose is what the key that holds the outermost component says of it. Descend hands it down by itself.
+	Purpose Purpose
 	// Muted are the codes of warnings that an enclosing component makes harmless, as a clamp does a negative value.
 	Muted []string
 }
+
+// Purpose is what a schedule is for.
+type Purpose int
+
+// The purposes that a key's name can tell.
+const (
+	ForUnknown Purpose = iota
+	// ForOther is for a name such as dropout.
+	ForOther
+	// ForRate is for a name such as lr.
+	ForRate
+)
 
 // Bounded reports whether the span has steps and a known end. Rules about the run's length need that.
 func (s Span) Bounded() bool { return s.First < s.End && s.End != Endless }
@@ -70,4 +86,10 @@ func (s Span) UnitName() string { return cmp.Or(s.Unit, "steps") }
 // They run where an object's span lasts until the known end of the run, and no [Linter] in it has given a warning.
 func CommonRules(rules func(object any, pass *Pass)) KindOption {
 	return KindOption{func(r *catalog.Registry) { r.CommonRules = rules }}
+}
+
+// WholeRules gives a registry lint rules for each of its components that no other of them holds.
+// They run last, and only if there is no other warning about that component.
+func WholeRules(rules func(object any, pass *Pass)) KindOption {
+	return KindOption{func(r *catalog.Registry) { r.WholeRules = rules }}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/regimen/regimen/internal/mixing"
 	"github.com/regimen/regimen/internal/stepcount"
 	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/registry"
 	"github.com/regimen/regimen/schedules"
 )
@@ -28,6 +29,9 @@ func (r *Run) Lint(pass *registry.Pass) {
 			Hint:    "remove round",
 		})
 	}
+	if r.lintSizes(pass) {
+		return
+	}
 	r.lintChanges(pass)
 	r.lintMicrobatches(pass)
 
@@ -39,6 +43,45 @@ func (r *Run) Lint(pass *registry.Pass) {
 	case r.p.BatchSize != nil:
 		schedules.LintBatchSize(&own, "batch_size", r.p.BatchSize)
 	}
+}
+
+// lintSizes warns of a batch or a length that no recipe has, and reports whether it did.
+func (r *Run) lintSizes(pass *registry.Pass) bool {
+	// The largest published batches have some 130 million tokens, and the longest runs some tens of trillions.
+	const mostInStep, mostInRun, largeBatch, longSample, fewSteps = 1 << 28, 1e15, 1 << 15, 512, 500
+	batch, err := r.Batch(r.steps - 1)
+	if err != nil {
+		return false
+	}
+	w := registry.Warning{Code: diag.ImplausibleSize, Param: "batch_size"}
+	for i, change := range r.p.Changes {
+		if change.BatchSize == batch.Size {
+			w.Param = fmt.Sprintf("changes.%d.batch_size", i)
+		}
+	}
+	if r.p.Batch != nil {
+		w.Param = "batch"
+	}
+	tokens, length := float64(batch.Size)*float64(batch.SeqLength), r.p.lengths()[0]
+	switch {
+	case batch.SeqLength > 1 && batch.Size > batch.SeqLength &&
+		(tokens >= mostInStep || batch.Size >= largeBatch && batch.SeqLength >= longSample && r.steps < fewSteps && length.Unit != Steps):
+		w.Message = fmt.Sprintf("a step has %s samples, which are %.3g tokens, and the run takes %s", wording.Thousands(batch.Size), tokens, wording.Count(int(r.steps), "step"))
+		w.Hint = fmt.Sprintf("a batch counts samples; if this one counts tokens, write %d", batch.Size/batch.SeqLength)
+	case r.p.EpochSamples > 0 && batch.Size > 2*r.p.EpochSamples:
+		w.Message = fmt.Sprintf("a step has %s samples, but a whole epoch has %s", wording.Thousands(batch.Size), wording.Thousands(r.p.EpochSamples))
+		w.Hint = "check that the batch and epoch_samples both count samples"
+	case length.Unit != Tokens && float64(r.steps)*tokens > mostInRun:
+		w.Param, w.Hint = string(length.Unit), fmt.Sprintf("if that counts tokens, write tokens = %g", length.Count)
+		w.Message = fmt.Sprintf("the run has %.3g tokens, far more than any that has been trained", float64(r.steps)*tokens)
+	case length.Unit == Tokens && 10*length.Count < tokens || length.Unit == Samples && 10*length.Count < float64(batch.Size):
+		w.Param, w.Hint = string(length.Unit), "check its unit and its exponent"
+		w.Message = fmt.Sprintf("%v is a small part of one step, so the run takes only that", length)
+	default:
+		return false
+	}
+	pass.Report(w)
+	return true
 }
 
 // stepOfChange returns the step at which change i of the parameters happens.
@@ -66,7 +109,7 @@ func (r *Run) lintChanges(pass *registry.Pass) {
 			})
 			return // The later ones have the same cause.
 		}
-		stepcount.LintPoint(pass, fmt.Sprint("changes.", i), string(point.Unit), point.Count)
+		stepcount.LintPoint(pass, fmt.Sprint("changes.", i), stepcount.Point{Unit: string(point.Unit), Count: point.Count, Step: r.stepOfChange(i)}, r.steps)
 		if r.isOverruled(i) {
 			pass.Report(registry.Warning{
 				Code:    diag.NoEffect,

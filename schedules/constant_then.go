@@ -1,6 +1,7 @@
 package schedules
 
 import (
+	"math"
 	"slices"
 
 	"github.com/regimen/regimen/internal/stepcount"
@@ -72,6 +73,10 @@ func (s *constantThen) Lint(pass *registry.Pass) {
 	if 0 < span.First && span.First < s.p.Steps {
 		// A shift around this schedule excuses only the steps that the shift itself skips.
 		span.Muted = slices.DeleteFunc(slices.Clone(span.Muted), func(code string) bool { return code == diag.WarmupSkipped })
+	}
+	// Where the inner schedule takes over at the same rate, as T5's does, its warm-up is only there to set its scale.
+	if math.Abs(valueOrNaN(s.p.Schedule, s.p.Steps)-s.p.Rate) < s.p.Rate/100 {
+		span = mute(span, diag.WarmupSkipped)
 	}
 	span.First = max(span.First, s.p.Steps)
 	pass.Descend("schedule", span)

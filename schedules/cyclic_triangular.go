@@ -49,7 +49,7 @@ func (p CyclicTriangularV1Params) lint(pass *registry.Pass) {
 	turn := pass.Span.First/p.Period*p.Period + p.Period - 1
 	param := blame("min_lr", p.MinLR, "max_lr", p.MaxLR)
 	neverNegative := lintSign(pass, p, param, "make min_lr and max_lr positive", turn, turn+p.Period)
-	if neverNegative && p.MinLR > p.MaxLR {
+	if neverNegative && p.MinLR > p.MaxLR && pass.Span.Purpose != registry.ForOther {
 		warnf(pass, wrongDirection, "min_lr", "swap min_lr and max_lr",
 			"min_lr = %v is above max_lr = %v, so the wave starts at its top", p.MinLR, p.MaxLR)
 	}

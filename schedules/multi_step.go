@@ -74,7 +74,7 @@ func (m *multiStep) lint(pass *registry.Pass) {
 	case m.gamma == 0 && span.Bounded() && leavesSteps(span, first):
 		warnf(pass, diag.EndsEarly, "gamma", "make gamma greater than 0",
 			"the rate falls to zero at %s, and the rest of the run learns nothing", stepName(pass, first+span.Offset))
-	case m.gamma > 1 && !m.looksLikeASize():
+	case m.gamma > 1 && !m.looksLikeASize() && span.Purpose != registry.ForOther:
 		warnf(pass, wrongDirection, "gamma", fmt.Sprintf("gamma multiplies the rate: set gamma to %.3g to divide it by %v", 1/m.gamma, m.gamma),
 			"with gamma = %v each milestone raises the rate", m.gamma)
 	case m.gamma < 1 && isTooSoon(span, last):

@@ -73,6 +73,7 @@ func (p OneCycleV1Params) lint(pass *registry.Pass) {
 	// An end a little above max_rate is how a momentum is cycled against the rate.
 	const leastDivisor = 0.5
 	switch {
+	case pass.Span.Purpose == registry.ForOther:
 	case p.DivFactor <= leastDivisor:
 		warnf(pass, wrongDirection, "div_factor", "div_factor divides max_rate: make it greater than 1",
 			"with div_factor = %v the rate starts at %.3g, above max_rate = %v", p.DivFactor, p.MaxRate/p.DivFactor, p.MaxRate)

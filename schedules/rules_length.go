@@ -86,7 +86,7 @@ func (d decay) offering(pass *registry.Pass) *registry.Pass {
 
 // lintShape judges a schedule that rises until peak and then falls. It gives one warning about their lengths at most.
 func lintShape(pass *registry.Pass, peak landmark, end decay) {
-	falls := end.floor != 1
+	falls := end.floor != 1 && pass.Span.Purpose != registry.ForOther
 	if peak.step > end.step || falls && leavesNoDecay(pass.Span, peak.step, end.step) {
 		hint := "lower " + peak.param
 		if peak.param == "warmup_steps" && peak.step < pass.Span.End-slack(pass.Span) {

@@ -43,7 +43,7 @@ func (p Progress) WithScore(step int64, score float64) Progress {
 
 // Registry holds schedules. Where one is wanted, a number stands for "constant.v1".
 var Registry = registry.New[Schedule]("schedules", "A value, such as a learning rate, for each step.",
-	registry.Shorthand("constant.v1", "rate"), registry.CommonRules(lintValues))
+	registry.Shorthand("constant.v1", "rate"), registry.CommonRules(lintValues), registry.WholeRules(lintWhole))
 
 // Values yields the values of s at start, start+stride and so on, with no scores.
 // It goes on until the caller stops, or it has yielded an error.

@@ -60,7 +60,7 @@ func (p SlantedTriangularV1Params) lint(pass *registry.Pass) {
 	if p.MaxRate == 0 {
 		return // The lengths do not matter, and [lintValues] reports the zero.
 	}
-	if p.Ratio < 1 {
+	if p.Ratio < 1 && pass.Span.Purpose != registry.ForOther {
 		warnf(pass, wrongDirection, "ratio", "ratio divides max_rate: make it greater than 1",
 			"with ratio = %v the two ends lie above max_rate = %v, so the rate falls and then rises", p.Ratio, p.MaxRate)
 		return

@@ -2,8 +2,13 @@ package sweeps
 
 import (
 	"errors"
+	"fmt"
+	"maps"
 	"math"
+	"slices"
 
+	"github.com/regimen/regimen/internal/syntax/diag"
+	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/registry"
 )
 
@@ -83,4 +88,21 @@ func (a AxisV1) value(d draw) registry.Value {
 		return registry.ValueOf(d.integer(a.Integers[0], a.Integers[1]))
 	}
 	return a.Choice[d.integer(0, int64(len(a.Choice))-1)]
+}
+
+var uniformDecades = diag.DefineWarning("uniform-decades", "A sweep draws uniformly over several decades, so nine in ten of its trials lie in the top one.")
+
+// Lint lets a range such as 0.01 to 1 pass, which suits a probability.
+func (r random) Lint(pass *registry.Pass) {
+	for _, path := range slices.Sorted(maps.Keys(r.params.Axes)) {
+		ends := r.params.Axes[path].Uniform
+		if len(ends) == 2 && ends[0] > 0 && (ends[1] > 999*ends[0] || ends[1] > 99*ends[0] && ends[1] <= 0.1) {
+			pass.Report(registry.Warning{
+				Code:    uniformDecades,
+				Param:   tree.JoinPath("axes", path) + ".uniform",
+				Message: fmt.Sprintf("a uniform draw from %v to %v puts nine in ten trials above %.3g", ends[0], ends[1], ends[1]/10),
+				Hint:    "write log_uniform in place of uniform",
+			})
+		}
+	}
 }

@@ -18,8 +18,8 @@ type Registry struct {
 	Type      reflect.Type // of its components; nil if they live in another language
 	// A number stands for the entry ShorthandName, with the number as its parameter ShorthandKey.
 	ShorthandName, ShorthandKey string
-	// CommonRules is nil, or the function that was given to registry.CommonRules.
-	CommonRules any
+	// CommonRules and WholeRules are nil, or the functions that were given to the options of those names.
+	CommonRules, WholeRules any
 	// Serves is set only where a plugin's registry is declared, and so has no Type. It names the
 	// other registries for whose blocks its own may stand, or is [Anywhere] alone.
 	Serves []string

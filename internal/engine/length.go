@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"reflect"
 	"slices"
 
@@ -37,6 +38,13 @@ func (k *Checked) ownLength() lint.Length {
 		case !ok:
 		case length.From == nil:
 			length = lint.Length{Steps: timeline.RunSteps(), From: block.Node}
+			if run, ok := timeline.(interface {
+				Epochs(step int64) (float64, error)
+			}); ok {
+				if epochs, err := run.Epochs(length.Steps); err == nil && epochs > 0 {
+					length.Epoch = int64(min(math.Round(float64(length.Steps)/epochs), 1<<53))
+				}
+			}
 		case length.Steps != timeline.RunSteps():
 			return lint.Length{}
 		}

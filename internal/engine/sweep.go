@@ -10,6 +10,7 @@ import (
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/engine/bind"
 	"github.com/regimen/regimen/internal/engine/compose"
+	"github.com/regimen/regimen/internal/engine/lint"
 	"github.com/regimen/regimen/internal/engine/typed"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/expr"
@@ -156,7 +157,7 @@ func (s *sweep) build(scratch *compose.Composed) {
 	binder := bind.Binder{Set: s.options.Set, AllowUnknown: s.options.AllowUnknown, Problems: inBlock}
 	value := typed.New(s.options.Set).As(block, nil)
 	binder.Check(&value)
-	s.problems = binder.Problems
+	s.problems = append(binder.Problems, lint.Components(&binder, lint.Length{})...)
 	s.adviseOnQuotes(scratch.Root, block)
 
 	s.object, _ = binder.BlockOf(value.Block).Object.(registry.Sweep)

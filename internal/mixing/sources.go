@@ -58,6 +58,7 @@ func (w Weights) Lint(pass *registry.Pass, alpha float64) {
 	given := map[string]float64{}
 	for name, weight := range w {
 		if weight == nil {
+			lintAlpha(pass, alpha)
 			return
 		}
 		given[name] = *weight
@@ -73,25 +74,53 @@ func (w Weights) Lint(pass *registry.Pass, alpha float64) {
 	}
 }
 
+// lintAlpha warns of a temperature, which is how some papers state the same thing.
+func lintAlpha(pass *registry.Pass, alpha float64) {
+	if alpha >= 2 {
+		pass.Report(registry.Warning{
+			Code:    diag.WrongUnit,
+			Param:   "alpha",
+			Message: fmt.Sprintf("with alpha = %v the largest source crowds the others out", alpha),
+			Hint:    fmt.Sprintf("if that is a temperature, write its inverse, %.3g", 1/alpha),
+		})
+	}
+}
+
 var weightsSum = diag.DefineWarning("weights-sum", "The weights of a mixture or a blend look like shares, but do not add up to 1. "+
-	"They are all below 1, and their sum is more than 0.02 from it.")
+	"They are all below 1, and their sum is more than 0.02 from it. Or they would add up if one of them were not in another unit, as percent among fractions.")
 
 // LintSum warns of weights that look like shares of a whole, and are not.
 func LintSum(pass *registry.Pass, param string, weights map[string]float64) {
 	// The last digit keeps a rounding error from deciding.
 	const tolerance = 0.020000001
-	sum := 0.0
+	var fractions, others float64
+	var ofFractions, ofOthers []string
 	for _, name := range slices.Sorted(maps.Keys(weights)) {
-		if weights[name] >= 1 {
-			return
+		switch weight := weights[name]; {
+		case weight >= 1:
+			others, ofOthers = others+weight, append(ofOthers, name)
+		case weight > 0:
+			fractions, ofFractions = fractions+weight, append(ofFractions, name)
 		}
-		sum += weights[name]
 	}
-	if math.Abs(sum-1) > tolerance {
+	warnOfStray := func(name, kinds string, meant float64) {
+		pass.Report(registry.Warning{
+			Code:    weightsSum,
+			Param:   tree.JoinPath(param, name),
+			Message: fmt.Sprintf("the weight of %s is %s, so it gets %.3g%% of the draws", wording.Brief(name), kinds, 100*weights[name]/(fractions+others)),
+			Hint:    fmt.Sprintf("write %.12g", meant),
+		})
+	}
+	switch addUp := math.Abs(fractions+others/100-1) <= tolerance; {
+	case len(ofOthers) == 1 && others > 1 && ofFractions != nil && addUp && others >= 100*tolerance:
+		warnOfStray(ofOthers[0], "in percent among fractions", others/100)
+	case len(ofFractions) == 1 && len(ofOthers) > 1 && addUp && fractions > tolerance:
+		warnOfStray(ofFractions[0], "a fraction among percentages", 100*fractions)
+	case ofOthers == nil && !addUp:
 		pass.Report(registry.Warning{
 			Code:    weightsSum,
 			Param:   param,
-			Message: fmt.Sprintf("the weights look like shares but add up to %.4g, so each source gets its weight divided by that", sum),
+			Message: fmt.Sprintf("the weights look like shares but add up to %.4g, so each source gets its weight divided by that", fractions),
 			Hint:    "check for a mistyped weight, or a source that is missing",
 		})
 	}

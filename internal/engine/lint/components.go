@@ -15,7 +15,7 @@ import (
 // Components asks each built block for its warnings, from the outermost ones in.
 func Components(b *bind.Binder, length Length) diag.List {
 	l := linter{
-		binder: b, stepsFrom: length.From, run: registry.Span{End: length.Steps},
+		binder: b, stepsFrom: length.From, run: registry.Span{End: length.Steps, Epoch: length.Epoch},
 		judged: map[*bind.Block][]registry.Span{}, warned: map[*bind.Block]bool{}, secret: map[*tree.Node]bool{},
 	}
 	if length.Steps == 0 {
@@ -32,10 +32,22 @@ func Components(b *bind.Binder, length Length) diag.List {
 		if !inner[block] || slices.ContainsFunc(block.Aliases, handsToProgram) {
 			l.outermost = block
 			l.concealer = nil
-			l.visit(block, l.run)
+			l.visitWhole(block, purposeOf(block))
 		}
 	}
 	return l.problems
+}
+
+// visitWhole judges a block that the program, or a block of another registry, may ask for any step of the run.
+func (l *linter) visitWhole(block *bind.Block, purpose registry.Purpose) {
+	span := l.run
+	span.Purpose = purpose
+	if !l.visit(block, span) || l.warned[block] || block.Object == nil || block.Awaits != nil {
+		return
+	}
+	if rules, _ := block.Entry.Registry.WholeRules.(func(any, *registry.Pass)); rules != nil {
+		l.consult(block, func(pass *registry.Pass) { rules(block.Object, pass) }, span)
+	}
 }
 
 // handsToProgram reports whether a plain key that names a block is the program's to read, and does not only pass the block on.
@@ -56,11 +68,12 @@ type linter struct {
 // mostSpans bounds the work on a shared block, which exponentially many paths can lead to.
 const mostSpans = 32
 
-func (l *linter) visit(block *bind.Block, span registry.Span) {
+// visit judges a block in a span, and reports whether that was still to do.
+func (l *linter) visit(block *bind.Block, span registry.Span) (isNew bool) {
 	judged := l.judged[block]
 	isThisSpan := func(other registry.Span) bool { return reflect.DeepEqual(other, span) }
 	if len(judged) == mostSpans || slices.ContainsFunc(judged, isThisSpan) {
-		return
+		return false
 	}
 	l.judged[block] = append(judged, span)
 
@@ -74,9 +87,9 @@ func (l *linter) visit(block *bind.Block, span registry.Span) {
 		switch {
 		case descended[child]:
 		case child.Node.Marker().Key == block.Node.Marker().Key, block.Node.Marker().IsLost():
-			l.visit(child, registry.Span{}) // A wrapper that does not say may ask for any step.
+			l.visit(child, registry.Span{Purpose: span.Purpose}) // A wrapper that does not say may ask for any step.
 		default:
-			l.visit(child, l.run)
+			l.visitWhole(child, purposeIn(block.Node, child))
 		}
 		l.warned[block] = l.warned[block] || l.warned[child]
 	}
@@ -84,11 +97,12 @@ func (l *linter) visit(block *bind.Block, span registry.Span) {
 	// The common rules see only an outcome, so they give way to any rule that has named a cause.
 	endsWithRun := span.Bounded() && span.Offset+span.End == l.run.End
 	if !endsWithRun || l.warned[block] || block.Object == nil || block.Awaits != nil {
-		return
+		return true
 	}
 	if rules, _ := block.Entry.Registry.CommonRules.(func(any, *registry.Pass)); rules != nil {
 		l.consult(block, func(pass *registry.Pass) { rules(block.Object, pass) }, span)
 	}
+	return true
 }
 
 // consult runs rules on a block. It returns the children that the rules descended into.
@@ -102,7 +116,7 @@ func (l *linter) consult(block *bind.Block, rules func(*registry.Pass), span reg
 	rules(&registry.Pass{
 		Span: span,
 		Report: func(w registry.Warning) {
-			if !slices.Contains(span.Muted, w.Code) {
+			if !slices.Contains(span.Muted, w.Code) && (span.Purpose != registry.ForOther || !slices.Contains(aboutRates, w.Code)) {
 				l.warned[block] = true
 				l.report(block, w)
 			}
@@ -110,6 +124,9 @@ func (l *linter) consult(block *bind.Block, rules func(*registry.Pass), span reg
 		Descend: func(param string, inner registry.Span) {
 			if child := l.childAt(block, param); child != nil {
 				descended[child] = true
+				if inner.Purpose = registry.ForUnknown; child.Entry != nil && child.Entry.Registry == block.Entry.Registry {
+					inner.Purpose = span.Purpose
+				}
 				l.visit(child, inner)
 			}
 		},

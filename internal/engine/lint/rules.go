@@ -18,7 +18,7 @@ type Rule struct {
 	Check         func(*Pass)
 }
 
-var rules = []Rule{lengthMismatch, nearMiss}
+var rules = []Rule{lengthMismatch, nearMiss, implausibleSize, batchMismatch}
 
 func init() {
 	for _, rule := range rules {
@@ -43,6 +43,8 @@ type Pass struct {
 type Length struct {
 	// Steps is 0 if nothing tells the length.
 	Steps int64
+	// Epoch is the steps of one epoch, or 0.
+	Epoch int64
 	// From is the key or the block that told it, if one did.
 	From *tree.Node
 }

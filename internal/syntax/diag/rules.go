@@ -40,7 +40,7 @@ func Rules() []Rule {
 var (
 	Unreadable        = defineError("unreadable", "A file cannot be read.")
 	Encoding          = defineError("encoding", "A file is neither UTF-8 nor UTF-16 with a byte-order mark.")
-	Syntax            = defineError("syntax", "A file is not valid TOML.")
+	Syntax            = defineError("syntax", "A file is not valid TOML, YAML or JSON.")
 	DuplicateKey      = defineError("duplicate-key", "A key is defined twice.")
 	Limit             = defineError("limit", "A config goes past a limit on its size.")
 	BadExtends        = defineError("bad-extends", "The base of a config cannot be followed.")
@@ -78,9 +78,14 @@ var (
 	WarmupTooLong = DefineWarning("warmup-too-long", "A warm-up or a ramp is too long for its schedule or the run.")
 	WarmupSkipped = DefineWarning("warmup-skipped", "A warm-up is hidden by the schedule around it. "+
 		"`constant_then.v1` passes on the step of the run, so its inner schedule does not start from step 0.")
+	WrongUnit = DefineWarning("wrong-unit", "A length or a point is so small a part of the run that it must be in another unit, "+
+		"such as a warm-up of 5 steps that was to be 5 epochs, or a stage at 21,000 tokens.")
 	IndivisibleStage = DefineWarning("indivisible-stage", "A stage of a ramp cannot be divided into whole microbatches. "+
 		"The run will fail there, unless it resumes past that stage. A final size that cannot be divided is an error.")
 )
 
-// NearMiss is the code of a rule of package lint, under which the stage bind reports too.
-const NearMiss = "near-miss"
+// These are the codes of rules of package lint, under which a stage or a component reports too.
+const (
+	NearMiss        = "near-miss"
+	ImplausibleSize = "implausible-size"
+)
