@@ -74,8 +74,9 @@ func (s *constantThen) Lint(pass *registry.Pass) {
 		// A shift around this schedule excuses only the steps that the shift itself skips.
 		span.Muted = slices.DeleteFunc(slices.Clone(span.Muted), func(code string) bool { return code == diag.WarmupSkipped })
 	}
-	// Where the inner schedule takes over at the same rate, as T5's does, its warm-up is only there to set its scale.
-	if math.Abs(valueOrNaN(s.p.Schedule, s.p.Steps)-s.p.Rate) < s.p.Rate/100 {
+	// Where the inner schedule decays from the same rate, as T5's does, its warm-up is only there to set its scale.
+	first := valueOrNaN(s.p.Schedule, s.p.Steps)
+	if math.Abs(first-s.p.Rate) < s.p.Rate/100 && valueOrNaN(s.p.Schedule, stepAfter(s.p.Steps)) < first {
 		span = mute(span, diag.WarmupSkipped)
 	}
 	span.First = max(span.First, s.p.Steps)

@@ -71,7 +71,7 @@ func keyWith(s Schedule, value float64) string {
 	const tolerance = 1e-9
 	for start, part := range partsOf(s, false) {
 		params, t, ok := catalog.ParamsOf(part)
-		if !ok {
+		if _, isPlateau := part.(scored); !ok || isPlateau { // Its numbers are neither lengths nor rates.
 			continue
 		}
 		for path, v := range leavesOf("", params, t) {

@@ -35,7 +35,7 @@ func lintWhole(object any, pass *registry.Pass) {
 	rules := []func() bool{w.squared, w.implausible, w.flat}
 	span := pass.Span
 	if span.Bounded() {
-		rules = append(rules, w.shortWarmup, w.shortPeriod, w.shortDecay, w.jump, w.idleEpoch, w.lateRise, w.settledEarly)
+		rules = append(rules, w.capped, w.shortWarmup, w.shortPeriod, w.shortDecay, w.jump, w.idleEpoch, w.lateRise, w.settledEarly)
 	} else {
 		span.End = 1 << 20 // The peak does not depend on the length, if the run gets there.
 	}
@@ -98,6 +98,16 @@ func (w *whole) implausible() bool {
 	return w.isRate && isKnown && hint != "" && w.warn(diag.ImplausibleSize, w.peak(), hint, "the rate peaks at %.3g, which no recipe has", w.peak())
 }
 
+// capped finds a ceiling that hides nearly all of a schedule. A Noam schedule is capped near its start only.
+func (w *whole) capped() bool {
+	c, isClamp := w.schedule.(*clamp)
+	if !isClamp || c.p.Max == nil || !(valueOrNaN(c.p.Schedule, w.steps/2) >= *c.p.Max*10) {
+		return false
+	}
+	return w.warn(diag.NoEffect, *c.p.Max, "if that is meant as the floor, write min in place of max",
+		"half-way through the run the inner schedule is still at %.3g, so max = %v hides it", valueOrNaN(c.p.Schedule, w.steps/2), *c.p.Max)
+}
+
 // flat finds a decay or a wave whose floor is its peak.
 func (w *whole) flat() bool {
 	for path, part := range partsOf(w.schedule, false) {
@@ -116,38 +126,43 @@ func (w *whole) flat() bool {
 		case CyclicTriangularV1Params:
 			param, floor, peak = "min_lr", c.MinLR, c.MaxLR
 		}
-		if floor == peak {
+		// A momentum may cycle from 0.85 to 0.95, so only a rate's floor is suspect if it is merely near.
+		if floor == peak || w.isRate && floor > 0.85*peak {
 			warnf(w.pass, diag.NoEffect, path+param, fmt.Sprintf("lower %s, for example to %.3g; for a warm-up with no decay, use linear.v1", param, peak/10),
-				"%s = %v is also the peak, so the rate never decays", param, floor)
+				"%s = %v is %.3g%% of the peak, so the rate hardly decays", param, floor, 100*floor/peak)
 			return true
 		}
 	}
 	return false
 }
 
-// wrongUnit warns of a length so short that it must be in epochs, or in percent of the run. Where it may be in percent, most is its bound.
-func (w *whole) wrongUnit(what string, length int64, mostPercent int64) bool {
+// wrongUnit warns of a length so short that it must be in epochs or, if mayBePercent, in percent of the run.
+func (w *whole) wrongUnit(what string, length int64, mayBePercent bool) bool {
 	epoch := w.pass.Span.Epoch
-	var hint string
+	var guess string
+	var meant int64
 	switch {
 	case length < 2:
 		return false // One step is how people switch it off.
 	case epoch >= 10*length && w.steps/epoch >= 2*length:
-		hint = fmt.Sprintf("if that counts epochs, write %d", length*epoch)
-	case length <= mostPercent && w.steps >= 2000*length:
-		hint = fmt.Sprintf("if that is a percentage of the run, write %d", w.steps/100*length)
+		guess, meant = "counts epochs", length*epoch
+	case mayBePercent && length <= 50 && w.steps >= 200*length:
+		guess, meant = "is a percentage of the run", w.steps/100*length
 	default:
 		return false
 	}
-	if keyWith(w.schedule, float64(length)) == "" {
-		hint = "make it longer, and check the unit of the numbers that set it"
+	pass, param := w.pass, keyWith(w.schedule, float64(length))
+	hint := fmt.Sprintf("if that %s, make it %d steps", guess, meant)
+	if param != "" {
+		pass, hint = suggesting(pass, meant), fmt.Sprintf("if that %s, %s", guess, setHint(landmark{param: param}.key(), meant))
 	}
-	return w.warn(diag.WrongUnit, float64(length), hint, "%s takes only %d of the run's %d steps", what, length, w.steps)
+	warnf(pass, diag.WrongUnit, param, hint, "%s takes only %d of the run's %d steps", what, length, w.steps)
+	return true
 }
 
 func (w *whole) shortWarmup() bool {
 	end := w.eventStep(warmupEnds)
-	return end > 0 && w.at(0) < w.at(end) && w.wrongUnit("the warm-up", end, 20)
+	return end > 0 && w.at(0) < w.at(end) && w.wrongUnit("the warm-up", end, false)
 }
 
 func (w *whole) shortPeriod() bool {
@@ -159,7 +174,7 @@ func (w *whole) shortPeriod() bool {
 		case CyclicTriangularV1Params:
 			period = c.Period
 		}
-		if w.wrongUnit("the period", period, 20) {
+		if w.wrongUnit("the period", period, false) {
 			return true
 		}
 	}
@@ -177,14 +192,7 @@ func (w *whole) shortDecay() bool {
 			ends = event.Step
 		}
 	}
-	length := ends - begins
-	if ends < w.steps-1 || length < 2 {
-		return false
-	}
-	const mostPercent, leastRun = 50, 200
-	return w.wrongUnit("the decay", length, 0) || length <= mostPercent && w.steps >= leastRun*length &&
-		w.warn(diag.WrongUnit, float64(length), fmt.Sprintf("if that is a percentage of the run, make it %d steps", w.steps/100*length),
-			"the decay takes only %d of the run's %d steps", length, w.steps)
+	return ends >= w.steps-1 && w.at(begins-2) == w.at(begins-1) && w.wrongUnit("the decay", ends-begins, true)
 }
 
 func (w *whole) jump() bool {
@@ -243,7 +251,10 @@ func (w *whole) settledEarly() bool {
 	settled := w.tailStart(func(value float64) bool { return value == w.final() })
 	slopesDown := w.at(settled-2) > w.at(settled-1) && w.at(settled-1) > w.final()
 	hint := fmt.Sprintf("make the decay end with the run, at step %d", w.steps)
-	param := keyWith(w.schedule, float64(settled))
+	pass, param := w.pass, keyWith(w.schedule, float64(settled))
+	if key := (landmark{param: param}).key(); isFormula(w.schedule) && slices.Contains([]string{"total_steps", "steps"}, key) {
+		pass, hint = suggesting(pass, w.steps), setHint(key, w.steps)
+	}
 	for path, part := range partsOf(w.schedule, true) {
 		switch c := curveOf(part).(type) {
 		case *compounding:
@@ -263,7 +274,7 @@ func (w *whole) settledEarly() bool {
 	}
 	isEarly := slopesDown && warmsUp && settled <= w.steps/3+1 || (slopesDown || hasMilestones(w.schedule)) && settled <= w.steps/10
 	if isEarly {
-		warnf(w.pass, diag.EndsEarly, param, hint, "the rate is at its floor of %.3g from step %d on, which is %.3g%% of the way through the run",
+		warnf(pass, diag.EndsEarly, param, hint, "the rate is at its floor of %.3g from step %d on, which is %.3g%% of the way through the run",
 			w.final(), settled, 100*float64(settled)/float64(w.steps))
 		return true
 	}

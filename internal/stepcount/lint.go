@@ -20,7 +20,7 @@ type Point struct {
 // LintPoint warns of a point, written at the parameter param, that seems to be in another unit than its own. The run has so many steps.
 func LintPoint(pass *registry.Pass, param string, p Point, steps int64) {
 	const earliestShare = 1000
-	isAtOnce := p.Count > 1 && (p.Step <= 1 && steps > 100 || p.Step <= steps/earliestShare)
+	isAtOnce := p.Count > 1 && (p.Step <= 1 && steps > 100 || p.Step <= steps/earliestShare && p.Count < float64(steps))
 	epoch := pass.Span.Epoch
 	switch {
 	case p.Unit == "epochs":

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -50,9 +51,10 @@ func checkPlainRates(pass *Pass, v *typed.Value) {
 }
 
 var batchMismatch = Rule{
-	Code:    "batch-mismatch",
-	Summary: "The batch of the config's one sampler for training does not divide the batch of its run, so no number of ranks and no accumulation gives that.",
-	Check:   checkBatches,
+	Code: "batch-mismatch",
+	Summary: "The batch of the config's one sampler for training does not divide the batch of its run, so no number of ranks and no accumulation gives that. " +
+		"Or the config's one calculator of microbatches has another batch than the run.",
+	Check: checkBatches,
 }
 
 var forEvaluation = strings.Fields("val valid validation dev eval evaluation test predict inference")
@@ -61,41 +63,55 @@ func checkBatches(pass *Pass) {
 	type (
 		countedRun interface {
 			IsSampled() bool
+			Steps() int64
 			Samples(step int64) (int64, error)
 		}
 		fixedSampler interface{ FixedBatchSize() (int, bool) }
 	)
-	var runs, samplers []*bind.Block
+	var runs, samplers, calculators []*bind.Block
 	for _, block := range pass.Binder.Blocks {
 		switch marker := block.Node.Marker(); {
 		case marker == nil:
 		case marker.Key == "@mixtures":
 			return // It makes the run's batches itself.
+		case marker.Key == "@microbatches" && block.Node.Get("global_batch_size") != nil:
+			calculators = append(calculators, block)
 		case marker.Key == "@runs":
 			runs = append(runs, block)
 		case marker.Key == "@samplers" && !hasAny(wordsOf(block.Node.Path()), forEvaluation):
 			samplers = append(samplers, block)
 		}
 	}
-	if len(runs) != 1 || len(samplers) != 1 {
+	if len(runs) != 1 || hasSecret(runs[0]) {
 		return
 	}
 	run, isCounted := runs[0].Object.(countedRun)
-	sampler, isFixed := samplers[0].Object.(fixedSampler)
-	if !isCounted || !isFixed || run.IsSampled() {
+	if !isCounted || run.IsSampled() {
 		return
 	}
-	size, _ := sampler.FixedBatchSize()
-	whole, err := run.Samples(1)
-	_, hasSecretRun := runs[0].Node.DependsOnEnv()
-	_, hasSecretSampler := samplers[0].Node.DependsOnEnv()
-	if err != nil || size == 0 || whole%int64(size) == 0 || hasSecretRun || hasSecretSampler {
+	first, errFirst := run.Samples(1)
+	all, errAll := run.Samples(run.Steps())
+	if errFirst != nil || errAll != nil {
 		return
 	}
-	at := samplers[0].Node.Marker()
-	if key := samplers[0].Node.Get("batch_size"); key != nil {
-		at = key
+	if len(samplers) == 1 && !hasSecret(samplers[0]) {
+		if sampler, isFixed := samplers[0].Object.(fixedSampler); isFixed {
+			if size, _ := sampler.FixedBatchSize(); size > 0 && first%int64(size) != 0 {
+				n := samplers[0].Node
+				pass.warn(cmp.Or(n.Get("batch_size"), n.Marker()), "a step of the run has %d samples, which no number of batches of %d gives", first, size).
+					Under(n.Label()).WithHint(fmt.Sprintf("make batch_size divide %d, or make the run's batch a multiple of %d", first, size))
+			}
+		}
 	}
-	pass.warn(at, "a step of the run has %d samples, which no number of batches of %d gives", whole, size).Under(samplers[0].Node.Label()).
-		WithHint(fmt.Sprintf("make batch_size divide %d, or make the run's batch a multiple of %d", whole, size))
+	if len(calculators) == 1 && !hasSecret(calculators[0]) && all == first*run.Steps() && runs[0].Node.Get("batch") == nil {
+		if size := calculators[0].Node.Get("global_batch_size"); size.Kind == tree.Int && size.Value != first {
+			pass.warn(size, "a step of the run has %d samples, but global_batch_size is %v", first, size.Value).Under(calculators[0].Node.Label()).
+				WithHint(fmt.Sprintf(`give the run batch = "${%s}" in place of its batch_size`, calculators[0].Node.Path()))
+		}
+	}
+}
+
+func hasSecret(block *bind.Block) bool {
+	_, isSecret := block.Node.DependsOnEnv()
+	return isSecret
 }
