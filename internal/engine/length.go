@@ -75,7 +75,7 @@ func (k *Checked) lengthAt(n *tree.Node) (lint.Length, diag.List) {
 // fallbackLength returns the length at the first of [Options.StepsKeys] that the config has.
 func (k *Checked) fallbackLength() (lint.Length, diag.List) {
 	for _, key := range k.config.options.StepsKeys {
-		if n, problem := k.Find(key); problem == nil {
+		if n, problem := k.Find(key); problem == nil && !n.IsLeftBlank() {
 			return k.lengthAt(n)
 		}
 	}

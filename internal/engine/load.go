@@ -92,6 +92,7 @@ func resolve(composed *compose.Composed, options Options) *Config {
 }
 
 func resolveWith(data *bind.Data, composed *compose.Composed, options Options) *Config {
+	composed.Translate()
 	defaults := options.preview()
 	functions := newCaller(options, data)
 	resolver := interpolate.Resolver{Defaults: defaults, Functions: functions, LookupEnv: options.LookupEnv, ForJob: options.Job}

@@ -116,8 +116,10 @@ var markerLike = regexp.MustCompile(`@[\w-]+["'”’]?[ \t]*=`)
 // Of one that cannot be parsed, only its text can tell.
 func IsOurs(c *engine.Config, options Options) bool {
 	switch {
-	case c.Top.IsPlain, options.overlaysLackProject(): // Then any file might be plain, and skipping it would hide the error.
+	case c.Top.IsListed, options.overlaysLackProject(): // Then any file might be plain, and skipping it would hide the error.
 		return true
+	case c.Top.IsNotTOML:
+		return false
 	case len(options.Uses) > 0: // The tree then has blocks and bases that are not the file's own.
 		return markerLike.MatchString(c.Top.Text)
 	case !c.IsWhole():

@@ -18,7 +18,7 @@ import (
 // Linted is the result of [Lint].
 type Linted struct {
 	Diagnostics diag.List
-	// Checked are the names of the files that were linted, and Skipped of those in a folder that are no configs.
+	// Checked are the names of the files that were linted, and Skipped of the TOML files in a folder that are no configs.
 	Checked, Skipped []string
 	// Notes name the sweeps of which only a sample was checked, and the patterns of plain files that match nothing.
 	Notes []string
@@ -42,7 +42,7 @@ func Lint(paths []string, options Options) Linted {
 			case l.lintPart(file) || l.lintConfig(file, isFolderAt[i]):
 				seen[id] = true
 				l.Checked = append(l.Checked, file)
-			default:
+			case !plainread.Reads(file): // YAML that lacks what its entries need is passed over in silence.
 				l.Skipped = append(l.Skipped, file)
 			}
 		}

@@ -46,8 +46,8 @@ func (o Options) resolve(composed *compose.Composed) *engine.Config {
 		o.Set = p.Set
 		o.AllowUnknown = o.AllowUnknown || (p.AllowUnknown && !o.RefuseUnknown)
 		o.StepsKeys = p.Steps
-		markPlainBases(composed, p)
-		if entries := p.PlainEntries(composed.Top.ID()); len(entries) > 0 {
+		markPlainBases(composed, p, o.Files)
+		if entries := entriesFor(p, composed.Top, func() *compose.Composed { return composed }); len(entries) > 0 {
 			treatAsPlain(composed, entries, o.Overlays)
 		}
 	}

@@ -45,6 +45,8 @@ type Composed struct {
 	tooLarge bool
 	// lostBase is set if a syntax error has taken the name of a base.
 	lostBase bool
+	// hasOverlay is set once an overlay lies over the tree.
+	hasOverlay bool
 }
 
 // Load composes the named file.

@@ -8,6 +8,7 @@ func (c *Composed) Overlay(name string) {
 	if c.Root == nil || c.tooLarge {
 		return
 	}
+	c.hasOverlay = true
 	over := Load(c.files, name)
 	c.Problems = append(c.Problems, over.Problems...)
 	c.Damage = append(c.Damage, over.Damage...)

@@ -8,7 +8,7 @@ import (
 // This file serves the references that have a default, such as ${a.b:-0.1}.
 
 // Lacks implements [expr.Scope].
-func (r *Resolver) Lacks(path []string) bool { return r.follow(path).gaveOut() }
+func (r *Resolver) Lacks(path []string) bool { return r.follow(path).wantsDefault() }
 
 // Wanted implements [expr.Scope].
 func (r *Resolver) Wanted() expr.Wanted {

@@ -139,7 +139,7 @@ func (r *Resolver) blockerOf(t *task) *task {
 			return blocker
 		}
 		t.needs = t.needs[1:]
-		if end.gaveOut() {
+		if end.wantsDefault() {
 			t.needs = append(t.needs, need.Otherwise...)
 		}
 		r.notePlainKeys(t.node, end)

@@ -19,6 +19,9 @@ type trail struct {
 // gaveOut reports whether the path names no key. A path into a faulty value may have named one.
 func (t trail) gaveOut() bool { return t.left != nil && t.node.Kind != tree.Invalid }
 
+// wantsDefault reports whether a reference along the path takes its default.
+func (t trail) wantsDefault() bool { return t.gaveOut() || t.node.IsLeftBlank() }
+
 // follow goes along a path until it ends, lacks a key, or meets a string that is not resolved yet.
 func (r *Resolver) follow(path []string) trail {
 	n := r.root

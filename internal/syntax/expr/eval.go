@@ -15,7 +15,7 @@ import (
 type Scope interface {
 	// Key returns the resolved value at a path.
 	Key(path []string, written string) *tree.Node
-	// Lacks reports whether there is no key at a path, which is no fault.
+	// Lacks reports whether there is no key at a path, or one that is left blank, which is no fault.
 	Lacks(path []string) bool
 	// Wanted tells what the key that holds the template takes.
 	Wanted() Wanted

@@ -346,6 +346,12 @@ func (n *Node) All() iter.Seq[*Node] {
 // IsPlain reports whether n is written in a plain file, whose strings have no references.
 func (n *Node) IsPlain() bool { return n.Origin.Source != nil && n.Origin.Source.IsPlain }
 
+// IsLeftBlank reports whether n is a null that YAML or JSON wrote. Trainers write one for a key that is not set.
+func (n *Node) IsLeftBlank() bool {
+	source := n.Def().Origin.Source
+	return n.Kind == Null && source != nil && source.IsNotTOML
+}
+
 // Text returns a string's value, or "".
 func (n *Node) Text() string {
 	text, _ := n.Value.(string)

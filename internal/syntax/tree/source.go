@@ -30,6 +30,8 @@ type Source struct {
 	IsPlain bool
 	// IsNotTOML marks a file of YAML or JSON, which is plain too. Nothing edits one.
 	IsNotTOML bool
+	// IsListed marks a top file that a [[plain]] entry of its project applies to.
+	IsListed bool
 	// IsSettings marks a project file, or a schema or declarations that it names. No config inherits from one.
 	IsSettings bool
 	// IsUsed marks a file that --use or a group brought in, directly or as a base.

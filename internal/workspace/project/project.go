@@ -12,6 +12,7 @@ import (
 
 	"github.com/regimen/regimen/internal/catalog"
 	"github.com/regimen/regimen/internal/data/glob"
+	"github.com/regimen/regimen/internal/engine/compose"
 	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/workspace/plainschema"
@@ -49,6 +50,25 @@ type Plain struct {
 	Overlay string
 
 	patterns []string
+	needs    [][]string // key paths
+}
+
+// AppliesTo reports whether a file that the entry lists has all that the entry needs. Only an entry with needs calls load.
+func (e Plain) AppliesTo(load func() *compose.Composed) bool {
+	return !slices.ContainsFunc(e.needs, func(path []string) bool { return !hasValue(load(), path) })
+}
+
+func hasValue(file *compose.Composed, path []string) bool {
+	if file.Root == nil || file.IsBroken() {
+		// Only the text can tell a config with a slip from a file of another kind, such as a template.
+		isAbsent := func(key string) bool {
+			_, isIndex := tree.ParseIndex(key)
+			return !isIndex && !strings.Contains(file.Top.Text, key)
+		}
+		return file.Top.Text == "" || !slices.ContainsFunc(path, isAbsent)
+	}
+	n := file.Root.Find(path)
+	return n != nil && n.Kind != tree.Null
 }
 
 // PlainEntries returns the entries that list a file, in order. A file that has none is an ordinary config.

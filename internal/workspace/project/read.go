@@ -56,9 +56,7 @@ func (r reader) settings(root *tree.Node) {
 	r.allowKeys(root, "components", "steps", "allow_unknown", "exclude", "plugins", "plain")
 	r.declare(r.texts(root.Get("components")))
 	for _, n := range r.texts(root.Get("steps")) {
-		if _, err := tree.ParsePath(n.Text()); err != nil {
-			r.complain(n, diag.BadValue, "be a key path").WithHint(err.Error())
-		}
+		r.keyPath(n)
 		r.Steps = append(r.Steps, n.Text())
 	}
 	if n := root.Get("allow_unknown"); r.is(n, tree.Bool, "true or false") {
@@ -85,7 +83,7 @@ func (r reader) plainEntry(table *tree.Node) {
 	if !r.is(table, tree.Table, "a table") {
 		return
 	}
-	hasUnknownKey := !r.allowKeys(table, "files", "schema", "overlay")
+	hasUnknownKey := !r.allowKeys(table, "files", "needs", "schema", "overlay")
 	require := func(isThere bool, what string) {
 		// An unknown key is most likely the missing one, misspelt.
 		if !isThere && !hasUnknownKey {
@@ -104,6 +102,9 @@ func (r reader) plainEntry(table *tree.Node) {
 	} else if r.isText(files) {
 		entry.patterns = r.patterns([]*tree.Node{files})
 	}
+	for _, n := range r.texts(table.Get("needs")) {
+		entry.needs = append(entry.needs, r.keyPath(n))
+	}
 	if name, _, ok := r.file(schema); ok {
 		compiled, problems := plainschema.Compile(r.place.files, name)
 		entry.Schema = compiled
@@ -116,6 +117,14 @@ func (r reader) plainEntry(table *tree.Node) {
 		r.overlays = append(r.overlays, compose.Load(r.place.files, name).Bases...)
 	}
 	r.plain = append(r.plain, entry)
+}
+
+func (r reader) keyPath(n *tree.Node) []string {
+	segments, err := tree.ParsePath(n.Text())
+	if err != nil {
+		r.complain(n, diag.BadValue, "be a key path").WithHint(err.Error())
+	}
+	return segments
 }
 
 // file reads the file that n names. The node n is nil if its key is absent.
