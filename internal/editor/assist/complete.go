@@ -40,7 +40,7 @@ type Completion struct {
 // narrow that down by what has been typed. In a file that is no config yet, it answers only for what would make it one.
 func (f File) Complete(offset int) []Completion {
 	spot, ok := tomlread.SpotAt(f.Source.Text, offset)
-	if !ok {
+	if !ok || f.Source.IsNotTOML {
 		return nil
 	}
 	if !f.isConfig() && !f.wouldMakeConfig(spot) {

@@ -84,6 +84,13 @@ func (r *yamlReader) reportSyntax(err error) {
 	if line := mistake.ContextMark.Line; line > 0 && line != mistake.Mark.Line {
 		problem.Hint = fmt.Sprintf("that was %s, which starts at line %d", mistake.ContextMsg, line)
 	}
+	// The library's words name neither of these, and an editor shows both as spaces.
+	line, _ := r.source.Position(problem.Span.Start)
+	if text := r.source.Slice(r.source.Line(line)); strings.HasPrefix(strings.TrimLeft(text, " "), "\t") {
+		problem.Hint = "indent with spaces, since YAML allows no tab there"
+	} else if strings.Contains(text, "\u00a0") {
+		problem.Hint = "this line has a no-break space, which YAML does not take for a space"
+	}
 }
 
 func (r *yamlReader) offsetOf(line, column int) int {
