@@ -31,6 +31,11 @@ def process(cfg: str) -> Work:
     return lambda: subprocess.run([sys.executable, "-c", script, cfg], check=True)
 
 
+def omegaconf(folder: str) -> Work:
+    script = "from omegaconf import OmegaConf; import sys; [OmegaConf.load(file) for file in sys.argv[1:]]"
+    return lambda: subprocess.run([sys.executable, "-c", script, *Path(folder).glob("*.yaml")], check=True)
+
+
 def load(source: str, absent: list[str], **stand_ins: object) -> dict[str, Any]:
     """Runs an original's source with one quiet module in place of those that it lacks."""
     silent = types.SimpleNamespace(info=len, debug=len)
@@ -97,6 +102,7 @@ TASKS: dict[str, Callable[[str], Work]] = {
     "confection": lambda cfg: lambda: check(cfg),
     "values": values,
     "process": process,
+    "omegaconf": omegaconf,
     "sortagrad": sortagrad,
     "bucket_setup": bucket_setup,
     "bucket_epoch": bucket_epoch,

@@ -62,6 +62,7 @@ func (b *bench) configRows() []row {
 			what: "A process that plans 10¹² steps", peer: "the same for 10³ steps", goal: "0.5",
 			ours: func() work { return b.planning(1e12) }, yardstick: func() work { return b.planning(1e3) },
 		},
+		b.plainRow(),
 	}
 }
 

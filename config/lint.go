@@ -14,7 +14,7 @@ func (c *Config) Lint() Diagnostics {
 	return diagnosticsOf(diag.Reported(c.engine.Top, c.engine.Lint(context.Background())))
 }
 
-// Lint lints files, and the TOML files in folders, as [Config.Lint] does.
+// Lint lints files, and the TOML files and plain files in folders, as [Config.Lint] does.
 //
 // In a folder it skips hidden folders, what git ignores, and files that have no block and no "@extends".
 // A file that another linted file extends need not be complete.

@@ -63,8 +63,8 @@ func OverlayEdges(files compose.Files, p *project.Project, id string) (edges []E
 		return nil
 	}
 	for _, entry := range p.PlainEntries(id) {
-		if entry.Overlay != "" {
-			edges = append(edges, Edge{heir: id, base: files.ID(entry.Overlay)})
+		if entry.Overlay != nil {
+			edges = append(edges, Edge{heir: id, base: files.ID(entry.Overlay.Top.Name)})
 		}
 	}
 	return edges

@@ -28,7 +28,7 @@ func treatAsPlain(composed *compose.Composed, entries []project.Plain, withOverl
 		}
 	}
 	for _, entry := range entries {
-		if entry.Overlay != "" && withOverlays {
+		if entry.Overlay != nil && withOverlays {
 			composed.Overlay(entry.Overlay)
 		}
 	}

@@ -2,14 +2,14 @@ package compose
 
 import "github.com/regimen/regimen/internal/syntax/tree"
 
-// Overlay lays the named file over the composed tree. Its keys stand beside those of another program,
+// Overlay lays a copy of another file over the composed tree. Its keys stand beside those of another program,
 // so none of them is taken for a misspelling of one of those.
-func (c *Composed) Overlay(name string) {
+func (c *Composed) Overlay(overlay *Composed) {
 	if c.Root == nil || c.tooLarge {
 		return
 	}
 	c.hasOverlay = true
-	over := Load(c.files, name)
+	over := overlay.Clone()
 	c.Problems = append(c.Problems, over.Problems...)
 	c.Damage = append(c.Damage, over.Damage...)
 	c.lostBase = c.lostBase || over.lostBase

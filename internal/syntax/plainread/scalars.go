@@ -65,6 +65,12 @@ func typed(text string) (any, error) {
 	if !strings.ContainsAny(text[:1], "+-.0123456789") {
 		return text, nil
 	}
+	// Most numbers are this simple, and the patterns are slow. A leading zero would make it octal.
+	if '1' <= text[0] && text[0] <= '9' {
+		if number, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return number, nil
+		}
+	}
 	digits, isNegative := strings.CutPrefix(strings.TrimPrefix(strings.ReplaceAll(text, "_", ""), "+"), "-")
 	// With colons, a number is in base 60.
 	switch {

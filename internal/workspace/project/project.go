@@ -46,8 +46,8 @@ type Project struct {
 type Plain struct {
 	// Schema is nil if the entry has none.
 	Schema *plainschema.Schema
-	// Overlay is the name of the overlay's file, or "".
-	Overlay string
+	// Overlay is nil if the entry has none. It is read once for all the files.
+	Overlay *compose.Composed
 
 	patterns []string
 	needs    [][]string // key paths

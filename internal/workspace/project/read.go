@@ -112,9 +112,9 @@ func (r reader) plainEntry(table *tree.Node) {
 		r.Problems = append(r.Problems, problems...)
 	}
 	if name, _, ok := r.file(overlay); ok {
-		entry.Overlay = name
+		entry.Overlay = compose.Load(r.place.files, name)
 		r.overlays = append(r.overlays, r.place.files.ID(name))
-		r.overlays = append(r.overlays, compose.Load(r.place.files, name).Bases...)
+		r.overlays = append(r.overlays, entry.Overlay.Bases...)
 	}
 	r.plain = append(r.plain, entry)
 }
