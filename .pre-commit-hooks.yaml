@@ -3,7 +3,7 @@
 # It is verbose, since pre-commit hides the output of a hook that passes, and warnings alone do not fail it.
 - id: regimen-lint
   name: regimen lint
-  description: Check the TOML configs of training runs.
+  description: Check the TOML configs of training runs, and the YAML and JSON that .regimen.toml lists.
   entry: regimen lint
   language: golang
   always_run: true

@@ -39,7 +39,7 @@ func Lint(paths []string, options Options) Linted {
 		for file, composed := range composeAhead(options.Files, l.configsAt(path, isFolderAt[i])) {
 			switch id := options.Files.ID(file); {
 			case seen[id]:
-			case l.lintPart(file) || l.lintConfig(file, composed, isFolderAt[i]):
+			case l.lintPart(file) || l.lintConfig(composed, isFolderAt[i]):
 				seen[id] = true
 				l.Checked = append(l.Checked, file)
 			case !plainread.Reads(file): // YAML that lacks what its entries need is passed over in silence.
@@ -59,7 +59,7 @@ func Lint(paths []string, options Options) Linted {
 }
 
 // lintConfig checks a file as a config of its own, unless it was found in a folder and is none.
-func (l *linter) lintConfig(file string, composed func() *compose.Composed, inFolder bool) (isChecked bool) {
+func (l *linter) lintConfig(composed func() *compose.Composed, inFolder bool) (isChecked bool) {
 	config := l.options.resolve(composed())
 	if inFolder && !IsOurs(config, l.options) {
 		return false

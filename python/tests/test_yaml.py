@@ -45,7 +45,9 @@ def test_load_reads_yaml(tmp_path: Path) -> None:
         ("warmup_stable_decay", {"num_decay_steps": 20, "num_stable_steps": 30, "decay_type": "1-sqrt"}),
     ],
 )
-def test_the_overlay_gives_the_rates_of_transformers(tmp_path: Path, style: str, kwargs: dict[str, Any]) -> None:
+def test_the_overlay_gives_the_rates_of_transformers(
+    tmp_path: Path, style: str, kwargs: dict[str, Any]
+) -> None:
     transformers, torch = pytest.importorskip("transformers"), pytest.importorskip("torch")
     shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
     keys = {"learning_rate": 2e-4, "max_steps": 100, "warmup_steps": 0.1, "lr_scheduler_type": style}
@@ -53,7 +55,9 @@ def test_the_overlay_gives_the_rates_of_transformers(tmp_path: Path, style: str,
     optimizer = torch.optim.SGD([torch.zeros(1)], lr=2e-4)
     factor = transformers.get_scheduler(style, optimizer, 10, 100, kwargs).lr_lambdas[0]
 
-    table = command("eval", "run.yaml", "lr", "--format=csv", "--at", ",".join(map(str, range(100))), cwd=tmp_path)
+    table = command(
+        "eval", "run.yaml", "lr", "--format=csv", "--at", ",".join(map(str, range(100))), cwd=tmp_path
+    )
     rates = [float(row["lr"]) for row in csv.DictReader(table.splitlines())]
     assert rates == pytest.approx([2e-4 * factor(step) for step in range(100)])
 
@@ -67,7 +71,11 @@ def test_the_schema_follows_the_installed_class(tmp_path: Path) -> None:
         (tmp_path / "transformers.py").write_text(source)
         environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
         subprocess.run([sys.executable, tmp_path / "write_schema.py", *classes], env=environment, check=True)
-        return [line.split()[2] for line in command("lint", cwd=tmp_path).splitlines() if line.startswith("example")]
+        return [
+            line.split()[2]
+            for line in command("lint", cwd=tmp_path).splitlines()
+            if line.startswith("example")
+        ]
 
     assert refused_after("learning_rate fresh") == []
     assert refused_after("learning_rate") == ["fresh"]

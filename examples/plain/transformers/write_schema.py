@@ -22,7 +22,9 @@ HISTORY = "x-keys-of-all-versions"
 def keys_of(arguments: Any) -> dict[str, object]:
     """Gives a type only to plain numbers, since the parser takes more spellings of other values than their annotations show."""
     number = {"type": ["number", "null"]}
-    return {field.name: number if field.type in (int, float) else {} for field in dataclasses.fields(arguments)}
+    return {
+        field.name: number if field.type in (int, float) else {} for field in dataclasses.fields(arguments)
+    }
 
 
 def main() -> None:
