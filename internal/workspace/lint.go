@@ -18,7 +18,7 @@ import (
 // Linted is the result of [Lint].
 type Linted struct {
 	Diagnostics diag.List
-	// Checked are the names of the files that were linted, and Skipped of those in a folder that are no configs.
+	// Checked are the names of the files that were linted, and Skipped of the TOML files in a folder that are no configs.
 	Checked, Skipped []string
 	// Notes name the sweeps of which only a sample was checked, and the patterns of plain files that match nothing.
 	Notes []string
@@ -36,13 +36,13 @@ func Lint(paths []string, options Options) Linted {
 	}
 	seen := map[string]bool{}
 	for i, path := range paths {
-		for _, file := range l.configsAt(path, isFolderAt[i]) {
+		for file, composed := range composeAhead(options.Files, l.configsAt(path, isFolderAt[i])) {
 			switch id := options.Files.ID(file); {
 			case seen[id]:
-			case l.lintPart(file) || l.lintConfig(file, isFolderAt[i]):
+			case l.lintPart(file) || l.lintConfig(composed, isFolderAt[i]):
 				seen[id] = true
 				l.Checked = append(l.Checked, file)
-			default:
+			case !plainread.Reads(file): // YAML that lacks what its entries need is passed over in silence.
 				l.Skipped = append(l.Skipped, file)
 			}
 		}
@@ -59,8 +59,8 @@ func Lint(paths []string, options Options) Linted {
 }
 
 // lintConfig checks a file as a config of its own, unless it was found in a folder and is none.
-func (l *linter) lintConfig(file string, inFolder bool) (isChecked bool) {
-	config := Load(file, l.options)
+func (l *linter) lintConfig(composed func() *compose.Composed, inFolder bool) (isChecked bool) {
+	config := l.options.resolve(composed())
 	if inFolder && !IsOurs(config, l.options) {
 		return false
 	}
