@@ -9,7 +9,6 @@ import (
 
 	"github.com/regimen/regimen/cli/internal/atomicfile"
 	"github.com/regimen/regimen/internal/engine"
-	"github.com/regimen/regimen/internal/syntax/thinccfg"
 	"github.com/regimen/regimen/internal/wording"
 	"github.com/regimen/regimen/internal/workspace"
 	"github.com/regimen/regimen/registry"
@@ -112,21 +111,4 @@ func writeFilled(file string, filled []byte, flags *configFlags) error {
 			`fill those instead, and mark it "# regimen:partial"`, file, wording.List(changed, "and"))
 	}
 	return atomicfile.Write(file, filled)
-}
-
-func newConvert() *cobra.Command {
-	return &cobra.Command{
-		Use:     "convert FILE.cfg",
-		Short:   "Print a Thinc or spaCy config as TOML of the same meaning",
-		Example: "  regimen convert config.cfg > config.toml",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			text, err := readFile(args[0])
-			if err != nil {
-				return err
-			}
-			converted, err := thinccfg.Convert(args[0], text)
-			return printResult(command, converted, err)
-		},
-	}
 }

@@ -30,8 +30,8 @@ func (d *document) refuseYAML() bool {
 		}
 	}
 	if found {
-		d.fail(first, "the file looks like YAML, and only the .cfg format of Thinc and spaCy can be converted").
-			WithHint("write it as TOML, by hand or with a general converter from YAML to TOML")
+		d.fail(first, "the file looks like YAML, and its name does not say so").
+			WithHint("give it the ending .yaml")
 	}
 	return found
 }
