@@ -1,73 +1,17 @@
 package hydra
 
 import (
-	"maps"
 	"math"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/regimen/regimen/internal/syntax/diag"
 	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
 
 // This file warns of what Hydra and the engine compose differently.
-
-// check tries a top config with its own choices, and with each part of each group that it comes to.
-// A root part beats the groups that Hydra merges after it, so it is also tried with each part of those.
-func (c *converter) check(top *file) {
-	type attempt struct {
-		slot  slot
-		part  string
-		after *file
-	}
-	tried := map[attempt]bool{}
-	for queue := []map[slot]string{{}}; len(queue) > 0; queue = queue[1:] {
-		choices := queue[0]
-		choose := func(s slot, part string) {
-			next := maps.Clone(choices)
-			next[s] = part
-			queue = append(queue, next)
-		}
-		try := func(s slot, roots []*file) {
-			for _, part := range c.parts(s.folder) {
-				isNew := false
-				for _, root := range roots {
-					if f := c.file(path.Join(s.folder, part)); root == nil || f != nil && !f.isRoot {
-						isNew = isNew || !tried[attempt{s, part, root}]
-						tried[attempt{s, part, root}] = true
-					}
-				}
-				if isNew {
-					choose(s, part)
-				}
-			}
-		}
-		m := c.compose(top, choices)
-		if m.lacking != nil {
-			before := len(queue)
-			try(*m.lacking, []*file{nil})
-			if parts := c.parts(m.lacking.folder); len(queue) == before && len(parts) > 0 && choices[*m.lacking] == "" {
-				choose(*m.lacking, parts[0])
-			}
-			continue
-		}
-		if !m.isBroken {
-			m.compare(top, choices)
-		} else if len(choices) > 0 {
-			continue
-		}
-		roots := []*file{nil}
-		for _, l := range m.layers {
-			if l.file == nil {
-				try(l.slot, roots)
-			} else if l.file.isRoot && l.file != top {
-				roots = append(roots, l.file)
-			}
-		}
-	}
-}
 
 // comparison is that of one top config with one set of choices.
 type comparison struct {
@@ -100,10 +44,13 @@ func (m *composition) compare(top *file, choices map[slot]string) {
 		}
 	}
 	got, problems := m.engine.Compose(m.written, top.name+tomlSuffix, named)
+	if m.lacksFile {
+		problems = problems.Without(func(p *diag.Diagnostic) bool { return p.Code == diag.Unreadable })
+	}
 	for _, problem := range problems {
 		c.warn(c.inYAML(problem.Source, problem.Span), "regimen refuses the result: %s", problem.Text())
 	}
-	if len(problems) == 0 {
+	if len(problems) == 0 && got != nil {
 		c.diff(want, got)
 	}
 }

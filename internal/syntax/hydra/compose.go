@@ -35,6 +35,8 @@ type composition struct {
 	// lacking is a group that needs a choice. With one, or if it is broken, Hydra gives no config.
 	lacking  *slot
 	isBroken bool
+	// lacksFile is set if a file is absent or faulty. That has been reported, and the rest can still be compared.
+	lacksFile bool
 	// copies are the tables that were merged into a reference.
 	copies []*tree.Node
 }
@@ -93,14 +95,14 @@ func (m *composition) visitGroup(e *entry, s slot, dir string, outer []string) {
 		}
 	}
 	if e.group != nil {
-		m.layers = append(m.layers, layer{slot: s})
+		m.layers = append(m.layers, layer{slot: s, table: e.packageIn(outer)})
 	}
 }
 
 func (m *composition) include(e *entry, name, dir string, outer []string) {
 	switch f := m.file(name); {
-	case f == nil:
-		m.isBroken = m.isBroken || !e.isOptional
+	case f == nil || f.body == nil:
+		m.lacksFile = m.lacksFile || f != nil || !e.isOptional
 	case f.header != nil && e.pkg == "":
 		m.visit(f, dir, f.header)
 	default:

@@ -4,8 +4,8 @@
 // (interpolation.go), and its text with the comments (write.go).
 //
 // The two languages merge in different orders, so a file that is right by itself can still give another config.
-// No list of cases would find all of those. So each top config is composed twice with each of its choices, once by
-// Hydra's rules (compose.go) and once by the engine, and whatever differs gets a warning (check.go).
+// No list of cases would find all of those. So each top config is composed twice with each of its choices (search.go),
+// once by Hydra's rules (compose.go) and once by the engine, and whatever differs gets a warning (check.go).
 package hydra
 
 import (
