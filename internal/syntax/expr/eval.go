@@ -120,10 +120,10 @@ func (t Template) eval(e *evaluation) (*tree.Node, error) {
 	size := 0
 	for i, p := range t {
 		value, err := p.eval(e)
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case value.Kind == tree.Null || value.IsContainer():
+		}
+		if value = textForNull(p, value); value.Kind == tree.Null || value.IsContainer() {
 			return nil, notInText(p, value)
 		}
 		values[i] = value

@@ -148,6 +148,27 @@ func (f *fallback) eval(e *evaluation) (*tree.Node, error) {
 	return f.text.eval(e)
 }
 
+// textForNull returns what a part of a longer string puts in. Null has no text, so a default without references stands in for it.
+func textForNull(p part, value *tree.Node) *tree.Node {
+	ref, isKey := p.(*keyRef)
+	if value.Kind != tree.Null || !isKey || ref.fallback == nil || ref.fallback.value != nil && ref.fallback.value.Kind == tree.Null {
+		return value
+	}
+	var text strings.Builder
+	for _, p := range ref.fallback.text {
+		plain, isLiteral := p.(literal)
+		if !isLiteral {
+			return value
+		}
+		text.WriteString(string(plain))
+	}
+	result := tree.NewScalar(text.String())
+	if value.Masked() != "" { // A variable could have given the key a value.
+		result.Ref = &tree.Ref{Masked: unspellable}
+	}
+	return result
+}
+
 func hasExtends(n *tree.Node) bool {
 	return n.Key == tree.ExtendsKey || slices.ContainsFunc(n.Items, hasExtends)
 }
