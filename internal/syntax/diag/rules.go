@@ -59,7 +59,7 @@ var (
 	BuildFailed       = defineError("build-failed", "A block is needed, but has no code or its constructor failed.")
 	NeedsData         = defineError("needs-data", "A value needs sizes that the program has not given.")
 	BadDeclaration    = defineError("bad-declaration", "A declaration has a mistake, or does not match its plugin.")
-	Unconvertible     = defineError("unconvertible", "A file cannot be converted to TOML.")
+	Unconvertible     = defineError("unconvertible", "A file cannot be converted to TOML. As a warning, it marks what would differ from Hydra.")
 )
 
 // These warnings come from a stage, or from the Lint methods of components in several packages.

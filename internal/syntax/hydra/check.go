@@ -114,8 +114,10 @@ func (c comparison) checkUse(n *tree.Node, u *use) {
 		c.warn(n.Origin, "%s is ???, for which Hydra takes the default, and regimen reports an error", u.spelling())
 	case u.role == inText && target.Kind == tree.Bool:
 		c.warn(n.Origin, "inside text, a boolean is true or false, where Hydra writes True or False")
-	case u.role == inText && (target.Text() == null || target.IsContainer()):
-		c.warn(n.Origin, "null, a list or a table cannot be put inside text, as Hydra does here")
+	case u.role == inText && target.Text() == null && !u.spellsNull:
+		c.warn(n.Origin, "inside text, Hydra writes a null as None; to get that, give the reference the default None")
+	case u.role == inText && target.IsContainer():
+		c.warn(n.Origin, "a list or a table cannot be put inside text, as Hydra does here")
 	case u.role == asText && (target.Kind != tree.String || target.Text() == null):
 		c.warn(n.Origin, "%s keeps its type as a default, where Hydra makes text of it", u.spelling())
 	case u.role >= inSum && !mayBeNumber(target):
@@ -140,12 +142,7 @@ func (c comparison) follow(n *tree.Node, u *use, linksLeft *int) *tree.Node {
 	if *linksLeft--; u.path == nil || *linksLeft < 0 {
 		return nil
 	}
-	target := n.Root()
-	if u.levels > 0 {
-		for target = n; target != nil && len(n.Segments())-len(target.Segments()) < u.levels; {
-			target = target.Parent
-		}
-	}
+	target := u.start(n)
 	for _, key := range u.path {
 		if target != nil {
 			target = target.Child(key)

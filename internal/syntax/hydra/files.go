@@ -58,7 +58,7 @@ func stem(name string) string {
 // yamlFile returns the file on the disk that has a stem, or "".
 func yamlFile(stem string) string {
 	for _, suffix := range yamlSuffixes {
-		if _, err := os.Lstat(stem + suffix); err == nil && !isFolder(stem+suffix) {
+		if isFile(stem + suffix) {
 			return stem + suffix
 		}
 	}
@@ -120,8 +120,8 @@ func (c *converter) file(name string) *file {
 }
 
 func isFile(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && !info.IsDir()
+	_, err := os.Lstat(name) // A broken link is a file, so that it gets its error.
+	return err == nil && !isFolder(name)
 }
 
 func (c *converter) load(name, onDisk string) *file {
@@ -152,6 +152,7 @@ func (c *converter) load(name, onDisk string) *file {
 		f.body.Remove(settings)
 		f.dropComments(settings)
 	}
+	f.source.IsPlain = false // From here on, its strings are in our language.
 	c.translate(f, f.body)
 	return f
 }

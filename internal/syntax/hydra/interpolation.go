@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,7 +33,7 @@ func (c *converter) translate(f *file, n *tree.Node) {
 		f.warn(n.Origin, "this path becomes text")
 		n.Value = tree.Escape(n.Text())
 	case strings.Contains(n.Text(), "${"):
-		p := parser{rest: n.Text()}
+		p := parser{rest: n.Text(), file: f, at: n}
 		whole := p.join(p.pieces(0))
 		if p.err == nil && !isValid(whole.text) {
 			p.err = errors.New("regimen has no reference of this form")
@@ -81,7 +82,9 @@ type use struct {
 	path   []string
 	// isSelect marks an oc.select. The other two tell of its default, or of that of a variable, which has no path.
 	isSelect, givesNull, givesBool bool
-	role                           role
+	// spellsNull is set if it has a default that stands for a null inside text.
+	spellsNull bool
+	role       role
 }
 
 type role int
@@ -105,6 +108,8 @@ func (p piece) as(r role) piece {
 
 // parser stops at its first error, by dropping the rest of the text.
 type parser struct {
+	file  *file
+	at    *tree.Node
 	rest  string
 	depth int
 	err   error
@@ -175,13 +180,31 @@ func (p *parser) join(pieces []piece) (whole piece) {
 			return p.fail("a reference cannot follow a $")
 		}
 		if len(pieces) > 1 {
-			part.as(inText)
+			part = p.inText(part)
 		}
 		text.WriteString(part.text)
 		whole.uses = append(whole.uses, part.uses...)
 	}
 	whole.text = text.String()
 	return whole
+}
+
+// inText returns a piece as a part of a longer string. There Hydra writes a null as None, and we need that as a default.
+func (p *parser) inText(part piece) piece {
+	if len(part.uses) != 1 || part.text != tree.Reference(part.uses[0].spelling()) {
+		return part.as(inText)
+	}
+	u := part.uses[0]
+	start, keys := u.start(p.at), u.path
+	if table := slices.Concat(p.file.mount, p.file.nest); u.levels == 0 && tree.HasPrefix(keys, table) {
+		keys = keys[len(table):]
+	}
+	if start != nil {
+		if target := start.Find(keys); target != nil && (target.Kind == tree.Null || target.Text() == null) {
+			part.text, u.spellsNull = u.withDefault("None"), true
+		}
+	}
+	return part.as(inText)
 }
 
 // interpolation reads what follows a "${".
@@ -218,3 +241,24 @@ func (p *parser) key(written string) *use {
 }
 
 func (u *use) spelling() string { return strings.Repeat(".", u.levels) + tree.FormatPath(u.path) }
+
+func (u *use) withDefault(fallback string) string {
+	spelling := u.spelling()
+	if u.levels == 0 && expr.LooksLikeVariable(u.path) || slices.Contains([]string{"null", "env", "calc", "required"}, spelling) {
+		spelling = "'" + spelling + "'"
+	}
+	return "${" + spelling + ":-" + fallback + "}"
+}
+
+// start returns the table or the array from which the path of a reference in n starts, or nil.
+func (u *use) start(n *tree.Node) *tree.Node {
+	if u.levels == 0 {
+		return n.Root()
+	}
+	for range u.levels {
+		if n != nil {
+			n = n.Parent
+		}
+	}
+	return n
+}

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/regimen/regimen/internal/syntax/expr"
 	"github.com/regimen/regimen/internal/syntax/tree"
 	"github.com/regimen/regimen/internal/wording"
 )
@@ -140,11 +139,7 @@ func (p *parser) selected(key string, defaults []argument) piece {
 		}
 	}
 	u.givesNull = fallback.text == "null"
-	spelling := u.spelling()
-	if len(u.path) == 1 && u.levels == 0 && (expr.LooksLikeVariable(u.path) || slices.Contains([]string{"null", "env", "calc", "required"}, key)) {
-		spelling = "'" + key + "'"
-	}
-	return piece{text: "${" + spelling + ":-" + fallback.text + "}", uses: append(fallback.uses, u)}
+	return piece{text: u.withDefault(fallback.text), uses: append(fallback.uses, u)}
 }
 
 // arithmetic matches the text between references, if calc reads it as Python does.
