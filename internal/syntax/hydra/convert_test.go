@@ -44,6 +44,8 @@ var cases = []struct {
 	{name: "a file in a folder", files: files{"c": "defaults: [m/a, m/a@p.q]", "m/a": "x: 1"}, hydra: `{"m":{"x":1},"p":{"q":{"x":1}}}`},
 	{name: "an appended experiment", files: files{"c": choiceM, "m/a": "x: 1", "m/b": "x: 2", "e/big": global + "defaults: [override /m: b]\ny: 3"},
 		choices: "+e=big", hydra: `{"m":{"x":2},"y":3}`},
+	{name: "a key named like a folder", files: files{"c": "m: a", "m/a": "x: 1"}, hydra: `{"m":"a"}`},
+	{name: "old line endings", files: files{"c": choiceM, "m/a": "\r# @package p\rx: 1 # One.\ry: 2"}, hydra: `{"p":{"x":1,"y":2}}`},
 	{name: "a group that a root part brings", files: files{"c": choiceM, "m/a": global + "defaults: [/p: a]\nx: 2", "p/a": global + "x: 1\ny: 1"}, hydra: `{"x":2,"y":1}`},
 	{name: "a root part before _self_", files: files{"c": "defaults: [m: a, _self_]\nx: 2", "m/a": global + "x: 1"}, hydra: `{"x":2}`, warns: "m/a:2"},
 	{name: "a root part before a group", files: files{"c": "defaults: [e: null, m: a]", "e/a": global + "m: {x: 1}", "m/a": "", "m/b": "x: 2"},

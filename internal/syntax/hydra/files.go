@@ -137,6 +137,8 @@ func (c *converter) load(name, onDisk string) *file {
 		f.problems.Add(problem)
 		return f
 	}
+	// YAML reads all three endings of a line alike, and comments are found by line.
+	f.source.Text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(f.source.Text)
 	if isHydras(f.dir) {
 		f.warn(f.start(), "this file is left out, since it has settings of Hydra itself")
 		return f

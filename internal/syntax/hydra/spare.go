@@ -49,6 +49,9 @@ func (c *converter) addAppendable(top *file, document *tree.Node) {
 	named := c.namedAround(top)
 	for _, f := range c.loaded() {
 		folder, _, isInside := strings.Cut(f.name, "/")
+		if own := top.body.Get(folder); own != nil && own.Kind != tree.Table {
+			continue // A group would refuse text at its key.
+		}
 		if isInside && f.body != nil && !named[folder] && !strings.Contains(folder, ".") && top.claim(folder) {
 			e := &entry{at: top.start(), path: folder, isGroup: true, group: []string{folder}}
 			top.entries = append(top.entries, e)
