@@ -81,6 +81,7 @@ var cases = []struct {
 	{name: "oc.select", files: files{"c": "z: null\na: ${oc.select:q}\nb: ${oc.select:Q,'1'}\nc: ${oc.select:z,2}\nd: ${oc.select:z.q,true}\n" +
 		"e: ${oc.select:env,${b}}\nf: ${oc.select:q,x${b}}\ng: v${oc.select:q,1.10}"},
 		hydra: `{"z":null,"a":null,"b":"1","c":null,"d":true,"e":"1","f":"x1","g":"v1.1"}`},
+	{name: "oc.select of ???", files: files{"c": "x: ???\na: ${oc.select:x,1}"}, hydra: `{"x":"???","a":1}`, warns: "c:2"},
 	{name: "oc.decode", files: files{"c": "a: ${oc.decode:${oc.env:HY_SET}}"}, hydra: `{"a":5}`, warns: "c:1"},
 	{name: "eval", files: files{"c": "x: 3\na: ${eval:'max(${x}, 1) // 2 + 1e1'}\nb: ${eval:${x} * ${eval:${x}-1}}"}, hydra: `{"x":3,"a":11,"b":6}`},
 	{name: "eval of more", files: files{"c": "a: ${eval:'1 if 2 else 3'}"}, hydra: `{"a":1}`, warns: "c:1"},
