@@ -42,6 +42,7 @@ var cases = []struct {
 	{name: "nested groups", files: files{"c": choiceM, "m/a": "defaults: [o: s]", "m/o/s": "x: 1"}, hydra: `{"m":{"o":{"x":1}}}`},
 	{name: "a part in a subfolder", files: files{"c": "defaults: [m: sub/a]", "m/sub/a": "defaults: [b]", "m/b": "x: 1"}, hydra: `{"m":{"x":1}}`},
 	{name: "a file in a folder", files: files{"c": "defaults: [m/a, m/a@p.q]", "m/a": "x: 1"}, hydra: `{"m":{"x":1},"p":{"q":{"x":1}}}`},
+	{name: "an empty package", files: files{"c": choiceM, "m/a": "defaults: [/n/a@, /n/b@_here_]", "n/a": "x: 1", "n/b": "y: 2"}, hydra: `{"m":{"x":1,"y":2}}`},
 	{name: "an appended experiment", files: files{"c": choiceM, "m/a": "x: 1", "m/b": "x: 2", "e/big": global + "defaults: [override /m: b]\ny: 3"},
 		choices: "+e=big", hydra: `{"m":{"x":2},"y":3}`},
 	{name: "a key named like a folder", files: files{"c": "m: a", "m/a": "x: 1"}, hydra: `{"m":"a"}`},

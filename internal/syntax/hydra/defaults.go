@@ -70,6 +70,9 @@ func entryOf(item *tree.Node) *entry {
 			e.choices = append(e.choices, stem(n.Text()))
 		}
 	}
+	if strings.HasSuffix(name, "@") {
+		name += "_here_" // An empty package is not the same as none.
+	}
 	name, e.pkg, _ = strings.Cut(name, "@")
 	if e.path, e.isAbsolute = strings.CutPrefix(name, "/"); e.path == "" {
 		return nil
