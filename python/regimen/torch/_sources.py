@@ -23,7 +23,9 @@ def join_sources(datasets: Any, samples_of: Mapping[str, int]) -> Any:
             raise ValueError(f"there is no dataset for the source {name!r}")
         length = length_of(datasets[name], f"the dataset for {name!r}")
         if length != samples:
-            raise ValueError(f"the dataset for {name!r} has {length} samples, but its source has samples = {samples}")
+            raise ValueError(
+                f"the dataset for {name!r} has {length} samples, but its source has samples = {samples}"
+            )
     if len(samples_of) == 1:
         return datasets[next(iter(samples_of))]
     return Sources({name: datasets[name] for name in samples_of})
