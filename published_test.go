@@ -167,7 +167,7 @@ func TestACopyOfThePluginBuildsAsItsReadmeSays(t *testing.T) {
 
 func TestAPluginStartsAsTheManualSays(t *testing.T) {
 	testenv.SkipOutsideCI(t)
-	page, err := os.ReadFile("docs/plugins.md")
+	page, err := os.ReadFile("docs/development/plugins.md")
 	require.NoError(t, err)
 	starts := regexp.MustCompile("(?s)```sh\n(go mod init.*?)```").FindAllStringSubmatch(string(page), -1)
 	require.Len(t, starts, 2)

@@ -89,7 +89,7 @@ func lengthOption(steps int64, path string) Option {
 }
 
 // Project applies the nearest .regimen.toml, from the config's folder up to the top of its git checkout, as the
-// commands do. Other options win over that file. Without this option no project file is read. See docs/projects.md.
+// commands do. Other options win over that file. Without this option no project file is read. See docs/reference/projects.md.
 func Project() Option { return Option{func(s *settings) { s.Projects = &project.Finder{} }} }
 
 // Overlays lays a project's overlays over its plain files, as the commands lint, eval, plot and plan do.

@@ -15,7 +15,7 @@ import (
 
 func TestArchitectureNamesEveryPackageAndNoOther(t *testing.T) {
 	const module = "github.com/regimen/regimen/"
-	page := read(t, "architecture.md")
+	page := read(t, "development/architecture.md")
 	packages, err := exec.Command("go", "list", module+"...").Output()
 	require.NoError(t, err)
 	for name := range strings.FieldsSeq(string(packages)) {
@@ -26,7 +26,7 @@ func TestArchitectureNamesEveryPackageAndNoOther(t *testing.T) {
 			assert.True(t, strings.Contains(page, "`"+folder+"`") || isInParentsRow, "the page does not name %s", folder)
 		}
 	}
-	for _, match := range regexp.MustCompile("`((?:cli/)?internal/[^`]+)`").FindAllStringSubmatch(page+read(t, "contributing.md"), -1) {
+	for _, match := range regexp.MustCompile("`((?:cli/)?internal/[^`]+)`").FindAllStringSubmatch(page+read(t, "development/contributing.md"), -1) {
 		_, err := os.Stat(filepath.Join("..", match[1]))
 		assert.NoError(t, err)
 	}

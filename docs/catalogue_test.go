@@ -55,10 +55,10 @@ func TestCatalogueIsCurrent(t *testing.T) {
 			image := fmt.Sprintf("images/%s.%s.svg", entry.Registry, entry.Name)
 			s.write(t, entry.Name, manual.Block(entry))
 			plotted(t, s, image, "--steps 1000 --scores scores.csv "+entry.Name)
-			page += fmt.Sprintf("\n![A plot of %s](%s)\n", entry.Name, image)
+			page += fmt.Sprintf("\n![A plot of %s](../%s)\n", entry.Name, image)
 		}
 	}
-	current(t, "catalogue.md", page)
+	current(t, "reference/catalogue.md", page)
 }
 
 func TestTheReadmesPlotIsCurrent(t *testing.T) {

@@ -26,9 +26,10 @@ var fence = regexp.MustCompile("(?ms)^```(\\w+) ?(\\S*)\n(.*?)^```$")
 func pages(t *testing.T) []string {
 	t.Helper()
 	own, errOwn := filepath.Glob("*.md")
+	inFolders, errInFolders := filepath.Glob("*/*.md")
 	examples, errExamples := filepath.Glob("../examples/*/README.md")
-	require.NoError(t, errors.Join(errOwn, errExamples))
-	return slices.Concat([]string{"../README.md"}, own, examples)
+	require.NoError(t, errors.Join(errOwn, errInFolders, errExamples))
+	return slices.Concat([]string{"../README.md"}, own, inFolders, examples)
 }
 
 func read(t *testing.T, name string) string {

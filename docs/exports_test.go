@@ -54,20 +54,18 @@ func TestTheManualNamesEveryExport(t *testing.T) {
 	}
 }
 
-func wordsOfCodeByPage(t *testing.T) (pages []map[string]bool) {
-	names, err := filepath.Glob("*.md")
-	require.NoError(t, err)
+func wordsOfCodeByPage(t *testing.T) (byPage []map[string]bool) {
 	word := regexp.MustCompile(`\w+`)
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "architecture.md" }) {
+	for _, name := range slices.DeleteFunc(pages(t), func(name string) bool { return name == "development/architecture.md" }) {
 		words := map[string]bool{}
 		for _, code := range goCode.FindAllStringSubmatch(read(t, name), -1) {
 			for _, found := range word.FindAllString(code[1]+code[2], -1) {
 				words[found] = true
 			}
 		}
-		pages = append(pages, words)
+		byPage = append(byPage, words)
 	}
-	return pages
+	return byPage
 }
 
 // exportsOf returns a package's top-level names, and its methods as TYPE.METHOD. It leaves out the variables of

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 var (
@@ -69,4 +70,14 @@ func TestTheReadmeLinksToEveryPage(t *testing.T) {
 			assert.Contains(t, readme, "]("+fromRoot+")")
 		}
 	}
+}
+
+func TestTheUsersPagesStayShort(t *testing.T) {
+	names, err := filepath.Glob("*.md")
+	require.NoError(t, err)
+	words := 0
+	for _, name := range names {
+		words += len(strings.Fields(read(t, name)))
+	}
+	assert.LessOrEqual(t, words, 18_000, "move what is only looked up to the folder reference")
 }

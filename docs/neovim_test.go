@@ -18,7 +18,7 @@ import (
 func neovimSetUp(t *testing.T) string {
 	t.Helper()
 	var blocks []string
-	for _, match := range fence.FindAllStringSubmatch(read(t, "editor.md"), -1) {
+	for _, match := range fence.FindAllStringSubmatch(read(t, "reference/editor.md"), -1) {
 		if match[1] == "lua" {
 			blocks = append(blocks, match[3])
 		}

@@ -15,7 +15,7 @@ import (
 )
 
 func TestTheTablesOfCodesAreCurrent(t *testing.T) {
-	page := read(t, "lint.md")
+	page := read(t, "reference/lint-codes.md")
 	fill := func(kind, table string) {
 		at := regexp.MustCompile(`(?s)<!-- ` + kind + `: .*?-->\n(.*?)<!-- end -->`).FindStringSubmatchIndex(page)
 		require.NotNil(t, at)
@@ -35,12 +35,12 @@ func TestTheTablesOfCodesAreCurrent(t *testing.T) {
 		}
 		fill(kind, table)
 	}
-	current(t, "lint.md", page)
+	current(t, "reference/lint-codes.md", page)
 }
 
 func TestEveryRuleHasAnExampleAndEveryExampleARule(t *testing.T) {
 	shown := map[string]bool{}
-	for _, match := range regexp.MustCompile(`(?:warning|error)\[([a-z-]+)\]`).FindAllStringSubmatch(read(t, "lint.md"), -1) {
+	for _, match := range regexp.MustCompile(`(?:warning|error)\[([a-z-]+)\]`).FindAllStringSubmatch(read(t, "reference/lint-codes.md"), -1) {
 		shown[match[1]] = true
 		assert.NotEmpty(t, diag.RuleOf(match[1]).Summary, match[1])
 	}

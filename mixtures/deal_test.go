@@ -51,7 +51,7 @@ func TestEveryRankSeesSourcesThatTakeTurns(t *testing.T) {
 	assert.InDelta(t, 500, fromSecond, 50)
 }
 
-// The orders were computed apart from this code, from the definition in docs/compatibility.md.
+// The orders were computed apart from this code, from the definition in docs/reference/compatibility.md.
 func TestTheOrderOfAStepIsFrozen(t *testing.T) {
 	for _, test := range []struct {
 		seed       string

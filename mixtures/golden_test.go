@@ -13,7 +13,7 @@ import (
 	"github.com/regimen/regimen/mixtures"
 )
 
-// The orders were computed by a separate program, which follows docs/compatibility.md in exact arithmetic. They never change.
+// The orders were computed by a separate program, which follows docs/reference/compatibility.md in exact arithmetic. They never change.
 func TestGoldenOrders(t *testing.T) {
 	text, err := os.ReadFile("testdata/orders.json")
 	require.NoError(t, err)

@@ -399,7 +399,7 @@ func qualityOf(batches [][]int, sizes []float64, firstOfSecond int) (q batchQual
 	return batchQuality{fill: q.fill / float64(len(batches)), padding: 1 - q.fill/allPadded, mixed: q.mixed / float64(len(batches))}
 }
 
-// With -v this prints the table of docs/performance.md.
+// With -v this prints the table of docs/development/performance.md.
 func TestBlendsOfPublicData(t *testing.T) {
 	folder := os.Getenv("REGIMEN_DATA")
 	if folder == "" {

@@ -8,7 +8,7 @@ import (
 	"math/big"
 )
 
-// draw is the random bits behind one value of random.v1. docs/compatibility.md fixes all that this file computes.
+// draw is the random bits behind one value of random.v1. docs/reference/compatibility.md fixes all that this file computes.
 type draw [sha256.Size]byte
 
 func newDraw(seed, trial int64, path string) draw {

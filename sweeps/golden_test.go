@@ -9,7 +9,7 @@ import (
 	"github.com/regimen/regimen/config"
 )
 
-// The values come from a Python program that follows docs/compatibility.md. They must never change.
+// The values come from a Python program that follows docs/reference/compatibility.md. They must never change.
 func TestGoldenRandomValues(t *testing.T) {
 	const axes = `
 axes.count.uniform = [-0.3, 0.9]

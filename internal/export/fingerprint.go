@@ -14,7 +14,7 @@ import (
 	"github.com/regimen/regimen/internal/syntax/tree"
 )
 
-// Fingerprint returns a hash of v. Users store these, so the encoding, which docs/compatibility.md gives, is frozen.
+// Fingerprint returns a hash of v. Users store these, so the encoding, which docs/reference/compatibility.md gives, is frozen.
 // The ignored values are left out of the tables and arrays that hold them.
 func (v *Value) Fingerprint(ignored ...*Value) string {
 	h := hasher{digests: map[*Value]string{}, numbers: map[*Value]int{}, ignored: map[*Value]bool{}}

@@ -7,7 +7,7 @@ import (
 	"github.com/regimen/regimen/internal/syntax/diag"
 )
 
-const manual = "https://github.com/regimen/regimen/blob/main/docs/lint.md"
+const manual = "https://github.com/regimen/regimen/blob/main/docs/reference/lint-codes.md"
 
 // rule describes a code, with the three texts that GitHub requires of a SARIF rule.
 func rule(code string) object {
