@@ -51,7 +51,7 @@ func TestViews(t *testing.T) {
 	assert.Empty(t, w.views("pyproject.toml"))
 }
 
-var everyPosition = flag.Bool("every-position", false, "try all three million positions in the prefixes of the examples")
+var everyPosition = flag.Bool("every-position", false, "try all positions in the prefixes of the examples")
 
 // A panic fails the test, since nothing here recovers from one.
 func TestEveryPrefixAndEveryPosition(t *testing.T) {
@@ -72,13 +72,19 @@ func TestEveryPrefixAndEveryPosition(t *testing.T) {
 	}))
 }
 
-// tryPrefixes tries a sample. An exhaustive run has all prefixes, and in each all
+// tryPrefixes tries a sample. An exhaustive run has all prefixes of a short file, and in each all
 // positions of the last line, which is the one being typed, and a sample of the others.
 func tryPrefixes(t *testing.T, snapshot *editor.Snapshot, id, text string) {
 	random := rand.New(rand.NewPCG(1, uint64(len(text))))
 	isDrawn := func(oneIn int) bool { return *everyPosition || random.IntN(oneIn) == 0 }
+	// The work grows with the cube of the length, so a long file gives fewer of its prefixes.
+	lengths := len(text) / 1000
+	oneIn := max(1, lengths*lengths*lengths)
+	if !testenv.IsExhaustive() {
+		oneIn = max(oneIn, 40)
+	}
 	for end := range text + " " {
-		if !testenv.IsExhaustive() && !isDrawn(40) {
+		if !isDrawn(oneIn) {
 			continue
 		}
 		prefix := text[:end]
