@@ -60,6 +60,20 @@ func TestOverlaysOfTrainers(t *testing.T) {
 	}
 }
 
+func TestAHintSpeaksOfThePlainKey(t *testing.T) {
+	const text = "tokens: {train_steps: 10_000}\noptimizer: {learning_rate_scheduler: {learning_rate: 3e-4, min_decay_lr: 0, %s}}"
+	for keys, hint := range map[string]string{
+		"lr_warmup_steps: 500, lr_decay_steps: 5000": "set until to 10000; the overlay computes until from this key, and it is 5500 now",
+		"lr_decay_steps: 5000":                       "set lr_decay_steps to 10000",
+	} {
+		repo := trainerRepo(t, "nanotron")
+		require.NoError(t, os.WriteFile(filepath.Join(repo, "run.yml"), fmt.Appendf(nil, text, keys), 0o600))
+		found := config.Lint([]string{repo}, config.Project(), config.Overlays())
+		require.Len(t, found, 1)
+		assert.Contains(t, found[0].Hint, hint)
+	}
+}
+
 func TestOverlaysOnPublicConfigs(t *testing.T) {
 	for trainer, mistakes := range map[string][]string{
 		"nanotron": {

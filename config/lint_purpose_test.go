@@ -42,11 +42,14 @@ func TestRulesOfAWholeRate(t *testing.T) {
 		{"no-effect lr.min_rate", cosine + "warmup_steps = 2000, total_steps = 100_000, min_rate = 9e-4)", cosine + "warmup_steps = 2000, total_steps = 2000, min_rate = 1e-3)"},
 		{"no-effect lr.max", "clamp(max = 1e-5, schedule = " + warmup + ")", "clamp(max = 5e-4, schedule = " + warmup + ")"},
 		{"wrong-unit lr.warmup_steps", cosine + "warmup_steps = 5, total_steps = 100_000)", cosine + "warmup_steps = 1, total_steps = 100_000)"},
+		{"wrong-unit lr.warmup_steps", cosine + "warmup_steps = 25, total_steps = 100_000)", cosine + "warmup_steps = 26, total_steps = 100_000)"},
 		{"wrong-unit lr.schedule.period", "plateau.v2(schedule = cosine_restarts(max_rate = 0.1, period = 10))", "by_epochs(run = '${run}', schedule = cosine_restarts(max_rate = 0.1, period = 10))"},
 		{"wrong-unit lr.decay_steps", "warmup_stable_decay(max_rate = 1e-3, warmup_steps = 2000, total_steps = 100_000, decay_steps = 10)",
 			"warmup_stable_decay(max_rate = 1e-3, warmup_steps = 2000, total_steps = 100_000, decay_steps = 1000)"},
 		{"rate-jump lr.schedules.1.rate", "sequence(boundaries = [2000], schedules = [" + warmup + ", constant(rate = 0.01)])", "sequence(boundaries = [2000], schedules = [1e-3, 0.01])"},
 		{`ends-early lr."@schedules"`, "by_epochs(run = '${run}', schedule = " + cosine + "warmup_steps = 5, total_steps = 100))", "constant_then(rate = 0, steps = 1000, schedule = 1e-3)"},
+		{`ends-early lr."@schedules"`, "by_epochs(run = '${run}', schedule = " + cosine + "warmup_steps = 1, total_steps = 100))",
+			"by_epochs(run = '${run}', schedule = " + cosine + "warmup_steps = 0, total_steps = 100))"},
 		{"ends-early lr.total_steps", cosine + "warmup_steps = 500, total_steps = 25_000, min_rate = 1e-4)", cosine + "warmup_steps = 500, total_steps = 87_000, min_rate = 1e-4)"},
 		{"ends-early lr.compound", "compounding(start = 1e-3, stop = 1e-5, compound = 0.95)", "compounding(start = 1e-3, stop = 1e-5, compound = 0.9999)"},
 		{"ends-early lr.decay", "decaying(base_rate = 0.1, decay = 0.1)", "decaying(base_rate = 0.1, decay = 1e-4)"},
@@ -71,6 +74,7 @@ func TestRulesOfSizesUnitsAndParts(t *testing.T) {
 	const sources = mixture + "sources = { a.samples = 1e9, b.samples = 1e9, c.samples = 1e9"
 	for _, c := range []struct{ want, text, wrong, right string }{
 		{"implausible-size opt.head_lr", "opt.head_lr = ?\nmin_lr = 1e-12\nlr_decay_steps = 9000", "3e4", "3e-4"},
+		{"implausible-size lr", "lr = ?", "-1e-4", "-1"},
 		{"implausible-size run.batch_size", run + "tokens = 100e9, seq_length = 4096, batch_size = ? }", "4_194_304", "16_384"},
 		{"implausible-size run.batch_size", run + "tokens = 10e9, seq_length = 1024, batch_size = ? }", "65_536", "4096"},
 		{"implausible-size run.batch_size", run + "epochs = 900, epoch_samples = 500, batch_size = ? }", "4096", "500"},

@@ -64,6 +64,7 @@ func TestOverrideMistakes(t *testing.T) {
 	for _, c := range []struct{ override, code, phrase string }{
 		{"steps", "bad-override", "path=value"},
 		{"=1", "bad-override", "path=value"},
+		{"model/head=a/b", "bad-override", `as in "model.head"`},
 		{"stpes=1", "bad-override", "did you mean steps?"},
 		{"knob.gian=1", "bad-override", "did you mean knob.gain?"},
 		{"a.b=1", "bad-override", "+a.b=... adds a key"},

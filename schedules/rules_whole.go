@@ -137,14 +137,15 @@ func (w *whole) flat() bool {
 }
 
 // wrongUnit warns of a length so short that it must be in epochs or, if mayBePercent, in percent of the run.
-func (w *whole) wrongUnit(what string, length int64, mayBePercent bool) bool {
+// Read as epochs, it must fit into the run so many times.
+func (w *whole) wrongUnit(what string, length, fits int64, mayBePercent bool) bool {
 	epoch := w.pass.Span.Epoch
 	var guess string
 	var meant int64
 	switch {
 	case length < 2:
 		return false // One step is how people switch it off.
-	case epoch >= 10*length && w.steps/epoch >= 2*length:
+	case epoch >= 10*length && w.steps/epoch >= fits*length:
 		guess, meant = "counts epochs", length*epoch
 	case mayBePercent && length <= 50 && w.steps >= 200*length:
 		guess, meant = "is a percentage of the run", w.steps/100*length
@@ -162,7 +163,7 @@ func (w *whole) wrongUnit(what string, length int64, mayBePercent bool) bool {
 
 func (w *whole) shortWarmup() bool {
 	end := w.eventStep(warmupEnds)
-	return end > 0 && w.at(0) < w.at(end) && w.wrongUnit("the warm-up", end, false)
+	return end > 0 && w.at(0) < w.at(end) && w.wrongUnit("the warm-up", end, 4, false)
 }
 
 func (w *whole) shortPeriod() bool {
@@ -174,7 +175,7 @@ func (w *whole) shortPeriod() bool {
 		case CyclicTriangularV1Params:
 			period = c.Period
 		}
-		if w.wrongUnit("the period", period, false) {
+		if w.wrongUnit("the period", period, 2, false) {
 			return true
 		}
 	}
@@ -192,7 +193,7 @@ func (w *whole) shortDecay() bool {
 			ends = event.Step
 		}
 	}
-	return ends >= w.steps-1 && w.at(begins-2) == w.at(begins-1) && w.wrongUnit("the decay", ends-begins, true)
+	return ends >= w.steps-1 && w.at(begins-2) == w.at(begins-1) && w.wrongUnit("the decay", ends-begins, 2, true)
 }
 
 func (w *whole) jump() bool {
@@ -215,7 +216,7 @@ func (w *whole) jump() bool {
 func (w *whole) idleEpoch() bool {
 	epoch := w.pass.Span.Epoch
 	first := gallop(0, w.steps, func(step int64) bool { return w.at(step) > 0 })
-	isStair := first < w.steps && w.at(first) == w.at(first+1) && w.at(first) < w.peak()
+	isStair := first < w.steps && w.at(first) == w.at(first+1) && (w.at(first) < w.peak() || w.eventStep(warmupEnds) == first)
 	return epoch > 2 && max(first-epoch, epoch-first) <= 1 && isStair &&
 		w.warn(diag.EndsEarly, math.NaN(), "start the warm-up above 0, or put its schedule inside a shift.v1 with by = 1",
 			"the rate is 0 for the whole first epoch, so its %d steps learn nothing", first)

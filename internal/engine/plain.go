@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/regimen/regimen/internal/syntax/diag"
@@ -50,10 +52,23 @@ func moveTo(keys []*tree.Node, user *tree.Node, p diag.Diagnostic) *diag.Diagnos
 	p.Span = first.Origin.Whole()
 	p.Path = first.Path()
 	p.Fix = nil // It would edit the overlay, which serves other files too.
+	p.Hint = hintAt(first, user, p.Hint)
 	p.Related = slices.DeleteFunc(slices.Clone(p.Related), func(r diag.Related) bool { return r.Source == p.Source && r.Span == p.Span })
 	p.WithRelated(user, user.Path()+" takes the value here")
 	for _, key := range keys[1:] {
 		p.WithRelated(key, key.Path()+" goes into the value too")
 	}
 	return &p
+}
+
+// hintAt words a hint that names the parameter user for the plain key that its value came from.
+func hintAt(key, user *tree.Node, hint string) string {
+	name := regexp.MustCompile(`\b` + regexp.QuoteMeta(user.Key) + `\b`)
+	switch {
+	case !name.MatchString(hint) || user.IsContainer() || user.IsSecret():
+		return hint
+	case key.Value == user.Value:
+		return name.ReplaceAllLiteralString(hint, key.Key)
+	}
+	return fmt.Sprintf("%s; the overlay computes %s from this key, and it is %v now", hint, user.Key, user.Value)
 }

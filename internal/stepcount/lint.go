@@ -56,7 +56,9 @@ func DoubtRate(peak float64) (hint string) {
 	switch {
 	case peak > most:
 		mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(peak, 'e', 2, 64), "e+")
-		return fmt.Sprintf("if the exponent lacks its sign, write %se-%s", strings.TrimSuffix(strings.TrimRight(mantissa, "0"), "."), strings.TrimPrefix(exponent, "0"))
+		return fmt.Sprintf("if the exponent lacks its sign, add it, as in %se-%s", strings.TrimSuffix(strings.TrimRight(mantissa, "0"), "."), strings.TrimPrefix(exponent, "0"))
+	case peak < 0 && peak > -1: // Programs take -1 for a rate that is not set.
+		return "move the minus sign to the exponent, or remove it"
 	case peak > 0 && peak < least:
 		return "check the exponent: fine-tuning is usually at 1e-6 to 1e-4, and training from scratch above that"
 	}

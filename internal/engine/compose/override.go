@@ -36,6 +36,10 @@ func ParseOverride(text string) (Assignment, error) {
 	switch {
 	case err != nil:
 		return Assignment{}, fmt.Errorf("the override %s is not path=value: %w", wording.Brief(text), err)
+	case strings.HasPrefix(rest, "/") && strings.Contains(rest, "="): // That is how Hydra names a nested group.
+		key, _, _ := strings.Cut(text, "=")
+		return Assignment{}, fmt.Errorf("the override %s is not path=value: a path has dots and no slashes, as in %s",
+			wording.Brief(text), wording.Brief(strings.ReplaceAll(key, "/", ".")))
 	case !assigns || !utf8.ValidString(text):
 		return Assignment{}, fmt.Errorf("the override %s is not path=value, such as training.steps=100", wording.Brief(text))
 	}
