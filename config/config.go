@@ -77,7 +77,7 @@ func (c *Config) withoutData() *engine.Checked { return c.engine.WithoutData().C
 //	params.beta1 = { type = "float", default = 0.9, validate = "gte=0,lt=1" }
 //
 // Where set has a plugin's component of a declared name, that component stays, and a declaration that differs
-// from it is an error. docs/reference/lint-codes.md describes every key.
+// from it is an error. docs/reference/declarations.md describes every key.
 func Declare(set *registry.Set, name string, text []byte) error {
 	source := &tree.Source{Name: name}
 	return public(diag.Error(source, declare.File(catalogOf(set), source, text)...))

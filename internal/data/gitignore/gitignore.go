@@ -4,7 +4,7 @@
 // for what only git knows: which files are tracked, and so never ignored, and where the user's own rules are.
 //
 // go-git's gitignore package cannot take its place. Under the rules "out/**" and "!out/a.toml", that package ignores
-// the folder "out" itself, so lint would skip a config that git keeps. docs/reference/lint-codes.md has the measurement.
+// the folder "out" itself, so lint would skip a config that git keeps. docs/reference/linting.md has the measurement.
 package gitignore
 
 import (
