@@ -13,6 +13,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from bench.common import HEADER, best_of, print_row
+
 Work = Callable[[], object]
 
 LAYER = """
@@ -84,21 +86,18 @@ def seconds(work: Work) -> float:
     return time.perf_counter() - start
 
 
-def print_row(what: str, ours: Work, peer: str, theirs: Work, goal: int) -> None:
-    """The two sides take turns, so that a slow spell of the machine is less likely to hit only one."""
-    rounds = [(seconds(ours), seconds(theirs)) for _ in range(10)]
-    own, other = map(min, zip(*rounds, strict=True))
-    print(f"| {what} | {own * 1e3:.1f} ms | {peer} | {other * 1e3:.0f} ms | {other / own:.3g} | {goal} |")
+def compare(what: str, ours: Work, peer: str, theirs: Work, goal: int) -> None:
+    print_row(what, peer, best_of(10, lambda: seconds(ours), lambda: seconds(theirs)), goal)
 
 
 def main(toml: str, cfg: str) -> None:
-    print("| Work in Python | regimen | Peer | Its time | Times faster | Goal |\n|---|---|---|---|---|---|")
+    print(HEADER)
     write_ten_objects()
     what = "A process that loads a config and builds 10 Python objects"
-    print_row(what, process(OUR_PROCESS), "Hydra", process(HYDRA_PROCESS), 2)
+    compare(what, process(OUR_PROCESS), "Hydra", process(HYDRA_PROCESS), 2)
     what = "Load and build 100 graphs"
-    print_row(what, our_graphs(toml), "confection", confection_graphs(cfg), 10)
-    print_row(what, our_graphs(toml), "Hydra", hydra_graphs(toml), 10)
+    compare(what, our_graphs(toml), "confection", confection_graphs(cfg), 10)
+    compare(what, our_graphs(toml), "Hydra", hydra_graphs(toml), 10)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,12 @@
 """Prints the table for an epoch of regimen's loader beside torch's, with its config in the working directory."""
 
 import importlib
+import itertools
 import time
 from pathlib import Path
 from typing import Any
+
+from bench.common import HEADER, best_of, print_row
 
 SAMPLES = 1_000_000
 BATCH_SIZE = 32
@@ -27,14 +30,12 @@ def main() -> None:
     dataset = range(SAMPLES)
     ours = importlib.import_module("regimen.torch").DataLoader(dataset, sampler, rank=0, world_size=RANKS)
     torchs = data.DataLoader(dataset, BATCH_SIZE, sampler=data.DistributedSampler(dataset, RANKS, 0))
-    # The sides take turns, so that a slow spell of a shared machine hits both.
-    turns = [(time_epoch(ours, epoch), time_epoch(torchs, epoch)) for epoch in range(TURNS)]
-    our_time, their_time = map(min, zip(*turns, strict=True))
-    print("| Work in Python | regimen | Peer | Its time | Times faster | Goal |\n|---|---|---|---|---|---|")
-    print(
-        f"| A loader's epoch under `random.v1` | {our_time * 1000:.3g} ms | `DistributedSampler` "
-        f"| {their_time * 1000:.3g} ms | {their_time / our_time:.3g} | {1 / 1.1:.3g} |"
+    our_epochs, their_epochs = itertools.count(), itertools.count()
+    seconds = best_of(
+        TURNS, lambda: time_epoch(ours, next(our_epochs)), lambda: time_epoch(torchs, next(their_epochs))
     )
+    print(HEADER)
+    print_row("A loader's epoch under `random.v1`", "`DistributedSampler`", seconds, 1 / 1.1)
 
 
 if __name__ == "__main__":

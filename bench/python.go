@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 )
 
-// script returns the command for a Python script of this folder, which can import the package of this checkout.
+// script returns the command for a Python script of this folder, which can import the package of this checkout, and bench.common.
 func (b *bench) script(name string, args ...string) *exec.Cmd {
 	script := exec.Command(b.python, append([]string{filepath.Join(b.checkout, "bench", name)}, args...)...)
 	script.Dir = b.dir
-	script.Env = append(os.Environ(), "REGIMEN="+b.binary, "PYTHONPATH="+filepath.Join(b.checkout, "python"))
+	script.Env = append(os.Environ(), "REGIMEN="+b.binary, "PYTHONPATH="+filepath.Join(b.checkout, "python")+string(os.PathListSeparator)+b.checkout)
 	script.Stderr = os.Stderr
 	return script
 }

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import torch
+from bench.common import HEADER, best_of, print_row
 from torch.optim.lr_scheduler import LambdaLR, LRScheduler
 
 import regimen
@@ -32,7 +33,7 @@ def new_optimizer() -> torch.optim.Optimizer:
     return torch.optim.SGD([torch.zeros(1, requires_grad=True)], lr=1e-3)
 
 
-def microseconds_a_step(scheduler: LRScheduler, batches: Iterator[object]) -> float:
+def seconds_a_step(scheduler: LRScheduler, batches: Iterator[object]) -> float:
     """Only the first steps take a batch, since the check of the job looks at those, and loading is not timed here."""
     scheduler.optimizer.step()
     seconds = 0.0
@@ -42,22 +43,23 @@ def microseconds_a_step(scheduler: LRScheduler, batches: Iterator[object]) -> fl
         for _ in range(steps):
             scheduler.step()
         seconds += time.perf_counter() - start
-    return 1e6 * seconds / STEPS
+    return seconds / STEPS
+
+
+def our_seconds() -> float:
+    with regimen.load("cosine.toml", {"lr.warmup_steps": WARMUP_STEPS, "run.steps": STEPS}) as config:
+        scheduler = regimen.torch.LRScheduler(new_optimizer(), config.build("lr"))
+        loader = regimen.torch.DataLoader(range(1000), config.build("sampler"))
+        return seconds_a_step(scheduler, iter(loader))
 
 
 def main() -> None:
     Path("cosine.toml").write_text(CONFIG)
-    ours = theirs = math.inf
-    for _ in range(ROUNDS):
-        with regimen.load("cosine.toml", {"lr.warmup_steps": WARMUP_STEPS, "run.steps": STEPS}) as config:
-            scheduler = regimen.torch.LRScheduler(new_optimizer(), config.build("lr"))
-            loader = regimen.torch.DataLoader(range(1000), config.build("sampler"))
-            ours = min(ours, microseconds_a_step(scheduler, iter(loader)))
-        theirs = min(theirs, microseconds_a_step(LambdaLR(new_optimizer(), cosine), itertools.count()))
-    print("| Work | regimen | Peer | Its time | Times faster | Goal |\n|---|---|---|---|---|---|")
-    print(
-        f"| `scheduler.step()`, with the checks of the job | {ours:.3g} µs | `LambdaLR` | {theirs:.3g} µs | {theirs / ours:.3g} | 0.833 |"
+    seconds = best_of(
+        ROUNDS, our_seconds, lambda: seconds_a_step(LambdaLR(new_optimizer(), cosine), itertools.count())
     )
+    print(HEADER)
+    print_row("`scheduler.step()`, with the checks of the job", "`LambdaLR`", seconds, 1 / 1.2)
 
 
 if __name__ == "__main__":

@@ -4,17 +4,16 @@ It writes its inputs into the working directory. Every round is a new process, s
 """
 
 import compileall
+import functools
 import json
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+
+from bench.common import HEADER, Seconds, best_of, print_row, toml, write_in
 
 import regimen
-
-Seconds = Callable[[], float]
 
 GROUPS = ["model", "data", "optimizer", "trainer", "logger", "callbacks"]
 PARTS = ["first", "second", "third"]
@@ -46,14 +45,7 @@ print(seconds)
 """
 
 
-def write(name: str, text: str) -> None:
-    file = Path("scripts", name)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(text)
-
-
-def toml(table: dict[str, Any]) -> str:
-    return "".join(f"{json.dumps(key)} = {json.dumps(value)}\n" for key, value in table.items())
+write = functools.partial(write_in, "scripts")
 
 
 def write_groups() -> None:
@@ -91,37 +83,27 @@ def registering_and_loading(name: str, registration: str) -> Seconds:
     return lambda: number_from("-c", LOAD.format(name=name, registration=registration))
 
 
-def print_row(what: str, ours: Seconds, peer: str, theirs: Seconds, goal: float) -> None:
-    """The two sides take turns, so that a slow spell of the machine is less likely to hit only one."""
-    own, other = map(min, zip(*((ours(), theirs()) for _ in range(20)), strict=True))
-    print(f"| {what} | {own * 1e3:.1f} ms | {peer} | {other * 1e3:.1f} ms | {other / own:.3g} | {goal:.3g} |")
-
-
 def print_start() -> None:
     write_groups()
-    print_row(
-        f"A script with {len(GROUPS)} groups, from its start to the call of its function",
-        until_the_call("regimen", '"configs/train.toml"'),
-        "`@hydra.main`",
-        until_the_call("hydra", '"configs", "train", version_base=None'),
-        3,
-    )
+    ours = until_the_call("regimen", '"configs/train.toml"')
+    theirs = until_the_call("hydra", '"configs", "train", version_base=None')
+    what = f"A script with {len(GROUPS)} groups, from its start to the call of its function"
+    print_row(what, "`@hydra.main`", best_of(20, ours, theirs), 3)
 
 
 def print_module() -> None:
-    print_row(
-        "`register_module(torch.optim)`, and a load that uses one optimizer",
-        registering_and_loading("AdamW", 'register_module(torch.optim, partial=["params"])'),
-        "that one registered by hand",
-        registering_and_loading("adamw.v1", 'register("adamw.v1", torch.optim.AdamW, partial=["params"])'),
-        1 / 1.2,
+    module = registering_and_loading("AdamW", 'register_module(torch.optim, partial=["params"])')
+    by_hand = registering_and_loading(
+        "adamw.v1", 'register("adamw.v1", torch.optim.AdamW, partial=["params"])'
     )
+    what = "`register_module(torch.optim)`, and a load that uses one optimizer"
+    print_row(what, "that one registered by hand", best_of(20, module, by_hand), 1 / 1.2)
 
 
 def main() -> None:
     # An installed package has its bytecode, as Hydra does. A checkout may not.
     compileall.compile_dir(Path(regimen.__file__).parent, quiet=1)
-    print("| Work in Python | regimen | Peer | Its time | Times faster | Goal |\n|---|---|---|---|---|---|")
+    print(HEADER)
     print_start()
     print_module()
 

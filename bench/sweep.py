@@ -4,6 +4,7 @@ It writes its inputs into the working directory. Both sides have a top file, a b
 The times are processor time: Hydra takes too long to repeat, so a busy host would slow its one round the most.
 """
 
+import functools
 import importlib
 import itertools
 import json
@@ -13,6 +14,8 @@ import subprocess
 import time
 from pathlib import Path
 from typing import Any
+
+from bench.common import HEADER, print_row, toml, write_in
 
 AXES: dict[str, list[Any]] = {
     "model.width": [128 * n for n in range(1, 11)],
@@ -27,14 +30,7 @@ MODEL = {"layers": 12, "width": 768, "dropout": 0.1}
 SCHEDULE = {"max_rate": "${optimizer.peak_rate}", "warmup_steps": 200, "total_steps": "${steps}"}
 
 
-def write(name: str, text: str) -> None:
-    file = Path("sweep", name)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(text)
-
-
-def toml(table: dict[str, Any]) -> str:
-    return "".join(f"{json.dumps(key)} = {json.dumps(value)}\n" for key, value in table.items())
+write = functools.partial(write_in, "sweep")
 
 
 def write_inputs() -> None:
@@ -79,9 +75,8 @@ def main() -> None:
     before = min(our_seconds() for _ in range(5))
     other = hydra_seconds()
     own = min(before, *(our_seconds() for _ in range(5)))
-    print("| Work | regimen | Peer | Its time | Times faster | Goal |\n|---|---|---|---|---|---|")
-    what = f"List and check {len(TRIALS):,} trials"
-    print(f"| {what} | {own * 1e3:.0f} ms | Hydra | {other:.1f} s | {other / own:.3g} | 100 |")
+    print(HEADER)
+    print_row(f"List and check {len(TRIALS):,} trials", "Hydra", (own, other), 100)
 
 
 if __name__ == "__main__":
