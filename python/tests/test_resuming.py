@@ -147,6 +147,22 @@ def test_a_fresh_loader_whose_run_is_over_is_refused_and_a_new_stage_is_not(load
     )
 
 
+def test_a_schedule_that_starts_anew_alone_is_judged_by_the_steps_that_are_left(load):
+    def resumed(*edits, fresh):
+        loop = Loop(load(RUNS["run"], "lr.max_rate=2e-3", *edits), "run")
+        loop.config.load_state_dict(before.config.state_dict(), fresh=fresh)
+        return loop.train()
+
+    before = Loop(load(RUNS["run"]), "run")
+    before.train(25)
+    left = before.config.build("run").steps - 25
+    with pytest.raises(regimen.StateError, match=f"(?s)gets only {left} steps.*take both names out of fresh"):
+        resumed(fresh=["run", "lr"])
+    with pytest.warns(regimen.ConfigWarning, match=f"gets only {left} steps"):
+        resumed(fresh=["lr"])
+    assert len(resumed(f"lr.total_steps={left}", fresh=["run", "lr"])) == left
+
+
 def test_a_renamed_block_does_not_start_again_unless_asked(load):
     text = 'lr = { "@schedules" = "constant.v1", rate = 0.1 }\n' + BY_EIGHT
     before = Loop(load(text), "sampler", 32)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Protocol, cast
 
-from regimen._errors import ConfigWarning, JobError, diagnostics_of, record_of
+from regimen._errors import ConfigWarning, Diagnostic, JobError, StateError, diagnostics_of, record_of
 from regimen._objects import Core, Owner
 from regimen._run import Run
 from regimen._schedule import Schedule
@@ -21,6 +21,8 @@ from .watch import Feed, Watch
 
 # The warnings of lint that stop a job whose length only its framework knows.
 _FATAL_CODES = ("ends-early", "negative-value")
+# Those that say that a job ends before its schedule does.
+_CUT_OFF_CODES = ("ends-late", "warmup-too-long")
 
 _MOST_STEPS_AHEAD = 10
 
@@ -43,6 +45,7 @@ class Scheduler(Protocol):
     last_epoch: int
     _schedules: list[Schedule]
     _is_checked: bool
+    _has_started_afresh: bool
     _steps_taken: int
     _name: str
     _watches: Watches | None
@@ -182,9 +185,12 @@ class Job:
 
     def refuse_if_apart(self, feed: Feed, run: RunFacts, step: int) -> None:
         """Refuse a feed that a run decides, if it is about to go on from another step than the run's scheduler."""
-        if self._config._parts.leeway.fresh:
-            return
         newest = {each._name: each for each in self._schedulers if self.run_of(each._schedules) == run}
+        if self._config._parts.leeway.fresh:
+            for each in newest.values():
+                if each._has_started_afresh and each.last_epoch == 0 < step and self.is_checked:
+                    self._judge_lone_restart(each, feed, step, run.steps - step)
+            return
         scheduled = max((each.last_epoch for each in newest.values()), default=step)
         # Skipped steps, and fetching ahead, take the data a little ahead.
         if not -1 <= step - scheduled <= _MOST_STEPS_AHEAD + step // 20:
@@ -199,6 +205,27 @@ class Job:
                 )  # The job may train on another feed, and validate on this one.
             else:
                 self._refuse(message)
+
+    def _judge_lone_restart(self, scheduler: Scheduler, feed: Feed, step: int, steps_left: int) -> None:
+        """Judge a schedule that starts anew by the steps that its loader has left."""
+        cut_off = [
+            each for each in self._findings(scheduler._schedules, steps_left) if each.code in _CUT_OFF_CODES
+        ]
+        if not cut_off:
+            return
+        message = (
+            f"the scheduler {scheduler._name!r} starts anew, but the loader {feed.name!r} goes on from step {step}, "
+            f"so the schedule gets only {steps_left} steps:\n{cut_off[0]}"
+        )
+        if feed.name in self._config._parts.leeway.fresh:  # The names are then left over from a new stage.
+            raise StateError(f"{message}\nto go on with this stage, take both names out of fresh")
+        if "restart" not in self._warned and is_rank_zero():
+            self._warned.add("restart")
+            warnings.warn(message, ConfigWarning, stacklevel=4)
+
+    def _findings(self, schedules: Sequence[Schedule], steps: int) -> list[Diagnostic]:
+        paths = [schedule.path for schedule in schedules]
+        return list(diagnostics_of(self._config._session.call("job.lint", paths=paths, steps=steps)))
 
     def accumulations(self, supply: Supply, step: int) -> Iterator[int]:
         """Yield the accumulation of each step from one on, which is 1 where the run does not tell it."""
@@ -325,8 +352,7 @@ class Job:
         self.length = steps
         if not self.is_checked or not schedules or steps < 1:
             return
-        paths = [schedule.path for schedule in schedules]
-        found = diagnostics_of(self._config._session.call("job.lint", paths=paths, steps=steps))
+        found = self._findings(schedules, steps)
         fatal = [str(each) for each in found if each.code in _FATAL_CODES]
         if fatal:
             raise JobError(

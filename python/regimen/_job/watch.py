@@ -46,6 +46,10 @@ class Feed(Supply, Protocol):
     """The thread that began the latest pass."""
 
     @property
+    def name(self) -> str:
+        """The name of the loader in a saved state."""
+
+    @property
     def batches_in_pass(self) -> int:
         """What the open pass has handed over, or 0 if there is none."""
 
