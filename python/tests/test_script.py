@@ -266,6 +266,30 @@ def test_a_resume_refuses_another_choice(train, choice):
     assert contents("job") == before
 
 
+def test_a_record_that_runs_again_refuses_another_choice(train):
+    train("model=large --output job")
+    assert train("--config job/config.toml model=large")["model.width"] == 512
+    with pytest.raises(ValueError, match="would choose again"):
+        train("--config ./job/config.toml +experiment=big")
+
+
+def test_an_edit_that_the_checkpoint_refuses_is_not_kept(train):
+    def refuse(config):
+        raise regimen.StateError("the past was edited")
+
+    train("seed=3 --output job")
+    with pytest.raises(regimen.StateError, match="does not keep this edit"):
+        regimen.main("absent.toml")(refuse)(["seed=4", "--output", "job"])
+    assert train("--output job")["seed"] == 3
+    assert "seed = 4" in Path("job/refused-config-2.toml").read_text()
+
+
+@pytest.mark.parametrize("axis", ["+fold=range(3)", "note=choice(a,b)", "model=glob(*)"])
+def test_an_axis_in_hydras_words_is_refused(train, axis):
+    with pytest.raises(ValueError, match="list the values with commas"):
+        train(f"-m {axis}")
+
+
 def test_config_and_output_start_from_the_files_again(train):
     train("model=large seed=3 --output job")
     for line in ["--config configs/train.toml model=small", "model=small"]:

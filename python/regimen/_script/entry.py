@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 from .._config import Config, SweepError
 from .._engine import engine
-from .._errors import ConfigError, JobError
+from .._errors import ConfigError, JobError, StateError
 from .._job.ranks import is_rank_zero
 from . import folders, records
 from .job import Handover, Job, UsageError, handed_over
@@ -122,7 +122,8 @@ class _Launch:
     def _prepare(self) -> Callable[[], Any]:
         """Check all that the arguments ask for, and return what does it."""
         options = self.options
-        job = self.job._replace(output=self._folder())
+        job = records.as_rerun(self.job) if options.config else self.job
+        job = job._replace(output=self._folder())
         if options.help:
             return functools.partial(print, self._help(job))
         try:
@@ -236,9 +237,10 @@ class _Launch:
         return None if self.is_script else results
 
     def _call(self, handover: Handover, config: Config) -> Any:
+        edit: list[str] = []
         if handover.owner == 0:
             try:
-                records.leave_records(handover.job, config, self.arguments, self.script_folder)
+                edit = records.leave_records(handover.job, config, self.arguments, self.script_folder)
             except OSError as error:
                 raise UsageError(f"cannot write the job's record: {error}") from error
             if self.is_script and is_rank_zero() and not handover.snapshot_file:
@@ -250,4 +252,12 @@ class _Launch:
                     file=sys.stderr,
                 )
         with handover._replace(owner=os.getpid()).offered():
-            return self.function(config)
+            try:
+                return self.function(config)
+            except StateError as error:
+                if edit:
+                    records.set_aside(handover.job.output, edit)
+                    error.add_note(
+                        "The job's folder does not keep this edit, so a resume without it goes on as before."
+                    )
+                raise

@@ -21,6 +21,7 @@ from . import records
 from .job import Handover, Job, UsageError
 
 _TOKEN = re.compile(r"""(?<![^=,\[{(\s])(?:"(?:[^"\\]|\\.)*"|'[^']*')|[][{}(),]""")
+_HYDRAS_AXIS = re.compile(r"[^=]*=\s*(range|choice|glob|interval|sort|shuffle|tag)\(.*\)\s*")
 
 
 def alternatives(override: str) -> list[str]:
@@ -39,6 +40,10 @@ def trials_of(launch: Job, *, is_grid: bool) -> Iterator[Job]:
     """Yield the jobs of a launch. The last axis of a grid changes fastest, and the config's own sweep faster still."""
     axes = [alternatives(override) if is_grid else [override] for override in launch.overrides]
     for place, axis in enumerate(axes):
+        if is_grid and _HYDRAS_AXIS.fullmatch(axis[0]):
+            raise UsageError(
+                f"{axis[0]} is no axis here; list the values with commas, as in seed=1,2,3, or put the text in quotes"
+            )
         key = records.key_of(axis[0])
         for later in launch.overrides[place + 1 :] if len(axis) > 1 else ():
             if f"{key}.".startswith(f"{records.key_of(later)}."):

@@ -80,6 +80,39 @@ def _history(launches: list[dict[str, Any]]) -> tuple[set[str], list[str]]:
     return held, latest
 
 
+def _without_choices(job: Job, launches: list[dict[str, Any]]) -> Job:
+    """Return a job that is to run a record. That has no groups, so a choice can only be the launches' own again."""
+    choices = {group: parts for launch in launches for group, parts in launch["choices"].items()}
+
+    def is_no_choice(text: str) -> bool:
+        if key_of(text) not in choices:
+            return True
+        words = (word.strip(" []'\"") for word in text.partition("=")[2].split(","))
+        names = [word.removesuffix(".toml") for word in words if word not in ("", "null", "None")]
+        if names != choices[key_of(text)]:
+            raise UsageError(
+                f"{text} would choose again, but the job's record has no groups; to start from the config's "
+                "own files, pass --config with that file and all the overrides"
+            )
+        return False
+
+    return job._replace(
+        use=[*filter(is_no_choice, job.use)], overrides=[*filter(is_no_choice, job.overrides)]
+    )
+
+
+def as_rerun(job: Job) -> Job:
+    """Return a job whose file the user has named, and which may be the record of another job."""
+    record = os.path.abspath(job.file)
+    folder = os.path.dirname(record)
+    records = list(_series(folder, _CONFIG).values())
+    return (
+        _without_choices(job, _launches(folder, records[: records.index(record) + 1]))
+        if record in records
+        else job
+    )
+
+
 def resumed(job: Job, *, keeps_file: bool) -> Job:
     """Return a job as it goes on in its folder, which is from the latest record there unless it `keeps_file`."""
     records = list(_series(job.output, _CONFIG).values())
@@ -108,38 +141,25 @@ def resumed(job: Job, *, keeps_file: bool) -> Job:
     on_record = job._replace(file=records[-1], trial=None, use=[], overrides=[], given=given)
     if given == latest:  # A requeue repeats the command.
         return on_record
-    choices = {group: parts for launch in launches for group, parts in launch["choices"].items()}
-
-    def is_choice(text: str) -> bool:
-        """A record has no groups, so a choice can only be the same again."""
-        if key_of(text) not in choices:
-            return False
-        words = (word.strip(" []'\"") for word in text.partition("=")[2].split(","))
-        names = [word.removesuffix(".toml") for word in words if word not in ("", "null", "None")]
-        if names != choices[key_of(text)]:
-            raise UsageError(
-                f"{text} would choose again, but the job's record has no groups; to start from the config's "
-                "own files in this folder, pass --config with that file and all the overrides"
-            )
-        return True
-
+    job = _without_choices(job, launches)
     # What the record holds applies again only after something that may have undone it.
-    uses = list(
-        itertools.dropwhile(lambda use: use.lstrip("+") in held, itertools.filterfalse(is_choice, job.use))
-    )
+    uses = list(itertools.dropwhile(lambda use: use.lstrip("+") in held, job.use))
     overrides: list[str] = []
-    for text in itertools.filterfalse(is_choice, job.overrides):
+    for text in job.overrides:
         is_set_again = any(f"{key_of(text)}.".startswith(f"{key_of(each)}.") for each in uses + overrides)
         if is_set_again or not (text.startswith("~") and text in held):
             overrides.append(text)
     return on_record._replace(use=uses, overrides=overrides)
 
 
-def leave_records(job: Job, config: Config, arguments: list[str], script_folder: str) -> None:
-    """Make the job's folder. On rank 0, add this launch to it, and the config if that is new."""
+def leave_records(job: Job, config: Config, arguments: list[str], script_folder: str) -> list[str]:
+    """Make the job's folder. On rank 0, add this launch to it, and the config if that is new.
+
+    If that config follows an earlier one, return the names of both new files.
+    """
     os.makedirs(job.output, exist_ok=True)
     if not is_rank_zero():
-        return
+        return []
     text, latest = config._record(), latest_record(job.output)
     is_new = latest is None or not _has_record(
         job._replace(file=latest, use=[], overrides=[], trial=None), text
@@ -165,9 +185,17 @@ def leave_records(job: Job, config: Config, arguments: list[str], script_folder:
             stacklevel=2,
         )
     # Another rank that finds the config there already needs the launch to read it by.
-    _write(os.path.join(job.output, _next_name(job.output, _LAUNCH)), json.dumps(launch, indent=2) + "\n")
+    launch_name = _next_name(job.output, _LAUNCH)
+    _write(os.path.join(job.output, launch_name), json.dumps(launch, indent=2) + "\n")
     if is_new:
         _write(os.path.join(job.output, name), text)
+    return [name, launch_name] if is_new and latest is not None else []
+
+
+def set_aside(folder: str, names: list[str]) -> None:
+    """Take the files of an edit that the checkpoint has refused out of the job's series, so that no later resume has it."""
+    for name in names:
+        os.replace(os.path.join(folder, name), os.path.join(folder, f"refused-{name}"))
 
 
 def would_record_again(begun: Job) -> bool:
