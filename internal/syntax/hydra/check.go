@@ -89,6 +89,12 @@ func (c comparison) diff(want, got *tree.Node) {
 				c.warn(item.Origin, "Hydra has %s, and regimen does not", item.Path())
 			}
 		}
+		// Targets are built in the order of their keys, and each draws its weights from the same generator.
+		if theirs, ours := targetsIn(want, got), targetsIn(got, want); want.Get("_target_") != nil && !slices.Equal(theirs, ours) {
+			c.warn(want.Get("_target_").Origin, "Hydra builds the targets inside %s in the order %s, and regimen in the order %s, so a seed gives other weights; "+
+				"to keep the order, write an empty table for each group at its place",
+				want.Path(), wording.Brief(strings.Join(theirs, ", ")), wording.Brief(strings.Join(ours, ", ")))
+		}
 		for _, item := range got.Items {
 			if want.Get(item.Key) == nil {
 				c.warn(c.inYAML(item.Origin.Source, item.Origin.Key), "regimen has %s, and Hydra does not", tree.JoinPath(want.Path(), item.Key))
@@ -98,6 +104,16 @@ func (c comparison) diff(want, got *tree.Node) {
 		c.warn(c.inYAML(got.Origin.Source, got.Origin.Key), "%s is %s in regimen, but Hydra takes %s from %s",
 			want.Path(), wording.Shorten(got.Unresolved()), wording.Shorten(want.Unresolved()), want.Origin)
 	}
+}
+
+// targetsIn returns the keys of a table that hold a target, if the other table has them too. A partial one builds nothing yet.
+func targetsIn(table, other *tree.Node) (keys []string) {
+	for _, item := range table.Items {
+		if item.Get("_target_") != nil && item.Get("_partial_") == nil && other.Get(item.Key) != nil {
+			keys = append(keys, item.Key)
+		}
+	}
+	return keys
 }
 
 // checkUse warns of a reference in n that leads to a value which the two languages treat differently.
