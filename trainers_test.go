@@ -50,6 +50,11 @@ func TestOverlaysOfTrainers(t *testing.T) {
 		{"transformers", "model_name_or_path: a\nno_cuda: true", ""},
 		{"transformers", "learning_rate: 1e-4\nmax_steps: -1\nwarmup_steps: 500\nlora_rank: 8\nlr_scheduler_kwargs: null", ""},
 		{"transformers", "learning_rate: 1e-4\noutput_dir: a\nevaluation_strategy: steps", "evaluation_strategy bad-value"},
+		{"transformers", "output_dir: a\nsave_strategy: epochs\neval_strategy: 'no'", "save_strategy bad-value"},
+		{"transformers", "output_dir: a\nper_device_train_batch_size: 0.5\nmax_steps: 1e4", "per_device_train_batch_size wrong-type"},
+		{"transformers", "output_dir: a\nlr_scheduler_type: cosine\nlr_scheduler_kwargs: {min_lr: 1e-6}", "min_lr unknown-parameter"},
+		{"transformers", "output_dir: a\nlr_scheduler_type: cosine_with_min_lr\nlr_scheduler_kwargs: {min_lr: 1e-6}", ""},
+		{"transformers", "args: [--output_dir=a, --learning_rate, 1]\n---\nkind: Job", ""},
 		{"transformers", "output_dir: a\nmax_steps: 100\nwarmup_steps: 200", "warmup_steps warmup-too-long"},
 	} {
 		t.Run(test.trainer, func(t *testing.T) {

@@ -95,6 +95,13 @@ func (p *planCommand) planOf(cfg *engine.Checked, named string) (runPlan, error)
 	if end == 0 {
 		return runPlan{}, usagef("the config has no run block, so give the run's length with --steps N")
 	}
+	if run.Run != nil && run.IsSampled() {
+		dropped, err := run.Dropped(0)
+		if err != nil {
+			return runPlan{}, err
+		}
+		noteDropped(dropped)
+	}
 	group, err := p.schedulesOf(found, run)
 	if err != nil {
 		return runPlan{}, err

@@ -33,16 +33,38 @@ func (c *Config) atPlainKeys(problems diag.List) (moved diag.List) {
 	}
 	for _, p := range problems {
 		user := users[place{p.Source, p.Span.Start}]
-		if user == nil || slices.Contains(aboutOwnText, p.Code) {
+		keys := c.plainKeys[user]
+		if user == nil && p.Warning {
+			user, keys = c.plainKeysOfBlock(p)
+		}
+		if len(keys) == 0 || slices.Contains(aboutOwnText, p.Code) {
 			moved.Add(p)
 			continue
 		}
 		// A value that breaks the schema needs no second complaint from the overlay.
-		if p = moveTo(c.plainKeys[user], user, *p); !isFaulted[place{p.Source, p.Span.Start}] {
+		if p = moveTo(keys, user, *p); !isFaulted[place{p.Source, p.Span.Start}] {
 			moved.Add(p)
 		}
 	}
 	return moved
+}
+
+// plainKeysOfBlock returns the "@" key at which a warning about a whole block points, and the plain keys that went into that block.
+func (c *Config) plainKeysOfBlock(p *diag.Diagnostic) (marker *tree.Node, keys []*tree.Node) {
+	for n := range c.root.All() {
+		if marker = n.Marker(); marker != nil && marker.Origin.Source == p.Source && marker.Origin.Key.Start == p.Span.Start {
+			for inner := range n.All() {
+				for _, key := range c.plainKeys[inner] {
+					if key.Kind != tree.Null && !slices.Contains(keys, key) {
+						keys = append(keys, key)
+					}
+				}
+			}
+			slices.Reverse(keys) // A wrapper names its run first, and the schedule that is at fault last.
+			break
+		}
+	}
+	return marker, keys
 }
 
 // moveTo returns a problem of user at the first of the plain keys that its value came from.

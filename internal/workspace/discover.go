@@ -20,7 +20,7 @@ import (
 // mostEntries bounds a search that nobody asked for. A folder may hold a data set, or be a home folder.
 const mostEntries = 20_000
 
-// search is a walk through a folder for its TOML files. It skips hidden folders.
+// search is a walk through a folder for its TOML files. It skips hidden folders and virtual environments.
 type search struct {
 	folder string
 	// withIgnored makes the files that git ignores count.
@@ -60,7 +60,7 @@ func (s search) files(fsys fs.FS) (files []string, isComplete bool) {
 			files = append(files, shown(file))
 		case file == root: // The folder that was asked for is never skipped.
 		case entry.IsDir():
-			if strings.HasPrefix(entry.Name(), ".") || ignores(file, true) {
+			if strings.HasPrefix(entry.Name(), ".") || ignores(file, true) || isVirtualEnvironment(fsys, file) {
 				return fs.SkipDir
 			}
 		case (strings.EqualFold(path.Ext(file), ".toml") || s.withOthers && plainread.Reads(file)) && !ignores(file, false):
@@ -70,6 +70,12 @@ func (s search) files(fsys fs.FS) (files []string, isComplete bool) {
 	}
 	_ = fs.WalkDir(fsys, root, visit) // Visit returns no error.
 	return files, !s.isBounded || entries <= mostEntries
+}
+
+// isVirtualEnvironment reports whether a folder holds Python's packages, whose configs are not the project's.
+func isVirtualEnvironment(fsys fs.FS, folder string) bool {
+	_, err := fs.Stat(fsys, path.Join(folder, "pyvenv.cfg"))
+	return err == nil
 }
 
 func filesWithGroups(files compose.Files, folder string) (found []string) {

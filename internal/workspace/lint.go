@@ -60,12 +60,19 @@ func Lint(paths []string, options Options) Linted {
 
 // lintConfig checks a file as a config of its own, unless it was found in a folder and is none.
 func (l *linter) lintConfig(composed func() *compose.Composed, inFolder bool) (isChecked bool) {
-	config := l.options.resolve(composed())
+	file := composed()
+	isUnreadable := file.Root == nil || file.IsBroken()
+	config := l.options.resolve(file)
 	if inFolder && !IsOurs(config, l.options) {
 		return false
 	}
 	l.Notes = append(l.Notes, config.Notes()...)
 	l.noteBases(config)
+	if top := config.Top; top.IsNotTOML && !top.IsListed {
+		l.Notes = append(l.Notes, top.Name+" was checked without a schema or an overlay, since no [[plain]] entry applies to it")
+	} else if top.IsNotTOML && inFolder && isUnreadable {
+		l.Notes = append(l.Notes, "if "+top.Name+" is no training config, list it under exclude in "+project.FileName)
+	}
 	l.results = append(l.results, result{top: config.Top, problems: config.Lint(context.Background())})
 	return true
 }

@@ -68,6 +68,7 @@ def test_the_schema_follows_the_installed_class(tmp_path: Path) -> None:
 
     def refused_after(fields: str, *classes: str) -> list[str]:
         source = f"import dataclasses\n__version__ = '0'\nTrainingArguments = dataclasses.make_dataclass('T', {fields!r}.split())"
+        source += "\nclass optimization: TYPE_TO_SCHEDULER_FUNCTION = {}"
         (tmp_path / "transformers.py").write_text(source)
         environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
         subprocess.run([sys.executable, tmp_path / "write_schema.py", *classes], env=environment, check=True)

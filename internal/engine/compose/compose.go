@@ -45,8 +45,8 @@ type Composed struct {
 	tooLarge bool
 	// lostBase is set if a syntax error has taken the name of a base.
 	lostBase bool
-	// hasOverlay is set once an overlay lies over the tree.
-	hasOverlay bool
+	// translations has the strings of the overlays that have the form of one.
+	translations []string
 }
 
 // Load composes the named file.

@@ -1,6 +1,10 @@
 package compose
 
-import "github.com/regimen/regimen/internal/syntax/tree"
+import (
+	"slices"
+
+	"github.com/regimen/regimen/internal/syntax/tree"
+)
 
 // Overlay lays a copy of another file over the composed tree. Its keys stand beside those of another program,
 // so none of them is taken for a misspelling of one of those.
@@ -8,7 +12,6 @@ func (c *Composed) Overlay(overlay *Composed) {
 	if c.Root == nil || c.tooLarge {
 		return
 	}
-	c.hasOverlay = true
 	over := overlay.Clone()
 	c.Problems = append(c.Problems, over.Problems...)
 	c.Damage = append(c.Damage, over.Damage...)
@@ -18,6 +21,12 @@ func (c *Composed) Overlay(overlay *Composed) {
 	c.tooLarge = over.tooLarge
 	if over.Root == nil || over.tooLarge {
 		return
+	}
+	// They are noted here, since a later overlay may replace one, and its table must still be dropped.
+	for n := range over.Root.All() {
+		if translationForm.MatchString(n.Text()) {
+			c.translations = append(slices.Clip(c.translations), n.Text())
+		}
 	}
 	origin, merges := c.Root.Origin, c.Merges
 	l := newLoader(c)

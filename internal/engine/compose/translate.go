@@ -32,12 +32,12 @@ type translator struct {
 // Translate replaces each translation in an overlay with a copy of its entry. It drops the tables of entries,
 // so that those for other words are neither resolved nor judged. That is why it comes before references are resolved.
 func (c *Composed) Translate() {
-	if !c.hasOverlay || c.Root == nil {
+	if len(c.translations) == 0 || c.Root == nil {
 		return
 	}
 	t := translator{Composed: c, byText: map[string]translation{}}
-	for n := range c.Root.All() {
-		t.note(n)
+	for _, text := range c.translations {
+		t.note(text)
 	}
 	for _, found := range t.byText {
 		found.table.Parent.Remove(found.table)
@@ -45,19 +45,13 @@ func (c *Composed) Translate() {
 	t.replaceIn(c.Root)
 }
 
-// note records n if it is a sound translation. Any other string is left for the resolver, which reports a faulty one.
-func (t *translator) note(n *tree.Node) {
-	if n.IsPlain() {
-		return
-	}
-	match := translationForm.FindStringSubmatch(n.Text())
-	if match == nil {
-		return
-	}
+// note records a translation if it is sound. Any other is left for the resolver, which reports it.
+func (t *translator) note(text string) {
+	match := translationForm.FindStringSubmatch(text)
 	tablePath, tableErr := tree.ParsePath(match[1])
 	key, keyErr := tree.ParsePath(match[2])
 	if table := t.Root.Find(tablePath); tableErr == nil && keyErr == nil && table != nil && table.Kind == tree.Table {
-		t.byText[n.Text()] = translation{table: table, key: key, defaultWord: match[3]}
+		t.byText[text] = translation{table: table, key: key, defaultWord: match[3]}
 	}
 }
 

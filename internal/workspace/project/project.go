@@ -7,6 +7,7 @@ package project
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -63,7 +64,8 @@ func hasValue(file *compose.Composed, path []string) bool {
 		// Only the text can tell a config with a slip from a file of another kind, such as a template.
 		isAbsent := func(key string) bool {
 			_, isIndex := tree.ParseIndex(key)
-			return !isIndex && !strings.Contains(file.Top.Text, key)
+			asKey := regexp.MustCompile(`(^|[\s{,.\["'])` + regexp.QuoteMeta(key) + `["']?\s*([:=.\]]|$)`)
+			return !isIndex && !asKey.MatchString(file.Top.Text)
 		}
 		return file.Top.Text == "" || !slices.ContainsFunc(path, isAbsent)
 	}
