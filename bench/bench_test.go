@@ -81,3 +81,10 @@ func BenchmarkGrowth(b *testing.B) {
 		}
 	}
 }
+
+func TestTheConfigsOfTheSamplersAreSound(t *testing.T) {
+	for name := range samplerParams {
+		_, err := config.Parse("sampler.toml", samplerConfig(name))
+		require.NoError(t, err, name)
+	}
+}

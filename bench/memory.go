@@ -15,7 +15,12 @@ import (
 // figure that Go gets for a child process includes the parent's own memory.
 func (b *bench) peakBytes(command ...string) float64 {
 	report := filepath.Join(b.dir, "peak")
-	check(exec.Command("time", append([]string{"-f", "%M", "-o", report}, command...)...).Run())
+	timed := exec.Command("time", append([]string{"-f", "%M", "-o", report}, command...)...)
+	var complaints strings.Builder
+	timed.Stderr = &complaints
+	if err := timed.Run(); err != nil {
+		panic(fmt.Sprintf("%v: %v\n%s", timed, err, &complaints))
+	}
 	kibibytes := strings.TrimSpace(string(must(os.ReadFile(report))))
 	return 1024 * must(strconv.ParseFloat(kibibytes, 64))
 }
@@ -66,7 +71,7 @@ func sizesWithDecimals(count int) (text []byte) {
 func samplerConfig(name string) []byte {
 	text := fmt.Appendf(nil, "\"@samplers\" = %q\n", name)
 	for key, value := range samplerParams[name] {
-		text = fmt.Appendf(text, "%s = %v\n", key, value)
+		text = fmt.Appendf(text, "%s = %#v\n", key, value)
 	}
 	if name == "bucket.v1" {
 		text = append(text, "seps = [100]\n"...)
