@@ -202,17 +202,19 @@ func (p *Plan) OfRank(rank int) *Plan {
 // StepTotals yields what each step delivers over all ranks: its samples, and the sum of their first sizes.
 func (p *Plan) StepTotals() iter.Seq2[int, float64] {
 	return func(yield func(int, float64) bool) {
-		var batch []int
+		var batch, samples []int
 		for step := range p.layout.Steps {
-			samples, size := 0, 0.0
+			samples = samples[:0]
 			for rank := range p.worldSize {
 				batch = p.layout.Batch(batch[:0], step, rank)
-				samples += len(batch)
-				for _, sample := range batch {
-					size += p.sizes.first(sample)
-				}
+				samples = append(samples, batch...)
 			}
-			if !yield(samples, size) {
+			// The sizes lie all over memory, and one long loop lets the processor wait for many at once.
+			size := 0.0
+			for _, sample := range samples {
+				size += p.sizes.first(sample)
+			}
+			if !yield(len(samples), size) {
 				return
 			}
 		}
