@@ -286,7 +286,7 @@ class LRScheduler(torch.optim.lr_scheduler.LRScheduler, Unpreparable):
         """Return the first group's schedule at a step, and the rate of each group that the scheduler knows."""
         source = self._only_source
         if type(source) is Schedule:  # This runs at every step, so the usual case has a short way.
-            value = source(step)
+            value = source.__call__(step)  # CPython calls a method much faster than an instance.
             rates = [value * scale for scale in self._scales]
             lowest = value
         else:
@@ -311,7 +311,9 @@ class LRScheduler(torch.optim.lr_scheduler.LRScheduler, Unpreparable):
     def _set_rates(self, step: int, found: tuple[float, list[Any]]) -> None:
         """Make a step the current one, with what `_rates_at` gave for it."""
         self._value, rates = found
-        for index, (group, rate) in enumerate(zip(self.optimizer.param_groups, rates)):
+        groups = self.optimizer.param_groups
+        for index, rate in enumerate(rates if len(rates) <= len(groups) else rates[: len(groups)]):
+            group = groups[index]
             current = group["lr"]
             # A compiled or captured optimizer holds on to its tensor. The first test is only the quicker one.
             if type(current) is not float and isinstance(current, Tensor):
