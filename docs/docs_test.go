@@ -78,6 +78,12 @@ func (s sandbox) write(t *testing.T, name, text string) {
 	require.NoError(t, os.WriteFile(filepath.Join(s.dir, name), []byte(text), 0o600))
 }
 
+// launchesJobs matches the sh blocks that train. What those print has times and folders, so only their status counts.
+var launchesJobs = regexp.MustCompile(`\Acd examples/|#SBATCH`)
+
+// slurmTask stands in for one task of a Slurm array.
+const slurmTask = "SLURM_ARRAY_TASK_ID=1; srun() { \"$@\"; }\n"
+
 // A toml block with a name is written to that file, and one with none must lint clean as part of a config.
 // The commands of a console block must print what it shows. A block that runs Python needs REGIMEN_TOOLS.
 func TestExamplesRun(t *testing.T) {
@@ -95,6 +101,9 @@ func TestExamplesRun(t *testing.T) {
 					t.Log("REGIMEN_TOOLS is not set, so this block is not run:\n" + text)
 				case language == "console":
 					return "```console\n" + s.replay(text) + "```"
+				case language == "sh" && tools != "" && launchesJobs.MatchString(text):
+					const ended = "all commands succeeded"
+					assert.Contains(t, s.run(slurmTask+"set -e\n"+text+"echo "+ended), ended)
 				case name != "":
 					s.write(t, name, text)
 				case language == "toml":
