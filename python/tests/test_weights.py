@@ -93,5 +93,5 @@ def test_a_plateau_keeps_its_cuts_inside_a_branch(whose):
     advance(scheduler, 2)
     scheduler.observe(1.0)
     assert scheduler.get_last_lr() == [pytest.approx(0.2)]
-    with pytest.raises(regimen.StateError, match="branch.v1"):
+    with pytest.raises(regimen.StateError, match="the branch is at step 2, but .* a score from step 4"):
         start(branch % (plateau, 2))[1].load_state_dict(saving.state_dict())
